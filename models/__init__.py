@@ -1,0 +1,1 @@
+"""The subjects. They know nothing of experiments, projects or right answers."""

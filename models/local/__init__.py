@@ -1,0 +1,1 @@
+"""GGUF models run on this computer through llama.cpp."""

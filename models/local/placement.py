@@ -1,0 +1,147 @@
+"""Where a model's layers go, and how much memory that takes, worked out before loading it."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+from puzzlebox.models.errors import PuzzleboxError
+from puzzlebox.models.local.header import Header
+from puzzlebox.models.specs import LocalSpec
+
+BATCH = 512  # tokens evaluated at once
+HEADROOM = 600e6  # what a card's driver and kernels take besides llama.cpp's buffers
+
+
+@dataclass(frozen=True)
+class Device:
+    name: str
+    description: str
+    is_card: bool
+    free: int
+    total: int
+
+
+@dataclass(frozen=True)
+class Survey:
+    devices: tuple[Device, ...]
+    advice: str = ""  # what to do about a card that llama.cpp cannot use
+
+
+@dataclass(frozen=True)
+class Load:
+    """What one device is expected to hold, in bytes."""
+
+    device: Device
+    layers: int
+    weights: int
+    context: int
+    working: int
+
+    @property
+    def size(self) -> int:
+        return self.weights + self.context + self.working
+
+    @property
+    def fits(self) -> bool:
+        spare = HEADROOM if self.device.is_card and self.size else 0
+        return self.size + spare <= self.device.free
+
+
+def card_shares(spec: LocalSpec, devices: Sequence[Device]) -> dict[Device, float]:
+    """The cards that a subject will use, in llama.cpp's order."""
+    if spec.placement == "cpu":
+        return {}
+    cards = [device for device in devices if device.is_card]
+    for name in spec.shares.keys() - {card.name for card in cards}:
+        raise PuzzleboxError(
+            f"This subject is set to use the card {name}, which llama.cpp does not see on this "
+            "computer. Choose its cards again on the Models tab, then start a new run."
+        )
+    shares = spec.shares or {card.name: max(card.free, 1) for card in cards}
+    used = [card for card in cards if card.name in shares]
+    return {card: shares[card.name] for card in used[: 1 if spec.placement == "one_card" else None]}
+
+
+def assign_layers(header: Header, spec: LocalSpec, devices: Sequence[Device]) -> list[Device]:
+    """The device of each layer and, last, of the output layer, by llama.cpp's own rule."""
+    processor = next(device for device in devices if not device.is_card)
+    shares, layers = card_shares(spec, devices), header.layers + 1
+    offloaded = min(spec.gpu_layers or layers, layers) if shares else 0
+    ends = [end / sum(shares.values()) for end in accumulate(shares.values())]
+    cards = [list(shares)[bisect_right(ends, n / offloaded)] for n in range(offloaded)]
+    return [processor] * (layers - offloaded) + cards
+
+
+def estimate(header: Header, spec: LocalSpec, devices: Sequence[Device]) -> list[Load]:
+    """One entry for each device."""
+    homes = assign_layers(header, spec, devices)
+    context = -(-header.usable_context(spec.context) // 256) * 256  # llama.cpp pads its cache
+    processor = next(device for device in devices if not device.is_card)
+    weights = dict.fromkeys(devices, 0)
+    for name, size in header.tensor_bytes.items():
+        if block := re.match(r"blk\.(\d+)\.", name):
+            weights[homes[min(int(block[1]), header.layers)]] += size
+        else:
+            weights[homes[-1] if name.startswith("output") else processor] += size
+    if "output.weight" not in header.tensor_bytes and homes[-1].is_card:  # a copy of the input's
+        weights[homes[-1]] += header.tensor_bytes.get("token_embd.weight", 0)
+    loads = []
+    for device in devices:
+        layers = [n for n in range(header.layers) if homes[n] == device]
+        cache = sum(_cache_bytes_per_token(header, n) for n in layers) * context
+        working = _working_bytes(header, context, homes[-1] == device) if device in homes else 0
+        loads.append(Load(device, homes.count(device), weights[device], cache, working))
+    return loads
+
+
+def _of_layer(header: Header, key: str, layer: int, default: int = 0) -> int:
+    value = header.value(key, default)
+    return int(value[min(layer, len(value) - 1)] if isinstance(value, list) else value)
+
+
+def _cache_bytes_per_token(header: Header, layer: int) -> int:
+    heads = _of_layer(header, "attention.head_count", layer)
+    width = int(header.value("embedding_length")) // heads if heads else 0
+    key, value = (
+        _of_layer(header, f"attention.{p}_length", layer, width) for p in ("key", "value")
+    )
+    return _of_layer(header, "attention.head_count_kv", layer, heads) * (key + value) * 2  # F16
+
+
+def _working_bytes(header: Header, context: int, has_output: bool) -> int:
+    """The largest set of intermediate results alive at once, for one batch."""
+    width = int(header.value("embedding_length"))
+    experts = max(int(header.value("expert_used_count")), 1)
+    hidden = _of_layer(header, "feed_forward_length", 0) * experts
+    layer = (3 * hidden + 4 * width) * 4 + context * 2
+    output = (len(header.metadata["tokenizer.ggml.tokens"]) + 2 * width) * 4
+    return BATCH * max(layer, output if has_output else 0)
+
+
+def fit(header: Header, spec: LocalSpec, devices: Sequence[Device]) -> LocalSpec:
+    """The settings that put the most layers on the cards, keeping the context as it is."""
+    cards = [d for d in devices if d.is_card and d.free > HEADROOM]
+    if spec.placement == "one_card" and cards:
+        # A run may land on any ticked card, so the fullest of them sets the number of layers.
+        shares = {card.name: 1.0 for card in cards}
+        candidates = [{min(cards, key=lambda card: card.free).name: 1.0}]
+    else:
+        spec = spec.changed(placement="split")
+        room = {card.name: card.free - HEADROOM for card in cards}
+        shares = {}
+        # The output layer makes the last card's load uneven, so try leaning away from it and to it.
+        candidates = [
+            {n: max(1.0, round(100 * r * (lean if n == cards[-1].name else 1) / sum(room.values())))
+             for n, r in room.items()}
+            for lean in (1, 0.95, 1.05, 0.9, 1.1, 0.8, 0.7)
+        ]  # fmt: skip
+    for layers in range(header.layers + 1 if cards else 0, 0, -1):
+        for candidate in candidates:
+            trial = spec.changed(
+                shares=candidate, gpu_layers=layers if layers <= header.layers else 0
+            )
+            if all(load.fits for load in estimate(header, trial, devices) if load.device.is_card):
+                return trial.changed(shares=shares or candidate)
+    return spec.changed(placement="cpu", shares={}, gpu_layers=0)

@@ -1,0 +1,45 @@
+"""Token sequences merged wherever they start alike, so that each shared token is evaluated once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+
+@dataclass(slots=True)
+class Node:
+    token: int
+    position: int
+    paths: list[int] = field(default_factory=list)  # the sequences that pass through it
+    children: dict[int, "Node"] = field(default_factory=dict)
+
+
+def shared_length(one: Sequence[int], other: Sequence[int]) -> int:
+    low, high = 0, min(len(one), len(other))
+    while low < high:  # comparing slices is far quicker in Python than comparing tokens
+        middle = (low + high + 1) // 2
+        if one[low:middle] == other[low:middle]:
+            low = middle
+        else:
+            high = middle - 1
+    return low
+
+
+def distinct_prefixes(paths: Sequence[list[int]]) -> int:
+    """How many nodes the tree of these paths has."""
+    ordered = sorted(paths)
+    return sum(len(b) - shared_length(a, b) for a, b in zip([[], *ordered], ordered, strict=False))
+
+
+def build(paths: Sequence[list[int]], start: int) -> list[Node]:
+    """The nodes from position `start` on, before which all paths agree. Parents come first."""
+    roots: dict[int, Node] = {}
+    nodes = []
+    for number, path in enumerate(paths):
+        children = roots
+        for position in range(start, len(path)):
+            node = children.get(path[position])
+            if node is None:
+                node = children[path[position]] = Node(path[position], position)
+                nodes.append(node)
+            node.paths.append(number)
+            children = node.children
+    return nodes
