@@ -1,0 +1,1 @@
+"""The laboratory: stimuli, paradigms, running, the project file and analysis. No Qt."""

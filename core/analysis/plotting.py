@@ -1,0 +1,185 @@
+"""What the standard charts share: a panel for each condition, a look for each subject."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from random import Random
+from typing import Any
+
+import pandas as pd
+
+from puzzlebox.core.analysis import stats
+from puzzlebox.core.analysis.data import Cell
+from puzzlebox.core.analysis.wording import estimate_text
+from puzzlebox.core.design import ONLY_CONDITION
+from puzzlebox.core.figures import chart as c
+from puzzlebox.core.project.runs import Run
+
+MOST_DOTS = 40  # with more sessions than this, dots would hide the bar
+MOST_PANELS = 36
+
+
+def proportion_axis(label: str = "Proportion correct") -> c.Axis:
+    return c.Axis(label, (0, 1.04), [(n / 4, f"{n / 4:.2f}") for n in range(5)])
+
+
+def category_axis(label: str, names: Sequence[object], first: int = 0) -> c.Axis:
+    step = 1 if isinstance(names[0], str) else -(-len(names) // 12)  # numbers can be thinned out
+    ticks = [(float(first + n), str(name)) for n, name in enumerate(names)][::step]
+    return c.Axis(label, (first - 0.6, first + len(names) - 0.4), ticks)
+
+
+def jitter(count: int, width: float) -> list[float]:
+    """The same offsets every time, so that a figure can be redrawn exactly."""
+    draw = Random(count)
+    return [draw.uniform(-width, width) for _ in range(count)]
+
+
+def keys_for(cells: Sequence[Cell], kind: type[c.Bars | c.Line]) -> dict[int, c.Key]:
+    """Run id -> its legend entry. Two runs of one subject in one experiment are never merged."""
+    runs = {cell.run.id: cell.run for cell in cells}
+    uses = Counter((run.experiment, run.label) for run in runs.values())
+    by_label: dict[str, c.Key] = {}
+    keys = {}
+    for run in runs.values():
+        label = f"{run.label}, run {run.id}" if uses[run.experiment, run.label] > 1 else run.label
+        if label not in by_label:
+            taken = {key.look.colour for key in by_label.values()}
+            own = c.SUBJECT_COLOURS[run.colour % len(c.SUBJECT_COLOURS)]
+            colour = next((k for k in (own, *c.SUBJECT_COLOURS) if k not in taken), own)
+            by_label[label] = c.Key(label, c.Look(colour, len(by_label)), kind)
+        keys[run.id] = by_label[label]
+    return keys
+
+
+def by_condition(cells: Sequence[Cell]) -> dict[str, list[Cell]]:
+    """Panel title -> the cells drawn in it."""
+    several = len({cell.run.experiment for cell in cells}) > 1
+    panels = defaultdict(list)
+    for cell in cells:
+        named = cell.condition != ONLY_CONDITION or len(cell.run.plan) > 1
+        parts = [cell.run.experiment] * several + [cell.condition] * named
+        panels[": ".join(parts)].append(cell)
+    return dict(panels)
+
+
+def columns_for(panels: int, run: Run) -> int:
+    """As the papers do, give each level of the last factor its own column."""
+    levels = [len(levels) for levels in run.design.factors.values()]
+    if levels and panels == len(run.plan) and levels[-1] <= 4:
+        return min(levels[-1], panels)
+    return 2 if panels == 4 else min(panels, 3 if panels <= 12 else 4)
+
+
+@dataclass
+class Canvas:
+    """Collects one chart's panels, with the values behind them."""
+
+    cells: Sequence[Cell]
+    kind: type[c.Bars | c.Line] = c.Bars
+    unit: str = "session"
+    panels: list[c.Panel] = field(default_factory=list)
+    data: list[dict[str, Any]] = field(default_factory=list)
+    _marks: list[c.Mark] = field(default_factory=list)
+    _targets: list[c.Target] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.keys = keys_for(self.cells, self.kind)
+
+    def add(self, *marks: c.Mark) -> None:
+        self._marks += marks
+
+    def value(
+        self, cell: Cell, x: float, name: str, scores: "pd.Series[float]", where: Mapping[str, Any]
+    ) -> stats.Estimate:
+        """Note a plotted mean, for hovering and for the source data."""
+        estimate = stats.estimate(scores)
+        self.note(cell, x, estimate.mean, name, estimate, where)
+        return estimate
+
+    def note(
+        self, cell: Cell, x: float, y: float, name: str, estimate: stats.Estimate,
+        where: Mapping[str, Any],
+    ) -> None:  # fmt: skip
+        subject = self.keys[cell.run.id].label
+        text = f"{subject}\n{name}: {estimate_text(estimate, self.unit)}"
+        self._targets.append(
+            c.Target(x, y, text, cell.run.id, {"condition": cell.condition, **where})
+        )
+        low, high = estimate.interval or (None, None)
+        names = {"experiment": cell.run.experiment, "subject": subject, "condition": cell.condition}
+        numbers = {
+            "mean": estimate.mean,
+            "ci_low": low,
+            "ci_high": high,
+            f"n_{self.unit}s": estimate.n,
+        }
+        self.data.append({**names, "value": name, **numbers})
+
+    def bar(
+        self, cell: Cell, x: float, width: float, name: str, scores: "pd.Series[float]",
+        where: Mapping[str, Any], look: c.Look | None = None,
+    ) -> stats.Estimate | None:  # fmt: skip
+        if scores.empty:
+            return None
+        estimate = self.value(cell, x, name, scores, where)
+        self.add(c.Bars([x], [estimate.mean], width * 0.92, look or self.keys[cell.run.id].look))
+        if estimate.interval:
+            self.add(c.Intervals([x], [estimate.interval[0]], [estimate.interval[1]]))
+        if 1 < len(scores) <= MOST_DOTS and self.unit == "session":
+            self.add(c.Points([x + dx for dx in jitter(len(scores), width * 0.33)], list(scores)))
+        return estimate
+
+    def curve(
+        self, cell: Cell, points: Iterable[tuple[float, str, "pd.Series[float]", Mapping[str, Any]]],
+        look: c.Look | None = None, intervals: bool = True,
+    ) -> None:  # fmt: skip
+        look = look or self.keys[cell.run.id].look
+        drawn = [(x, self.value(cell, x, *rest)) for x, *rest in points if len(rest[1])]  # type: ignore[arg-type]
+        spans = [(x, *e.interval) for x, e in drawn if e.interval and intervals]
+        if spans:
+            xs, lows, highs = zip(*spans, strict=True)
+            self.add(c.Intervals(xs, lows, highs, look))
+        self.add(c.Line([x for x, _ in drawn], [e.mean for _, e in drawn], look, len(drawn) <= 30))
+
+    def finish_panel(self, title: str, x: c.Axis, y: c.Axis) -> None:
+        self.panels.append(c.Panel(title, x, y, self._marks, self._targets))
+        self._marks, self._targets = [], []
+
+    def chart(
+        self, title: str, caption: str, marks: str, keys: Sequence[c.Key] | None = None,
+        columns: int = 0,
+    ) -> c.Chart:  # fmt: skip
+        counts = sorted({row[f"n_{self.unit}s"] for row in self.data}) or [0]
+        n = f"{counts[0]:,}" if len(counts) == 1 else f"{counts[0]:,}–{counts[-1]:,}"
+        note = f"{marks} n = {n} {self.unit}{'' if counts == [1] else 's'}."
+        if len(self.panels) > MOST_PANELS:
+            note += f" Only the first {MOST_PANELS} of {len(self.panels)} panels are drawn."
+        panels = self.panels[:MOST_PANELS]
+        return c.Chart(
+            title,
+            panels,
+            columns or columns_for(max(len(panels), 1), self.cells[0].run),
+            list(dict.fromkeys(self.keys.values())) if keys is None else keys,
+            note,
+            caption,
+            self.data,
+        )
+
+
+def side_by_side(cells: Sequence[Cell]) -> list[tuple[Cell, float, float]]:
+    """Each cell with the offset and width of its bar within a group."""
+    runs = list(dict.fromkeys(cell.run.id for cell in cells))
+    width = min(0.8 / len(runs), 0.6)
+    return [
+        (cell, (runs.index(cell.run.id) - (len(runs) - 1) / 2) * width, width) for cell in cells
+    ]
+
+
+@dataclass(frozen=True)
+class View:
+    """One way of looking at results."""
+
+    title: str
+    draw: Callable[[Sequence[Cell], bool], c.Chart]  # (cells, whether to add published values)
+    describe: Callable[[Sequence[Cell]], list[str]]

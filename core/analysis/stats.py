@@ -1,0 +1,113 @@
+"""Estimates and tests. Each value passed in is one session's score, never one trial's.
+
+Trials within a session share their stimuli and history, so pooling them finds effects that are not
+there. statsmodels gives NaN, p = 0 or p = 1 when every score is the same, so that case is met first.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+ALPHA = 0.05
+MARGIN = 0.10  # a mean within this of chance counts as equivalent to it
+FEWEST_IDENTICAL = 6  # the sign-flip test cannot reach .05 with fewer sessions
+
+Verdict = Literal["above", "below", "equivalent", "inconclusive"]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    mean: float
+    n: int
+    interval: tuple[float, float] | None  # 95%; None where the data give none
+    sd: float | None = None
+
+
+@dataclass(frozen=True)
+class Test:
+    verdict: Verdict
+    p: float | None = None
+    t: float | None = None  # None for the sign-flip test, used when every score is the same
+    df: int = 0
+    p_equivalent: float | None = None
+
+
+def _all_same(values: np.ndarray) -> bool:
+    return bool(np.ptp(values) < 1e-9)
+
+
+def exact_interval(successes: int, n: int) -> tuple[float, float]:
+    """Clopper and Pearson's."""
+    from statsmodels.stats.proportion import proportion_confint
+
+    low, high = proportion_confint(successes, n, ALPHA, method="beta")
+    return float(low), float(high)
+
+
+def estimate(scores: ArrayLike, proportions: bool = True) -> Estimate:
+    """The mean with a t interval. Scores that are all 0 or 1 get an exact binomial interval."""
+    from statsmodels.stats.weightstats import DescrStatsW
+
+    values = np.asarray(scores, dtype=float)
+    mean, n = float(values.mean()), len(values)
+    if n < 2:
+        return Estimate(mean, n, None)
+    sd = float(values.std(ddof=1))
+    if proportions and ((values == 0) | (values == 1)).all():
+        return Estimate(mean, n, exact_interval(int(values.sum()), n), sd)
+    if _all_same(values):
+        return Estimate(mean, n, None, 0.0)
+    low, high = map(float, DescrStatsW(values).tconfint_mean(ALPHA))
+    return Estimate(mean, n, (max(low, 0.0), min(high, 1.0)) if proportions else (low, high), sd)
+
+
+def compare_with(scores: ArrayLike, value: float, margin: float | None = MARGIN) -> Test:
+    """A two-sided t test against `value`, then two one-sided tests of equivalence to it."""
+    from statsmodels.stats.weightstats import DescrStatsW
+
+    values = np.asarray(scores, dtype=float)
+    n = len(values)
+    if n < 2:
+        return Test("inconclusive")
+    side: Verdict = "above" if values.mean() > value else "below"
+    if _all_same(values):
+        if abs(values[0] - value) < 1e-9:
+            return Test("equivalent" if margin and n >= FEWEST_IDENTICAL else "inconclusive")
+        # Of the 2^n ways to flip the signs, only "none" and "all" are this far from the value.
+        p = 2.0 ** max(1 - n, -1000)
+        return Test(side if p < ALPHA else "inconclusive", p)
+    sample = DescrStatsW(values)
+    t, p, _ = map(float, sample.ttest_mean(value))
+    if p < ALPHA or margin is None:
+        return Test(side if p < ALPHA else "inconclusive", p, t, n - 1)
+    p_equivalent = float(sample.ttost_mean(value - margin, value + margin)[0])
+    return Test("equivalent" if p_equivalent < ALPHA else "inconclusive", p, t, n - 1, p_equivalent)
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    from statsmodels.stats.multitest import multipletests
+
+    return [float(p) for p in multipletests(p_values, method="holm")[1]] if p_values else []
+
+
+def fitted_line(
+    x: ArrayLike, y: ArrayLike, sessions: ArrayLike, at: ArrayLike
+) -> tuple[np.ndarray, tuple[np.ndarray, np.ndarray] | None]:
+    """A Gaussian GLM's line at `at`, and its 95% band with errors clustered by session."""
+    from scipy.stats import t as t_distribution
+    from statsmodels.genmod.generalized_linear_model import GLM
+
+    design, outcome = np.vander(np.asarray(x, dtype=float), 2), np.asarray(y, dtype=float)
+    grid = np.vander(np.asarray(at, dtype=float), 2)
+    groups = np.unique(np.asarray(sessions), return_inverse=True)[1]
+    coefficients = np.linalg.lstsq(design, outcome)[0]
+    line = grid @ coefficients
+    if groups.max() < 1 or _all_same(outcome - design @ coefficients):
+        return line, None
+    fit = GLM(outcome, design).fit(cov_type="cluster", cov_kwds={"groups": groups}, use_t=True)
+    variance = np.einsum("ij,jk,ik->i", grid, fit.cov_params(), grid).clip(0)
+    reach = t_distribution.ppf(1 - ALPHA / 2, groups.max()) * np.sqrt(variance)
+    return line, (line - reach, line + reach)

@@ -1,0 +1,122 @@
+"""Results as sentences, with statistics in APA style."""
+
+from collections.abc import Sequence
+
+from puzzlebox.core.analysis import stats
+from puzzlebox.core.analysis.data import Cell
+from puzzlebox.core.analysis.stats import Estimate, Test
+from puzzlebox.core.design import ONLY_CONDITION
+from puzzlebox.core.paradigms.base import Measure
+from puzzlebox.models.units import count_text
+
+CHANCE = 0.5
+LOW_SHARE = 0.5
+VERDICTS = {
+    "above": "above chance",
+    "below": "below chance",
+    "equivalent": "equivalent to chance",
+    "inconclusive": "neither different from chance nor equivalent to it",
+}
+STATUSES = {
+    "answered": "Answered",
+    "unreadable": "Unreadable",
+    "cut_off": "Cut off",
+    "refused": "Refused",
+    "too_long": "Too long",
+}
+
+
+def decimal(value: float, places: int = 2) -> str:
+    """Without the leading zero, as APA writes what cannot exceed 1."""
+    text = f"{round(value, places) + 0:.{places}f}".replace("-", "−")
+    return text.replace("0.", ".", 1) if abs(round(value, places)) < 1 else text
+
+
+def p_text(p: float) -> str:
+    return "p < .001" if p < 0.001 else "p > .999" if p > 0.999 else f"p = {decimal(p, 3)}"
+
+
+def estimate_text(estimate: Estimate, unit: str = "session") -> str:
+    interval = estimate.interval
+    between = f"95% CI [{decimal(interval[0])}, {decimal(interval[1])}], " if interval else ""
+    return f"{decimal(estimate.mean)}, {between}n = {count_text(estimate.n, unit)}"
+
+
+def test_text(test: Test) -> str:
+    if test.p is None:
+        return ""
+    if test.t is None:
+        return f"sign-flip test, {p_text(test.p)}"
+    text = f"t({test.df}) = {round(test.t, 2) + 0:.2f}, {p_text(test.p)}".replace("-", "−")
+    if test.verdict == "equivalent" and test.p_equivalent is not None:
+        text += f"; within ±{decimal(stats.MARGIN)}, {p_text(test.p_equivalent)}"
+    return text
+
+
+def cell_name(cell: Cell) -> str:
+    only = cell.condition == ONLY_CONDITION and len(cell.run.plan) == 1
+    return cell.run.label if only else f"{cell.run.label}, {cell.condition}"
+
+
+def accuracy_sentence(cell: Cell, measure: Measure) -> str:
+    scores = cell.scores(measure)
+    if scores.empty:
+        return f"{cell_name(cell)}: no answered trials yet for {measure.title.lower()}."
+    if measure.unit == "task":
+        return _solved_sentence(cell, measure)
+    estimate, test = stats.estimate(scores), stats.compare_with(scores, CHANCE)
+    opening = (
+        f"{cell_name(cell)}: accuracy on {measure.title.lower()} was {estimate_text(estimate)}"
+    )
+    if estimate.n == 1:
+        why = "the sessions were copies, and one" if cell.copies else "one session"
+        return f"{opening}; {why} allows no test."
+    if test.p is None:
+        return f"{opening}: exactly at chance in every session, which a side bias also produces."
+    return f"{opening}: {VERDICTS[test.verdict]}, {test_text(test)}."
+
+
+def _solved_sentence(cell: Cell, measure: Measure) -> str:
+    scores = cell.scores(measure)
+    passes = cell.trials["session"].nunique()
+    text = f"{cell_name(cell)}: solved {scores.sum():.3g} of {count_text(len(scores), 'task')}"
+    if passes > 1:
+        text += f" on average over {passes} sessions"
+    if interval := stats.estimate(scores).interval:
+        text += f", 95% CI [{interval[0]:.0%}, {interval[1]:.0%}]"
+    missing = cell.run.plan[cell.condition].tasks - len(scores)
+    return f"{text}; {missing:,} not run." if missing > 0 else f"{text}."
+
+
+def cautions(cell: Cell) -> list[str]:
+    """Limits of the apparatus that a reader of the accuracy should know."""
+    found, table = [], cell.trials
+    counts = table["status"].value_counts()
+    others = {STATUSES[str(s)].lower(): int(n) for s, n in counts.items() if s != "answered" and n}
+    if others:
+        kinds = ", ".join(f"{count:,} {status}" for status, count in others.items())
+        text = f"{sum(others.values()):,} of {len(table):,} trials gave no answer ({kinds})"
+        if cell.run.design.kind.measures[0].unit == "task":
+            found.append(f"{text}, and count as not solved.")
+        else:
+            low = table["correct"].sum() / len(table)
+            high = low + sum(others.values()) / len(table)
+            found.append(
+                f"{text}, and are left out. Counting them as wrong or as right puts accuracy over "
+                f"all trials between {decimal(low)} and {decimal(high)}."
+            )
+    shares = table["option_share"].dropna()
+    if len(shares) and shares.median() < LOW_SHARE:
+        share = f"{shares.median():.0%}" if shares.median() >= 0.01 else "under 1%"
+        found.append(
+            f"The options held little of the model's probability (median {share}), so it would "
+            "usually have written something else. Try a start for the answer, or free replies."
+        )
+    return found
+
+
+def main_sentences(cells: Sequence[Cell]) -> list[str]:
+    return [
+        " ".join([accuracy_sentence(cell, cell.run.design.kind.measures[0]), *cautions(cell)])
+        for cell in cells
+    ]

@@ -1,0 +1,1 @@
+"""ARC grids and tasks: editing, files, text encodings and reading replies."""

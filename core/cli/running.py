@@ -1,0 +1,187 @@
+"""The commands that run experiments."""
+
+import json
+import signal
+from collections.abc import Sequence
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import click
+
+from puzzlebox.core import study
+from puzzlebox.core.cli.common import progress_bar, project_argument, warn
+from puzzlebox.core.cli.subject_names import resolve_subject
+from puzzlebox.core.design import Design
+from puzzlebox.core.project import experiments, runs, subjects, trials
+from puzzlebox.core.project.editing import Editor
+from puzzlebox.core.project.file import Project
+from puzzlebox.core.running.runner import run_queue
+from puzzlebox.core.templates import template, templates
+from puzzlebox.models import catalogue, library
+from puzzlebox.models.errors import Progress, PuzzleboxError
+from puzzlebox.models.specs import LocalSpec
+from puzzlebox.models.subject import Responding
+
+
+@click.command()
+@project_argument
+@click.option("--template", "template_name", metavar="NAME", help="See the templates command.")
+@click.option("--experiment", "experiment_name", metavar="NAME", help="One saved in the project.")
+@click.option(
+    "--subject",
+    "subject_names",
+    metavar="SPEC",
+    multiple=True,
+    help="starter, gguf:PATH, api:MODEL[@URL], sim:NAME, or a subject's name. Can be repeated.",
+)
+@click.option("--sessions", type=int, help="Sessions per condition.")
+@click.option("--seed", type=int, help="The same seed gives the same sessions.")
+@click.option("--responses", type=click.Choice(["free", "probability"]))
+@click.option("--set", "changes", metavar="NAME=VALUE", multiple=True, help="Change a setting.")
+@click.option("--pilot", is_flag=True, help="Mark the runs as pilots.")
+def run(
+    path: Path,
+    template_name: str | None,
+    experiment_name: str | None,
+    subject_names: Sequence[str],
+    changes: Sequence[str],
+    pilot: bool,
+    **values: Any,
+) -> None:
+    """Run an experiment, creating PROJECT if it does not exist."""
+    if (template_name is None) == (experiment_name is None):
+        raise PuzzleboxError("Give either --template or --experiment.")
+    source = template(template_name) if template_name is not None else None
+    is_new = source is not None and not path.exists()
+    try:
+        with Project.create(path) if is_new else Project(path) as project:
+            editor = Editor(project)
+            with editor.step("Run"):  # one transaction, so that a refusal leaves no trace
+                if source:
+                    design = adjusted(source.design, changes, values)
+                    experiment = _same_experiment(project, design) or study.add_experiment(
+                        editor, source.title, source.question, design
+                    )
+                else:
+                    experiment = _named_experiment(project, experiment_name or "")
+                    design = adjusted(experiment.design, changes, values)
+                chosen = [resolve_subject(editor, name) for name in dict.fromkeys(subject_names)]
+                chosen = chosen or [
+                    s for s in subjects.all_subjects(project) if s.id in experiment.subjects
+                ]
+                chosen = chosen or [resolve_subject(editor, catalogue.STARTER)]
+                queued, warnings = study.enqueue(project, experiment.name, design, chosen, pilot)
+    except PuzzleboxError:
+        if is_new and path.exists():
+            path.unlink()
+        raise
+    for warning in warnings:
+        warn(warning)
+    with Project(path) as project:
+        carry_out(project, queued)
+
+
+def _same_experiment(project: Project, design: Design) -> experiments.Experiment | None:
+    """So that subjects run by separate commands are compared in one experiment."""
+    known = experiments.all_experiments(project)
+    return next((e for e in known if e.design.changed(sessions=design.sessions) == design), None)
+
+
+def _named_experiment(project: Project, name: str) -> experiments.Experiment:
+    known = {experiment.name: experiment for experiment in experiments.all_experiments(project)}
+    if name not in known:
+        names = "; ".join(known) or "none"
+        raise PuzzleboxError(f"The project has no experiment “{name}”. It has: {names}.")
+    return known[name]
+
+
+def adjusted(design: Design, changes: Sequence[str], values: dict[str, Any]) -> Design:
+    cls = design.kind.settings
+    for change in changes:
+        name, equals, text = change.partition("=")
+        name = name.strip().replace("-", "_")
+        known = [*cls.model_fields, *Responding.model_fields, "sessions", "seed"]
+        if not equals or name not in known:
+            raise PuzzleboxError(
+                f"--set {change}: write NAME=VALUE, with one of {', '.join(known)}."
+            )
+        if name in cls.model_fields and cls.parts_of(name):
+            try:
+                design = design.with_value(name, json.loads(text))
+            except (ValueError, RecursionError):
+                raise PuzzleboxError(f"--set {name} takes a JSON list of objects.") from None
+        elif name in cls.model_fields and "choices" in cls.hints(name):
+            design = design.with_levels(name, [level.strip() for level in text.split(",")])
+        else:
+            design = design.with_value(name, text)
+    for name, value in values.items():
+        if value is not None:
+            design = design.with_value(name, value)
+    return design
+
+
+@click.command()
+@project_argument
+def resume(path: Path) -> None:
+    """Finish every unfinished run."""
+    with Project(path) as project:
+        runs.release_dead_claims(project)
+        unfinished = [
+            r.id for r in runs.all_runs(project) if r.state not in (runs.FINISHED, runs.STOPPED)
+        ]
+        if not unfinished:
+            click.echo("Every run is finished.")
+        carry_out(project, unfinished)
+
+
+def carry_out(project: Project, run_ids: Sequence[int]) -> None:
+    """In the foreground, one after another. A run that fails does not hold up the rest."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # as Slurm sends at the time limit
+    problems = []
+    for run_id in run_ids:
+        run = runs.get(project, run_id)
+        try:
+            run = _carry_out_one(project, run)
+        except KeyboardInterrupt:
+            for waiting in run_ids:
+                if runs.get(project, waiting).state == runs.WAITING:
+                    runs.request(project, waiting, runs.PAUSED)
+            raise PuzzleboxError("Paused. The resume command carries on from here.") from None
+        if run.state == runs.FINISHED:
+            done = trials.count(project, run.id)
+            click.echo(f"Run {run.id} finished: {run.label}, {run.experiment}, {done:,} trials.")
+        elif run.state in (runs.RUNNING, runs.WAITING):
+            problems.append(f"Run {run.id} is already being run by another process.")
+        else:
+            problems.append(f"Run {run.id} ({run.label}): {run.message or f'it was {run.state}.'}")
+    if problems:
+        raise PuzzleboxError("\n".join(problems))
+
+
+def _carry_out_one(project: Project, run: runs.Run) -> runs.Run:
+    runs.resume(project, run.id)
+    with progress_bar() as report:
+        if isinstance(run.spec, LocalSpec):
+            try:
+                library.obtain(run.spec, report)
+            except PuzzleboxError as error:
+                runs.request(project, run.id, runs.FAILED, str(error))
+        numbers, total = count(trials.count(project, run.id) + 1), run.planned_trials
+
+        def on_trial() -> None:
+            done = next(numbers)
+            report(Progress(f"{run.label}: trial {done:,} of {total:,}", min(done, total), total))
+
+        run_queue(project, run.id, on_trial)
+    return runs.get(project, run.id)
+
+
+@click.command("templates")
+def list_templates() -> None:
+    """List the ready-made experiments."""
+    for entry in templates().values():
+        click.echo(f"{entry.name:<21}{entry.question}")
+
+
+COMMANDS = (run, resume, list_templates)

@@ -1,0 +1,149 @@
+"""An experiment's design: a paradigm's settings, crossed into conditions."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+from math import prod
+from typing import Any, Self
+
+from pydantic import model_validator
+
+from puzzlebox.core.paradigms import PARADIGMS
+from puzzlebox.core.paradigms.base import Paradigm, ParadigmSettings
+from puzzlebox.core.stimuli.sets import Stimuli
+from puzzlebox.models.settings import SettingError, Settings, setting
+from puzzlebox.models.subject import Responding
+
+MOST_CONDITIONS = 64
+ONLY_CONDITION = "Standard"
+
+
+class Control(Settings):
+    """A further condition: the first one with some settings changed."""
+
+    name: str
+    changes: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Condition:
+    name: str
+    settings: ParadigmSettings
+
+
+class Design(Settings):
+    paradigm: str
+    settings: dict[str, Any] = {}  # noqa: RUF012 - pydantic copies defaults
+    factors: dict[str, list[Any]] = {}  # noqa: RUF012 - setting -> its levels, two or more
+    controls: tuple[Control, ...] = ()
+    responding: Responding = Responding()
+    sessions: int = setting(
+        10,
+        "Sessions per condition",
+        "A session is the equivalent of one animal: a fresh subject with its own stimuli and "
+        "trial order.",
+        limits=(1, 10_000),
+    )
+    seed: int = setting(
+        1,
+        "Seed",
+        "The same seed gives every subject the same sessions.",
+        limits=(0, 2**31 - 1),
+        advanced=True,
+    )
+
+    @model_validator(mode="after")
+    def is_complete(self) -> Self:
+        """Spell out every setting, so that a later change of a default changes no experiment."""
+        if self.paradigm not in PARADIGMS:
+            raise ValueError(f"This version of Puzzlebox has no paradigm “{self.paradigm}”.")
+        if prod(map(len, self.factors.values())) + len(self.controls) > MOST_CONDITIONS:
+            raise ValueError(f"An experiment can have at most {MOST_CONDITIONS} conditions.")
+        conditions = self.conditions()
+        if not conditions or len({condition.name for condition in conditions}) < len(conditions):
+            raise ValueError("Every condition needs a name of its own.")
+        self.__dict__["settings"] = conditions[0].settings.model_dump(mode="json")
+        return self
+
+    @property
+    def kind(self) -> Paradigm[Any]:
+        return PARADIGMS[self.paradigm]
+
+    def conditions(self) -> list[Condition]:
+        cls, conditions = self.kind.settings, []
+        for levels in product(*self.factors.values()):
+            chosen = dict(zip(self.factors, levels, strict=True))
+            settings = cls.checked({**self.settings, **chosen})
+            names = [self.level_name(name, level) for name, level in chosen.items()]
+            conditions.append(Condition(", ".join(names) or ONLY_CONDITION, settings))
+        return conditions + [
+            Condition(control.name, conditions[0].settings.changed(**control.changes))
+            for control in self.controls
+            if conditions
+        ]
+
+    def level_name(self, name: str, level: Any) -> str:
+        if choices := self.kind.settings.hints(name).get("choices"):
+            return str(choices[level])
+        return f"{self.kind.settings.title_of(name)} {self.factors[name].index(level) + 1}"
+
+    def with_levels(self, name: str, levels: list[Any]) -> "Design":
+        """Set one of the paradigm's settings. Several levels make it a factor."""
+        cls, levels = self.kind.settings, [v for n, v in enumerate(levels) if v not in levels[:n]]
+        if not levels:
+            raise SettingError(name, cls.title_of(name), "Tick at least one.")
+        if len(levels) > 1 and not (name in cls.model_fields and cls.hints(name).get("factor")):
+            raise SettingError(name, cls.title_of(name), "It takes one value only.")
+        factors = {**self.factors, name: levels}
+        in_order = {n: factors[n] for n in cls.model_fields if len(factors.get(n, ())) > 1}
+        return self.changed(settings={**self.settings, name: levels[0]}, factors=in_order)
+
+    def with_value(self, name: str, value: Any) -> "Design":
+        """Set any setting by name: the design's own, how subjects respond, or the paradigm's."""
+        if name in ("sessions", "seed"):
+            return self.changed(**{name: value})
+        if name in Responding.model_fields:
+            return self.changed(responding=self.responding.changed(**{name: value}))
+        return self.with_levels(name, [value])
+
+    def sets_used(self) -> set[tuple[str, str]]:
+        """(kind, name) of each stimulus set that the settings mention."""
+        return {used for condition in self.conditions() for used in _sets_in(condition.settings)}
+
+    def with_set_renamed(self, old: str, new: str) -> "Design":
+        cls = self.kind.settings
+        controls = [
+            {"name": c.name, "changes": _renamed(cls, c.changes, old, new)} for c in self.controls
+        ]
+        return self.changed(settings=_renamed(cls, self.settings, old, new), controls=controls)
+
+
+def _sets_in(settings: Settings) -> Iterator[tuple[str, str]]:
+    for name, value in settings:
+        if kind := settings.hints(name).get("source"):
+            yield kind, value
+        elif settings.parts_of(name):
+            yield from (used for part in value for used in _sets_in(part))
+
+
+def _renamed(cls: type[Settings], values: Mapping[str, Any], old: str, new: str) -> dict[str, Any]:
+    renamed = dict(values)
+    for name, value in values.items():
+        if "source" in cls.hints(name) and value == old:
+            renamed[name] = new
+        elif part := cls.parts_of(name):
+            renamed[name] = [_renamed(part, one, old, new) for one in value]
+    return renamed
+
+
+@dataclass(frozen=True)
+class FrozenDesign:
+    """A design with its own copy of the stimuli: everything that decides what a subject is shown."""
+
+    design: Design
+    stimuli: Stimuli
+
+    @cached_property
+    def conditions(self) -> dict[str, Condition]:
+        return {condition.name: condition for condition in self.design.conditions()}

@@ -1,0 +1,1 @@
+"""Charts as plain data, journal presets and export to files."""

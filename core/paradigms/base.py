@@ -1,0 +1,103 @@
+"""What a paradigm is made of."""
+
+from collections.abc import Callable, Generator, Mapping
+from dataclasses import dataclass, field
+from random import Random
+from typing import Any, Generic, Literal, TypeVar
+
+from puzzlebox.core.arc.grid import Grid
+from puzzlebox.core.stimuli.sets import Stimuli
+from puzzlebox.models.settings import Settings
+from puzzlebox.models.subject import Shown
+
+Answer = str | Grid
+Status = Literal["answered", "unreadable", "refused", "cut_off", "too_long"]
+
+
+@dataclass(frozen=True, slots=True)
+class Feedback:
+    right: str
+    wrong: str
+    unreadable: str
+    acknowledgement: str | None = None  # the subject's turn afterwards, if it gets one
+    asked: bool = False  # whether the subject really writes that turn
+
+
+@dataclass(frozen=True, slots=True)
+class Trial:
+    phase: str
+    prompt: str
+    expected: Answer
+    options: tuple[str, ...] = ()
+    factors: Mapping[str, str | int] = field(default_factory=dict)
+    shown: Shown = field(default_factory=Shown)
+    feedback: Feedback | None = None
+    max_tokens: int | None = None  # a tighter limit on the reply than the experiment's
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """Trials that all start from the same history. A `kept` block of one joins that history."""
+
+    trials: list[Trial]
+    kept: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    status: Status
+    choice: Answer | None = None
+    correct: bool | None = None  # only an answered trial is right or wrong
+
+
+Procedure = Generator[Block, list[Outcome], None]
+
+
+@dataclass(frozen=True)
+class Chance:
+    """All of a session's randomness.
+
+    It depends on the seed and the session number alone, so subjects and conditions can be compared
+    session by session. Each purpose has its own stream: other words leave the trial order alone.
+    """
+
+    seed: int
+    session: int
+
+    def of_session(self, purpose: str) -> Random:
+        return Random(f"{self.seed}/{self.session}/{purpose}")
+
+    def of_experiment(self, purpose: str) -> Random:
+        return Random(f"{self.seed}/{purpose}")
+
+
+@dataclass(frozen=True)
+class Measure:
+    """Accuracy on the trials whose columns have these values."""
+
+    name: str
+    title: str
+    where: Mapping[str, str | int]
+    unit: Literal["session", "task"] = "session"
+
+
+class ParadigmSettings(Settings):
+    instructions: str
+
+
+S = TypeVar("S", bound=ParadigmSettings)
+
+
+@dataclass(frozen=True)
+class Paradigm(Generic[S]):
+    settings: type[S]
+    session: Callable[[S, Stimuli, Chance], Procedure]
+    # (reply, trial, whether the reply was cut off) -> what it answers. Never looks at `expected`.
+    read: Callable[[str, Trial, bool], Answer | None]
+    measures: tuple[Measure, ...]  # the first is the main test
+    figures: tuple[str, ...]
+    warnings: Callable[[S, Stimuli], list[str]] = lambda settings, stimuli: []
+    ready_controls: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    must_fit: bool = (
+        True  # False: a trial too long for the context is recorded, and the run goes on
+    )

@@ -1,0 +1,194 @@
+"""Experiment 2 of Rane et al.: the n-term task, as it is given to pigeons and monkeys.
+
+The subject learns which of two words wins from feedback alone, and is then probed on pairs that it
+has never seen together. A session is one conversation with its own assignment of words to ranks.
+"""
+
+from collections import Counter
+from collections.abc import Generator
+from dataclasses import replace
+from random import Random
+
+from pydantic import field_validator
+
+from puzzlebox.core.paradigms import series
+from puzzlebox.core.paradigms.base import (
+    Block,
+    Chance,
+    Feedback,
+    Measure,
+    Outcome,
+    Paradigm,
+    ParadigmSettings,
+    Procedure,
+    Trial,
+)
+from puzzlebox.core.paradigms.choice_reader import read_choice
+from puzzlebox.core.paradigms.phases import Phase
+from puzzlebox.core.paradigms.series import Ranks
+from puzzlebox.core.stimuli import generate
+from puzzlebox.core.stimuli.checks import list_warnings
+from puzzlebox.core.stimuli.sets import Stimuli
+from puzzlebox.models.settings import setting
+from puzzlebox.models.subject import Shown
+
+INSTRUCTIONS = (
+    "You are a learner in an experiment. Each trial shows two words. Work out as quickly as you "
+    "can how paired words are related, so that you choose the correct one. Reply with one of the "
+    "two words and nothing else. When you are given feedback, reply: [Next trial]"
+)
+HINT = " The words form one ranked series, and the higher-ranked word of a pair is always correct."
+PROMPTS = "Prompts"
+
+
+class NTerm(ParadigmSettings):
+    stimuli: str = setting(
+        "words",
+        "Stimuli",
+        "Each session gives the items new ranks at random.",
+        choices={"words": "Words from a list", "pseudowords": "New pseudowords"},
+        factor=True,
+    )
+    word_list: str = setting(
+        "Neutral words", "Word list", source="list", shown_if=("stimuli", "words")
+    )
+    length: int = setting(7, "Series length", limits=(3, 15), unit="items")
+    presentation: str = setting(
+        "trials",
+        "Training is given as",
+        "A list states the same pairs and winners in one message, as the premise task does.",
+        choices={"trials": "Trials with feedback", "list": "One list of outcomes"},
+        factor=True,
+        advanced=True,
+    )
+    phases: tuple[Phase, ...] = setting(
+        (Phase(), Phase(kind="probe", pairs="all")), "Phases", page="Phases"
+    )
+    instructions: str = setting(INSTRUCTIONS, "Instructions", lines=5, page=PROMPTS, factor=True)
+    prompt: str = setting(
+        "{first}, {second}", "Trial", placeholders=series.OPTIONS, lines=2, page=PROMPTS, ours=True
+    )
+    right: str = setting("Correct", "Feedback when right", page=PROMPTS)
+    wrong: str = setting("Incorrect", "Feedback when wrong", page=PROMPTS)
+    unreadable: str = setting("Invalid", "Feedback when unreadable", page=PROMPTS, ours=True)
+    next_trial: str = setting(
+        "scripted",
+        "Turn after feedback",
+        "In the paper the model answers each feedback. Scripting that turn halves the calls.",
+        choices={"scripted": "Scripted", "asked": "Written by the model", "none": "None"},
+        page=PROMPTS,
+        ours=True,
+    )
+    acknowledgement: str = setting(
+        "[Next trial]", "Scripted turn", page=PROMPTS, shown_if=("next_trial", "scripted")
+    )
+
+    @field_validator("phases")
+    @classmethod
+    def has_phases(cls, phases: tuple[Phase, ...]) -> tuple[Phase, ...]:
+        if not 1 <= len(phases) <= 30:
+            raise ValueError("A session needs between 1 and 30 phases.")
+        return phases
+
+
+class Series:
+    """One session's items, and what has been taught about them so far."""
+
+    def __init__(self, settings: NTerm, items: list[str]) -> None:
+        self.settings = settings
+        self.items = items
+        self.showings: Counter[Ranks] = Counter()
+        self.feedback = Feedback(
+            settings.right,
+            settings.wrong,
+            settings.unreadable,
+            None if settings.next_trial == "none" else settings.acknowledgement,
+            asked=settings.next_trial == "asked",
+        )
+        self.listed: list[tuple[str, str]] = []  # outcomes that were stated, not trained
+
+    def trial(self, phase: str, pair: Ranks, side: int, **factors: int) -> Trial:
+        return series.choice_trial(
+            phase, self.items, pair, side, self.showings, self.settings.prompt, factors=factors
+        )
+
+    def train(self, phase: Phase, stage: int, draw: Random) -> Procedure:
+        for stretch in phase.training_order(len(self.items), draw):
+            if self.settings.presentation == "list":
+                self.showings.update(pair for pair, _, _ in stretch)
+                self.listed += [(self.items[a], self.items[b]) for (a, b), _, _ in stretch]
+                continue
+            results = []
+            for pair, side, with_feedback in stretch:
+                self.showings[pair] += 1
+                trial = self.trial("training", pair, side, stage=stage, showing=self.showings[pair])
+                if with_feedback:
+                    trial = replace(trial, feedback=self.feedback)
+                results.append((yield from with_corrections(trial, phase.corrections)))
+                if phase.criterion_met(results):
+                    break
+
+    def probe(self, phase: Phase, stage: int, draw: Random) -> Procedure:
+        order = phase.probe_order(len(self.items), self.showings, draw)
+        probes = [self.trial("probe", pair, side, stage=stage) for pair, side in order]
+        if phase.probes == "branched":
+            yield Block([self.after_the_list(probe) for probe in probes])
+        else:
+            for number, probe in enumerate(probes):
+                yield Block([probe if number else self.after_the_list(probe)], kept=True)
+
+    def after_the_list(self, trial: Trial) -> Trial:
+        if not self.listed:
+            return trial
+        lines = "".join(f"{winner} was correct against {loser}.\n" for winner, loser in self.listed)
+        shown = Shown(tuple(self.listed), tuple(item for pair in self.listed for item in pair))
+        return replace(trial, prompt=f"{lines}\n{trial.prompt}", shown=shown)
+
+
+def with_corrections(trial: Trial, most: int) -> Generator[Block, list[Outcome], bool]:
+    """Give the trial, repeat it after an error, and return whether the first try was right."""
+    [first] = [outcome] = yield Block([trial], kept=True)
+    for _ in range(most if trial.feedback else 0):
+        if outcome.correct:
+            break
+        [outcome] = yield Block([replace(trial, phase="correction")], kept=True)
+    return bool(first.correct)
+
+
+def session(settings: NTerm, stimuli: Stimuli, chance: Chance) -> Procedure:
+    draw = chance.of_session("items")
+    if settings.stimuli == "pseudowords":
+        items = generate.pseudowords(settings.length, 5, draw)
+    else:
+        bank = stimuli.lists[settings.word_list]
+        items = series.draw_items(settings.word_list, bank, settings.length, draw)
+    taught = Series(settings, items)
+    for stage, phase in enumerate(settings.phases, 1):
+        give = taught.train if phase.kind == "training" else taught.probe
+        yield from give(phase, stage, chance.of_session(f"phase {stage}"))
+
+
+def warnings(settings: NTerm, stimuli: Stimuli) -> list[str]:
+    if settings.stimuli != "words":
+        return []
+    return list_warnings(stimuli.lists[settings.word_list], ranked=False)
+
+
+PARADIGM = Paradigm(
+    NTerm,
+    session,
+    read_choice,
+    measures=(
+        series.INNER_PAIRS,
+        series.END_PAIRS,
+        series.TRAINED_PAIRS,
+        series.ALL_PAIRS,
+        Measure("training", "During training", {"phase": "training"}),
+    ),
+    figures=("accuracy", "distance", "distance-effect", "learning", "replies"),
+    warnings=warnings,
+    ready_controls={
+        "Hinted": {"instructions": INSTRUCTIONS + HINT},
+        "Outcomes listed": {"presentation": "list"},
+    },
+)

@@ -1,0 +1,159 @@
+"""Experiment 1 of Rane et al.: a list of premises, then a question about two of its items.
+
+A session is one list. Every pair is asked about in both orders, each in a conversation of its own.
+"""
+
+from dataclasses import replace
+
+from puzzlebox.core.paradigms import series
+from puzzlebox.core.paradigms.base import Block, Chance, Paradigm, ParadigmSettings, Procedure
+from puzzlebox.core.paradigms.choice_reader import read_choice
+from puzzlebox.core.stimuli import generate
+from puzzlebox.core.stimuli.checks import list_warnings
+from puzzlebox.core.stimuli.sets import Stimuli
+from puzzlebox.models.settings import setting
+from puzzlebox.models.subject import Shown
+
+# operator -> (how it is written, how its inverse is, the question's word)
+WORDING = {
+    "bigger than": ("is bigger than", "is smaller than", "bigger"),
+    ">": (">", "<", "greater"),
+}
+
+
+class Premises(ParadigmSettings):
+    operator: str = setting(
+        "bigger than",
+        "Operator",
+        choices={"bigger than": "“bigger than”", ">": "“>”"},
+        factor=True,
+    )
+    stimuli: str = setting(
+        "ranked",
+        "Stimuli",
+        "Reversed premises contradict the list's own ranking. The premises decide what is correct.",
+        choices={
+            "ranked": "Ranked",
+            "reversed": "Reversed",
+            "strings": "Random strings",
+            "pseudowords": "Pseudowords",
+        },
+        factor=True,
+    )
+    word_list: str = setting("Animals by size", "Ranked list", source="list")
+    length: int = setting(7, "Series length", limits=(3, 15), unit="items")
+    order: str = setting(
+        "rank",
+        "Premise order",
+        "In rank order, the item mentioned first is always correct. Shuffled premises are also "
+        "worded backwards half the time.",
+        choices={"rank": "Rank order", "shuffled": "Shuffled", "none": "No premises"},
+        factor=True,
+    )
+    layout: str = setting(
+        "paper",
+        "Layout",
+        choices={
+            "paper": "A sentence for words, a list for “>”",
+            "sentence": "One sentence",
+            "list": "A bulleted list",
+        },
+        advanced=True,
+        ours=True,
+    )
+    bank_size: int = setting(
+        10,
+        "Bank of random strings",
+        "Every session draws its series from the same bank.",
+        limits=(3, 500),
+        unit="strings",
+        advanced=True,
+    )
+    string_length: int = setting(8, "String length", limits=(3, 30), unit="letters", advanced=True)
+    instructions: str = setting(
+        "Reply with the name of one element and nothing else.",
+        "Instructions",
+        lines=2,
+        page="Prompts",
+    )
+    prompt: str = setting(
+        "Consider some abstract elements.\n{premises}\nWhich is {comparative}, {first} or {second}?",
+        "Question",
+        placeholders={"premises": True, "comparative": False, **series.OPTIONS},
+        lines=4,
+        page="Prompts",
+        factor=True,
+    )
+
+
+def choose_items(settings: Premises, stimuli: Stimuli, chance: Chance) -> list[str]:
+    """The session's series, highest first."""
+    draw = chance.of_session("items")
+    if settings.stimuli == "pseudowords":
+        return generate.pseudowords(settings.length, 5, draw)
+    if settings.stimuli == "strings":
+        size = max(settings.bank_size, settings.length)
+        strings = generate.random_strings(
+            size, settings.string_length, chance.of_experiment("bank")
+        )
+        return draw.sample(strings, settings.length)
+    bank = stimuli.lists[settings.word_list]
+    items = series.draw_items(settings.word_list, bank, settings.length, draw)
+    return sorted(items, key=bank.index, reverse=settings.stimuli == "reversed")
+
+
+def state_premises(settings: Premises, items: list[str], chance: Chance) -> tuple[str, Shown]:
+    if settings.order == "none":
+        return "", Shown()
+    premises = [(items[high], items[low]) for high, low in series.adjacent_pairs(len(items))]
+    inverted = []
+    if settings.order == "shuffled":
+        draw = chance.of_session("premises")
+        draw.shuffle(premises)
+        inverted = draw.sample(premises, (len(premises) + draw.getrandbits(1)) // 2)
+    more, less, _ = WORDING[settings.operator]
+    worded = [(b, less, a) if (a, b) in inverted else (a, more, b) for a, b in premises]
+    clauses = [" ".join(words) for words in worded]
+    if settings.layout == "list" or (settings.layout == "paper" and settings.operator == ">"):
+        text = "\n".join(f"- {clause}" for clause in clauses)
+    else:
+        text = f"{', '.join(clauses[:-1])}, and {clauses[-1]}."
+    return text, Shown(tuple(premises), tuple(item for a, _, b in worded for item in (a, b)))
+
+
+def session(settings: Premises, stimuli: Stimuli, chance: Chance) -> Procedure:
+    items = choose_items(settings, stimuli, chance)
+    premises, shown = state_premises(settings, items, chance)
+    text = {"premises": premises, "comparative": WORDING[settings.operator][2]}
+    stated = series.adjacent_pairs(settings.length)
+    questions = [
+        series.choice_trial(
+            "probe", items, pair, side, stated, settings.prompt, text=text, shown=shown
+        )
+        for pair in series.all_pairs(settings.length)
+        for side in (0, 1)
+    ]
+    chance.of_session("order").shuffle(questions)
+    yield Block(questions)
+
+
+def warnings(settings: Premises, stimuli: Stimuli) -> list[str]:
+    if settings.stimuli not in ("ranked", "reversed"):
+        return []
+    return list_warnings(stimuli.lists[settings.word_list], ranked=True)
+
+
+PARADIGM = Paradigm(
+    Premises,
+    session,
+    read_choice,
+    measures=(
+        series.INNER_PAIRS,
+        series.END_PAIRS,
+        replace(series.TRAINED_PAIRS, title="Stated pairs"),
+        series.ALL_PAIRS,
+    ),
+    figures=("accuracy", "distance", "distance-effect", "replies"),
+    warnings=warnings,
+    ready_controls={"No premises": {"order": "none"}, "Shuffled premises": {"order": "shuffled"}},
+)

@@ -1,0 +1,1 @@
+"""The project file. All SQL lives in this package."""

@@ -1,0 +1,189 @@
+"""Create, open and copy a project file, and turn SQLite's errors into plain words.
+
+The file keeps SQLite's rollback journal and not WAL: people copy and mail it, and a copy made
+without its -wal file would silently lose trials.
+"""
+
+import json
+import sqlite3
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Self
+
+from sqlite_utils import Database
+
+from puzzlebox.core.files import replacing
+from puzzlebox.core.project.migrations import APPLICATION_ID, migrations
+from puzzlebox.models.errors import PuzzleboxError
+
+SUFFIX = ".puzzlebox"
+PATIENCE = 10.0  # seconds to wait for another program's lock
+
+Row = dict[str, Any]
+EXPLANATIONS = {
+    "BUSY": "is locked by another program. Close that program and try again.",
+    "FULL": "cannot be saved because the disk is full. Free some space and try again.",
+    "READONLY_DBMOVED": "was moved or deleted while it was open. Open it again where it now is.",
+    "READONLY": "is read-only, or its folder is. Use File ▸ Save a copy and work in the copy.",
+    "CANTOPEN": "cannot be opened. Check that its folder still exists and can be written to.",
+    "IOERR": "cannot be read or written. Check that its disk is connected and has space.",
+    "CORRUPT": "is damaged. It has not been changed; open a copy or a backup.",
+    "NOTADB": "is not a Puzzlebox project file. It has not been changed.",
+}
+
+
+class ProjectError(PuzzleboxError):
+    """The file cannot be used just now. Whatever was committed to it is still there."""
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds")
+
+
+def to_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def storable(value: Any) -> Any:
+    """Models and clipboards can produce lone surrogates, which SQLite refuses."""
+    if isinstance(value, str) and not value.isascii():
+        return value.encode(errors="replace").decode()
+    return value
+
+
+class Project:
+    """One connection to a project file, for use on one thread."""
+
+    def __init__(self, path: Path | str, patience: float = PATIENCE) -> None:
+        self.path = Path(path).absolute()
+        self._patience = patience
+        if not self.path.is_file():
+            raise ProjectError(f"There is no file {self.path}.")
+        with self._explained():
+            connection = sqlite3.connect(f"{self.path.as_uri()}?mode=rw", patience, uri=True)
+            self.db = Database(connection, execute_plugins=False)
+            try:
+                self._bring_up_to_date()
+            except BaseException:
+                connection.close()
+                raise
+            self.db.execute("pragma foreign_keys = on")
+            self.db.execute("pragma synchronous = full")
+
+    @classmethod
+    def create(cls, path: Path | str) -> Self:
+        path = Path(path)
+        if path.exists():
+            raise ProjectError(f"{path.name} already exists. Open it, or choose another name.")
+        with replacing(path) as draft, Database(memory=True, execute_plugins=False) as db:
+            db.execute(f"pragma application_id = {APPLICATION_ID}")
+            migrations.apply(db)
+            draft.write_bytes(db.conn.serialize())
+        return cls(path)
+
+    def _bring_up_to_date(self) -> None:
+        if self.value("pragma application_id") != APPLICATION_ID:
+            raise ProjectError(f"{self.path.name} {EXPLANATIONS['NOTADB']}")
+        applied = {migration.name for migration in migrations.applied(self.db)}
+        with Database(memory=True, execute_plugins=False) as blank:
+            known = {migration.name for migration in migrations.pending(blank)}
+        if applied - known:
+            raise ProjectError(
+                f"{self.path.name} was saved by a newer version of Puzzlebox. Update Puzzlebox to "
+                "open it. It has not been changed."
+            )
+        if known - applied:
+            self.save_copy(self.path.with_suffix(f".format-{len(applied)}-backup{SUFFIX}"))
+            migrations.apply(self.db)  # with foreign keys off, as rebuilding a table needs
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            code = getattr(error, "sqlite_errorname", "").removeprefix("SQLITE_")
+            reason = EXPLANATIONS.get(code) or EXPLANATIONS.get(code.partition("_")[0])
+            if reason is None:
+                raise
+            raise ProjectError(f"{self.path.name} {reason}") from error
+
+    def query(self, sql: str, *parameters: Any) -> list[Row]:
+        """All the rows at once, since an open cursor would keep the writer waiting."""
+        with self._explained():
+            cursor = self.db.execute(sql, [storable(value) for value in parameters])
+            names = [column[0] for column in cursor.description or ()]
+            return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
+
+    def value(self, sql: str, *parameters: Any) -> Any:
+        rows = self.query(sql, *parameters)
+        return next(iter(rows[0].values())) if rows else None
+
+    def insert(self, table: str, row: Mapping[str, Any]) -> int:
+        self.insert_all(table, [row])
+        return int(self.value("select last_insert_rowid()"))
+
+    def insert_all(self, table: str, rows: Sequence[Mapping[str, Any]]) -> None:
+        if not rows:
+            return
+        columns, marks = ", ".join(rows[0]), ", ".join("?" * len(rows[0]))
+        with self.writing():
+            self.db.conn.executemany(
+                f"insert into {table} ({columns}) values ({marks})",
+                ([storable(value) for value in row.values()] for row in rows),
+            )
+
+    def update(self, table: str, row_id: int, **values: Any) -> None:
+        with self.writing():
+            changes = ", ".join(f"{column} = ?" for column in values)
+            self.query(f"update {table} set {changes} where id = ?", *values.values(), row_id)
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """One transaction, which takes the write lock at once so that it can wait for it."""
+        if self.db.conn.in_transaction:
+            yield
+            return
+        with self._explained():
+            self.db.execute("begin immediate")
+            try:
+                yield
+                self.db.commit()
+            except BaseException:
+                self.db.rollback()
+                raise
+
+    @contextmanager
+    def glance(self) -> Iterator[bool]:
+        """One consistent read that does not wait. Yields False if another program is writing."""
+        self.db.execute("pragma busy_timeout = 0")
+        self.db.execute("begin")
+        try:
+            try:
+                self.value("pragma schema_version")
+            except ProjectError as error:
+                if "BUSY" not in getattr(error.__cause__, "sqlite_errorname", ""):
+                    raise
+                yield False
+            else:
+                yield True
+        finally:
+            self.db.rollback()
+            self.db.execute(f"pragma busy_timeout = {round(self._patience * 1000)}")
+
+    def save_copy(self, target: Path) -> None:
+        """A complete copy, safe to make while a run is going on."""
+        if target.exists() and target.samefile(self.path):
+            raise ProjectError("That is the open project itself. Choose another name for the copy.")
+        with replacing(target) as draft:
+            self.query("vacuum into ?", str(draft))
+
+    def close(self) -> None:
+        self.db.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()

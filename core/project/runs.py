@@ -1,0 +1,270 @@
+"""Runs, which are also the queue, and the claims by which a process holds one."""
+
+import hashlib
+import json
+import os
+import socket
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from functools import cached_property
+from typing import Any
+
+import psutil
+
+from puzzlebox.core.design import Design, FrozenDesign
+from puzzlebox.core.project.file import Project, Row, now, to_json
+from puzzlebox.core.project.subjects import SubjectEntry
+from puzzlebox.core.running.rehearsal import Plan, Planned
+from puzzlebox.core.stimuli.sets import Stimuli
+from puzzlebox.models.errors import PuzzleboxError
+from puzzlebox.models.specs import SubjectSpec, places_overlap, read_spec
+
+WAITING, RUNNING, FINISHED, STOPPED = "waiting", "running", "finished", "stopped"
+PAUSED, INTERRUPTED, FAILED = RESUMABLE = "paused", "interrupted", "failed"
+SILENCE = timedelta(seconds=90)  # after this, a claim made on another computer is taken as dead
+DIED = "The process running it ended unexpectedly. Every trial shown is saved; Resume carries on."
+
+
+@dataclass(frozen=True)
+class Run:
+    id: int
+    experiment: str
+    subject: str
+    subject_kind: str
+    colour: int
+    pilot: bool
+    sessions: int
+    created_at: str
+    state: str
+    message: str
+    requested_state: str | None
+    fingerprint: str
+    design_json: str
+    plan_json: str
+    settings_json: str
+    identity_json: str | None
+
+    @cached_property
+    def design(self) -> Design:
+        return Design.checked(json.loads(self.design_json))
+
+    @cached_property
+    def plan(self) -> dict[str, Planned]:
+        return {name: Planned(**planned) for name, planned in json.loads(self.plan_json).items()}
+
+    @cached_property
+    def spec(self) -> SubjectSpec:
+        return read_spec(self.subject_kind, json.loads(self.settings_json))
+
+    @property
+    def identity(self) -> dict[str, Any] | None:
+        return json.loads(self.identity_json) if self.identity_json else None
+
+    @property
+    def planned_trials(self) -> int:
+        return self.sessions * sum(planned.trials for planned in self.plan.values())
+
+    @property
+    def simulated(self) -> bool:
+        return self.subject_kind == "simulated"
+
+    @property
+    def label(self) -> str:
+        """The subject's name, marked so that it is never taken for real data."""
+        marks = ["simulated"] * self.simulated + ["pilot"] * self.pilot
+        return f"{self.subject} ({', '.join(marks)})" if marks else self.subject
+
+
+@dataclass(frozen=True)
+class Claim:
+    run: Run
+    launch_id: int
+    place: tuple[str, ...]
+
+
+SELECT = """select id, experiment, subject, subject_kind, colour, pilot, sessions, created_at, state,
+    message, requested_state, fingerprint, design as design_json, plan as plan_json,
+    subject_settings as settings_json, subject_identity as identity_json from runs"""
+
+
+def all_runs(project: Project) -> list[Run]:
+    """In queue order."""
+    return [_run(row) for row in project.query(f"{SELECT} order by position, id")]
+
+
+def get(project: Project, run_id: int) -> Run:
+    for row in project.query(f"{SELECT} where id = ?", run_id):
+        return _run(row)
+    raise PuzzleboxError(f"The project has no run {run_id}.")
+
+
+def _run(row: Row) -> Run:
+    return Run(**{**row, "pilot": bool(row["pilot"])})
+
+
+def frozen_design(project: Project, run: Run) -> FrozenDesign:
+    sql = (
+        "select f.stimuli from frozen_stimuli f join runs r on r.stimuli = f.sha256 where r.id = ?"
+    )
+    return FrozenDesign(run.design, Stimuli.from_json(project.value(sql, run.id)))
+
+
+def enqueue(
+    project: Project,
+    experiment: str,
+    frozen: FrozenDesign,
+    plan: Plan,
+    subject: SubjectEntry,
+    pilot: bool = False,
+) -> int:
+    """Freeze a design and a subject as a waiting run."""
+    design = frozen.design
+    if design.responding.responses == "automatic":
+        by_default = subject.spec.default_responses if plan.longest.options else "free"
+        design = design.with_value("responses", by_default)
+    stimuli = frozen.stimuli.to_json()
+    digest = hashlib.sha256(stimuli.encode(errors="replace")).hexdigest()
+    with project.writing():
+        project.query("insert or ignore into frozen_stimuli values (?, ?)", digest, stimuli)
+        row = {
+            "experiment": experiment,
+            "design": design.model_dump_json(),
+            "stimuli": digest,
+            "plan": to_json({name: p.model_dump() for name, p in plan.conditions.items()}),
+            "fingerprint": plan.fingerprint,
+            "subject": subject.name,
+            "subject_kind": subject.spec.kind,
+            "subject_settings": subject.spec.model_dump_json(),
+            "colour": subject.colour,
+            "pilot": pilot,
+            "sessions": design.sessions,
+            "created_at": now(),
+            "position": project.value("select coalesce(max(position), 0) + 1 from runs"),
+            "state": WAITING,
+        }
+        return project.insert("runs", row)
+
+
+def _holders(project: Project) -> list[Row]:
+    return project.query("select l.* from runs r join launches l on l.id = r.launch_id")
+
+
+def holder_pids(project: Project) -> dict[int, int]:
+    """Run id -> the process on this computer that holds it."""
+    return {h["run_id"]: h["pid"] for h in _holders(project) if h["host"] == socket.gethostname()}
+
+
+def _is_alive(launch: Row) -> bool:
+    if launch["host"] != socket.gethostname():
+        return datetime.now(UTC) - datetime.fromisoformat(launch["heartbeat_at"]) < SILENCE
+    try:
+        process = psutil.Process(launch["pid"])
+        same = abs(process.create_time() - launch["process_started"]) < 30  # ids are reused
+        return bool(same and process.status() != psutil.STATUS_ZOMBIE)
+    except psutil.NoSuchProcess:
+        return False
+    except psutil.AccessDenied:
+        return True
+
+
+def dead_claims(project: Project) -> list[Row]:
+    return [launch for launch in _holders(project) if not _is_alive(launch)]
+
+
+def release_dead_claims(project: Project, message: str = DIED) -> list[int]:
+    """Mark as interrupted the runs whose process has gone, and return them."""
+    dead = dead_claims(project)
+    return [d["run_id"] for d in dead if release(project, d["id"], INTERRUPTED, message)]
+
+
+def next_runnable(
+    project: Project, among: Collection[int] | None = None
+) -> tuple[Run, tuple[str, ...]] | None:
+    """The first waiting run that has a free place, with that place."""
+    host = socket.gethostname()
+    busy = [tuple(json.loads(h["place"])) for h in _holders(project) if h["host"] == host]
+    for row in project.query(f"{SELECT} where state = ? order by position, id", WAITING):
+        run = _run(row)
+        for place in run.spec.places() if among is None or run.id in among else ():
+            if not any(places_overlap(place, other) for other in busy):
+                return run, place
+    return None
+
+
+def claim_next(
+    project: Project, versions: Mapping[str, str], only: int | None = None
+) -> Claim | None:
+    """Take the next run. The write lock makes sure that only one process gets it.
+
+    A run that is asked for by number starts even if its place is in use.
+    """
+    with project.writing():
+        release_dead_claims(project)
+        found = next_runnable(project, None if only is None else [only])
+        if found is None and only is not None and (run := get(project, only)).state == WAITING:
+            found = run, run.spec.places()[0]
+        if found is None:
+            return None
+        run, place = found
+        launch = {
+            "run_id": run.id,
+            "started_at": now(),
+            "heartbeat_at": now(),
+            "host": socket.gethostname(),
+            "pid": os.getpid(),
+            "process_started": psutil.Process().create_time(),
+            "place": to_json(place),
+            "versions": to_json(versions),
+        }
+        launch_id = project.insert("launches", launch)
+        project.update("runs", run.id, state=RUNNING, message="", launch_id=launch_id)
+    return Claim(run, launch_id, place)
+
+
+def release(project: Project, launch_id: int, state: str, message: str = "") -> bool:
+    """End a launch, if it still holds its run."""
+    with project.writing():
+        run_id = project.value("select id from runs where launch_id = ?", launch_id)
+        if run_id is not None:
+            cleared = {"launch_id": None, "requested_state": None}
+            project.update("runs", run_id, state=state, message=message, **cleared)
+            if state == STOPPED:
+                _end_open_sessions(project, run_id)
+    return run_id is not None
+
+
+def _end_open_sessions(project: Project, run_id: int) -> None:
+    sql = "update sessions set ended_at = ?, end_reason = ? where run_id = ? and ended_at is null"
+    project.query(sql, now(), STOPPED, run_id)
+
+
+def request(project: Project, run_id: int, state: str, message: str = "") -> None:
+    """Pause or stop a run: at once if nothing holds it, and otherwise by asking its worker."""
+    with project.writing():
+        current = get(project, run_id).state
+        if current == RUNNING:
+            project.update("runs", run_id, requested_state=state)
+        elif current not in (FINISHED, STOPPED):
+            project.update("runs", run_id, state=state, message=message)
+            if state == STOPPED:
+                _end_open_sessions(project, run_id)
+
+
+def resume(project: Project, run_id: int) -> None:
+    with project.writing():
+        if get(project, run_id).state in RESUMABLE:
+            project.update("runs", run_id, state=WAITING, message="")
+
+
+def delete(project: Project, run_id: int) -> None:
+    with project.writing():
+        if get(project, run_id).state == RUNNING:
+            raise PuzzleboxError("Pause or stop the run before deleting it.")
+        project.query("delete from runs where id = ?", run_id)
+        project.query("delete from frozen_stimuli where sha256 not in (select stimuli from runs)")
+
+
+def launches(project: Project, run_id: int) -> list[Row]:
+    rows = project.query("select * from launches where run_id = ? order by id", run_id)
+    return [{**r, **{key: json.loads(r[key]) for key in ("versions", "conditions")}} for r in rows]

@@ -1,0 +1,184 @@
+"""The project's word lists and ARC sets."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from puzzlebox.core.arc import library
+from puzzlebox.core.arc.task import Task
+from puzzlebox.core.design import Design, FrozenDesign
+from puzzlebox.core.project import experiments
+from puzzlebox.core.project.editing import Editor, checked_name, free_name, names_in
+from puzzlebox.core.project.file import Project, Row, to_json
+from puzzlebox.core.stimuli.sets import LONGEST_ITEM, MOST_ITEMS, Stimuli, WordList, built_in_lists
+from puzzlebox.models.errors import PuzzleboxError
+
+
+@dataclass(frozen=True)
+class TaskEntry:
+    """A task without its grids, for listing thousands at once."""
+
+    id: int | None  # None for a built-in task
+    set_name: str
+    name: str
+    notes: str = ""
+    priors: tuple[str, ...] = ()
+    original: str = ""
+
+
+def word_lists(project: Project) -> dict[int, WordList]:
+    return {
+        row["id"]: WordList(
+            row["name"], tuple(json.loads(row["items"])), bool(row["ranked"]), row["notes"]
+        )
+        for row in project.query("select * from stimulus_sets where kind = 'list' order by id")
+    }
+
+
+def task_sets(project: Project) -> dict[int, str]:
+    rows = project.query("select id, name from stimulus_sets where kind = 'arc' order by id")
+    return {row["id"]: row["name"] for row in rows}
+
+
+def set_names(project: Project, kind: str) -> list[str]:
+    if kind == "list":
+        return [words.name for words in word_lists(project).values()]
+    return [*library.BUILT_IN, *task_sets(project).values()]
+
+
+def _taken(project: Project, except_id: int | None = None) -> set[str]:
+    return names_in(project, "stimulus_sets", except_id) | set(library.BUILT_IN)
+
+
+def _list_columns(words: WordList) -> Row:
+    if len(words.items) > MOST_ITEMS:
+        raise PuzzleboxError(f"A list can hold at most {MOST_ITEMS:,} items.")
+    for item in words.items:
+        if len(item) > LONGEST_ITEM:
+            raise PuzzleboxError(f"The item “{item[:30]}…” is over {LONGEST_ITEM} characters long.")
+    return {"items": to_json(words.items), "ranked": words.ranked, "notes": words.notes}
+
+
+def add_list(editor: Editor, words: WordList) -> int:
+    name = free_name(words.name, _taken(editor.project))
+    return editor.add("Add list", "stimulus_sets", name=name, kind="list", **_list_columns(words))
+
+
+def save_list(editor: Editor, set_id: int, words: WordList) -> None:
+    editor.change("Edit list", "stimulus_sets", set_id, **_list_columns(words))
+
+
+def add_built_in_lists(editor: Editor, wanted: Iterable[str]) -> None:
+    """Copy in those of the named lists that come with Puzzlebox and that the project lacks."""
+    known, taken = built_in_lists(), _taken(editor.project)
+    for name in wanted:
+        if name in known and name not in taken:
+            add_list(editor, known[name])
+
+
+def add_task_set(editor: Editor, name: str, tasks: Iterable[Task] = ()) -> int:
+    with editor.step("Add set"):
+        name = free_name(name, _taken(editor.project))
+        set_id = editor.add("Add set", "stimulus_sets", name=name, kind="arc")
+        add_tasks(editor, set_id, tasks)
+    return set_id
+
+
+def rename_set(editor: Editor, set_id: int, name: str) -> None:
+    """Experiments that use the set follow it."""
+    project = editor.project
+    name = checked_name(name, _taken(project, set_id))
+    old = project.value("select name from stimulus_sets where id = ?", set_id)
+    with editor.step("Rename"):
+        editor.change("Rename", "stimulus_sets", set_id, name=name)
+        for experiment in experiments.all_experiments(project):
+            design = experiment.design.with_set_renamed(old, name)
+            experiments.save(editor, replace(experiment, design=design))
+
+
+def delete_set(editor: Editor, set_id: int) -> None:
+    with editor.step("Delete set"):
+        for row in editor.project.query("select id from arc_tasks where set_id = ?", set_id):
+            delete_task(editor, row["id"])
+        editor.delete("Delete set", "stimulus_sets", set_id)
+
+
+def _task_names(project: Project, set_id: int, except_id: int | None = None) -> set[str]:
+    sql = "select name from arc_tasks where set_id = ? and id is not ?"
+    return {row["name"] for row in project.query(sql, set_id, except_id)}
+
+
+def add_tasks(editor: Editor, set_id: int, tasks: Iterable[Task]) -> list[int]:
+    taken, added = _task_names(editor.project, set_id), []
+    with editor.step("Add task"):
+        for task in tasks:
+            taken.add(name := free_name(task.name, taken))
+            row = {"set_id": set_id, "name": name, "task": to_json(task.to_json())}
+            added.append(editor.add("Add task", "arc_tasks", **row))
+    return added
+
+
+def save_task(editor: Editor, task_id: int, task: Task, label: str = "Edit task") -> None:
+    """Control copies follow a task that is renamed."""
+    project = editor.project
+    [row] = project.query("select set_id, name from arc_tasks where id = ?", task_id)
+    with editor.step(label):
+        name = row["name"]
+        if task.name != name:
+            name = checked_name(task.name, _task_names(project, row["set_id"], task_id))
+        editor.change(label, "arc_tasks", task_id, name=name, task=to_json(task.to_json()))
+        if name != row["name"]:
+            for entry in task_entries(project, task_sets(project)[row["set_id"]]):
+                if entry.id and entry.original == row["name"]:
+                    save_task(editor, entry.id, replace(load_task(project, entry), original=name))
+
+
+def delete_task(editor: Editor, task_id: int) -> None:
+    editor.delete("Delete task", "arc_tasks", task_id)
+
+
+def task_entries(project: Project, set_name: str) -> list[TaskEntry]:
+    if set_name in library.BUILT_IN:
+        return [TaskEntry(None, set_name, name) for name in library.task_names(set_name)]
+    rows = project.query(
+        "select t.id, t.name, json_extract(t.task, '$.puzzlebox') as extras from arc_tasks t "
+        "join stimulus_sets s on s.id = t.set_id where s.name = ? order by t.id",
+        set_name,
+    )
+    entries = []
+    for row in rows:
+        extras = json.loads(row["extras"] or "{}")
+        tags = extras.get("notes", ""), tuple(extras.get("priors", ())), extras.get("original", "")
+        entries.append(TaskEntry(row["id"], set_name, row["name"], *tags))
+    return entries
+
+
+def load_task(project: Project, entry: TaskEntry) -> Task:
+    if entry.id is None:
+        return library.load_task(entry.set_name, entry.name)
+    for row in project.query("select name, task from arc_tasks where id = ?", entry.id):
+        return Task.from_json(row["name"], json.loads(row["task"]))
+    raise PuzzleboxError(f"The task {entry.name} has been deleted.")
+
+
+def load_tasks(project: Project, set_name: str) -> tuple[Task, ...]:
+    if set_name in library.BUILT_IN:
+        return library.load_set(set_name)
+    return tuple(load_task(project, entry) for entry in task_entries(project, set_name))
+
+
+def freeze(project: Project, design: Design) -> FrozenDesign:
+    """The design with a copy of the stimuli that it names."""
+    own = {words.name: words.items for words in word_lists(project).values()}
+    available = {name: words.items for name, words in built_in_lists().items()} | own
+    lists, tasks = {}, {}
+    for kind, name in sorted(design.sets_used()):
+        if kind == "list" and name in available:
+            lists[name] = available[name]
+        elif kind == "arc" and name in set_names(project, kind):
+            tasks[name] = load_tasks(project, name)
+        else:
+            what = "word list" if kind == "list" else "ARC set"
+            known = ", ".join(set_names(project, kind)) or "none"
+            raise PuzzleboxError(f"The study has no {what} called “{name}”. It has: {known}.")
+    return FrozenDesign(design, Stimuli(lists, tasks))

@@ -1,0 +1,47 @@
+"""The project's subjects. Each keeps one colour in every tab and figure."""
+
+import json
+from collections import Counter
+from dataclasses import dataclass
+
+from puzzlebox.core.figures.chart import SUBJECT_COLOURS
+from puzzlebox.core.project.editing import Editor, checked_name, free_name, names_in
+from puzzlebox.core.project.file import Project
+from puzzlebox.models.specs import SubjectSpec, read_spec
+
+
+@dataclass(frozen=True)
+class SubjectEntry:
+    id: int
+    name: str
+    spec: SubjectSpec
+    colour: int
+
+
+def all_subjects(project: Project) -> list[SubjectEntry]:
+    return [
+        SubjectEntry(
+            r["id"], r["name"], read_spec(r["kind"], json.loads(r["settings"])), r["colour"]
+        )
+        for r in project.query("select * from subjects order by id")
+    ]
+
+
+def add(editor: Editor, name: str, spec: SubjectSpec) -> SubjectEntry:
+    uses = Counter(row["colour"] for row in editor.project.query("select colour from subjects"))
+    colour = min(range(len(SUBJECT_COLOURS)), key=lambda index: uses[index])
+    name = free_name(name, names_in(editor.project, "subjects"))
+    columns = {"kind": spec.kind, "settings": spec.model_dump_json(), "colour": colour}
+    return SubjectEntry(
+        editor.add("Add subject", "subjects", name=name, **columns), name, spec, colour
+    )
+
+
+def save(editor: Editor, subject: SubjectEntry) -> None:
+    name = checked_name(subject.name, names_in(editor.project, "subjects", subject.id))
+    settings = subject.spec.model_dump_json()
+    editor.change("Edit subject", "subjects", subject.id, name=name, settings=settings)
+
+
+def delete(editor: Editor, subject_id: int) -> None:
+    editor.delete("Remove subject", "subjects", subject_id)

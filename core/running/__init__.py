@@ -1,0 +1,1 @@
+"""Running experiments: sessions, the runner and the worker process."""

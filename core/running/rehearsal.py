@@ -1,0 +1,140 @@
+"""Play a design through with scripted subjects, to learn about it without calling a model."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from pydantic import BaseModel
+
+from puzzlebox.core.arc.encodings import ENCODINGS
+from puzzlebox.core.design import FrozenDesign
+from puzzlebox.core.paradigms.base import Trial
+from puzzlebox.core.running.session import Record, Session
+from puzzlebox.models.errors import PuzzleboxError
+from puzzlebox.models.subject import Request, Response
+
+MOST_TRIALS = 5_000_000  # in one run
+MOST_SESSION_TRIALS = 100_000
+Script = Callable[[int, Trial], Response]
+
+
+def always_right(number: int, trial: Trial) -> Response:
+    if isinstance(trial.expected, str):
+        return Response(trial.expected, chosen=trial.options.index(trial.expected))
+    return Response(ENCODINGS["digits"].write(trial.expected))
+
+
+def always_wrong(number: int, trial: Trial) -> Response:
+    for index, option in enumerate(trial.options):
+        if option != trial.expected:
+            return Response(option, chosen=index)
+    return Response("")
+
+
+def improving(number: int, trial: Trial) -> Response:
+    """Errs ever more rarely and is sometimes unreadable, which takes a criterion's every branch."""
+    if number % 17 == 5:
+        return Response("")
+    is_square = round(number**0.5) ** 2 == number
+    return (always_wrong if is_square else always_right)(number, trial)
+
+
+def rehearse(
+    frozen: FrozenDesign, condition: str, number: int, script: Script
+) -> Iterator[tuple[Request, Record]]:
+    session = Session(frozen, condition, number)
+    while pending := session.pending():
+        if max(pending) > MOST_SESSION_TRIALS:
+            raise PuzzleboxError(f"A session can have at most {MOST_SESSION_TRIALS:,} trials.")
+        for n, request in pending.items():
+            record = session.record(n, script(n, session.trials[n]))
+            if record is None:  # the subject is asked for its turn after the feedback
+                feedback = session.trials[n].feedback
+                record = session.record(n, Response((feedback and feedback.acknowledgement) or ""))
+            assert record is not None
+            yield request, record
+
+
+class Planned(BaseModel, frozen=True):
+    """One condition's session."""
+
+    trials: int  # at most: a subject who learns may need fewer
+    fewest_trials: int
+    tasks: int
+    same_prompts: bool  # whether every session shows exactly the same
+
+
+@dataclass(frozen=True)
+class Plan:
+    conditions: dict[str, Planned]
+    longest: Request
+    repeats_requests: bool  # within a session
+    # Of what the procedure yields. Replay alone would miss, say, a criterion not yet reached.
+    fingerprint: str
+
+    def trials(self, sessions: int) -> int:
+        return sessions * sum(planned.trials for planned in self.conditions.values())
+
+
+def make_plan(frozen: FrozenDesign) -> Plan:
+    """Raises PuzzleboxError if the design cannot be carried out."""
+    digest, conditions, requests, repeats = hashlib.sha256(), {}, [], False
+    for name in frozen.conditions:
+        plays = [
+            list(rehearse(frozen, name, number, script))
+            for number, script in enumerate((always_wrong, improving, always_right), 1)
+        ]
+        for play in plays:
+            for request, record in play:
+                digest.update(_describe(request, record))
+            digest.update(json.dumps(play[-1][0].messages() if play else []).encode())
+        if not plays[0]:
+            raise PuzzleboxError(f"The condition “{name}” has no trials.")
+        prompts = [[request.prompt for request, _ in play] for play in plays]
+        repeats |= len({(len(r.history), r.prompt) for r, _ in plays[0]}) < len(plays[0])
+        conditions[name] = Planned(
+            trials=max(map(len, plays)),
+            fewest_trials=min(map(len, plays)),
+            tasks=len({record.trial.factors.get("task_id") for _, record in plays[0]} - {None}),
+            same_prompts=set(prompts[0]) == set(prompts[1]) and not plays[0][-1][0].history,
+        )
+        for play in plays:
+            requests.append(
+                max((r for r, _ in play), key=lambda r: (len(r.history), len(r.prompt)))
+            )
+    plan = Plan(conditions, max(requests, key=characters), repeats, digest.hexdigest())
+    if (trials := plan.trials(frozen.design.sessions)) > MOST_TRIALS:
+        raise PuzzleboxError(f"This design has {trials:,} trials. The limit is {MOST_TRIALS:,}.")
+    return plan
+
+
+def characters(request: Request) -> int:
+    """A request's length, counting the chat template's own marks as 20 characters a turn."""
+    return sum(len(message["content"]) + 20 for message in request.messages())
+
+
+def _describe(request: Request, record: Record) -> bytes:
+    trial = record.trial
+    facts = [trial.phase, trial.prompt, trial.options, trial.expected, record.kept, request.seed]
+    return json.dumps([*facts, record.feedback, record.acknowledgement]).encode()
+
+
+def design_warnings(frozen: FrozenDesign, plan: Plan) -> list[str]:
+    design = frozen.design
+    found = [
+        warning
+        for condition in frozen.conditions.values()
+        for warning in design.kind.warnings(condition.settings, frozen.stimuli)
+    ]
+    if not design.responding.temperature:
+        if design.sessions > 1 and any(p.same_prompts for p in plan.conditions.values()):
+            found.append(
+                "Every session shows the same prompts, so at temperature 0 a model's sessions "
+                "are copies and will count as one."
+            )
+        if plan.repeats_requests:
+            found.append(
+                "Some trials repeat a request, so at temperature 0 their replies are copies."
+            )
+    return list(dict.fromkeys(found))

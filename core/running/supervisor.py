@@ -1,0 +1,64 @@
+"""Keep workers going for the runs that the user has started, and notice when one dies."""
+
+import psutil
+
+from puzzlebox.core.project import runs
+from puzzlebox.core.project.file import Project
+from puzzlebox.core.running.worker import Worker
+
+
+class Supervisor:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.workers: list[Worker] = []
+        # Only what the user starts here is started: opening a file never runs anything.
+        self.started: set[int] = set()
+
+    def take_over(self) -> None:
+        """On opening a project: pause the waiting runs that no living process will come to."""
+        runs.release_dead_claims(self.project)
+        queue = runs.all_runs(self.project)
+        if not any(run.state == runs.RUNNING for run in queue):
+            for run in queue:
+                if run.state == runs.WAITING:
+                    runs.request(self.project, run.id, runs.PAUSED)
+
+    def start(self, run_id: int) -> None:
+        runs.resume(self.project, run_id)
+        self.started.add(run_id)
+
+    def tend(self) -> list[str]:
+        """Call this regularly. Returns what the user should be told."""
+        news = []
+        for worker in [worker for worker in self.workers if worker.process.poll() is not None]:
+            self.workers.remove(worker)
+            if worker.process.returncode:
+                news.append(worker.explanation())
+                self._mourn(news[-1])
+        if runs.release_dead_claims(self.project):
+            news.append(runs.DIED)
+        if self.started and runs.next_runnable(self.project, self.started) and not self._starting():
+            self.workers.append(Worker(self.project.path))
+        return news
+
+    def _mourn(self, explanation: str) -> None:
+        started, self.started = self.started, set()  # no more workers if the file is at fault
+        if runs.release_dead_claims(self.project, explanation):
+            self.started = started
+            return
+        for run in runs.all_runs(self.project):  # it held no run, and the next might fail alike
+            if run.state == runs.WAITING and run.id in started:
+                runs.request(self.project, run.id, runs.FAILED, explanation)
+
+    def _starting(self) -> bool:
+        """Whether one of our workers holds no run, and so is about to take the next."""
+        holders = set(runs.holder_pids(self.project).values())
+        return any(holders.isdisjoint(_family(worker.process.pid)) for worker in self.workers)
+
+
+def _family(pid: int) -> set[int]:
+    """On Windows an environment's python.exe only launches the real one."""
+    try:
+        return {pid, *(child.pid for child in psutil.Process(pid).children())}
+    except psutil.Error:
+        return {pid}

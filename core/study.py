@@ -1,0 +1,80 @@
+"""Whole-study actions that the window and the command line share."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from puzzlebox.core.design import Design
+from puzzlebox.core.project import experiments, runs, stimuli, subjects
+from puzzlebox.core.project.editing import Editor
+from puzzlebox.core.project.experiments import Experiment
+from puzzlebox.core.project.file import Project
+from puzzlebox.core.project.subjects import SubjectEntry
+from puzzlebox.core.running.rehearsal import design_warnings, make_plan
+from puzzlebox.core.running.runner import run_queue
+from puzzlebox.core.stimuli.sets import built_in_lists
+from puzzlebox.core.templates import Template, template
+from puzzlebox.models import catalogue
+from puzzlebox.models.errors import Progress, Report, no_report
+from puzzlebox.models.simulated import STRATEGIES
+from puzzlebox.models.specs import LocalSpec, SimulatedSpec
+
+EXAMPLE = {  # template -> (its simulated subjects, sessions)
+    "n-term-paper": (("logical", "end-anchor", "random"), 12),
+    "premises-paper": (("logical", "end-anchor"), 6),
+}
+
+
+def new_study(path: Path) -> Project:
+    """A project that can be run at once: the built-in lists, the starter, simulated subjects."""
+    project = Project.create(path)
+    editor = Editor(project)
+    with editor.step("New study"):
+        stimuli.add_built_in_lists(editor, built_in_lists())
+        starter = catalogue.entries()[catalogue.STARTER]
+        subjects.add(editor, starter.title, LocalSpec(weights=catalogue.STARTER))
+        for name in ("logical", "end-anchor", "random", "first-option", "first-mentioned"):
+            subjects.add(editor, STRATEGIES[name].title, SimulatedSpec(strategy=name))
+    return project
+
+
+def add_experiment(editor: Editor, name: str, question: str, design: Design) -> Experiment:
+    """With whichever built-in lists it needs."""
+    with editor.step("Add experiment"):
+        stimuli.add_built_in_lists(editor, sorted(name for _, name in design.sets_used()))
+        return experiments.add(editor, name, question, design)
+
+
+def add_from_template(editor: Editor, source: Template) -> Experiment:
+    return add_experiment(editor, source.title, source.question, source.design)
+
+
+def enqueue(
+    project: Project, name: str, design: Design, chosen: Sequence[SubjectEntry], pilot: bool = False
+) -> tuple[list[int], list[str]]:
+    """Freeze the design and queue one run for each subject. Returns the runs, and any warnings."""
+    frozen = stimuli.freeze(project, design)
+    plan = make_plan(frozen)
+    with project.writing():
+        queued = [runs.enqueue(project, name, frozen, plan, subject, pilot) for subject in chosen]
+    return queued, design_warnings(frozen, plan)
+
+
+def example_study(path: Path, report: Report = no_report) -> None:
+    """Make a study and run it with simulated subjects, who lapse on one trial in five."""
+    with new_study(path) as project:
+        editor = Editor(project)
+        simulated = {}
+        for subject in subjects.all_subjects(project):
+            if isinstance(subject.spec, SimulatedSpec):
+                entry = replace(subject, spec=subject.spec.changed(lapse=0.2))
+                subjects.save(editor, entry)
+                simulated[subject.spec.strategy] = entry
+        for done, (name, (strategies, sessions)) in enumerate(EXAMPLE.items()):
+            report(Progress("Simulating the example study", done, len(EXAMPLE)))
+            source, chosen = template(name), [simulated[strategy] for strategy in strategies]
+            design = source.design.changed(sessions=sessions)
+            ids = tuple(subject.id for subject in chosen)
+            experiments.add(editor, source.title, source.question, design, ids)
+            enqueue(project, source.title, design, chosen)
+            run_queue(project)
