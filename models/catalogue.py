@@ -27,7 +27,7 @@ class Entry(BaseModel, frozen=True):
     size_gb: float
     revision: str | None = None
     convert: bool = False
-    chat_template: str = ""  # for files that carry none
+    chat_template: str = ""  # a name in chat_templates.toml, for files that carry none
 
 
 class Offer(BaseModel, frozen=True):
@@ -55,10 +55,10 @@ def entry_for(repository: str) -> tuple[str, Entry] | None:
     return next(((n, e) for n, e in known if e.repository.lower() == repository.lower()), None)
 
 
-def offers(repository: str, token: str | None = None) -> list[Offer]:
+def offers(repository: str) -> list[Offer]:
     """What a repository offers, smallest first. A model in several files is one offer."""
     name, entry = entry_for(repository) or ("", None)
-    listing = hub.list_repository(repository, entry.revision if entry else None, token)
+    listing = hub.list_repository(repository, entry.revision if entry else None)
     source: dict[str, Any] = {"repository": listing.name, "revision": listing.revision}
     if entry and entry.convert:
         files = tuple(file for file in listing.files if file.path in SOURCE_FILES)
@@ -99,7 +99,7 @@ def offers(repository: str, token: str | None = None) -> list[Offer]:
     return sorted(found, key=lambda offer: offer.size)
 
 
-def find_offer(text: str, quantization: str | None = None, token: str | None = None) -> Offer:
+def find_offer(text: str, quantization: str | None = None) -> Offer:
     """The offer for a catalogue name, a repository name or an address."""
     entry = entries().get(text)
     repository = entry.repository if entry else hub.repository_name(text)
@@ -108,7 +108,7 @@ def find_offer(text: str, quantization: str | None = None, token: str | None = N
             f"“{text}” is neither a repository (owner/name) nor in the catalogue: "
             f"{', '.join(entries())}."
         )
-    available = offers(repository, token)
+    available = offers(repository)
     wanted = (quantization or (entry.quantization if entry else "Q8_0")).upper()
     for offer in available:
         if offer.quantization.upper() == wanted:

@@ -13,6 +13,7 @@ from urllib.parse import unquote
 from pydantic import BaseModel, field_validator
 
 from puzzlebox.models.errors import PuzzleboxError
+from puzzlebox.models.keys import hub_token
 
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # read when huggingface_hub is imported
 
@@ -85,22 +86,22 @@ def _explained(repository: str) -> Iterator[None]:
         ) from None
 
 
-def search(words: str, token: str | None = None) -> list[tuple[str, int]]:
+def search(words: str) -> list[tuple[str, int]]:
     """Repositories that hold GGUF files, with their download counts, most popular first."""
     from huggingface_hub import HfApi
 
     with _explained(words):
-        found = HfApi(token=token).list_models(
+        found = HfApi(token=hub_token()).list_models(
             search=words, filter="gguf", sort="downloads", limit=50
         )
         return [(model.id, model.downloads or 0) for model in found]
 
 
-def list_repository(name: str, revision: str | None = None, token: str | None = None) -> Repository:
+def list_repository(name: str, revision: str | None = None) -> Repository:
     from huggingface_hub import HfApi, RepoFile
 
     with _explained(name):
-        api = HfApi(token=token)
+        api = HfApi(token=hub_token())
         commit = revision or api.model_info(name, timeout=30).sha or "main"
         files = tuple(
             RemoteFile(path=f.path, size=f.size or 0, sha256=f.lfs.sha256 if f.lfs else "")
@@ -121,7 +122,6 @@ def download(
     file: RemoteFile,
     target: Path,
     on_bytes: Callable[[int], None],
-    token: str | None = None,
 ) -> None:
     """Fetch one file, carrying on from an earlier try. It gets its name only once verified.
 
@@ -136,7 +136,7 @@ def download(
         while not file.size or partial.stat().st_size < file.size:
             before = partial.stat().st_size
             try:
-                _append_rest(repository, revision, file, partial, on_bytes, token)
+                _append_rest(repository, revision, file, partial, on_bytes)
                 break
             except httpx2.TransportError:
                 stalls = stalls + 1 if partial.stat().st_size <= before else 0
@@ -161,13 +161,12 @@ def _append_rest(
     file: RemoteFile,
     partial: Path,
     on_bytes: Callable[[int], None],
-    token: str | None,
 ) -> None:
     from huggingface_hub import constants, get_session, hf_hub_url
     from huggingface_hub.utils import build_hf_headers, hf_raise_for_status  # type: ignore[attr-defined]
 
     have = partial.stat().st_size if file.size else 0
-    headers = {**build_hf_headers(token=token), "Accept-Encoding": "identity"}
+    headers = {**build_hf_headers(token=hub_token()), "Accept-Encoding": "identity"}
     if have:
         headers["Range"] = f"bytes={have}-"
     url = hf_hub_url(repository, file.path, revision=revision)

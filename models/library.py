@@ -20,6 +20,7 @@ from puzzlebox.models.folders import data_folder
 from puzzlebox.models.local.header import Header
 from puzzlebox.models.specs import LocalSpec
 from puzzlebox.models.units import duration_text, size_text
+from puzzlebox.resources import read_toml
 
 NOTE = "source.json"
 
@@ -83,15 +84,27 @@ def locate(spec: LocalSpec) -> Path:
     return weights.files[0]
 
 
-def obtain(spec: LocalSpec, report: Report = no_report, token: str | None = None) -> None:
+def chat_template(spec: LocalSpec, header: Header) -> str:
+    """The user's, or the file's, or the catalogue's for a file that has none."""
+    weights = find(spec.weights)
+    known = catalogue.entry_for(weights.offer.repository) if weights else None
+    own = spec.chat_template if spec.chat_template.strip() else ""
+    return (
+        own
+        or header.chat_template
+        or str(read_toml("chat_templates.toml").get(known[1].chat_template, "") if known else "")
+    )
+
+
+def obtain(spec: LocalSpec, report: Report = no_report) -> None:
     """Download whatever a subject's weights still lack."""
     if is_ready(spec):
         return
     if weights := find(spec.weights):
-        pull(weights.offer, report, token)
+        pull(weights.offer, report)
     elif spec.weights in catalogue.entries():
         report(Progress("Asking Hugging Face for the files"))
-        pull(catalogue.find_offer(spec.weights, token=token), report, token)
+        pull(catalogue.find_offer(spec.weights), report)
     else:
         raise PuzzleboxError(
             f"The model “{spec.weights}” is not on this computer. Get it with Add model."
@@ -107,12 +120,12 @@ def register(offer: Offer) -> Weights:
     return weights
 
 
-def pull(offer: Offer, report: Report = no_report, token: str | None = None) -> Weights:
+def pull(offer: Offer, report: Report = no_report) -> Weights:
     try:
         weights = register(offer)
         with filelock.FileLock(weights.folder / "download.lock", timeout=0):
             if not weights.complete:
-                _download(weights, report, token)
+                _download(weights, report)
             if not weights.complete:
                 _convert(weights, report)
     except filelock.Timeout:
@@ -124,7 +137,7 @@ def pull(offer: Offer, report: Report = no_report, token: str | None = None) -> 
     return weights
 
 
-def _download(weights: Weights, report: Report, token: str | None) -> None:
+def _download(weights: Weights, report: Report) -> None:
     offer, had = weights.offer, weights.disk_use
     needed = offer.size * (2 if offer.convert else 1) - had
     if needed > (free := shutil.disk_usage(weights.folder).free):
@@ -148,7 +161,7 @@ def _download(weights: Weights, report: Report, token: str | None) -> None:
     for file in offer.files:
         target = weights.folder / file.name
         if not target.exists():
-            hub.download(offer.repository, offer.revision, file, target, on_bytes, token)
+            hub.download(offer.repository, offer.revision, file, target, on_bytes)
         earlier += file.size
 
 

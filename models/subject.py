@@ -5,17 +5,19 @@ control: no subject can read a cue that it is never handed.
 """
 
 import random
+import re
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, Literal
 
 from puzzlebox.models.settings import Settings, setting
 
 Message = dict[str, str]
 Cells = tuple[tuple[int, ...], ...]
-Stop = Literal["end", "length", "too_long", "refused"]
+Stop = Literal["end", "length", "too_long", "refused", "filtered", "empty"]
 
 
 class Responding(Settings):
@@ -142,6 +144,12 @@ def split_reasoning(text: str) -> tuple[str, str]:
     return (thought.replace("<think>", "") + unclosed).strip(), answer.strip()
 
 
+@lru_cache(maxsize=1024)
+def rough_tokens(text: str) -> int:
+    """About how many tokens a text has, for when no tokenizer is at hand."""
+    return len(re.findall(r" ?[A-Za-z]{1,6}|.", text, re.DOTALL))
+
+
 def choose(probabilities: Sequence[float], temperature: float, seed: int) -> int:
     """The likeliest option, or at a temperature a draw. Ties are drawn, so favour no side."""
     best = max(probabilities)
@@ -170,7 +178,7 @@ class Subject(ABC):
         """How it is running this time: devices, threads and the like."""
         return {}
 
-    def check(self, longest: Request, must_fit: bool) -> None:  # noqa: B027 - optional
+    def check(self, longest: Request, must_fit: bool, stop: threading.Event) -> None:  # noqa: B027 - optional
         """Before a run: raise PuzzleboxError if requests like this one cannot be answered."""
 
     def close(self) -> None:  # noqa: B027 - optional

@@ -96,6 +96,27 @@ def estimate(header: Header, spec: LocalSpec, devices: Sequence[Device]) -> list
     return loads
 
 
+def preview(header: Header, spec: LocalSpec, devices: Sequence[Device]) -> list[Load]:
+    """Like `estimate`, but with one run on each card every ticked card shows its own whole copy."""
+    loads = {load.device.name: load for load in estimate(header, spec, devices)}
+    for name in spec.shares if spec.placement == "one_card" else ():
+        alone = estimate(header, spec.changed(shares={name: 1.0}), devices)
+        loads[name] = next(load for load in alone if load.device.name == name)
+    return list(loads.values())
+
+
+def room_for(file_size: int, devices: Sequence[Device]) -> str:
+    """Before a download there is no header to go by, so this allows a tenth more for the context."""
+    needed = file_size * 1.1 + 0.3e9
+    cards = [device.free - HEADROOM for device in devices if device.is_card]
+    memory = sum(device.free for device in devices if not device.is_card)
+    if cards and needed <= sum(cards):
+        return "Fits on one card" if needed <= max(cards) else "Fits, split across the cards"
+    if needed <= memory + sum(max(card, 0) for card in cards):
+        return "Fits only with the processor's help, so slowly" if cards else "Fits in memory"
+    return "Too large"
+
+
 def _of_layer(header: Header, key: str, layer: int, default: int = 0) -> int:
     value = header.value(key, default)
     return int(value[min(layer, len(value) - 1)] if isinstance(value, list) else value)

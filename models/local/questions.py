@@ -2,7 +2,9 @@
 
 import shutil
 import subprocess
+import threading
 from dataclasses import replace
+from typing import Any
 
 import psutil
 
@@ -13,8 +15,8 @@ from puzzlebox.models.local.header import read_header
 from puzzlebox.models.local.model import Model
 from puzzlebox.models.local.placement import Survey
 from puzzlebox.models.local.subject import tokens_needed
-from puzzlebox.models.specs import LocalSpec
-from puzzlebox.models.subject import Request
+from puzzlebox.models.specs import LocalSpec, SubjectSpec
+from puzzlebox.models.subject import Request, Response, Subject
 
 CPU_ONLY = (
     "This computer has an NVIDIA card, but llama.cpp was built without CUDA and cannot use it. "
@@ -50,5 +52,19 @@ def count_tokens(spec: LocalSpec, requests: list[Request]) -> tuple[list[int], i
     """The context that each request needs, and the context that the subject has."""
     header = read_header(library.locate(spec))
     with Model(header, spec, vocabulary_only=True) as model:
-        chat = Chat(model, spec.chat_template or header.chat_template)
+        chat = Chat(model, library.chat_template(spec, header))
         return [tokens_needed(chat, request) for request in requests], model.context_size
+
+
+_subjects: dict[str, Subject] = {}  # the one being chatted with stays loaded
+
+
+def chat(spec: SubjectSpec, request: Request) -> tuple[Response, dict[str, Any]]:
+    """One reply, and how the subject is running."""
+    key = spec.model_dump_json()
+    if key not in _subjects:
+        while _subjects:
+            _subjects.popitem()[1].close()
+        _subjects[key] = spec.open()
+    [(_, response)] = _subjects[key].answer([request], threading.Event())
+    return response, _subjects[key].conditions()

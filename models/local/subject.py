@@ -32,7 +32,7 @@ def tokens_needed(chat: Chat, request: Request) -> int:
 class LocalSubject(Subject):
     def __init__(self, spec: LocalSpec, report: Report = no_report) -> None:
         self.header = read_header(library.locate(spec))
-        self.template = spec.chat_template or self.header.chat_template
+        self.template = library.chat_template(spec, self.header)
         self.source = library.provenance(spec, self.header, report)
         report(Progress("Loading the model"))
         self.model = Model(self.header, spec)
@@ -63,7 +63,7 @@ class LocalSubject(Subject):
             **self.model.placement(),
         }
 
-    def check(self, longest: Request, must_fit: bool) -> None:
+    def check(self, longest: Request, must_fit: bool, stop: threading.Event) -> None:
         needed = tokens_needed(self.chat, longest)
         if must_fit and needed > self.model.context_size:
             raise PuzzleboxError(

@@ -1,0 +1,51 @@
+"""Read what a server sends back. The openai package raises nothing for most kinds of nonsense."""
+
+import json
+from typing import Any
+
+from puzzlebox.models.subject import Response, Stop
+
+FINISHES: dict[str, Stop] = {"length": "length", "content_filter": "filtered"}
+
+
+class NotAReplyError(Exception):
+    """The body is no chat completion. That is a fault of the server's, and never a trial."""
+
+
+def _text(content: Any) -> str:
+    if isinstance(content, list):  # some servers send the text in parts
+        parts = (part for part in content if isinstance(part, dict) and part.get("type") == "text")
+        return "".join(str(part.get("text", "")) for part in parts)
+    return content if isinstance(content, str) else ""
+
+
+def _count(usage: Any, name: str) -> int | None:
+    value = usage.get(name) if isinstance(usage, dict) else None
+    return value if type(value) is int and 0 <= value < 2**40 else None
+
+
+def read_completion(body: str) -> Response:
+    try:
+        data = json.loads(body)
+        choice = data["choices"][0]
+        message, finish = choice["message"], choice.get("finish_reason")
+        text, refusal = _text(message.get("content")), _text(message.get("refusal"))
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        raise NotAReplyError(f"it sent something that is not a reply: {body[:200]!r}") from None
+    if finish in (None, "error", "abort"):
+        raise NotAReplyError("its reply broke off")
+    stop = "refused" if refusal else FINISHES.get(str(finish), "end" if text.strip() else "empty")
+    details = {
+        "model": data.get("model"),
+        "system_fingerprint": data.get("system_fingerprint"),
+        "finish_reason": finish,
+        "logprobs": choice.get("logprobs"),
+    }
+    return Response(
+        text or refusal,
+        stop,
+        _text(message.get("reasoning_content")) or _text(message.get("reasoning")),
+        prompt_tokens=_count(data.get("usage"), "prompt_tokens") or None,
+        reply_tokens=_count(data.get("usage"), "completion_tokens"),
+        details={name: value for name, value in details.items() if value is not None},
+    )

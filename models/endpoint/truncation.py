@@ -1,0 +1,49 @@
+"""Notice a server that silently drops part of a long prompt, from the token counts it reports.
+
+Ollama does this by default. Lost training would look exactly like failed inference.
+"""
+
+from collections import OrderedDict
+from dataclasses import replace
+
+from puzzlebox.models.subject import Request
+
+REMEMBERED = 10_000
+
+
+def first_half(request: Request) -> Request:
+    if request.history:
+        return replace(request, history=request.history[: len(request.history) // 2])
+    return replace(request, prompt=request.prompt[: len(request.prompt) // 2])
+
+
+def size(request: Request) -> int:
+    return sum(len(message["content"]) for message in request.messages())
+
+
+class TruncationWatch:
+    def __init__(self) -> None:
+        self.ceiling: int | None = None  # a count at which the server is known to cut
+        self._counts: OrderedDict[int, int] = OrderedDict()
+
+    def compare(self, short: Request, short_count: int, long: Request, long_count: int) -> bool:
+        """Whether the long one was cut: its count should have grown nearly in proportion."""
+        # The fixed part, such as instructions, is taken out, since it has its own token density.
+        fixed = size(replace(short, history=(), prompt=""))
+        growth = (size(long) - fixed) / max(size(short) - fixed, 1)
+        expected = max(short_count - fixed / 3 - 100, 0) * (growth - 1)
+        if long_count - short_count <= 0.75 * expected:
+            self.ceiling = long_count
+        return self.ceiling is not None
+
+    def was_cut(self, request: Request, count: int) -> bool:
+        """A conversation's count must rise with every turn, and cannot fall far below its words."""
+        turns = [(past.prompt, past.reply) for past in request.history]
+        self._counts[hash((request.instructions, *turns, request.prompt))] = count
+        if len(self._counts) > REMEMBERED:
+            self._counts.popitem(last=False)
+        before = turns and self._counts.get(hash((request.instructions, *turns[:-1], turns[-1][0])))
+        if (before and count <= before) or (self.ceiling and count >= 0.98 * self.ceiling):
+            return True
+        words = sum(len(message["content"].split()) for message in request.messages())
+        return words > 200 and count < words / 2
