@@ -9,6 +9,7 @@ from typing import Any, Self
 
 from pydantic import model_validator
 
+from puzzlebox.core.arc.task import Task
 from puzzlebox.core.paradigms import PARADIGMS
 from puzzlebox.core.paradigms.base import Paradigm, ParadigmSettings
 from puzzlebox.core.stimuli.sets import Stimuli
@@ -107,16 +108,20 @@ class Design(Settings):
             return self.changed(responding=self.responding.changed(**{name: value}))
         return self.with_levels(name, [value])
 
+    def with_control(self, name: str, changes: Mapping[str, Any]) -> "Design":
+        control = Control(name=" ".join(name.split())[:100] or "Control", changes=dict(changes))
+        return self.changed(controls=(*self.controls, control))
+
     def sets_used(self) -> set[tuple[str, str]]:
         """(kind, name) of each stimulus set that the settings mention."""
         return {used for condition in self.conditions() for used in _sets_in(condition.settings)}
 
-    def with_set_renamed(self, old: str, new: str) -> "Design":
+    def with_sets_renamed(self, new_names: Mapping[str, str]) -> "Design":
         cls = self.kind.settings
         controls = [
-            {"name": c.name, "changes": _renamed(cls, c.changes, old, new)} for c in self.controls
+            {"name": c.name, "changes": _renamed(cls, c.changes, new_names)} for c in self.controls
         ]
-        return self.changed(settings=_renamed(cls, self.settings, old, new), controls=controls)
+        return self.changed(settings=_renamed(cls, self.settings, new_names), controls=controls)
 
 
 def _sets_in(settings: Settings) -> Iterator[tuple[str, str]]:
@@ -127,13 +132,15 @@ def _sets_in(settings: Settings) -> Iterator[tuple[str, str]]:
             yield from (used for part in value for used in _sets_in(part))
 
 
-def _renamed(cls: type[Settings], values: Mapping[str, Any], old: str, new: str) -> dict[str, Any]:
+def _renamed(
+    cls: type[Settings], values: Mapping[str, Any], new_names: Mapping[str, str]
+) -> dict[str, Any]:
     renamed = dict(values)
     for name, value in values.items():
-        if "source" in cls.hints(name) and value == old:
-            renamed[name] = new
+        if "source" in cls.hints(name):
+            renamed[name] = new_names.get(value, value)
         elif part := cls.parts_of(name):
-            renamed[name] = [_renamed(part, one, old, new) for one in value]
+            renamed[name] = [_renamed(part, one, new_names) for one in value]
     return renamed
 
 
@@ -147,3 +154,8 @@ class FrozenDesign:
     @cached_property
     def conditions(self) -> dict[str, Condition]:
         return {condition.name: condition for condition in self.design.conditions()}
+
+    def tasks_by_name(self, condition: str) -> dict[str, Task]:
+        """The ARC tasks that a condition tests."""
+        set_name = getattr(self.conditions[condition].settings, "task_set", "")
+        return {task.name: task for task in self.stimuli.tasks.get(set_name, ())}

@@ -1,7 +1,8 @@
 """Read and write users' files."""
 
 import codecs
-import os
+import re
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -19,7 +20,7 @@ BYTE_ORDER_MARKS = (
 @contextmanager
 def replacing(target: Path) -> Iterator[Path]:
     """Yields a path to write to. `target` is replaced only once that has succeeded."""
-    draft = target.with_name(f".{os.getpid()}-draft{target.suffix}")
+    draft = target.with_name(f".draft-{uuid.uuid4().hex[:8]}{target.suffix}")
     try:
         if not target.parent.is_dir():
             raise PuzzleboxError(
@@ -75,3 +76,10 @@ def _older_encoding(data: bytes) -> str:
     # These bytes are accented letters on an old Mac, and rare or unused on Windows.
     mac_letters = b"\x81\x87\x88\x89\x8d\x8f\x90\x9d\x9f"
     return "mac-roman" if any(byte in mac_letters for byte in sample) else "cp1252"
+
+
+def safe_name(name: str) -> str:
+    """A name that every system accepts for a file."""
+    text = re.sub(r'[<>:"/\\|?*\x00-\x1f]', "_", name).strip(" .") or "untitled"
+    reserved = re.fullmatch(r"(?i)con|prn|aux|nul|(com|lpt)\d", text)
+    return (f"{text}_" if reserved else text).encode()[:200].decode(errors="ignore")

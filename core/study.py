@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from puzzlebox.core.design import Design
+from puzzlebox.core.files import replacing
 from puzzlebox.core.project import experiments, runs, stimuli, subjects
 from puzzlebox.core.project.editing import Editor
 from puzzlebox.core.project.experiments import Experiment
@@ -41,12 +42,18 @@ def new_study(path: Path) -> Project:
 def add_experiment(editor: Editor, name: str, question: str, design: Design) -> Experiment:
     """With whichever built-in lists it needs."""
     with editor.step("Add experiment"):
+        experiment = experiments.add(editor, name, question, design)
         stimuli.add_built_in_lists(editor, sorted(name for _, name in design.sets_used()))
-        return experiments.add(editor, name, question, design)
+    return experiment
 
 
 def add_from_template(editor: Editor, source: Template) -> Experiment:
     return add_experiment(editor, source.title, source.question, source.design)
+
+
+def as_pilot(design: Design) -> Design:
+    """One session, on a seed of its own so that no real session has been seen beforehand."""
+    return design.changed(sessions=1, seed=design.seed ^ 2**30)
 
 
 def enqueue(
@@ -62,7 +69,7 @@ def enqueue(
 
 def example_study(path: Path, report: Report = no_report) -> None:
     """Make a study and run it with simulated subjects, who lapse on one trial in five."""
-    with new_study(path) as project:
+    with replacing(path) as draft, new_study(draft) as project:
         editor = Editor(project)
         simulated = {}
         for subject in subjects.all_subjects(project):

@@ -45,7 +45,7 @@ def keys_for(cells: Sequence[Cell], kind: type[c.Bars | c.Line]) -> dict[int, c.
         label = f"{run.label}, run {run.id}" if uses[run.experiment, run.label] > 1 else run.label
         if label not in by_label:
             taken = {key.look.colour for key in by_label.values()}
-            own = c.SUBJECT_COLOURS[run.colour % len(c.SUBJECT_COLOURS)]
+            own = c.subject_colour(run.colour)
             colour = next((k for k in (own, *c.SUBJECT_COLOURS) if k not in taken), own)
             by_label[label] = c.Key(label, c.Look(colour, len(by_label)), kind)
         keys[run.id] = by_label[label]
@@ -180,6 +180,8 @@ def side_by_side(cells: Sequence[Cell]) -> list[tuple[Cell, float, float]]:
 class View:
     """One way of looking at results."""
 
+    group: str
     title: str
     draw: Callable[[Sequence[Cell], bool], c.Chart]  # (cells, whether to add published values)
     describe: Callable[[Sequence[Cell]], list[str]]
+    has_published: bool = False

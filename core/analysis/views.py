@@ -9,14 +9,14 @@ from puzzlebox.core.figures.chart import Chart
 from puzzlebox.models.errors import PuzzleboxError
 
 VIEWS = {
-    "accuracy": View("Accuracy", choice_charts.accuracy, wording.main_sentences),
-    "distance": View("Distance", series_charts.distance, wording.main_sentences),
+    "accuracy": View("Accuracy", "By pair type", choice_charts.accuracy, wording.main_sentences),
+    "distance": View("Distance", "All pairs", series_charts.distance, wording.main_sentences),
     "distance-effect": View(
-        "Distance effect", series_charts.distance_effect, wording.main_sentences
+        "Distance", "Distance effect", series_charts.distance_effect, wording.main_sentences
     ),
-    "learning": View("Learning", series_charts.learning, wording.main_sentences),
-    "arc-solved": View("Solved", arc_charts.solved, wording.main_sentences),
-    "replies": View("Replies", choice_charts.replies, wording.main_sentences),
+    "learning": View("Learning", "Curve", series_charts.learning, wording.main_sentences),
+    "arc-solved": View("Accuracy", "Tasks solved", arc_charts.solved, wording.main_sentences),
+    "replies": View("Errors", "Replies", choice_charts.replies, wording.main_sentences),
 }
 
 

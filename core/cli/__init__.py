@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from puzzlebox.core.cli import exporting, models, running
+from puzzlebox.core.cli import exporting, importing, models, running
 from puzzlebox.models.errors import PuzzleboxError
 
 
@@ -14,7 +14,7 @@ def cli() -> None:
     """Test language models the way comparative cognition labs test animals."""
 
 
-for command in (*running.COMMANDS, *exporting.COMMANDS, models.models):
+for command in (*running.COMMANDS, *importing.COMMANDS, *exporting.COMMANDS, models.models):
     cli.add_command(command)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 from tqdm import tqdm
 
+from puzzlebox.core.project.file import Project
 from puzzlebox.models.errors import Progress, Report
 
 PATH = click.Path(path_type=Path)
@@ -35,3 +36,17 @@ def progress_bar() -> Iterator[Report]:
             bar.update((progress.done / progress.total if progress.total else 0) - bar.n)
 
         yield report
+
+
+@contextmanager
+def opened_or_new(path: Path, may_create: bool = True) -> Iterator[Project]:
+    """A project made for a command that is then refused is removed again."""
+    is_new = may_create and not path.exists()
+    project = Project.create(path) if is_new else Project(path)
+    try:
+        yield project
+    finally:
+        unused = is_new and project.is_empty()
+        project.close()
+        if unused:
+            path.unlink()

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from puzzlebox.core import study
-from puzzlebox.core.cli.common import progress_bar, project_argument, warn
+from puzzlebox.core.cli.common import opened_or_new, progress_bar, project_argument, warn
 from puzzlebox.core.cli.subject_names import resolve_subject
 from puzzlebox.core.design import Design
 from puzzlebox.core.project import experiments, runs, subjects, trials
@@ -53,32 +53,23 @@ def run(
     if (template_name is None) == (experiment_name is None):
         raise PuzzleboxError("Give either --template or --experiment.")
     source = template(template_name) if template_name is not None else None
-    is_new = source is not None and not path.exists()
-    try:
-        with Project.create(path) if is_new else Project(path) as project:
-            editor = Editor(project)
-            with editor.step("Run"):  # one transaction, so that a refusal leaves no trace
-                if source:
-                    design = adjusted(source.design, changes, values)
-                    experiment = _same_experiment(project, design) or study.add_experiment(
-                        editor, source.title, source.question, design
-                    )
-                else:
-                    experiment = _named_experiment(project, experiment_name or "")
-                    design = adjusted(experiment.design, changes, values)
-                chosen = [resolve_subject(editor, name) for name in dict.fromkeys(subject_names)]
-                chosen = chosen or [
-                    s for s in subjects.all_subjects(project) if s.id in experiment.subjects
-                ]
-                chosen = chosen or [resolve_subject(editor, catalogue.STARTER)]
-                queued, warnings = study.enqueue(project, experiment.name, design, chosen, pilot)
-    except PuzzleboxError:
-        if is_new and path.exists():
-            path.unlink()
-        raise
-    for warning in warnings:
-        warn(warning)
-    with Project(path) as project:
+    with opened_or_new(path, may_create=source is not None) as project:
+        editor = Editor(project)
+        with editor.step("Run"):  # one transaction, so that a refusal leaves no trace
+            if source:
+                design = adjusted(source.design, changes, values)
+                experiment = _same_experiment(project, design) or study.add_experiment(
+                    editor, source.title, source.question, design
+                )
+            else:
+                experiment = _named_experiment(project, experiment_name or "")
+                design = adjusted(experiment.design, changes, values)
+            named = [resolve_subject(editor, name) for name in dict.fromkeys(subject_names)]
+            ticked = [s for s in subjects.all_subjects(project) if s.id in experiment.subjects]
+            chosen = named or ticked or [resolve_subject(editor, catalogue.STARTER)]
+            queued, warnings = study.enqueue(project, experiment.name, design, chosen, pilot)
+        for warning in warnings:
+            warn(warning)
         carry_out(project, queued)
 
 

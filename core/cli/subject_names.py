@@ -1,5 +1,6 @@
 """Subjects as they are named on the command line."""
 
+import re
 from pathlib import Path
 
 from puzzlebox.core.project import subjects
@@ -9,7 +10,7 @@ from puzzlebox.models import catalogue, library
 from puzzlebox.models.errors import PuzzleboxError
 from puzzlebox.models.local.header import read_header
 from puzzlebox.models.simulated import STRATEGIES
-from puzzlebox.models.specs import LocalSpec, SimulatedSpec, SubjectSpec
+from puzzlebox.models.specs import OPENAI, EndpointSpec, LocalSpec, SimulatedSpec, SubjectSpec
 
 
 def resolve_subject(editor: Editor, text: str) -> SubjectEntry:
@@ -34,6 +35,9 @@ def _parse(text: str, names: list[str]) -> tuple[str, SubjectSpec]:
         path = Path(rest).expanduser().absolute()
         read_header(path)
         return path.stem, LocalSpec(file=str(path))
+    if scheme == "api":
+        model, address = re.fullmatch(r"(.*?)(?:@(\w+://.*))?", rest, re.DOTALL).groups()  # type: ignore[union-attr]
+        return model, EndpointSpec.checked({"model": model, "address": address or OPENAI})
     entry = catalogue.entries().get(text)
     if library.find(text) or (entry and entry.convert):
         return text, LocalSpec(weights=text)

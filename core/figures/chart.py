@@ -169,3 +169,15 @@ def heat_colour(value: float | None) -> str:
         return "#DDDDDD"
     end, strength = (0, 114, 178) if value >= 0.5 else (230, 159, 0), abs(value - 0.5) * 2
     return "#" + "".join(f"{round(255 + (part - 255) * strength):02X}" for part in end)
+
+
+def subject_colour(index: int) -> str:
+    return SUBJECT_COLOURS[index % len(SUBJECT_COLOURS)]
+
+
+def number_axis(label: str, most: float) -> Axis:
+    """From 0 to a round number."""
+    steps = (size * 10**power for power in range(12) for size in (1, 2, 5))
+    step = next(step for step in steps if most / step <= 5)
+    top = -(-most // step) * step
+    return Axis(label, (0, top * 1.05), [(n, f"{n:,}") for n in range(0, int(top) + 1, step)])

@@ -19,6 +19,11 @@ class Step:
     label: str
     changes: list[tuple[str, int, Row | None, Row | None]] = field(default_factory=list)
 
+    @property
+    def target(self) -> tuple[str, int]:
+        """The table and row that the action was about; any others followed from it."""
+        return self.changes[0][:2]
+
 
 class Editor:
     def __init__(self, project: Project) -> None:
@@ -40,6 +45,9 @@ class Editor:
                 yield step
         finally:
             self._open = None
+        self.remember(step)
+
+    def remember(self, step: Step) -> None:
         if step.changes:
             self.done = [*self.done[-MOST_STEPS:], step]
             self.undone.clear()

@@ -4,11 +4,13 @@ The file keeps SQLite's rollback journal and not WAL: people copy and mail it, a
 without its -wal file would silently lose trials.
 """
 
+import getpass
 import json
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -40,6 +42,15 @@ class ProjectError(PuzzleboxError):
 
 def now() -> str:
     return datetime.now(UTC).isoformat(timespec="milliseconds")
+
+
+@cache
+def user_name() -> str:
+    """Who is logged in, as the default experimenter and coder."""
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        return ""
 
 
 def to_json(value: Any) -> str:
@@ -171,6 +182,9 @@ class Project:
         finally:
             self.db.rollback()
             self.db.execute(f"pragma busy_timeout = {round(self._patience * 1000)}")
+
+    def is_empty(self) -> bool:
+        return not self.value("select count(*) from sqlite_sequence")
 
     def save_copy(self, target: Path) -> None:
         """A complete copy, safe to make while a run is going on."""

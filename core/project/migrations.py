@@ -160,7 +160,8 @@ def m001_tables(db: Database) -> None:
         t.feedback, t.acknowledgement, t.in_history,
         json_extract(t.options, '$[0]') as option_1, json_extract(t.options, '$[1]') as option_2,
         t.p_correct, t.option_share, t.factors,
-        t.stop_reason, t.prompt_tokens, t.reply_tokens, t.seconds, t.seed, t.finished_at
+        t.stop_reason, t.prompt_tokens, t.reply_tokens, t.seconds, t.seed, t.finished_at,
+        t.details
     from trials t
     join sessions s on s.id = t.session_id
     join runs r on r.id = t.run_id

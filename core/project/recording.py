@@ -3,11 +3,12 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from typing import Any
 
 from puzzlebox.core.arc.grid import as_grid
 from puzzlebox.core.paradigms.base import Answer, Outcome
-from puzzlebox.core.project.file import Project, Row, now, to_json
+from puzzlebox.core.project.file import Project, Row, now, to_json, user_name
 from puzzlebox.core.project.runs import Claim
 from puzzlebox.core.running.session import Record, Session, Stored
 from puzzlebox.models.errors import PuzzleboxError
@@ -79,7 +80,11 @@ def _session_id(project: Project, run_id: int, entry: Entry) -> int:
     key = {"run_id": run_id, "condition": entry.condition, "number": entry.session}
     sql = "select id from sessions where run_id = ? and condition = ? and number = ?"
     known: int | None = project.value(sql, *key.values())
-    start = {"instructions": entry.instructions, "started_at": entry.time}
+    seconds = entry.record.response.seconds if entry.record else 0
+    began = (datetime.fromisoformat(entry.time) - timedelta(seconds=seconds)).isoformat(
+        "T", "milliseconds"
+    )
+    start = {"instructions": entry.instructions, "started_at": began, "experimenter": user_name()}
     return known or project.insert("sessions", {**key, **start})
 
 

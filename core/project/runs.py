@@ -8,6 +8,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import psutil
@@ -68,6 +69,11 @@ class Run:
     @property
     def simulated(self) -> bool:
         return self.subject_kind == "simulated"
+
+    @property
+    def can_go_on(self) -> bool:
+        """A run imported from a file has trials but no procedure behind them."""
+        return bool(self.fingerprint)
 
     @property
     def label(self) -> str:
@@ -255,6 +261,28 @@ def resume(project: Project, run_id: int) -> None:
     with project.writing():
         if get(project, run_id).state in RESUMABLE:
             project.update("runs", run_id, state=WAITING, message="")
+
+
+def move(project: Project, run_id: int, step: int) -> None:
+    """Swap a waiting run with its neighbour in the queue."""
+    with project.writing():
+        rows = project.query(
+            "select id, position from runs where state = ? order by position", WAITING
+        )
+        for first, second in pairwise(rows if step > 0 else rows[::-1]):
+            if first["id"] == run_id:
+                project.update("runs", first["id"], position=second["position"])
+                project.update("runs", second["id"], position=first["position"])
+
+
+def add_sessions(project: Project, run_id: int, more: int) -> None:
+    """Sessions depend on their number alone, so this gives what a longer run would have."""
+    with project.writing():
+        run = get(project, run_id)
+        if run.state == RUNNING:
+            raise PuzzleboxError("Pause the run before adding sessions to it.")
+        total = run.design.changed(sessions=run.sessions + more).sessions
+        project.update("runs", run_id, sessions=total, state=WAITING, message="")
 
 
 def delete(project: Project, run_id: int) -> None:

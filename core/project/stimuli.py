@@ -40,6 +40,10 @@ def task_sets(project: Project) -> dict[int, str]:
     return {row["id"]: row["name"] for row in rows}
 
 
+def set_name(project: Project, set_id: int) -> str:
+    return str(project.value("select name from stimulus_sets where id = ?", set_id))
+
+
 def set_names(project: Project, kind: str) -> list[str]:
     if kind == "list":
         return [words.name for words in word_lists(project).values()]
@@ -88,11 +92,11 @@ def rename_set(editor: Editor, set_id: int, name: str) -> None:
     """Experiments that use the set follow it."""
     project = editor.project
     name = checked_name(name, _taken(project, set_id))
-    old = project.value("select name from stimulus_sets where id = ?", set_id)
+    old = set_name(project, set_id)
     with editor.step("Rename"):
         editor.change("Rename", "stimulus_sets", set_id, name=name)
         for experiment in experiments.all_experiments(project):
-            design = experiment.design.with_set_renamed(old, name)
+            design = experiment.design.with_sets_renamed({old: name})
             experiments.save(editor, replace(experiment, design=design))
 
 
@@ -128,7 +132,7 @@ def save_task(editor: Editor, task_id: int, task: Task, label: str = "Edit task"
             name = checked_name(task.name, _task_names(project, row["set_id"], task_id))
         editor.change(label, "arc_tasks", task_id, name=name, task=to_json(task.to_json()))
         if name != row["name"]:
-            for entry in task_entries(project, task_sets(project)[row["set_id"]]):
+            for entry in task_entries(project, set_name(project, row["set_id"])):
                 if entry.id and entry.original == row["name"]:
                     save_task(editor, entry.id, replace(load_task(project, entry), original=name))
 
@@ -151,6 +155,12 @@ def task_entries(project: Project, set_name: str) -> list[TaskEntry]:
         tags = extras.get("notes", ""), tuple(extras.get("priors", ())), extras.get("original", "")
         entries.append(TaskEntry(row["id"], set_name, row["name"], *tags))
     return entries
+
+
+def find_entry(project: Project, task_id: int) -> TaskEntry | None:
+    for row in project.query("select set_id, name from arc_tasks where id = ?", task_id):
+        return TaskEntry(task_id, set_name(project, row["set_id"]), row["name"])
+    return None
 
 
 def load_task(project: Project, entry: TaskEntry) -> Task:

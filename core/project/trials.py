@@ -52,8 +52,28 @@ def latest(project: Project, run_id: int, count: int, after: int = 0) -> list[Ro
     return [decoded(row) for row in reversed(project.query(sql, run_id, after, count))]
 
 
+def containing(project: Project, run_id: int, text: str) -> list[int]:
+    """The trials with this text in their prompt or reply, in any letter case."""
+    wanted = text.casefold()
+    return [
+        row["id"]
+        for rows in chunks(project, run_id, ("id", "prompt", "reply"))
+        for row in rows
+        if wanted in row["prompt"].casefold() or wanted in row["reply"].casefold()
+    ]
+
+
 def count(project: Project, run_id: int) -> int:
     return int(project.value("select count(*) from trials where run_id = ?", run_id))
+
+
+def seconds_per_trial(project: Project, run_id: int) -> float | None:
+    """The pace of the latest launch that finished a trial, loading the model included."""
+    sql = """select (julianday(max(t.finished_at)) - julianday(l.started_at)) * 86400 / count(*)
+        from trials t join launches l on l.id = t.launch_id where t.run_id = ?1 and l.id =
+        (select launch_id from trials where run_id = ?1 order by id desc limit 1)"""
+    pace: float | None = project.value(sql, run_id)
+    return pace
 
 
 def newest_ids(project: Project) -> dict[int, int]:

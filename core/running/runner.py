@@ -15,7 +15,7 @@ from puzzlebox.core.project.runs import Claim, Run
 from puzzlebox.core.running.recorder import Recorder
 from puzzlebox.core.running.rehearsal import make_plan
 from puzzlebox.core.running.session import CONTEXT_FULL, ChangedProcedureError, Session
-from puzzlebox.models.errors import CancelledError, Progress, PuzzleboxError
+from puzzlebox.models.errors import CancelledError, PauseError, Progress, PuzzleboxError
 from puzzlebox.models.subject import Subject
 
 OnTrial = Callable[[], None]
@@ -38,7 +38,10 @@ def run_queue(project: Project, only: int | None = None, on_trial: OnTrial = lam
         try:
             state, message = _carry_out(project, claim, on_trial), ""
         except PuzzleboxError as error:
-            state, message = runs.FAILED, str(error)
+            state, message = (
+                runs.PAUSED if isinstance(error, PauseError) else runs.FAILED,
+                str(error),
+            )
         except KeyboardInterrupt:
             state, message = runs.PAUSED, ""
             raise
@@ -46,7 +49,9 @@ def run_queue(project: Project, only: int | None = None, on_trial: OnTrial = lam
             try:
                 runs.release(project, claim.launch_id, state, message)
             except ProjectError as error:  # the first error says more, if there was one
-                raise ProjectError(message if state == runs.FAILED else str(error)) from None
+                raise ProjectError(
+                    message if message not in ("", runs.DIED) else str(error)
+                ) from None
 
 
 def _carry_out(project: Project, claim: Claim, on_trial: OnTrial) -> str:
@@ -60,7 +65,7 @@ def _carry_out(project: Project, claim: Claim, on_trial: OnTrial) -> str:
             raise ChangedProcedureError
         try:
             with closing(run.spec.open(claim.place, recorder.report)) as subject:
-                subject.check(plan.longest, frozen.design.kind.must_fit)
+                subject.check(plan.longest, frozen.design.kind.must_fit, recorder.stop)
                 _check_identity(run, subject)
                 recording.record_subject(project, claim, subject.identity(), subject.conditions())
                 recorder.report(Progress("Waiting for the first response"))

@@ -156,7 +156,7 @@ class Session:
 
 
 def read_response(design: Design, trial: Trial, response: Response) -> Outcome:
-    if response.stop in ("too_long", "refused"):
+    if response.stop in ("too_long", "refused", "filtered"):
         return Outcome("too_long" if response.stop == "too_long" else "refused")
     cut_off = response.stop == "length"
     choice: Answer | None

@@ -27,17 +27,24 @@ class Supervisor:
         runs.resume(self.project, run_id)
         self.started.add(run_id)
 
+    def needs_tending(self) -> bool:
+        """Only reads, so that it can be asked often."""
+        ended = any(worker.process.poll() is not None for worker in self.workers)
+        return ended or bool(runs.dead_claims(self.project)) or self._needs_worker()
+
     def tend(self) -> list[str]:
-        """Call this regularly. Returns what the user should be told."""
+        """Returns what the user should be told."""
         news = []
         for worker in [worker for worker in self.workers if worker.process.poll() is not None]:
             self.workers.remove(worker)
             if worker.process.returncode:
                 news.append(worker.explanation())
                 self._mourn(news[-1])
-        if runs.release_dead_claims(self.project):
+        if not any(worker.process.poll() for worker in self.workers) and runs.release_dead_claims(
+            self.project
+        ):
             news.append(runs.DIED)
-        if self.started and runs.next_runnable(self.project, self.started) and not self._starting():
+        if self._needs_worker():
             self.workers.append(Worker(self.project.path))
         return news
 
@@ -50,10 +57,12 @@ class Supervisor:
             if run.state == runs.WAITING and run.id in started:
                 runs.request(self.project, run.id, runs.FAILED, explanation)
 
-    def _starting(self) -> bool:
-        """Whether one of our workers holds no run, and so is about to take the next."""
+    def _needs_worker(self) -> bool:
+        if not self.started or not runs.next_runnable(self.project, self.started):
+            return False
+        # A worker that holds no run is about to take the next.
         holders = set(runs.holder_pids(self.project).values())
-        return any(holders.isdisjoint(_family(worker.process.pid)) for worker in self.workers)
+        return not any(holders.isdisjoint(_family(worker.process.pid)) for worker in self.workers)
 
 
 def _family(pid: int) -> set[int]:

@@ -5,6 +5,7 @@ from random import Random
 from string import ascii_lowercase
 
 from puzzlebox.models.errors import PuzzleboxError
+from puzzlebox.models.settings import Settings, setting
 
 CONSONANTS, VOWELS = "bdfgklmnprstvz", "aeiou"
 # Endings that English words shaped like these seldom have, which keeps real words rare.
@@ -54,3 +55,19 @@ def _distinct(
             )
         items[item] = None
     return list(items)
+
+
+class Recipe(Settings):
+    kind: str = setting(
+        "pseudowords",
+        "Kind",
+        "Read pseudowords through: one may happen to be a word in some language.",
+        choices={"pseudowords": "Pronounceable pseudowords", "strings": "Random strings"},
+    )
+    count: int = setting(7, "How many", limits=(1, 2000))
+    length: int = setting(5, "Length", limits=(3, 30), unit="letters")
+    seed: int = setting(1, "Seed", "The same seed gives the same items.", limits=(0, 2**31 - 1))
+
+    def make(self) -> list[str]:
+        make = pseudowords if self.kind == "pseudowords" else random_strings
+        return make(self.count, self.length, Random(self.seed))

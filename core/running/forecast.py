@@ -1,0 +1,154 @@
+"""What a run will take, before it starts: trials, tokens, time, money and context."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from puzzlebox.core.design import FrozenDesign
+from puzzlebox.core.project import runs, trials
+from puzzlebox.core.project.file import Project
+from puzzlebox.core.project.subjects import SubjectEntry
+from puzzlebox.core.running.rehearsal import (
+    Plan,
+    always_right,
+    design_warnings,
+    make_plan,
+    rehearse,
+)
+from puzzlebox.models import library
+from puzzlebox.models.errors import PuzzleboxError, Report
+from puzzlebox.models.local.helper import ask_once
+from puzzlebox.models.specs import EndpointSpec, LocalSpec
+from puzzlebox.models.subject import Message, Request, rough_tokens
+from puzzlebox.models.units import count_text, duration_text
+
+TURN = 4  # tokens that a chat template adds to each turn
+
+
+@dataclass(frozen=True)
+class Forecast:
+    summary: str
+    warnings: list[str]
+    obstacles: list[str]  # why it cannot be run
+
+
+def forecast(
+    project: Project, frozen: FrozenDesign, subjects: Sequence[SubjectEntry], report: Report
+) -> Forecast:
+    design, plan = frozen.design, make_plan(frozen)
+    sent, received = tokens(frozen)
+    varies = any(p.trials != p.fewest_trials for p in plan.conditions.values())
+    factors = [count_text(len(subjects), "subject")] if subjects else []
+    factors += [count_text(len(plan.conditions), "condition")] if len(plan.conditions) > 1 else []
+    total = count_text(plan.trials(design.sessions) * max(len(subjects), 1), "trial")
+    size = f"{' × '.join([*factors, count_text(design.sessions, 'session')])} = {'up to ' * varies}{total}"
+    facts = [size, f"about {float(f'{sent:.2g}'):,.0f} prompt tokens each"]
+    if subjects:
+        seconds = [_seconds(project, frozen, plan, subject) for subject in subjects]
+        known = [time for time in seconds if time is not None]
+        facts.append(
+            f"about {duration_text(sum(known))}"
+            if known == seconds
+            else "a pilot will show the time"
+        )
+    specs = [subject.spec for subject in subjects]
+    if cost := sum(spec.cost(sent, received) for spec in specs if isinstance(spec, EndpointSpec)):
+        facts.append(f"costs about {cost:,.2f} with the briefest replies")
+    warnings, obstacles, fitting = design_warnings(frozen, plan), [], []
+    for subject in subjects:
+        if isinstance(subject.spec, LocalSpec) and library.is_ready(subject.spec):
+            try:
+                needed, context = _context(subject.spec, plan.longest, report)
+            except PuzzleboxError as error:
+                obstacles.append(f"{subject.name}: {error}")
+                continue
+            fitting.append(needed <= context)
+            short = (
+                f"The longest trial needs {needed:,} tokens, but {subject.name} has a context of "
+                f"{context:,}."
+            )
+            if needed > context and design.kind.must_fit:
+                obstacles.append(
+                    f"{short} Lengthen it on the Models tab, or shorten the experiment."
+                )
+            elif needed > context:
+                warnings.append(f"{short} Tasks that do not fit will count as too long.")
+    facts += ["fits in context"] if fitting and all(fitting) else []
+    return Forecast(", ".join(facts), warnings, obstacles)
+
+
+_counted: dict[tuple[str, float, Request], tuple[int, int]] = {}
+
+
+def _context(spec: LocalSpec, longest: Request, report: Report) -> tuple[int, int]:
+    """(needed, available). Remembered, since asking llama.cpp takes a second."""
+    path = library.locate(spec)
+    key = spec.model_dump_json(), path.stat().st_mtime if path.exists() else 0, longest
+    if key not in _counted:
+        [needed], context = ask_once("count_tokens", spec, [longest], report=report)
+        if len(_counted) > 100:
+            _counted.clear()
+        _counted[key] = needed, context
+    return _counted[key]
+
+
+def tokens(frozen: FrozenDesign) -> tuple[int, int]:
+    """Roughly (sent, received) by one subject, if every request carries its whole conversation."""
+    sent = received = 0
+    for condition in frozen.conditions:
+        history = 0
+        for request, record in rehearse(frozen, condition, 1, always_right):
+            turn = rough_tokens(request.prompt) + TURN
+            reply = rough_tokens(record.response.text) + 1
+            asked_twice = bool(record.trial.feedback and record.trial.feedback.asked)
+            sent += (rough_tokens(request.instructions) + 2 * TURN + history + turn) * (
+                1 + asked_twice
+            )
+            received += reply
+            if record.kept:
+                after = rough_tokens(record.feedback + (record.acknowledgement or ""))
+                history += turn + reply + after + 3 * TURN
+    return sent * frozen.design.sessions, received * frozen.design.sessions
+
+
+def _seconds(
+    project: Project, frozen: FrozenDesign, plan: Plan, subject: SubjectEntry
+) -> float | None:
+    """From the subject's latest run of this paradigm."""
+    count = plan.trials(frozen.design.sessions)
+    for run in reversed(runs.all_runs(project)):
+        alike = run.spec == subject.spec and run.design.paradigm == frozen.design.paradigm
+        if alike and (pace := trials.seconds_per_trial(project, run.id)):
+            return count * pace
+    return count / 2000 if subject.spec.kind == "simulated" else None
+
+
+@dataclass(frozen=True)
+class Preview:
+    """One session as a subject who is always right would get it."""
+
+    requests: list[Request]
+    headings: list[str]
+    balance: list[list[object]]
+
+    def conversation(self, trial: int) -> list[Message]:
+        request = self.requests[min(trial, len(self.requests)) - 1]
+        prefix = request.responding.answer_prefix.strip()
+        return request.messages() + (
+            [{"role": "assistant", "content": f"{prefix} …"}] if prefix else []
+        )
+
+
+def preview(frozen: FrozenDesign, condition: str, session: int) -> Preview:
+    played = list(rehearse(frozen, condition, session, always_right))
+    requests, shown = [request for request, _ in played], [record.trial for _, record in played]
+    if not any("pair" in trial.factors for trial in shown):
+        tasks = Counter(trial.factors.get("task_id", trial.phase) for trial in shown)
+        return Preview(requests, ["Task", "Trials"], [list(entry) for entry in tasks.items()])
+    sides: dict[tuple[object, ...], Counter[object]] = {}
+    for trial in shown:
+        factors, loser = trial.factors, next(o for o in trial.options if o != trial.expected)
+        key = factors.get("stage", 1), trial.phase, factors["pair"], f"{trial.expected} > {loser}"
+        sides.setdefault(key, Counter())[factors["correct_side"]] += 1
+    rows: list[list[object]] = [[*key[1:], n[1], n[2]] for key, n in sorted(sides.items())]
+    return Preview(requests, ["Phase", "Pair", "Items", "Left", "Right"], rows)
