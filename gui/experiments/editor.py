@@ -1,0 +1,187 @@
+"""One experiment: its settings beside a preview, above what it will take to run."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QApplication, QStackedWidget, QTabBar, QWidget
+
+from puzzlebox.core import study as lab
+from puzzlebox.core.design import Design
+from puzzlebox.core.project import experiments, stimuli, subjects
+from puzzlebox.core.project.experiments import Experiment
+from puzzlebox.core.project.file import Project
+from puzzlebox.core.project.subjects import SubjectEntry
+from puzzlebox.core.running.forecast import Forecast, forecast
+from puzzlebox.gui.background import Latest, with_progress
+from puzzlebox.gui.dialogs import guarded
+from puzzlebox.gui.experiments.controls import Conditions
+from puzzlebox.gui.experiments.preview import PreviewPane
+from puzzlebox.gui.forms.form import Form
+from puzzlebox.gui.models.entries import download_missing, subject_entries
+from puzzlebox.gui.sidebar import Sidebar
+from puzzlebox.gui.study import Study
+from puzzlebox.gui.theme import SPACE
+from puzzlebox.gui.widgets import (
+    STRETCH,
+    Action,
+    Item,
+    Name,
+    Notice,
+    button,
+    card,
+    column,
+    holder,
+    label,
+    more_button,
+    row,
+    scrolled,
+    splitter,
+)
+from puzzlebox.models.errors import PuzzleboxError, Report
+from puzzlebox.models.subject import Responding
+
+SUBJECTS = "Subjects"
+
+
+class ExperimentEditor(QWidget):
+    """For every experiment of one paradigm, since its forms are built once."""
+
+    def __init__(self, study: Study, experiment: Experiment, actions: Mapping[str, Action]) -> None:
+        super().__init__()
+        self.study, self.experiment = study, experiment
+        self.forecast: Forecast | None = None
+        self._latest = Latest[Forecast](self, self._show_forecast)
+        self.name = Name(lambda name: self._save(name=name))
+        self._question = label(role="muted", wrap=True)
+        self.parts, self._pages = QTabBar(expanding=False), QStackedWidget()
+        self.parts.currentChanged.connect(self._pages.setCurrentIndex)
+        self.forms: list[Form] = []
+        self._add_pages()
+        self.preview = PreviewPane(study)
+        split = splitter(card(self.parts, (self._pages, 1), margin=4), self.preview, 600, 390)
+        self.summary, self.warnings, self.obstacles = (
+            label(wrap=True),
+            Notice("warning"),
+            Notice("problem"),
+        )
+        self.pilot = button("Pilot", partial(self._start, pilot=True))
+        self.pilot.setToolTip("One session of each condition, kept apart from the real runs")
+        self.run = button("Run", self._start, "play", "primary")
+        heading = column(
+            row((self.name, 1), more_button("More actions", actions)), self._question, spacing=0
+        )
+        footer = row((self.summary, 1), self.pilot, self.run)
+        self.setLayout(
+            column(heading, (split, 1), self.warnings, self.obstacles, footer, margin=2 * SPACE)
+        )
+
+    def _add_pages(self) -> None:
+        cls, sets = (
+            self.experiment.design.kind.settings,
+            partial(stimuli.set_names, self.study.project),
+        )
+        pages: dict[str, list[str]] = {"Design": []}
+        for name in cls.model_fields:
+            pages.setdefault(cls.hints(name).get("page", "Design"), []).append(name)
+        self.conditions = Conditions(lambda design: self._save(design=design), sets)
+        contents: dict[str, list[Item]] = {}
+        for title in sorted(pages, key=lambda title: title == "Prompts"):
+            self.forms.append(Form(cls, self._set_levels, pages[title], sets, factors=True))
+            contents[title] = [self.forms[-1]]
+        self.forms += [Form(Design, self._set_value, fold=False), Form(Responding, self._set_value)]
+        contents["Design"] += [self.conditions, self.forms[-2]]
+        contents["Responses"] = [self.forms[-1]]
+        for title, items in contents.items():
+            self.parts.addTab(title)
+            self._pages.addWidget(scrolled(column(*items, STRETCH, spacing=2 * SPACE, margin=12)))
+        for form in self.forms:
+            form.validity_changed.connect(self._allow_running)
+        self.subjects = Sidebar("Subjects to run")
+        self.subjects.toggled.connect(lambda key: guarded(partial(self._toggle_subject, key))())
+        add = button(
+            "Add a model", lambda: self.study.reveal.emit("Models", "add"), "plus", "quiet"
+        )
+        self.parts.addTab(SUBJECTS)
+        self._pages.addWidget(holder(column((self.subjects, 1), row(add, STRETCH), margin=SPACE)))
+
+    def show_experiment(self, experiment: Experiment) -> None:
+        if experiment.id != self.experiment.id:
+            for form in self.forms:
+                form.forget_errors()
+        self.experiment, design = experiment, experiment.design
+        self.name.show_name(experiment.name)
+        self._question.setText(experiment.question)
+        for form in self.forms:
+            values = {Design: dict(design), Responding: dict(design.responding)}.get(form.cls)
+            form.show_values(values or design.settings, None if values else design.factors)
+        self.conditions.show_design(design)
+        self.preview.show_design(design)
+        everyone = subjects.all_subjects(self.study.project)
+        self.subjects.show_entries(subject_entries(everyone, ticked=experiment.subjects))
+        chosen = self._chosen()
+        self.parts.setTabText(self.parts.count() - 1, f"{SUBJECTS} ({len(chosen)})")
+
+        def work(project: Project, report: Report) -> Forecast:
+            try:
+                return forecast(project, stimuli.freeze(project, design), chosen, report)
+            except PuzzleboxError as error:
+                return Forecast("This design cannot be run yet.", [], [str(error)])
+
+        self.forecast = None
+        self._latest.start(self.study.elsewhere(work))
+
+    def _chosen(self) -> list[SubjectEntry]:
+        return [
+            s for s in subjects.all_subjects(self.study.project) if s.id in self.experiment.subjects
+        ]
+
+    def _show_forecast(self, result: Forecast) -> None:
+        self.forecast = result
+        self.summary.setText(result.summary)
+        self.warnings.say(*result.warnings)
+        self._allow_running()
+
+    def _allow_running(self) -> None:
+        problems = list(self.forecast.obstacles) if self.forecast else []
+        if not all(form.is_valid for form in self.forms):
+            problems.insert(
+                0, "A setting is marked in red, and has not been saved. Correct it to go on."
+            )
+        self.obstacles.say(*problems)
+        for start in (self.run, self.pilot):
+            start.setEnabled(not problems)
+
+    def _save(self, **changes: Any) -> None:
+        experiments.save(self.study.editor, replace(self.experiment, **changes))
+
+    def _set_levels(self, name: str, levels: list[Any]) -> None:
+        if any(level in levels[:n] for n, level in enumerate(levels)):
+            raise PuzzleboxError("Two wordings are the same. Change one of them, or remove it.")
+        self._save(design=self.experiment.design.with_levels(name, levels))
+
+    def _set_value(self, name: str, levels: list[Any]) -> None:
+        self._save(design=self.experiment.design.with_value(name, levels[0]))
+
+    def _toggle_subject(self, key: tuple[str, int]) -> None:
+        self._save(subjects=tuple(sorted(set(self.experiment.subjects) ^ {key[1]})))
+
+    def _start(self, pilot: bool = False) -> None:
+        if focused := QApplication.focusWidget():
+            focused.clearFocus()  # which saves what was being typed
+        if not self.run.isEnabled():
+            return
+        name, design, chosen = self.experiment.name, self.experiment.design, self._chosen()
+        if not chosen:
+            self.parts.setCurrentIndex(self.parts.count() - 1)
+            self.warnings.say("Tick at least one subject, then press Run again.")
+            return
+        download_missing(self, [subject.spec for subject in chosen])
+        design = lab.as_pilot(design) if pilot else design
+        work = self.study.elsewhere(
+            lambda project, _: lab.enqueue(project, name, design, chosen, pilot)
+        )
+        queued, _ = with_progress(self, "Preparing the run", work)
+        self.study.start(queued)
+        self.study.reveal.emit("Run", queued[0])

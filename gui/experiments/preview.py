@@ -1,0 +1,89 @@
+"""The exact conversation that a subject will get, and how its trials are balanced."""
+
+from PySide6.QtWidgets import QFrame, QStackedWidget, QTabBar
+
+from puzzlebox.core.design import Design
+from puzzlebox.core.project import stimuli
+from puzzlebox.core.project.file import Project
+from puzzlebox.core.running.forecast import Preview, preview
+from puzzlebox.gui.background import Latest
+from puzzlebox.gui.study import Study
+from puzzlebox.gui.tables import TextTable
+from puzzlebox.gui.transcript import Transcript
+from puzzlebox.gui.widgets import Choice, column, label, row, spin_box
+from puzzlebox.models.errors import PuzzleboxError, Report
+
+
+class PreviewPane(QFrame):
+    def __init__(self, study: Study) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self.study = study
+        self.design: Design | None = None
+        self.shown: Preview | None = None
+        self._latest = Latest[Preview | None](self, self._show)
+        self.condition, self.session, self.trial = (
+            Choice("Condition"),
+            spin_box("Session to preview", 1, 1, "Session "),
+            spin_box("Trial to preview", 1, 1, "Trial "),
+        )
+        self.conversation, self.balance = Transcript("Preview"), TextTable("Balance")
+        self._about = label(role="help", wrap=True)
+        self.views, pages = QTabBar(expanding=False), QStackedWidget()
+        for title, page in (("Preview", self.conversation), ("Balance", self.balance)):
+            self.views.addTab(title)
+            pages.addWidget(page)
+        self.views.currentChanged.connect(pages.setCurrentIndex)
+        self.views.currentChanged.connect(self._show_trial)
+        self.condition.on_change(self._update)
+        self.session.valueChanged.connect(self._update)
+        self.trial.valueChanged.connect(self._show_trial)
+        pickers = row((self.session, 1), (self.trial, 1))
+        self.setLayout(
+            column(self.views, self.condition, pickers, (pages, 1), self._about, margin=12)
+        )
+
+    def show_design(self, design: Design) -> None:
+        self.design = design
+        self.condition.offer({condition.name: condition.name for condition in design.conditions()})
+        self.condition.setVisible(self.condition.count() > 1)
+        self.session.setMaximum(design.sessions)
+        self._update()
+
+    def _update(self) -> None:
+        design, condition, session = self.design, self.condition.value, self.session.value()
+
+        def work(project: Project, report: Report) -> Preview | None:
+            try:
+                return (
+                    preview(stimuli.freeze(project, design), condition, session) if design else None
+                )
+            except PuzzleboxError:
+                return None  # the editor says what is wrong
+
+        self._latest.start(self.study.elsewhere(work))
+
+    def _show(self, shown: Preview | None) -> None:
+        first_look = shown and not (self.shown and len(self.shown.requests) == len(shown.requests))
+        self.shown = shown
+        self.balance.show_rows(shown.headings if shown else [], shown.balance if shown else [])
+        if shown and first_look:  # the last trial is the one that shows the whole history
+            self.trial.setMaximum(len(shown.requests))
+            self.trial.setSuffix(f" of {len(shown.requests):,}")
+            self.trial.setValue(len(shown.requests) if shown.requests[-1].history else 1)
+        self._show_trial()
+
+    def _show_trial(self) -> None:
+        scrolled = self.conversation.verticalScrollBar().value()
+        self.conversation.show_messages(
+            self.shown.conversation(self.trial.value()) if self.shown else []
+        )
+        self.conversation.verticalScrollBar().setValue(scrolled)
+        self.trial.setEnabled(self.views.currentIndex() == 0)
+        about = (
+            "Everything the subject reads on this trial, if it has been right so far.",
+            "This session's trials; Left and Right count where the correct item stands.",
+        )[self.views.currentIndex()]
+        self._about.setText(
+            about if self.shown else "There is no preview until the design can be run."
+        )

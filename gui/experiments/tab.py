@@ -1,0 +1,100 @@
+"""The Experiments tab."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from puzzlebox.core import experiment_file
+from puzzlebox.core import study as lab
+from puzzlebox.core.project import experiments
+from puzzlebox.core.project.experiments import Experiment
+from puzzlebox.core.templates import Template
+from puzzlebox.gui import dialogs
+from puzzlebox.gui.experiments.editor import ExperimentEditor
+from puzzlebox.gui.experiments.gallery import gallery
+from puzzlebox.gui.sidebar import Entry, section
+from puzzlebox.gui.study import Study
+from puzzlebox.gui.tab import Tab
+from puzzlebox.gui.widgets import button
+from puzzlebox.models.units import count_text
+
+TEMPLATES = "templates"
+
+
+class ExperimentsTab(Tab):
+    title = "Experiments"
+
+    def __init__(self, study: Study) -> None:
+        super().__init__(study, button("Import an experiment…", lambda: self._browse(), "import"))
+        self.experiments: dict[int, Experiment] = {}
+        self.editors: dict[str, ExperimentEditor] = {}
+        self.gallery = gallery(self._add)
+        study.edited.connect(self.refresh_if_shown)
+
+    def refresh(self) -> None:
+        self.experiments = {e.id: e for e in experiments.all_experiments(self.study.project)}
+        entries = [
+            Entry(
+                ("experiments", e.id),
+                e.name,
+                f"{count_text(len(e.design.conditions()), 'condition')}, "
+                f"{count_text(e.design.sessions, 'session')}",
+                "flask-outline",
+            )
+            for e in self.experiments.values()
+        ]
+        new = Entry(TEMPLATES, "New from a template", icon="plus", colour="accent")
+        self.sidebar.show_entries([*section("In this study", entries), new])
+        self.show_selection()
+
+    @property
+    def current(self) -> Experiment:
+        key = self.sidebar.key
+        assert isinstance(key, tuple)
+        return self.experiments[key[1]]
+
+    def show_selection(self) -> None:
+        if not isinstance(self.sidebar.key, tuple):
+            self.show_page(self.gallery)
+            return
+        paradigm = self.current.design.paradigm
+        if paradigm not in self.editors:
+            actions = {
+                "Duplicate": self._duplicate,
+                "Export for another lab…": self._export,
+                "Delete…": self._delete,
+            }
+            self.editors[paradigm] = ExperimentEditor(self.study, self.current, actions)
+        self.editors[paradigm].show_experiment(self.current)
+        self.show_page(self.editors[paradigm])
+
+    def _add(self, template: Template) -> None:
+        self.select(("experiments", lab.add_from_template(self.study.editor, template).id))
+
+    def _duplicate(self) -> None:
+        e = self.current
+        copy = experiments.add(
+            self.study.editor, f"{e.name} copy", e.question, e.design, e.subjects
+        )
+        self.select(("experiments", copy.id))
+
+    def _delete(self) -> None:
+        question = (
+            f"Delete the experiment “{self.current.name}”? Its runs and their results are kept."
+        )
+        if dialogs.ask(self, question, "Delete"):
+            experiments.delete(self.study.editor, self.current.id)
+
+    def _export(self) -> None:
+        kinds = {experiment_file.SUFFIX: "Puzzlebox experiment"}
+        if path := dialogs.save_file(self, "Export the experiment", self.current.name, kinds):
+            experiment_file.write_experiment(self.study.project, self.current, path)
+
+    def _browse(self) -> None:
+        kinds = f"Puzzlebox experiment (*{experiment_file.SUFFIX})"
+        self.take_files(dialogs.open_files(self, "Import an experiment", kinds))
+
+    def take_files(self, paths: Sequence[Path]) -> None:
+        for path in paths:
+            self.select(
+                ("experiments", experiment_file.import_experiment(self.study.editor, path).id)
+            )

@@ -1,0 +1,248 @@
+"""Add a model: from the catalogue or Hugging Face, from a file, online, or simulated."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TypeVar
+
+from PySide6.QtWidgets import QGridLayout, QStackedWidget, QTabBar, QWidget
+
+from puzzlebox.gui import dialogs
+from puzzlebox.gui.background import with_progress
+from puzzlebox.gui.dialogs import guarded
+from puzzlebox.gui.models.machine import Machine, ask_for_token
+from puzzlebox.gui.tables import TextTable
+from puzzlebox.gui.theme import SPACE
+from puzzlebox.gui.widgets import (
+    STRETCH,
+    Action,
+    Dialog,
+    button,
+    column,
+    holder,
+    label,
+    row,
+    scrolled,
+    search_box,
+    tile,
+)
+from puzzlebox.models import catalogue, hub, library
+from puzzlebox.models.catalogue import Offer
+from puzzlebox.models.errors import CancelledError, PuzzleboxError, Report
+from puzzlebox.models.local.placement import room_for
+from puzzlebox.models.simulated import STRATEGIES
+from puzzlebox.models.specs import OPENAI, EndpointSpec, LocalSpec, SimulatedSpec, SubjectSpec
+from puzzlebox.models.units import size_text
+
+T = TypeVar("T")
+Add = Callable[[str, SubjectSpec], None]
+SERVERS = {  # name -> (its usual address, a model to start from, what it is)
+    "OpenAI": (OPENAI, "gpt-4o", "Rane et al. tested GPT-4o. It needs a key, and costs money."),
+    "vLLM": (
+        "http://localhost:8000/v1",
+        "default",
+        "For a cluster, or any other compatible server.",
+    ),
+    "llama-server": ("http://localhost:8080/v1", "default", "llama.cpp's own server."),
+    "Ollama": ("http://localhost:11434/v1", "llama3.2", "Give it a long enough context first."),
+    "LM Studio": ("http://localhost:1234/v1", "default", "Start its local server first."),
+}
+
+
+def _tiles(entries: Sequence[tuple[str, str, str, Action]]) -> QGridLayout:
+    grid = QGridLayout()
+    grid.setSpacing(12)
+    for index, entry in enumerate(entries):
+        grid.addWidget(one := tile(*entry), *divmod(index, 3))
+        one.setMinimumHeight(124 if entry[2] else 96)
+    for index in range(3):
+        grid.setColumnStretch(index, 1)
+    return grid
+
+
+class AddPage(QWidget):
+    def __init__(self, machine: Machine, add: Add, browse: Action) -> None:
+        super().__init__()
+        self.machine, self._add = machine, add
+        self._found: list[str] = []
+        self._installed: list[library.Weights] = []
+        online = [
+            (
+                name,
+                about,
+                "",
+                partial(
+                    add,
+                    name if address != OPENAI else model,
+                    EndpointSpec(address=address, model=model),
+                ),
+            )
+            for name, (address, model, about) in SERVERS.items()
+        ]
+        simulated = [
+            (s.title, s.about, "", partial(add, s.title, SimulatedSpec(strategy=name)))
+            for name, s in STRATEGIES.items()
+        ]
+        pages = {
+            "Catalogue": self._catalogue(),
+            "Hugging Face": self._search_page(),
+            "On this computer": self._disk_page(browse),
+            "Online": scrolled(column(_tiles(online), STRETCH)),
+            "Simulated": scrolled(column(_tiles(simulated), STRETCH)),
+        }
+        self.sources, stack = QTabBar(expanding=False), QStackedWidget()
+        for title, page in pages.items():
+            self.sources.addTab(title)
+            stack.addWidget(page)
+        self.sources.currentChanged.connect(stack.setCurrentIndex)
+        self.setLayout(
+            column(
+                label("Add a model", "title"),
+                self.sources,
+                (stack, 1),
+                spacing=12,
+                margin=2 * SPACE,
+            )
+        )
+
+    def _catalogue(self) -> QWidget:
+        groups: dict[str, list[tuple[str, str, str, Action]]] = {}
+        for entry in catalogue.entries().values():
+            size = f"{entry.quantization}, about {size_text(entry.size_gb * 1e9)}"
+            choose = partial(self.choose_quantization, entry.repository, entry.quantization)
+            groups.setdefault(entry.group, []).append((entry.title, entry.about, size, choose))
+        parts = [column(label(title, "heading"), _tiles(tiles)) for title, tiles in groups.items()]
+        return scrolled(column(*parts, STRETCH, spacing=2 * SPACE))
+
+    def _search_page(self) -> QWidget:
+        self.search, self.results = (
+            search_box("Search, or paste a repository's name or address"),
+            TextTable("Repositories"),
+        )
+        self.search.returnPressed.connect(guarded(self._search))
+        self.results.doubleClicked.connect(guarded(self._open_result))
+        self._files = button("Show its files…", self._open_result)
+        self._files.setEnabled(False)
+        self._outcome = label(
+            "Repositories with GGUF files are listed, most downloaded first.", "help"
+        )
+        asking = row((self.search, 1), button("Search", self._search, role="primary"))
+        return holder(column(asking, (self.results, 1), row(self._outcome, STRETCH, self._files)))
+
+    def _disk_page(self, browse: Action) -> QWidget:
+        self.disk, self._disk_use = TextTable("Downloaded models"), label(role="muted", wrap=True)
+        self._use = button("Add to this study", self._use_installed, role="primary")
+        self._delete = button("Delete its files…", self._delete_installed, "trash-can-outline")
+        choose = button("Use a GGUF file…", browse, "folder-open-outline")
+        return holder(
+            column((self.disk, 1), row(choose, (self._disk_use, 1), self._delete, self._use))
+        )
+
+    def refresh(self) -> None:
+        self._installed = library.installed()
+        rows = [
+            (
+                w.offer.title,
+                size_text(w.disk_use),
+                "Ready" if w.complete else "Incomplete",
+                w.offer.repository,
+            )
+            for w in self._installed
+        ]
+        self.disk.show_rows(["Model", "On disk", "State", "From"], rows)
+        self.disk.selectRow(max(self.disk.current_row, 0))
+        self._disk_use.setText(
+            f"Downloads take {size_text(sum(w.disk_use for w in self._installed))}."
+        )
+        self._use.setEnabled(bool(rows))
+        self._delete.setEnabled(bool(rows))
+
+    def _ask_hub(self, work: Callable[[Report], T]) -> T:
+        while True:
+            try:
+                return with_progress(self, "Asking Hugging Face", work)
+            except hub.TokenNeededError as error:
+                if not ask_for_token(self, error):
+                    raise CancelledError from None
+
+    def _search(self) -> None:
+        words = self.search.text().strip()
+        if repository := hub.repository_name(words):
+            self.choose_quantization(repository)
+            return
+        found = self._ask_hub(lambda _: hub.search(words))
+        self._found = [name for name, _ in found]
+        self.results.show_rows(
+            ["Downloads", "Repository"], [(f"{count:,}", name) for name, count in found]
+        )
+        self.results.selectRow(0)
+        self._files.setEnabled(bool(found))
+        self._outcome.setText(f"{len(found)} found.")
+
+    def _open_result(self) -> None:
+        self.choose_quantization(self._found[max(self.results.current_row, 0)])
+
+    def choose_quantization(self, repository: str, suggested: str = "Q8_0") -> None:
+        offers = self._ask_hub(lambda _: catalogue.offers(repository))
+        QuantizationDialog(self, self.machine, offers, suggested, self._take).open()
+
+    def _take(self, offer: Offer) -> None:
+        library.register(offer)
+        self._add(offer.title, spec := LocalSpec(weights=offer.name))
+        self.machine.download(spec)
+
+    def _use_installed(self) -> None:
+        self._take(self._installed[self.disk.current_row].offer)
+
+    def _delete_installed(self) -> None:
+        weights = self._installed[self.disk.current_row]
+        if weights.offer.name in self.machine.progress:
+            raise PuzzleboxError("Pause its download first.")
+        question = (
+            f"Delete {weights.offer.title} ({size_text(weights.disk_use)}) from this computer? "
+            "Results are kept, but every study that uses it must download it again."
+        )
+        if dialogs.ask(self, question, "Delete"):
+            library.delete(weights)
+            self.machine.changed.emit()
+
+
+class QuantizationDialog(Dialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        machine: Machine,
+        offers: list[Offer],
+        suggested: str,
+        take: Callable[[Offer], None],
+    ) -> None:
+        super().__init__(parent, offers[0].repository, 620, 460)
+        self.machine, self.offers, self._take = machine, offers, take
+        self.table = TextTable("Quantizations")
+        self._show_offers()
+        self.table.selectRow(
+            next((n for n, offer in enumerate(offers) if offer.quantization == suggested), 0)
+        )
+        machine.changed.connect(self._show_offers)
+        about = (
+            "Smaller quantizations need less memory and change the model more. The ARC paper "
+            "used 8 bits (Q8_0)."
+        )
+        self.download = button("Download", self._accept, "download", "primary")
+        self.lay_out(label(about, "muted", True), (self.table, 1), buttons=[self.download])
+
+    def _show_offers(self) -> None:
+        survey = self.machine.survey
+        rows = [
+            (
+                o.quantization,
+                size_text(o.size) if o.size else "Unknown",
+                len(o.files),
+                room_for(o.size, survey.devices) if survey and o.size else "",
+            )
+            for o in self.offers
+        ]
+        self.table.show_rows(["Quantization", "Download", "Files", "On this computer"], rows)
+
+    def _accept(self) -> None:
+        self._take(self.offers[max(self.table.current_row, 0)])
+        self.accept()

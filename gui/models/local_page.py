@@ -1,0 +1,176 @@
+"""A model on this computer: its download, where its layers go, and its chat template."""
+
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtWidgets import QPlainTextEdit
+
+from puzzlebox.core.project.subjects import SubjectEntry
+from puzzlebox.gui import theme
+from puzzlebox.gui.background import Latest
+from puzzlebox.gui.models.devices import DeviceList
+from puzzlebox.gui.models.machine import Machine
+from puzzlebox.gui.models.subject_page import SubjectPage
+from puzzlebox.gui.models.test_chat import TestChat
+from puzzlebox.gui.study import Study
+from puzzlebox.gui.widgets import STRETCH, Bar, Notice, button, card, label, named, row
+from puzzlebox.models import catalogue, library
+from puzzlebox.models.errors import PuzzleboxError, Report
+from puzzlebox.models.local import placement
+from puzzlebox.models.local.header import Header, read_header
+from puzzlebox.models.specs import LocalSpec
+from puzzlebox.models.units import size_text
+
+
+class LocalPage(SubjectPage):
+    def __init__(self, study: Study, subject: SubjectEntry, machine: Machine) -> None:
+        super().__init__(study, subject)
+        self.machine = machine
+        self.header: Header | None = None
+        self._read_from: Path | None = None
+        self._latest = Latest[Header | str](self, self._header_read)
+        self.test = button(
+            "Test", lambda: TestChat(self, self.subject).open(), "chat-outline", "primary"
+        )
+        self.facts, self.problem, self.advice = (
+            label(wrap=True),
+            Notice("problem"),
+            Notice("warning"),
+        )
+        self.status, self.bar = label(wrap=True), Bar()
+        self.download = button(
+            "Download", lambda: machine.download(self.spec), "download", "primary"
+        )
+        self.pause = button("Pause", lambda: machine.pause(self.spec.weights), "pause")
+        self._download_card = card(row((self.status, 1), self.download, self.pause), self.bar)
+        self.devices = DeviceList(lambda shares: self.save(self.spec.changed(shares=shares)))
+        self.fit = button("Fit automatically", self._fit, "auto-fix")
+        again = button("Measure again", machine.look_at_devices, "refresh", "quiet")
+        self._memory_card = card(
+            row(label("Memory", "heading"), STRETCH, again, self.fit), self.advice, self.devices
+        )
+        self.template = named(
+            QPlainTextEdit(readOnly=True, tabChangesFocus=True), "Chat template in use"
+        )
+        self.template.setFont(theme.fixed_font())
+        self.template.setFixedHeight(84)
+        self._template_card = card(label("Chat template in use", "heading"), self.template)
+        cards = self._download_card, self._memory_card, card(self.form), self._template_card
+        self.lay_out(self.facts, self.problem, *cards, main=self.test)
+        machine.progressed.connect(self._show_download)
+
+    @property
+    def spec(self) -> LocalSpec:
+        assert isinstance(self.subject.spec, LocalSpec)
+        return self.subject.spec
+
+    def show_subject(self, subject: SubjectEntry) -> None:
+        super().show_subject(subject)
+        weights, entry = library.find(self.spec.weights), catalogue.entries().get(self.spec.weights)
+        if weights:
+            _, entry = catalogue.entry_for(weights.offer.repository) or ("", None)
+        self.about.setText(
+            entry.about if entry else weights.offer.repository if weights else self.spec.file
+        )
+        path = library.locate(self.spec) if library.is_ready(self.spec) else None
+        if path != self._read_from or (path and not self.header):
+            self.header, self._read_from = None, path
+
+            def read(report: Report) -> Header | str:
+                try:
+                    return read_header(path) if path else ""
+                except PuzzleboxError as error:
+                    return str(error)
+
+            self._latest.start(read)
+        self._show_download()
+        self._show_model()
+
+    def _change(self, name: str, levels: list[Any]) -> None:
+        spec, survey = self.spec.changed(**{name: levels[0]}), self.machine.survey
+        if (
+            spec.placement == "one_card" and not spec.shares and survey
+        ):  # the queue needs their names
+            spec = spec.changed(shares={d.name: 50 for d in survey.devices if d.is_card})
+        self.save(spec)
+
+    def _header_read(self, result: Header | str) -> None:
+        self.header = result if isinstance(result, Header) else None
+        self._show_model()
+        if isinstance(result, str) and result:
+            self.problem.say(result)
+
+    def _show_download(self) -> None:
+        name = self.spec.weights
+        progress, weights = self.machine.progress.get(name), library.find(name)
+        self._download_card.setVisible(not library.is_ready(self.spec))
+        self.pause.setVisible(progress is not None)
+        self.download.setVisible(progress is None)
+        self.download.setText("Resume" if weights else "Download")
+        self.bar.setVisible(bool(progress or weights))
+        if progress:
+            self.status.setText(progress.text)
+            self.bar.show_share(progress.done, progress.total)
+        elif weights:
+            have, size = min(weights.disk_use, weights.offer.size), weights.offer.size
+            self.status.setText(
+                f"Incomplete: {size_text(have)} of {size_text(size)}. It cannot run yet."
+            )
+            self.bar.show_share(have, max(size, 1))
+        else:
+            self.status.setText(
+                "Not on this computer yet. It also downloads when you first run it."
+            )
+
+    def _show_model(self) -> None:
+        header, survey, spec = self.header, self.machine.survey, self.spec
+        self.problem.say(self.machine.problems.get(spec.weights, ""), self.machine.survey_problem)
+        self.test.setVisible(header is not None)
+        self.facts.setVisible(header is not None)
+        self._template_card.setVisible(header is not None)
+        self._memory_card.setVisible(bool(header and survey))
+        has_cards = bool(survey and any(device.is_card for device in survey.devices))
+        for name in ("placement", "gpu_layers"):
+            self.form.rows[name].whole.setVisible(has_cards)
+        if header is None:
+            return
+        billions = header.parameters / 1e9
+        facts = [
+            f"{billions:.1f} billion parameters"
+            if billions >= 1
+            else f"{billions * 1000:.0f} million parameters",
+            header.quantization,
+            size_text(header.size),
+            f"trained for {int(header.value('context_length')):,} tokens",
+        ]
+        if weights := library.find(spec.weights):
+            checked = any(file.sha256 for file in weights.offer.files)
+            facts.append(
+                f"revision {weights.offer.revision[:8]}{', SHA-256 verified' if checked else ''}"
+            )
+        self.facts.setText("  ·  ".join(facts))
+        self.template.setPlainText(
+            library.chat_template(spec, header) or "The file has none. Give it one under Advanced."
+        )
+        if survey:
+            self.fit.setVisible(has_cards or bool(spec.shares))
+            try:
+                loads = placement.preview(header, spec, survey.devices)
+                self.devices.show_loads(spec, loads)
+                too_big = not all(load.fits for load in loads)
+                self.advice.say(
+                    survey.advice,
+                    too_big
+                    * (
+                        "It does not fit. Press Fit automatically, shorten the context, or "
+                        "choose a smaller quantization."
+                    ),
+                )
+            except PuzzleboxError as error:
+                self.advice.say(
+                    str(error), "Fit automatically chooses from the cards that are here."
+                )
+
+    def _fit(self) -> None:
+        if self.header and self.machine.survey:
+            self.save(placement.fit(self.header, self.spec, self.machine.survey.devices))

@@ -1,0 +1,97 @@
+"""A short chat with a subject, to see that it works and how fast."""
+
+from typing import Any
+
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from puzzlebox.core.project.subjects import SubjectEntry
+from puzzlebox.gui.background import Job
+from puzzlebox.gui.transcript import Transcript
+from puzzlebox.gui.widgets import Bar, Dialog, Notice, button, card, label, named
+from puzzlebox.models.errors import CancelledError, PuzzleboxError
+from puzzlebox.models.local.helper import Helper
+from puzzlebox.models.subject import Exchange, Request, Responding, Response
+from puzzlebox.models.units import count_text
+
+
+class TestChat(Dialog):
+    __test__ = False  # for pytest, which collects by name
+
+    def __init__(self, parent: QWidget, subject: SubjectEntry) -> None:
+        super().__init__(parent, f"Test {subject.name}", 640, 540)
+        self.subject, self.helper = subject, Helper()
+        self.history: tuple[Exchange, ...] = ()
+        self.transcript, self.speed = (
+            Transcript("The chat"),
+            label("Nothing said here is recorded.", "muted", True),
+        )
+        self.entry = named(QLineEdit("Which is bigger, a whale or a mouse?"), "Your message")
+        self.bar, self.problem = Bar(), Notice("problem")
+        self.bar.show_share(0, 0)
+        self.send = button("Send", self._send, "send", "primary")
+        self.lay_out(
+            (card(self.transcript), 1),
+            self.bar,
+            self.problem,
+            self.speed,
+            self.entry,
+            buttons=[self.send],
+            close="Close",
+        )
+        self.bar.hide()
+        self.entry.setFocus()
+        self.finished.connect(lambda: self.helper.close())
+
+    def _request(self, prompt: str) -> Request:
+        return Request(
+            "", self.history, prompt, (), 1, Responding(responses="free", max_tokens=128)
+        )
+
+    def _send(self) -> None:
+        if not (prompt := self.entry.text().strip()):
+            return
+        if not self.helper.alive:
+            self.helper.close()
+            self.helper = Helper()
+        helper, spec, request = self.helper, self.subject.spec, self._request(prompt)
+        self.transcript.show_messages(request.messages())
+        self._set_busy(True)
+        Job(
+            self,
+            lambda report: helper.ask("chat", spec, request, report=report),
+            lambda r: self._show(prompt, *r),
+            self._fail,
+        )
+
+    def _set_busy(self, busy: bool) -> None:
+        self.bar.setVisible(busy)
+        self.send.setEnabled(not busy)
+        self.problem.say()
+
+    def _show(self, prompt: str, response: Response, conditions: dict[str, Any]) -> None:
+        self._set_busy(False)
+        self.entry.clear()
+        self.history += (Exchange(prompt, response.text),)
+        self.transcript.show_messages(self._request("").messages()[:-1])
+        self.transcript.moveCursor(self.transcript.textCursor().MoveOperation.End)
+        facts = f"Replied in {response.seconds:.1f} s"
+        if response.reply_tokens:
+            facts += (
+                f": {count_text(response.reply_tokens, 'token')}, "
+                f"{response.reply_tokens / response.seconds:.0f} a second"
+            )
+        layers = ", ".join(
+            f"{count} on {device}" for device, count in conditions.get("layers", {}).items()
+        )
+        ending = (
+            ""
+            if response.stop == "end"
+            else f" The reply ended as: {response.stop.replace('_', ' ')}."
+        )
+        self.speed.setText(f"{facts}.{f' Layers: {layers}.' if layers else ''}{ending}")
+
+    def _fail(self, error: BaseException) -> None:
+        if not isinstance(error, PuzzleboxError | CancelledError):
+            raise error
+        self._set_busy(False)
+        self.problem.say(str(error))

@@ -1,0 +1,115 @@
+"""The trials behind the results: filter, search, and read each one's whole conversation."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from PySide6.QtWidgets import QWidget
+
+from puzzlebox.core.analysis.data import RunData
+from puzzlebox.core.analysis.trial_search import OUTCOMES, TrialFilter, find_trials, trial_messages
+from puzzlebox.core.analysis.wording import STATUSES, decimal
+from puzzlebox.core.project import trials
+from puzzlebox.core.project.file import Project
+from puzzlebox.gui.background import Latest
+from puzzlebox.gui.dialogs import guarded
+from puzzlebox.gui.study import Study
+from puzzlebox.gui.tables import TextTable
+from puzzlebox.gui.transcript import Transcript
+from puzzlebox.gui.widgets import (
+    Choice,
+    button,
+    column,
+    label,
+    no_mnemonic,
+    row,
+    search_box,
+    splitter,
+)
+from puzzlebox.models.errors import Report
+from puzzlebox.models.units import count_text
+
+HEADINGS = ("Subject", "Condition", "Session", "Trial", "Phase", "Item", "Outcome", "p", "Reply")
+
+
+class TrialsPage(QWidget):
+    def __init__(self, study: Study) -> None:
+        super().__init__()
+        self.study = study
+        self.data: Sequence[RunData] = ()
+        self.ids = np.array([], dtype=int)
+        self._picked: tuple[int | None, Mapping[str, Any]] = (None, {})
+        self._latest = Latest(self, self._show)
+        self.search, self.outcome = (
+            search_box("Search prompts and replies"),
+            Choice("Outcome", OUTCOMES),
+        )
+        self.search.textChanged.connect(self._find)
+        self.outcome.on_change(self._find)
+        self.chip = button("", lambda: self.narrow(None, {}, ""), "close", "chip")
+        self.count = label(role="muted")
+        self.table, self.conversation = TextTable("Trials"), Transcript("The trial's conversation")
+        self.table.selectionModel().currentRowChanged.connect(guarded(self._show_conversation))
+        split = splitter(self.table, self.conversation, 700, 260)
+        self.tools = row((self.search, 1), self.outcome, self.chip, self.count)
+        self.setLayout(column(self.tools, (split, 1)))
+        self.chip.hide()
+
+    def show_runs(self, data: Sequence[RunData]) -> None:
+        self.data = data
+        self._find()
+
+    def narrow(self, run: int | None, where: Mapping[str, Any], name: str) -> None:
+        """To the trials behind one value of a chart."""
+        self._picked = run, where
+        self.chip.setText(no_mnemonic(name[:60]))
+        self.chip.setVisible(run is not None)
+        self._find()
+
+    def _find(self) -> None:
+        data, wanted = self.data, TrialFilter(*self._picked, self.outcome.value, self.search.text())
+
+        def work(project: Project, report: Report) -> np.ndarray:
+            return find_trials(project, data, wanted)
+
+        self._latest.start(self.study.elsewhere(work), supersede=False)
+
+    def _show(self, ids: np.ndarray) -> None:
+        self.ids, labels = ids, {data.run.id: data.run.label for data in self.data}
+
+        @lru_cache(maxsize=500)
+        def cells(index: int) -> list[object]:
+            for t in trials.get(self.study.project, [ids[index]]):
+                outcome = {True: "✓ Correct", False: "✗ Wrong"}.get(
+                    t["correct"], STATUSES[t["status"]]
+                )
+                chance = None if t["p_correct"] is None else decimal(t["p_correct"])
+                place = (
+                    t["condition"],
+                    f"{t['session']}{' (excluded)' * t['excluded']}",
+                    t["trial"],
+                    t["phase"],
+                )
+                item = t.get("pair") or t.get("task_id")
+                return [labels.get(t["run"]), *place, item, outcome, chance, t["reply"]]
+            return []
+
+        self.table.show_lazily(HEADINGS, len(ids), cells)
+        self.count.setText(count_text(len(ids), "trial"))
+        if self.table.current_row < 0:
+            self.table.selectRow(0)
+        if not len(ids):
+            self.conversation.clear()
+
+    def _show_conversation(self) -> None:
+        if self.table.current_row < 0:
+            return
+        trial_id = int(self.ids[self.table.current_row])
+        if (
+            trial_id != self.conversation.property("trial")
+            or self.conversation.document().isEmpty()
+        ):
+            self.conversation.setProperty("trial", trial_id)
+            self.conversation.show_messages(trial_messages(self.study.project, trial_id))
+            self.conversation.moveCursor(self.conversation.textCursor().MoveOperation.End)

@@ -1,0 +1,154 @@
+"""One run, like one box of an operant lab: who is in it, how far it is, and what it is doing."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QFrame, QInputDialog, QLabel, QMenu
+
+from puzzlebox.core.figures.chart import subject_colour
+from puzzlebox.core.project import runs, trials
+from puzzlebox.core.project.runs import Run
+from puzzlebox.core.running.progress import Snapshot, Tracker
+from puzzlebox.gui import dialogs, theme
+from puzzlebox.gui.background import Latest
+from puzzlebox.gui.chart_view import ChartView
+from puzzlebox.gui.models.entries import download_missing
+from puzzlebox.gui.run.record import RecordDialog
+from puzzlebox.gui.study import Study
+from puzzlebox.gui.transcript import Transcript
+from puzzlebox.gui.widgets import (
+    Action,
+    Bar,
+    Notice,
+    button,
+    column,
+    fill_menu,
+    label,
+    more_button,
+    row,
+)
+from puzzlebox.models.units import count_text
+
+STATES = {  # state -> (its name, its icon)
+    runs.WAITING: ("Waiting", "clock-outline"),
+    runs.RUNNING: ("Running", "play-circle"),
+    runs.PAUSED: ("Paused", "pause-circle"),
+    runs.INTERRUPTED: ("Interrupted", "alert-circle"),
+    runs.FAILED: ("Needs attention", "alert-circle"),
+    runs.STOPPED: ("Stopped", "stop-circle"),
+    runs.FINISHED: ("Finished", "check-circle"),
+}
+
+
+def state_name(run: Run) -> str:
+    asked = {runs.PAUSED: "Pausing…", runs.STOPPED: "Stopping…"}
+    return asked.get(run.requested_state or "") or STATES[run.state][0]
+
+
+class RunCard(QFrame):
+    def __init__(self, study: Study, run: Run) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self.study, self.run = study, run
+        self.tracker, self._latest = (
+            Tracker(),
+            Latest(self, self._show_progress, lambda error: None),
+        )
+        self._seen: object = None
+        dot = QLabel()
+        dot.setPixmap(theme.icon("circle", subject_colour(run.colour)).pixmap(16, 16))
+        self.state, self.facts = label(role="pill"), label(wrap=True)
+        self.bar, self.message = Bar(), Notice("warning")
+        self.pause = button("Pause", partial(self._request, runs.PAUSED), "pause")
+        self.resume = button("Resume", self._resume, "play", "primary")
+        self.results = button(
+            "See results", lambda: study.reveal.emit("Results", run.id), "chart-bar"
+        )
+        self.more = more_button("More actions", {})
+        self.record, self.transcript = ChartView(), Transcript("Latest trials")
+        self.record.setMinimumHeight(200)
+        names = column(
+            label(run.label, "heading", True),
+            label(f"{run.experiment}, run {run.id}", "help", True),
+            spacing=0,
+        )
+        state = column(None, self.state, None)
+        heading = row(dot, (names, 1), state, self.pause, self.resume, self.results, self.more)
+        live = row((self.record, 1), (self.transcript, 1), spacing=16)
+        self.setLayout(column(heading, self.bar, self.facts, self.message, (live, 1), margin=16))
+
+    def show_run(self, run: Run) -> None:
+        seen = run, self.study.newest_trials.get(run.id), theme.colours["text"].name()
+        if seen == self._seen:
+            return
+        was, self.run = self.run.state if self._seen else None, run
+        self._seen = seen
+        self.state.setText(state_name(run))
+        self.message.say(run.message if run.state != runs.RUNNING else "")
+        self.pause.setVisible(run.state in (runs.RUNNING, runs.WAITING))
+        self.pause.setEnabled(run.requested_state is None)
+        self.resume.setVisible(run.state in runs.RESUMABLE)
+        self.results.setEnabled(bool(seen[1]))
+        if run.state != was:
+            self._fill_menu()
+        tracker = self.tracker
+        self._latest.start(
+            self.study.elsewhere(lambda p, _: tracker.update(p, run)), supersede=False
+        )
+
+    def _fill_menu(self) -> None:
+        state, entries = self.run.state, dict[str, Action]()
+        entries["What was run…"] = lambda: RecordDialog(self, self.study, self.run).open()
+        if state == runs.WAITING:
+            entries["Move up the queue"] = partial(self._move, -1)
+            entries["Move down the queue"] = partial(self._move, 1)
+        if state not in (runs.FINISHED, runs.STOPPED):
+            entries["Stop for good…"] = self._stop
+        if state not in (runs.RUNNING, runs.STOPPED) and self.run.can_go_on:
+            entries["Add sessions…"] = self._add_sessions
+        if state != runs.RUNNING:
+            entries["Delete…"] = self._delete
+        menu = self.more.menu()
+        assert isinstance(menu, QMenu)
+        fill_menu(menu, entries)
+
+    def _show_progress(self, snapshot: Snapshot) -> None:
+        busy_with = [snapshot.run.message] if snapshot.run.state == runs.RUNNING else []
+        self.facts.setText("  ·  ".join(filter(None, [*snapshot.facts, *busy_with])))
+        self.bar.show_share(snapshot.share_done, 1)
+        self.record.show_chart(snapshot.record)
+        if not self.transcript.is_being_read():
+            self.transcript.show_trials(snapshot.recent)
+
+    def _request(self, state: str) -> None:
+        runs.request(self.study.project, self.run.id, state)
+        self.study.poll()
+
+    def _resume(self) -> None:
+        download_missing(self, [self.run.spec])
+        self.study.start([self.run.id])
+
+    def _move(self, step: int) -> None:
+        runs.move(self.study.project, self.run.id, step)
+        self.study.poll()
+
+    def _stop(self) -> None:
+        question = "Stop this run for good? Its trials are kept, but it cannot be resumed."
+        if dialogs.ask(self, question, "Stop"):
+            self._request(runs.STOPPED)
+
+    def _add_sessions(self) -> None:
+        question = (
+            f"The run has {count_text(self.run.sessions, 'session')} per condition. How many more?\n"
+            "Adding sessions after seeing the results makes p values too small; report it."
+        )
+        more, accepted = QInputDialog.getInt(self, "Add sessions", question, 10, 1, 10_000)
+        if accepted:
+            runs.add_sessions(self.study.project, self.run.id, more)
+            self._resume()
+
+    def _delete(self) -> None:
+        count = count_text(trials.count(self.study.project, self.run.id), "trial")
+        question = f"Delete run {self.run.id} of {self.run.label}, with its {count}? This cannot be undone."
+        if dialogs.ask(self, question, "Delete"):
+            runs.delete(self.study.project, self.run.id)
+            self.study.poll()

@@ -1,0 +1,98 @@
+"""A run's sessions, with notes and exclusions."""
+
+from datetime import datetime
+
+from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QPlainTextEdit, QWidget
+
+from puzzlebox.core.project import session_log
+from puzzlebox.core.project.file import Row
+from puzzlebox.core.project.runs import Run
+from puzzlebox.gui.dialogs import guarded
+from puzzlebox.gui.study import Study
+from puzzlebox.gui.tables import TextTable
+from puzzlebox.gui.widgets import Dialog, button, column, label, named, row
+
+HEADINGS = ("Session", "Condition", "Experimenter", "Started", "Ended", "How it ended", "Notes")
+
+
+def _local_time(stamp: str | None) -> str:
+    return f"{datetime.fromisoformat(stamp).astimezone():%Y-%m-%d %H:%M:%S}" if stamp else ""
+
+
+class SessionLog(QFrame):
+    def __init__(self, study: Study) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self.study = study
+        self.run: Run | None = None
+        self.sessions: list[Row] = []
+        self._heading, self.table = label(role="heading", wrap=True), TextTable("Session log")
+        self.table.setMinimumHeight(150)
+        self.edit = button("Notes and exclusion…", self._edit, "pencil-outline", "quiet")
+        self.table.doubleClicked.connect(guarded(self._edit))
+        self.setLayout(
+            column(row((self._heading, 1), self.edit), (self.table, 1), spacing=4, margin=12)
+        )
+
+    def show_run(self, run: Run) -> None:
+        self.run, sessions = run, session_log.sessions(self.study.project, run.id)
+        self._heading.setText(f"Session log of run {run.id}, {run.label}")
+        self.edit.setEnabled(bool(sessions))
+        if sessions != self.sessions or not sessions:
+            self.sessions = sessions
+            self.table.show_lazily(HEADINGS, len(sessions), lambda n: self._cells(sessions[n]))
+
+    @staticmethod
+    def _cells(session: Row) -> list[object]:
+        reason = session["excluded_because"]
+        notes = (
+            f"Excluded: {reason}. {session['notes']}" if reason is not None else session["notes"]
+        )
+        ending = session_log.END_REASONS.get(session["end_reason"], session["end_reason"])
+        times = _local_time(session["started_at"]), _local_time(session["ended_at"])
+        return [
+            session["number"],
+            session["condition"],
+            session["experimenter"],
+            *times,
+            ending,
+            notes,
+        ]
+
+    def _edit(self) -> None:
+        dialog = SessionDialog(self, self.study, self.sessions[max(self.table.current_row, 0)])
+        dialog.accepted.connect(lambda: self.show_run(self.run) if self.run else None)
+        dialog.open()
+
+
+class SessionDialog(Dialog):
+    def __init__(self, parent: QWidget, study: Study, session: Row) -> None:
+        super().__init__(parent, f"Session {session['number']}, {session['condition']}", 480)
+        self.study, self.session = study, session
+        self.experimenter = named(QLineEdit(session["experimenter"]), "Experimenter")
+        self.notes = named(QPlainTextEdit(tabChangesFocus=True), "Notes")
+        self.notes.setPlainText(session["notes"])
+        excluded = session["excluded_because"] is not None
+        self.exclude = QCheckBox("Exclude this session from the results")
+        self.exclude.setChecked(excluded)
+        self.reason = QLineEdit(session["excluded_because"] or "", placeholderText="Reason")
+        self.reason.setEnabled(excluded)
+        self.exclude.toggled.connect(self.reason.setEnabled)
+        self.lay_out(
+            column(label("Experimenter"), self.experimenter, spacing=4),
+            column(label("Notes"), self.notes, spacing=4),
+            column(
+                self.exclude,
+                self.reason,
+                label("Its trials stay in the file and in exports, marked.", "help"),
+                spacing=4,
+            ),
+            buttons=[button("Save", self._save, role="primary")],
+        )
+
+    def _save(self) -> None:
+        reason = self.reason.text() if self.exclude.isChecked() else None
+        written = self.experimenter.text(), self.notes.toPlainText(), reason
+        session_log.annotate(self.study.project, self.session["id"], *written)
+        self.study.recoded.emit()
+        self.accept()

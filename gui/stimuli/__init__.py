@@ -1,0 +1,1 @@
+"""The Stimuli tab."""

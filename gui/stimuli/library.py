@@ -1,0 +1,145 @@
+"""A set of ARC tasks as thumbnails, with search and filters."""
+
+from functools import lru_cache
+
+from PySide6.QtCore import QSize, Signal
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from puzzlebox.core.arc import files, sets, task_edits
+from puzzlebox.core.arc.library import BUILT_IN
+from puzzlebox.core.arc.search import FILTERS, find_tasks
+from puzzlebox.core.arc.task import Pair
+from puzzlebox.core.project import stimuli
+from puzzlebox.core.project.stimuli import TaskEntry
+from puzzlebox.gui import dialogs
+from puzzlebox.gui.background import Latest, with_progress
+from puzzlebox.gui.dialogs import guarded
+from puzzlebox.gui.stimuli.thumbnails import Thumbnails
+from puzzlebox.gui.study import Study
+from puzzlebox.gui.theme import SPACE
+from puzzlebox.gui.widgets import (
+    Choice,
+    Name,
+    button,
+    column,
+    empty_page,
+    label,
+    more_button,
+    row,
+    search_box,
+)
+from puzzlebox.models.errors import PuzzleboxError
+from puzzlebox.models.units import count_text
+
+
+class LibraryPage(QWidget):
+    opened = Signal(object)  # a TaskEntry
+    moved = Signal(object)  # what the tab should show next
+
+    def __init__(self, study: Study) -> None:
+        super().__init__()
+        self.study = study
+        self.set_id: int | None = None  # None for a built-in set
+        self.set_name = ""
+        self.entries: list[TaskEntry] = []
+        self._first_pair = lru_cache(500)(self._load_first_pair)
+        self._latest = Latest(self, self._show_entries)
+        self.name = Name(lambda name: stimuli.rename_set(study.editor, self.set_id or 0, name))
+        self.search, self.filter = search_box("Search names and notes"), Choice("Show", FILTERS)
+        self.filter.setMinimumWidth(220)
+        self.search.textChanged.connect(self._find)
+        self.filter.on_change(self._find)
+        self.count = label(role="muted")
+        self.view = Thumbnails("Tasks", QSize(164, 112), self._first_pair)
+        self.view.setWrapping(True)
+        for signal in (self.view.clicked, self.view.activated):
+            signal.connect(
+                guarded(lambda: self.opened.emit(self.entries[self.view.currentIndex().row()]))
+            )
+        self.more = more_button(
+            "More actions", {"Export as ARC files…": self._export, "Delete the set…": self._delete}
+        )
+        self.controls = button("Make control copies", self._make_controls, "content-duplicate")
+        self.new = button("New task", lambda: self.new_task(self.set_name), "plus", "primary")
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.view)
+        self._pages.addWidget(
+            empty_page(
+                "view-grid-plus-outline",
+                "No tasks to show",
+                "Draw one with New task, or change the search.",
+            )
+        )
+        heading = row((self.name, 1), self.controls, self.new, self.more)
+        self.setLayout(
+            column(
+                heading,
+                row((self.search, 1), self.filter, self.count),
+                (self._pages, 1),
+                margin=2 * SPACE,
+            )
+        )
+
+    def show_set(self, set_id: int | None, name: str) -> None:
+        if name != self.set_name:
+            self._show_entries(([], 0))
+            self.search.clear()
+        self.set_id, self.set_name = set_id, name
+        self.name.show_name(name)
+        self.name.setReadOnly(name in BUILT_IN)
+        self.more.menu().actions()[-1].setEnabled(set_id is not None)
+        self._find()
+
+    def _load_first_pair(self, row: int) -> Pair:
+        try:
+            return stimuli.load_task(self.study.project, self.entries[row]).train[0]
+        except PuzzleboxError:  # just deleted; the list is about to be refilled
+            return task_edits.new_task().train[0]
+
+    def _find(self) -> None:
+        name, words, kind = self.set_name, self.search.text(), self.filter.value
+        self._latest.start(
+            self.study.elsewhere(lambda project, _: find_tasks(project, name, words, kind))
+        )
+
+    def _show_entries(self, found: tuple[list[TaskEntry], int]) -> None:
+        self.entries, total = found
+        self._first_pair.cache_clear()
+        self.view.show_captions([entry.name for entry in self.entries])
+        shown = f"{len(self.entries):,} of " if len(self.entries) < total else ""
+        self.count.setText(shown + count_text(total, "task"))
+        self.controls.setEnabled(total > 0)
+        self._pages.setCurrentIndex(not self.entries and not self._latest.busy)
+
+    def new_task(self, set_name: str) -> None:
+        editor = self.study.editor
+        with editor.step("New task"):
+            [task_id] = stimuli.add_tasks(
+                editor, sets.own_set(editor, set_name), [task_edits.new_task()]
+            )
+        self.moved.emit(("arc_tasks", task_id))
+
+    def _make_controls(self) -> None:
+        name = self.set_name
+        set_id = self.study.edit_slowly(
+            self, "Making control copies", lambda e: sets.add_control_copies(e, name)
+        )
+        self.moved.emit(("stimulus_sets", set_id))
+
+    def _export(self) -> None:
+        name = self.set_name
+        if parent := dialogs.choose_folder(self, "Where should the folder of tasks go?"):
+            work = self.study.elsewhere(
+                lambda p, _: files.write_tasks(stimuli.load_tasks(p, name), parent, name)
+            )
+            self.count.setText(f"Exported to {with_progress(self, 'Exporting', work).name}")
+
+    def _delete(self) -> None:
+        tasks = count_text(len(stimuli.task_entries(self.study.project, self.set_name)), "task")
+        set_id = self.set_id
+        if set_id and dialogs.ask(
+            self, f"Delete the set “{self.set_name}” and its {tasks}?", "Delete"
+        ):
+            self.study.edit_slowly(
+                self, "Deleting", lambda editor: stimuli.delete_set(editor, set_id)
+            )

@@ -1,0 +1,101 @@
+"""An open study: the five tabs."""
+
+from collections.abc import Hashable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QFrame, QStackedWidget, QTabWidget
+
+from puzzlebox.core.project import runs
+from puzzlebox.core.project.file import Project
+from puzzlebox.gui import dialogs, theme
+from puzzlebox.gui.experiments.tab import ExperimentsTab
+from puzzlebox.gui.models.tab import ModelsTab
+from puzzlebox.gui.results.tab import ResultsTab
+from puzzlebox.gui.run.tab import RunTab
+from puzzlebox.gui.stimuli.tab import StimuliTab
+from puzzlebox.gui.study import Study
+from puzzlebox.gui.tab import Tab
+from puzzlebox.gui.widgets import Notice, column, icon_button
+from puzzlebox.models.errors import PuzzleboxError
+from puzzlebox.models.units import count_text
+
+TABS: dict[type[Tab], str] = {
+    StimuliTab: "view-grid-outline",
+    ModelsTab: "head-cog-outline",
+    ExperimentsTab: "flask-outline",
+    RunTab: "play-circle-outline",
+    ResultsTab: "chart-bar",
+}
+IMPORTS = "Stimuli, models and experiments (*.csv *.tsv *.txt *.xlsx *.json *.gguf *.experiment)"
+
+
+class Workspace(QFrame):
+    def __init__(self, project: Project) -> None:
+        super().__init__()
+        self.setObjectName("workspace")
+        self.study = Study(project, self)
+        self.notice = Notice("problem", icon_button("Dismiss", "close", lambda: self.notice.hide()))
+        self.tabs = QTabWidget()
+        self.tabs.setObjectName("main")
+        self.tabs.setIconSize(QSize(20, 20))
+        self._built: dict[str, Tab] = {}
+        for cls, icon in TABS.items():
+            self.tabs.addTab(QStackedWidget(), theme.icon(icon), cls.title)
+        self.tabs.currentChanged.connect(self._build)
+        self.setLayout(column((self.tabs, 1), self.notice, spacing=0))
+        self.study.trouble.connect(self.notice.say)
+        self.study.reveal.connect(self.reveal)
+        self.study.runs_changed.connect(self._count_runs)
+        self.study.watch()
+        unfinished = any(run.state not in (runs.FINISHED, runs.STOPPED) for run in self.study.runs)
+        self.reveal("Run" if unfinished else "Results" if self.study.runs else "Experiments", None)
+
+    def _build(self, index: int) -> Tab:
+        """A tab is made when it is first opened."""
+        cls, place = list(TABS)[index], self.tabs.widget(index)
+        if cls.title not in self._built and isinstance(place, QStackedWidget):
+            self._built[cls.title] = cls(self.study)
+            place.addWidget(self._built[cls.title])
+        return self._built[cls.title]
+
+    def reveal(self, title: str, key: Hashable = None) -> Tab:
+        index = [cls.title for cls in TABS].index(title)
+        self.tabs.setCurrentIndex(index)
+        tab = self._build(index)
+        if key is not None:
+            tab.select(key)
+        return tab
+
+    def _count_runs(self) -> None:
+        active = len(self.study.active_runs())
+        self.tabs.setTabText(list(TABS).index(RunTab), f"Run ({active})" if active else "Run")
+
+    def browse_imports(self) -> None:
+        self.take_files(dialogs.open_files(self, "Import", IMPORTS))
+
+    def take_files(self, paths: Sequence[Path]) -> None:
+        takers = {".gguf": "Models", ".experiment": "Experiments"}
+        for title in dict.fromkeys(takers.get(path.suffix.lower(), "Stimuli") for path in paths):
+            mine = [path for path in paths if takers.get(path.suffix.lower(), "Stimuli") == title]
+            self.reveal(title).take_files(mine)
+
+    def leave(self) -> bool:
+        """Close the study, unless the user thinks better of it."""
+        if active := self.study.active_runs():
+            pause, keep = "Pause and close", "Keep running and close"
+            question = (
+                f"{count_text(len(active), 'run is', 'runs are')} under way. Runs can go on without "
+                "the window, and are picked up when you open the study again."
+            )
+            answer = dialogs.ask(self, question, keep, pause)
+            if answer is None:
+                return False
+            with suppress(PuzzleboxError):  # a file that has gone must not trap the user here
+                for run in active if answer == pause else ():
+                    runs.request(self.study.project, run.id, runs.PAUSED)
+                self.study.supervisor.tend()
+        self.hide()
+        self.study.close()
+        return True
