@@ -11,7 +11,7 @@ from pydantic import model_validator
 
 from puzzlebox.core.arc.task import Task
 from puzzlebox.core.paradigms import PARADIGMS
-from puzzlebox.core.paradigms.base import Paradigm, ParadigmSettings
+from puzzlebox.core.paradigms.base import Changes, Paradigm, ParadigmSettings
 from puzzlebox.core.stimuli.sets import Stimuli
 from puzzlebox.models.settings import SettingError, Settings, setting
 from puzzlebox.models.subject import Responding
@@ -112,6 +112,16 @@ class Design(Settings):
         control = Control(name=" ".join(name.split())[:100] or "Control", changes=dict(changes))
         return self.changed(controls=(*self.controls, control))
 
+    def ready_controls(self) -> dict[str, Changes]:
+        """The paradigm's usual controls, less those that are here already."""
+        conditions = self.conditions()
+        first = conditions[0].settings
+        return {
+            name: changes
+            for name, changes in self.kind.controls(first).items()
+            if not any(c.name == name or c.settings == first.changed(**changes) for c in conditions)
+        }
+
     def sets_used(self) -> set[tuple[str, str]]:
         """(kind, name) of each stimulus set that the settings mention."""
         return {used for condition in self.conditions() for used in _sets_in(condition.settings)}
@@ -157,5 +167,20 @@ class FrozenDesign:
 
     def tasks_by_name(self, condition: str) -> dict[str, Task]:
         """The ARC tasks that a condition tests."""
-        set_name = getattr(self.conditions[condition].settings, "task_set", "")
-        return {task.name: task for task in self.stimuli.tasks.get(set_name, ())}
+        if condition not in self._tasks:  # an imported run's conditions are not in its design
+            known = self.conditions.get(condition) or next(iter(self.conditions.values()))
+            tasks = self.stimuli.tasks.get(getattr(known.settings, "task_set", ""), ())
+            self._tasks[condition] = {task.name: task for task in tasks}
+        return self._tasks[condition]
+
+    @cached_property
+    def _tasks(self) -> dict[str, dict[str, Task]]:
+        return {}
+
+    def task_of(self, row: Mapping[str, Any]) -> Task | None:
+        return self.tasks_by_name(row["condition"]).get(row.get("task_id", ""))
+
+    def derived(self, row: Mapping[str, Any]) -> Mapping[str, Any]:
+        """The paradigm's further columns for a recorded trial."""
+        derive = self.design.kind.derive
+        return derive(row, self.task_of(row)) if derive else {}

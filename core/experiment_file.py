@@ -1,7 +1,7 @@
 """An experiment with its stimuli as one JSON file, for another lab. It names no subject or address."""
 
 import json
-from dataclasses import replace
+from dataclasses import astuple, replace
 from pathlib import Path
 
 from puzzlebox.core.arc import library
@@ -12,7 +12,7 @@ from puzzlebox.core.project import experiments, stimuli
 from puzzlebox.core.project.editing import Editor
 from puzzlebox.core.project.experiments import Experiment
 from puzzlebox.core.project.file import Project
-from puzzlebox.core.stimuli.sets import WordList
+from puzzlebox.core.stimuli.sets import TrialRow, WordList
 from puzzlebox.models.errors import PuzzleboxError
 
 SUFFIX = ".experiment"
@@ -35,6 +35,7 @@ def write_experiment(project: Project, experiment: Experiment, path: Path) -> No
             for name, tasks in used.tasks.items()
             if name not in library.BUILT_IN
         },
+        "tables": {name: list(map(astuple, rows)) for name, rows in used.tables.items()},
     }
     with replacing(path) as draft:
         draft.write_text(json.dumps(content, ensure_ascii=False), encoding="utf-8")
@@ -56,7 +57,8 @@ def import_experiment(editor: Editor, path: Path) -> Experiment:
             n: tuple(parse_task(task_name, task, path.name) for task_name, task in tasks.items())
             for n, tasks in content["tasks"].items()
         }
-    except (KeyError, TypeError, AttributeError):
+        tables = {n: tuple(map(TrialRow.from_json, rows)) for n, rows in content["tables"].items()}
+    except (KeyError, TypeError, AttributeError, ValueError):
         raise PuzzleboxError(f"{path.name} is damaged: a part of it is missing.") from None
     project, renamed = editor.project, {}
     with editor.step("Import experiment"):
@@ -73,6 +75,12 @@ def import_experiment(editor: Editor, path: Path) -> Experiment:
                 renamed[set_name] = stimuli.set_name(
                     project, stimuli.add_task_set(editor, set_name, tasks)
                 )
+        for table, rows in tables.items():
+            if (
+                table not in stimuli.set_names(project, "trials")
+                or stimuli.load_table(project, table) != rows
+            ):
+                renamed[table] = stimuli.set_name(project, stimuli.add_table(editor, table, rows))
         experiment = replace(experiment, design=design.with_sets_renamed(renamed))
         experiments.save(editor, experiment)
     return experiment

@@ -60,8 +60,14 @@ def decode(data: bytes, name: str) -> tuple[str, str]:
             encoding = _older_encoding(data)
     with suppress(UnicodeError):
         if "\0" not in (text := data.decode(encoding)):
-            return text.lstrip("\ufeff"), encoding
+            return _unfenced(text.lstrip("\ufeff")), encoding
     raise PuzzleboxError(f"{name} is not a text file. Save it as CSV UTF-8 and try again.")
+
+
+def _unfenced(text: str) -> str:
+    """Without the ``` lines that come along when data are copied from a chat."""
+    first, _, rest = text.strip().partition("\n")
+    return "\n" + rest[:-3] if first.startswith("```") and rest.endswith("```") else text
 
 
 def _older_encoding(data: bytes) -> str:

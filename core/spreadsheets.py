@@ -82,7 +82,7 @@ def _guess_separator(text: str) -> str:
     def fit(separator: str) -> float:
         rows = [row for row in _parse(text[:200_000], separator, 200) if "".join(row).strip()]
         widths = Counter(len(row) for row in rows if len(row) > 1)
-        if separator == "\t" and widths:  # no item has a tab in it
+        if separator == "\t" and widths.total() * 2 >= len(rows) > 0:  # its items may have commas
             return 2.0
         # A title's lines do not count against a table, but one comma does not make a table.
         table = rows[next((n for n, row in enumerate(rows) if len(row) > 1), 0) :]

@@ -5,10 +5,12 @@ import sys
 import traceback
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from types import TracebackType
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 from puzzlebox.gui import background, dialogs, theme
@@ -50,12 +52,26 @@ def collect_garbage_here(app: QApplication) -> None:
     timer.start()
 
 
+class Opener(QObject):
+    """macOS hands over a file that was double-clicked as an event, and not as an argument."""
+
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self._window = window
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent):
+            dialogs.guarded(partial(self._window.open, Path(event.file())))()
+        return isinstance(event, QFileOpenEvent)
+
+
 def main() -> int:
     if sys.argv[1:2] in (["-h"], ["--help"]):
         print(__doc__)
         return 0
     app = QApplication(sys.argv)
     app.setApplicationName("Puzzlebox")
+    app.setDesktopFileName("puzzlebox")
     app.setWindowIcon(theme.app_icon())
     sys.excepthook = report_exception
     collect_garbage_here(app)
@@ -63,6 +79,8 @@ def main() -> int:
     app.styleHints().colorSchemeChanged.connect(theme.apply)
     window = Window()
     window.show()
+    if sys.platform == "darwin":
+        app.installEventFilter(Opener(window))
     if files := app.arguments()[1:]:
         QTimer.singleShot(0, dialogs.guarded(lambda: window.open_or_create(Path(files[0]))))
     status = app.exec()

@@ -7,7 +7,7 @@ from typing import Any, assert_never
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QToolTip
 
@@ -36,6 +36,9 @@ class ChartView(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         self.setAntialiasing(True)
         self.ci.setContentsMargins(0, 0, 4, 0)
         self.viewport().installEventFilter(self)
+
+    def sizeHint(self) -> QSize:
+        return QSize(320, 200)
 
     def show_chart(self, chart: c.Chart) -> None:
         self.chart = chart
@@ -178,7 +181,14 @@ def _items(panel: c.Panel) -> list[Any]:
             case c.Published():
                 ink, paper = pg.mkPen(theme.colours["text"], width=1.5), theme.colours["surface"]
                 above.append(
-                    pg.ScatterPlotItem(mark.x, mark.y, symbol="d", size=12, pen=ink, brush=paper)
+                    pg.ScatterPlotItem(
+                        mark.x,
+                        mark.y,
+                        symbol="dos"[mark.look.pattern],
+                        size=11,
+                        pen=ink,
+                        brush=paper,
+                    )
                 )
             case c.Band():
                 edges = (

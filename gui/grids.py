@@ -64,12 +64,13 @@ def paint(painter: QPainter, grid: Grid, area: QRect) -> None:
     image.setColorTable([QColor(colour).rgb() for colour in palette()])
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
     painter.drawImage(area, image)
     cell, (left, top, width, height) = (
         area.width() // columns,
         (area.x(), area.y(), area.width(), area.height()),
     )
-    if cell >= 5:
+    if cell >= 7:
         painter.setPen(QPen(LINES, 0))
         across = [
             QLine(left, top + n * cell, left + width, top + n * cell) for n in range(rows + 1)

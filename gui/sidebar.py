@@ -130,8 +130,10 @@ class _Painter(QStyledItemDelegate):
         icons = [boxes[entry.ticked]] if entry.ticked is not None else []
         for name, colour in [*icons, (entry.icon, entry.colour)]:
             if name:
+                place = QRect(area.x(), area.center().y() - 9, 20, 20)
+                inset = 3 if name == "circle" else 0  # a subject's colour
                 theme.icon(name, colour).paint(
-                    painter, QRect(area.x(), area.center().y() - 9, 20, 20)
+                    painter, place.adjusted(inset, inset, -inset, -inset)
                 )
                 area.adjust(26, 0, 0, 0)
         half = area.height() // 2 - 5 if entry.detail else 0

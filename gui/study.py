@@ -20,6 +20,7 @@ EDITED_IN = {
     "arc_tasks": "Stimuli",
     "subjects": "Models",
     "experiments": "Experiments",
+    "figures": "Results",
 }
 
 

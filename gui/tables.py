@@ -1,11 +1,12 @@
 """Read-only tables of plain text."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
 from PySide6.QtWidgets import QTableView
 
+from puzzlebox.core.analysis.wording import decimal
 from puzzlebox.gui.sidebar import Index
 from puzzlebox.gui.widgets import plain_tip
 
@@ -61,6 +62,16 @@ class TextTable(QTableView):
 
     def show_rows(self, headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
         self.show_lazily(headings, len(rows), rows.__getitem__)
+
+    def show_records(self, records: Sequence[Mapping[str, object]]) -> None:
+        names = list(dict.fromkeys(name for record in records for name in record))
+
+        def cells(index: int) -> list[object]:
+            return [
+                decimal(v) if isinstance(v, float) else v for v in map(records[index].get, names)
+            ]
+
+        self.show_lazily(names, len(records), cells)
 
     def show_lazily(
         self, headings: Sequence[str], length: int, fetch: Callable[[int], Sequence[object]]

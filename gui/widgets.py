@@ -137,6 +137,7 @@ def button(text: str, action: Action | None = None, icon: str = "", role: str = 
     result.setAutoDefault(False)
     result.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
     if icon:
+        result.setText(f" {result.text()}")  # Qt leaves no gap after an icon
         result.setIcon(
             theme.icon(icon, {"primary": "#FFFFFF", "quiet": "accent"}.get(role, "muted"))
         )

@@ -28,7 +28,7 @@ TABS: dict[type[Tab], str] = {
     RunTab: "play-circle-outline",
     ResultsTab: "chart-bar",
 }
-IMPORTS = "Stimuli, models and experiments (*.csv *.tsv *.txt *.xlsx *.json *.gguf *.experiment)"
+IMPORTS = "Stimuli, models and data (*.csv *.tsv *.txt *.xlsx *.json *.jsonl *.gguf *.experiment)"
 
 
 class Workspace(QFrame):
@@ -76,7 +76,7 @@ class Workspace(QFrame):
         self.take_files(dialogs.open_files(self, "Import", IMPORTS))
 
     def take_files(self, paths: Sequence[Path]) -> None:
-        takers = {".gguf": "Models", ".experiment": "Experiments"}
+        takers = {".gguf": "Models", ".experiment": "Experiments", ".jsonl": "Results"}
         for title in dict.fromkeys(takers.get(path.suffix.lower(), "Stimuli") for path in paths):
             mine = [path for path in paths if takers.get(path.suffix.lower(), "Stimuli") == title]
             self.reveal(title).take_files(mine)

@@ -138,7 +138,8 @@ def wheel_folder(requirement: str, build: str) -> Path:
     """
     cpuinfo = Path("/proc/cpuinfo")
     flags = re.search(r"(?m)^(flags|Features).*", cpuinfo.read_text()) if cpuinfo.exists() else None
-    processor = hashlib.sha256((flags[0] if flags else platform.processor()).encode()).hexdigest()
+    tuning = (flags[0] if flags else platform.processor()) + os.environ.get("CMAKE_ARGS", "")
+    processor = hashlib.sha256(tuning.encode()).hexdigest()
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     return cache / "puzzlebox" / "wheels" / f"{requirement.split('==')[1]}-{build}-{processor[:8]}"
 
@@ -158,8 +159,10 @@ def install_llama(build: str) -> None:
             install_system_packages(["build-essential"])
         say(f"compiling llama.cpp ({build} build). This happens once and takes several minutes.")
         env = {
-            "CMAKE_ARGS": "-DGGML_RPC=ON -DLLAVA_BUILD=OFF"
-            + ("" if build == "cpu" else f" -DGGML_{build.upper()}=ON"),
+            "CMAKE_ARGS": f'"-DCMAKE_PROJECT_INCLUDE={(ROOT / "installers/llama.cmake").as_posix()}"'
+            + " -DGGML_RPC=ON -DLLAVA_BUILD=OFF"
+            + ("" if build == "cpu" else f" -DGGML_{build.upper()}=ON")
+            + f" {os.environ.get('CMAKE_ARGS', '')}",
             "CMAKE_BUILD_PARALLEL_LEVEL": str(os.cpu_count() or 2),
         }
         if build == "cuda" and (nvcc := cuda_compiler()):

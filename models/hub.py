@@ -102,7 +102,9 @@ def list_repository(name: str, revision: str | None = None) -> Repository:
 
     with _explained(name):
         api = HfApi(token=hub_token())
-        commit = revision or api.model_info(name, timeout=30).sha or "main"
+        # Asked even if the revision is known: with no network this fails at once, unlike the listing.
+        latest = api.model_info(name, timeout=30).sha
+        commit = revision or latest or "main"
         files = tuple(
             RemoteFile(path=f.path, size=f.size or 0, sha256=f.lfs.sha256 if f.lfs else "")
             for f in api.list_repo_tree(name, recursive=True, revision=commit)

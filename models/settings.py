@@ -18,7 +18,7 @@ class Hints(TypedDict, total=False):
     unit: str
     zero: str  # what 0 means, where it is special
     choices: Mapping[str, str]  # stored value -> label
-    source: str  # the value names a stimulus set of this kind: "list" or "arc"
+    source: str  # the value names a stimulus set of this kind: "list", "arc" or "trials"
     factor: bool  # several levels can be ticked, each making a condition
     placeholders: Mapping[str, bool]  # name -> whether the text must contain it
     lines: int  # a text box of this height

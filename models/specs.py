@@ -8,7 +8,7 @@ from pydantic import field_validator, model_validator
 
 from puzzlebox.models.errors import PuzzleboxError, Report, no_report
 from puzzlebox.models.settings import Settings, setting
-from puzzlebox.models.simulated import STRATEGIES, SimulatedSubject
+from puzzlebox.models.simulated import STRATEGIES, SimulatedSubject, parameters_of
 from puzzlebox.models.subject import Subject
 
 ALL_DEVICES = "*"
@@ -36,9 +36,15 @@ class SimulatedSpec(SubjectSpec):
     lapse: float = setting(
         0.0, "Lapse rate", "The share of trials on which it guesses instead.", limits=(0, 1)
     )
+    parameters: dict[str, float] = {}  # noqa: RUF012 - a learner's, where they are not its defaults
+
+    @model_validator(mode="after")
+    def suits_the_strategy(self) -> Self:
+        parameters_of(self.strategy).checked(self.parameters)
+        return self
 
     def open(self, place: tuple[str, ...] = (), report: Report = no_report) -> Subject:
-        return SimulatedSubject(self.strategy, self.lapse)
+        return SimulatedSubject(self.strategy, self.lapse, self.parameters)
 
 
 class LocalSpec(SubjectSpec):
@@ -182,6 +188,26 @@ class EndpointSpec(SubjectSpec):
         return EndpointSubject(self, report)
 
 
+class PersonSpec(SubjectSpec):
+    """Sits the experiment in the window, so no worker ever takes the run."""
+
+    kind = "person"
+
+    def places(self) -> list[tuple[str, ...]]:
+        return []
+
+
+class ImportedSpec(SubjectSpec):
+    """Was tested elsewhere."""
+
+    kind = "imported"
+
+    file: str = setting("", "Imported from")
+
+    def places(self) -> list[tuple[str, ...]]:
+        return []
+
+
 def places_overlap(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
     def takes_all(place: tuple[str, ...], rival: tuple[str, ...]) -> bool:
         return f"device:{ALL_DEVICES}" in place and any(p.startswith("device:") for p in rival)
@@ -190,7 +216,7 @@ def places_overlap(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
 
 
 KINDS: dict[str, type[SubjectSpec]] = {
-    spec.kind: spec for spec in (LocalSpec, EndpointSpec, SimulatedSpec)
+    spec.kind: spec for spec in (LocalSpec, EndpointSpec, SimulatedSpec, PersonSpec, ImportedSpec)
 }
 
 

@@ -8,13 +8,16 @@ import random
 import re
 import threading
 from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
+from puzzlebox.models.errors import CancelledError
 from puzzlebox.models.settings import Settings, setting
 
+Key = TypeVar("Key")
 Message = dict[str, str]
 Cells = tuple[tuple[int, ...], ...]
 Stop = Literal["end", "length", "too_long", "refused", "filtered", "empty"]
@@ -73,6 +76,12 @@ class Shown:
 
     premises: tuple[tuple[str, str], ...] = ()  # (greater, lesser), in the order stated
     mentions: tuple[str, ...] = ()  # items in the order in which the prompt names them
+    left: tuple[str, ...] = ()  # the item written on the left of each premise
+    ranking: tuple[str, ...] = ()  # the options as general knowledge ranks them, if it does
+    sample: str = ""  # the stimulus that the choice is about
+    marked: tuple[str, ...] = ()  # options that carry an incidental cue
+    amounts: tuple[int, ...] = ()  # how many elements each option shows
+    lengths: tuple[int, ...] = ()  # and in how many characters
     grid: Cells = ()  # a puzzle's test input
     examples: tuple[tuple[Cells, Cells], ...] = ()  # and its training pairs
 
@@ -88,6 +97,15 @@ class Exchange:
     options: tuple[str, ...] = ()
     choice: str | None = None
     rewarded: bool | None = None  # what the feedback said
+    shown: Shown = Shown()
+
+    @property
+    def lesson(self) -> tuple[str, str] | None:
+        """(winner, loser), where the feedback on a choice between two has revealed them."""
+        if self.rewarded is None or self.choice is None or len(self.options) != 2:
+            return None
+        other = self.options[self.options[0] == self.choice]
+        return (self.choice, other) if self.rewarded else (other, self.choice)
 
 
 @dataclass(frozen=True, slots=True)
@@ -169,6 +187,20 @@ class Subject(ABC):
         self, requests: Sequence[Request], stop: threading.Event
     ) -> Iterator[tuple[int, Response]]:
         """Yield (index, response) as each is ready. Raise CancelledError soon after `stop`."""
+
+    def serve(
+        self, waiting: deque[tuple[Key, Request]], stop: threading.Event
+    ) -> Iterator[tuple[Key, Response]]:
+        """Empty a queue that the caller may add to after each response.
+
+        What is waiting makes one batch, so that batches depend on the design and not on timing.
+        """
+        while waiting:
+            if stop.is_set():
+                raise CancelledError
+            keys, requests = zip(*waiting, strict=True)
+            waiting.clear()
+            yield from ((keys[index], response) for index, response in self.answer(requests, stop))
 
     @abstractmethod
     def identity(self) -> dict[str, Any]:

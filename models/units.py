@@ -18,7 +18,7 @@ def count_text(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
-def some_text(names: Sequence[str], most: int = 4) -> str:
+def some_text(names: Sequence[str], most: int = 4, between: str = ", ") -> str:
     """The first few names, and how many more there are."""
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more
+    return between.join(names[:most]) + more

@@ -1,36 +1,78 @@
-"""Charts that suit any paradigm."""
+"""Charts that suit any paradigm with options to choose from."""
 
 from collections.abc import Sequence
 
-from puzzlebox.core.analysis.data import Cell
+from puzzlebox.core.analysis.data import COLUMNS, Cell
 from puzzlebox.core.analysis.plotting import (
+    BARS_NOTE,
     Canvas,
     by_condition,
     category_axis,
     proportion_axis,
     side_by_side,
+    values_in,
 )
-from puzzlebox.core.analysis.wording import CHANCE, STATUSES
+from puzzlebox.core.analysis.wording import STATUSES
 from puzzlebox.core.figures import chart as c
+from puzzlebox.core.paradigms.base import Breakdown
 
-BARS_NOTE = "Means with 95% CIs; dots are sessions; the dashed line is chance."
+MOST_LEVELS = 40
 
 
 def accuracy(cells: Sequence[Cell], published: bool = False) -> c.Chart:
     canvas = Canvas(cells)
     for title, group in by_condition(cells).items():
-        measures = group[0].run.design.kind.measures
+        scores = {cell: [cell.scores(m) for m in cell.kind.measures] for cell in group}
+        shown = {
+            n: m
+            for n, m in enumerate(group[0].kind.measures)
+            if any(len(s[n]) for s in scores.values())
+        }
         for cell, offset, width in side_by_side(group):
-            for x, measure in enumerate(measures):
-                canvas.bar(
-                    cell, x + offset, width, measure.title, cell.scores(measure), measure.where
-                )
-        canvas.add(c.Rule(CHANCE))
+            for x, (n, measure) in enumerate(shown.items()):
+                canvas.bar(cell, x + offset, width, measure.title, scores[cell][n], measure.where)
+        canvas.add(c.Rule(group[0].chance))
         canvas.finish_panel(
-            title, category_axis("", [m.title for m in measures]), proportion_axis()
+            title, category_axis("", [m.title for m in shown.values()]), proportion_axis()
         )
     return canvas.chart(
         "Accuracy", "Accuracy on each kind of trial, among answered trials.", BARS_NOTE
+    )
+
+
+def _breakdowns(cell: Cell) -> Sequence[Breakdown]:
+    """The paradigm's own, or one for each factor column of the lab's table."""
+    own = [name for name in cell.trials.columns if name not in {*COLUMNS, "chose_first", "choices"}]
+    phase = {"phase": "probe"} if len(cell.where({"phase": "probe"})) else {}
+    return (
+        cell.kind.breakdowns
+        or [
+            Breakdown(name.removeprefix("factor_").replace("_", " ").capitalize(), name, phase)
+            for name in own
+            if cell.where(phase)[name].nunique() > 1
+        ]
+        or [Breakdown("Phase", "phase", {})]
+    )
+
+
+def factors(cells: Sequence[Cell], published: bool = False) -> c.Chart:
+    canvas, widest = Canvas(cells), 1
+    for title, group in by_condition(cells).items():
+        widest = max(widest, len(breakdowns := _breakdowns(group[0])))
+        for by in breakdowns:
+            values = values_in(group, by.column, by.where)[:MOST_LEVELS]
+            canvas.proportions = by.score != "errors"
+            draw = canvas.curves if len(values) > 8 and isinstance(values[0], int) else canvas.bars
+            draw(group, by.column, by.where, {v: f"{by.title} {v}" for v in values}, score=by.score)
+            if canvas.proportions:
+                canvas.add(c.Rule(group[0].chance))
+            up = proportion_axis(by.label) if canvas.proportions else canvas.count_axis(by.label)
+            canvas.finish_panel(title, category_axis(by.title, values), up)
+    return canvas.chart(
+        "By factor",
+        "Scores at each level of a factor.",
+        BARS_NOTE,
+        columns=min(widest, 3) if widest > 1 else 0,
     )
 
 
@@ -41,15 +83,27 @@ def replies(cells: Sequence[Cell], published: bool = False) -> c.Chart:
     for title, group in by_condition(cells).items():
         for cell, offset, width in side_by_side(group):
             for x, (status, name) in enumerate(statuses.items()):
-                shares = (
-                    cell.trials["status"]
-                    .eq(status)
-                    .astype(float)
-                    .groupby(cell.trials["session"])
-                    .mean()
-                )
+                shares = cell.by_session(cell.trials["status"].eq(status).astype(float))
                 canvas.bar(cell, x + offset, width, name, shares, {"status": status})
         names = category_axis("", list(statuses.values()))
         canvas.finish_panel(title, names, proportion_axis("Proportion of trials"))
     caption = "What became of the replies. Only an answered trial can be right or wrong."
     return canvas.chart("Replies", caption, "Means with 95% CIs; dots are sessions.")
+
+
+def side_bias(cells: Sequence[Cell], published: bool = False) -> c.Chart:
+    canvas = Canvas(cells)
+    for title, group in by_condition(cells).items():
+        phases = {
+            p: p.capitalize() for p in reversed(values_in(group, "phase", {})) if p != "correction"
+        }
+        canvas.bars(
+            [cell for cell in group if cell.sides_known], "phase", {}, phases, score="chose_first"
+        )
+        canvas.add(c.Rule(group[0].chance))
+        canvas.finish_panel(
+            title,
+            category_axis("", list(phases.values())),
+            proportion_axis("Proportion choosing the first"),
+        )
+    return canvas.chart("Side bias", "How often the option shown first was chosen.", BARS_NOTE)

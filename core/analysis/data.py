@@ -1,47 +1,93 @@
 """A run's trials as a table, and the scores that statistics are computed from."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar, cast
 
+import numpy as np
 import pandas as pd
 
-from puzzlebox.core.paradigms.base import Measure
-from puzzlebox.core.project import trials
+from puzzlebox.core.paradigms.base import Measure, Paradigm
+from puzzlebox.core.project import runs, trials
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.runs import Run
 
+T = TypeVar("T")
+Scores: TypeAlias = "pd.Series[float]"
 COLUMNS = (
     "id", "condition", "session", "excluded", "trial", "phase", "status", "correct",
-    "p_correct", "option_share", "factors",
+    "p_correct", "option_share", "rating", "factors",
 )  # fmt: skip
-NUMBERS = {"correct": "float64", "p_correct": "float32", "option_share": "float32"}
+CHOSE_FIRST = "choice = option_1"
+NUMBERS = {
+    "correct": "float64",
+    "p_correct": "float32",
+    "option_share": "float32",
+    "chose_first": "float64",
+}
+NO_SCORES = pd.Series(dtype=float)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Cell:
     """One run's trials in one condition."""
 
+    path: Path  # of the project
     run: Run
     condition: str
     trials: pd.DataFrame
+    _results: dict[object, Any] = field(default_factory=dict)
+
+    def once(self, analyse: Callable[..., T], *arguments: Any) -> T:
+        """A slow analysis, remembered until there are more trials."""
+        if analyse not in self._results:
+            self._results[analyse] = analyse(self, *arguments)
+        return cast(T, self._results[analyse])
+
+    @property
+    def kind(self) -> Paradigm[Any]:
+        return self.run.design.kind
+
+    def chance_on(self, where: Mapping[str, Any]) -> float:
+        if "choices" not in self.trials or (chosen := self.where(where)).empty:
+            return 0.5
+        return float((1 / chosen["choices"]).mean())
+
+    @cached_property
+    def measure(self) -> Measure:
+        """The main test: the paradigm's first measure that this design has trials for."""
+        measures = self.kind.measures
+        return next((m for m in measures if len(self.where(m.where))), measures[0])
+
+    @property
+    def chance(self) -> float:
+        return self.chance_on(self.measure.where)
+
+    @property
+    def sides_known(self) -> bool:
+        """Some labs' files list each pair in rank order, whichever side its items were on."""
+        return "sides_known" not in self.trials or bool(self.trials["sides_known"].all())
 
     @property
     def copies(self) -> bool:
         """Whether its sessions were the same requests again, which add nothing to the sample."""
         run = self.run
-        planned = run.plan.get(self.condition)
-        repeated = planned is not None and planned.same_prompts and run.sessions > 1
-        return repeated and not run.design.responding.temperature and not run.simulated
+        repeated = run.plan[self.condition].same_prompts and run.sessions > 1
+        return repeated and not (
+            run.design.responding.temperature or run.simulated or run.by_person
+        )
 
     def where(self, values: Mapping[str, Any]) -> pd.DataFrame:
         return select(self.trials, values)
 
-    def scores(self, measure: Measure, **more: Any) -> "pd.Series[float]":
+    def scores(self, measure: Measure, **more: Any) -> Scores:
         """One score for each unit of analysis, indexed by it."""
         chosen = self.where({**measure.where, **more})
         if chosen.empty:
-            return pd.Series(dtype=float)
+            return NO_SCORES
         if measure.unit == "task":  # a reply that is no answer solves nothing, and still counts
             solved = chosen.assign(correct=chosen["correct"].fillna(0))
             tests = solved.groupby(["task_id", "session", "test"], observed=True)["correct"].max()
@@ -51,50 +97,93 @@ class Cell:
                 .groupby(level=0, observed=True)
                 .mean()
             )
-        scores = chosen.groupby("session")["correct"].mean().dropna()
+        return self.by_session(chosen["correct"])
+
+    def by_session(self, values: "pd.Series[Any]", how: str = "mean") -> Scores:
+        """`values` are some of this cell's trials'."""
+        scores = values.groupby(self.trials["session"].loc[values.index]).agg(how).dropna()
         return scores.iloc[:1] if self.copies else scores
+
+    def split(
+        self, column: str, where: Mapping[str, Any], score: str = "correct"
+    ) -> dict[Any, Scores]:
+        """Each value of a column -> the sessions' mean scores there, or their counts of errors."""
+        chosen = self.where(where)
+        if chosen.empty or column not in chosen:
+            return {}
+        values = 1 - chosen["correct"] if score == "errors" else chosen[score]
+        groups = values.groupby([chosen[column], chosen["session"]], observed=True)
+        table = (groups.sum() if score == "errors" else groups.mean()).dropna()
+        return {
+            int(value) if isinstance(value, float) else value: part.droplevel(0).iloc[
+                : 1 if self.copies else None
+            ]
+            for value, part in table.groupby(level=0, observed=True)
+        }
 
 
 @dataclass(frozen=True)
 class RunData:
+    path: Path
     run: Run
     trials: pd.DataFrame  # excluded sessions too
 
+    @cached_property
     def cells(self) -> list[Cell]:
         """In the design's order, without excluded sessions."""
         if self.trials.empty:
             return []
         kept = self.trials[self.trials["excluded"] == 0]
         groups = dict(iter(kept.groupby("condition", observed=True)))
-        return [Cell(self.run, name, groups[name]) for name in self.run.plan if name in groups]
+        return [
+            Cell(self.path, self.run, name, groups[name])
+            for name in self.run.plan
+            if name in groups
+        ]
 
 
 def select(table: pd.DataFrame, values: Mapping[str, Any]) -> pd.DataFrame:
     """The rows with these values. A list stands for any of its members."""
     if not set(values) <= set(table.columns):
         return table.iloc[:0]
+    wanted = np.ones(len(table), bool)
     for column, value in values.items():
-        table = table[
-            table[column].isin(value) if isinstance(value, list) else table[column] == value
-        ]
-    return table
+        wanted &= table[column].isin(value if isinstance(value, list) else [value]).to_numpy()
+    return table[wanted] if values else table
+
+
+def _compact(rows: list[Any]) -> pd.DataFrame:
+    """A text that many rows have is kept once, so that a million trials fit in memory."""
+    part = pd.DataFrame(rows, columns=[*COLUMNS, "chose_first"], dtype=object)
+    codes, kinds = pd.factorize(part.pop("factors"))
+    factors = pd.DataFrame([trials.parse_factors(text) for text in kinds]).iloc[codes]
+    for name in ("condition", "phase", "status", "rating"):
+        part[name] = part[name].astype("category").astype(object)
+    part = part.astype(NUMBERS | dict.fromkeys(("id", "session", "excluded", "trial"), "int32"))
+    return pd.concat([part, factors.reset_index(drop=True)], axis=1)
 
 
 def load(project: Project, run: Run, earlier: RunData | None = None) -> RunData:
     """Read a run's trials. Given an earlier reading, only those recorded since."""
     parts = [] if earlier is None or earlier.trials.empty else [earlier.trials]
-    after = int(parts[0]["id"].iloc[-1]) if parts else 0
-    for rows in trials.chunks(project, run.id, COLUMNS, after):
-        part = pd.DataFrame(rows).astype(NUMBERS)
-        codes, kinds = pd.factorize(part.pop("factors"))
-        factors = pd.DataFrame([trials.parse_factors(text) for text in kinds]).iloc[codes]
-        parts.append(pd.concat([part, factors.reset_index(drop=True)], axis=1))
-    if not parts:
-        return RunData(run, pd.DataFrame())
-    table = pd.concat(parts, ignore_index=True)
+    after, known = int(parts[0]["id"].iloc[-1]) if parts else 0, len(parts)
+    frozen = None
+    for rows in trials.columns_of(project, run.id, (*COLUMNS, CHOSE_FIRST), after):
+        parts.append(_compact(rows))
+        if run.design.kind.derive:
+            frozen = frozen or runs.frozen_design(project, run)
+            whole = islice(trials.each_trial(project, run.id, rows[0][0] - 1), len(rows))
+            parts[-1] = parts[-1].join(pd.DataFrame([dict(frozen.derived(row)) for row in whole]))
+    if earlier and len(parts) == known and earlier.run == run:
+        return earlier
+    table = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
     text_columns = table.select_dtypes(["object", "string"]).columns
-    return RunData(run, table.astype(dict.fromkeys(text_columns, "category")))
+    return RunData(project.path, run, table.astype(dict.fromkeys(text_columns, "category")))
 
 
-def all_cells(runs: Sequence[RunData]) -> list[Cell]:
-    return [cell for data in runs for cell in data.cells()]
+def all_cells(some_runs: Sequence[RunData]) -> list[Cell]:
+    return [cell for data in some_runs for cell in data.cells]
+
+
+def load_cells(project: Project, some_runs: Sequence[Run]) -> list[Cell]:
+    return all_cells([load(project, run) for run in some_runs])

@@ -1,22 +1,24 @@
 """What the standard charts share: a panel for each condition, a look for each subject."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from random import Random
 from typing import Any
 
-import pandas as pd
-
 from puzzlebox.core.analysis import stats
-from puzzlebox.core.analysis.data import Cell
+from puzzlebox.core.analysis.data import NO_SCORES, Cell, Scores
 from puzzlebox.core.analysis.wording import estimate_text
 from puzzlebox.core.design import ONLY_CONDITION
 from puzzlebox.core.figures import chart as c
 from puzzlebox.core.project.runs import Run
+from puzzlebox.models.errors import Report
 
 MOST_DOTS = 40  # with more sessions than this, dots would hide the bar
 MOST_PANELS = 36
+BARS_NOTE = "Means with 95% CIs; dots are sessions; the dashed line is chance."
+LINES_NOTE = "Means with 95% CIs; the dashed line is chance."
 
 
 def proportion_axis(label: str = "Proportion correct") -> c.Axis:
@@ -24,9 +26,26 @@ def proportion_axis(label: str = "Proportion correct") -> c.Axis:
 
 
 def category_axis(label: str, names: Sequence[object], first: int = 0) -> c.Axis:
-    step = 1 if isinstance(names[0], str) else -(-len(names) // 12)  # numbers can be thinned out
+    step = (
+        1 if not names or isinstance(names[0], str) else -(-len(names) // 12)
+    )  # numbers can be thinned out
     ticks = [(float(first + n), str(name)) for n, name in enumerate(names)][::step]
-    return c.Axis(label, (first - 0.6, first + len(names) - 0.4), ticks)
+    return c.Axis(label, (first - 0.6, first + max(len(names), 1) - 0.4), ticks)
+
+
+def heat_axes(
+    across: str, columns: Sequence[str], down: str, rows: Sequence[str]
+) -> tuple[c.Axis, c.Axis]:
+    x, y = ([(float(n), name) for n, name in enumerate(names)] for names in (columns, rows))
+    return c.Axis(across, (-0.5, len(x) - 0.5), x), c.Axis(down, (len(y) - 0.5, -0.5), y)
+
+
+def values_in(cells: Sequence[Cell], column: str, where: Mapping[str, Any]) -> list[Any]:
+    """Numbers in order of size, and text in natural order."""
+    tables = (cell.where(where) for cell in cells)
+    found = {v for table in tables if column in table for v in table[column].dropna().unique()}
+    whole = {v if isinstance(v, str) else int(v) for v in found}
+    return sorted(whole, key=lambda v: re.sub(r"\d+", lambda m: m[0].zfill(12), str(v)))
 
 
 def jitter(count: int, width: float) -> list[float]:
@@ -78,6 +97,8 @@ class Canvas:
     cells: Sequence[Cell]
     kind: type[c.Bars | c.Line] = c.Bars
     unit: str = "session"
+    proportions: bool = True
+    credits: list[c.Key] = field(default_factory=list)
     panels: list[c.Panel] = field(default_factory=list)
     data: list[dict[str, Any]] = field(default_factory=list)
     _marks: list[c.Mark] = field(default_factory=list)
@@ -90,10 +111,10 @@ class Canvas:
         self._marks += marks
 
     def value(
-        self, cell: Cell, x: float, name: str, scores: "pd.Series[float]", where: Mapping[str, Any]
+        self, cell: Cell, x: float, name: str, scores: Scores, where: Mapping[str, Any]
     ) -> stats.Estimate:
         """Note a plotted mean, for hovering and for the source data."""
-        estimate = stats.estimate(scores)
+        estimate = stats.estimate(scores, self.proportions)
         self.note(cell, x, estimate.mean, name, estimate, where)
         return estimate
 
@@ -117,7 +138,7 @@ class Canvas:
         self.data.append({**names, "value": name, **numbers})
 
     def bar(
-        self, cell: Cell, x: float, width: float, name: str, scores: "pd.Series[float]",
+        self, cell: Cell, x: float, width: float, name: str, scores: Scores,
         where: Mapping[str, Any], look: c.Look | None = None,
     ) -> stats.Estimate | None:  # fmt: skip
         if scores.empty:
@@ -131,7 +152,7 @@ class Canvas:
         return estimate
 
     def curve(
-        self, cell: Cell, points: Iterable[tuple[float, str, "pd.Series[float]", Mapping[str, Any]]],
+        self, cell: Cell, points: Iterable[tuple[float, str, Scores, Mapping[str, Any]]],
         look: c.Look | None = None, intervals: bool = True,
     ) -> None:  # fmt: skip
         look = look or self.keys[cell.run.id].look
@@ -140,7 +161,45 @@ class Canvas:
         if spans:
             xs, lows, highs = zip(*spans, strict=True)
             self.add(c.Intervals(xs, lows, highs, look))
-        self.add(c.Line([x for x, _ in drawn], [e.mean for _, e in drawn], look, len(drawn) <= 30))
+        if drawn:
+            self.add(
+                c.Line([x for x, _ in drawn], [e.mean for _, e in drawn], look, len(drawn) <= 30)
+            )
+
+    def bars(
+        self, group: Sequence[Cell], column: str, where: Mapping[str, Any], names: Mapping[Any, str],
+        first: int = 0, score: str = "correct",
+    ) -> None:  # fmt: skip
+        """Each cell's bar at each of the named values of a column."""
+        for cell, offset, width in side_by_side(group):
+            scores = cell.split(column, where, score)
+            for x, (value, name) in enumerate(names.items(), first):
+                self.bar(
+                    cell,
+                    x + offset,
+                    width,
+                    name,
+                    scores.get(value, NO_SCORES),
+                    {**where, column: value},
+                )
+
+    def curves(
+        self, group: Sequence[Cell], column: str, where: Mapping[str, Any], names: Mapping[Any, str],
+        first: int = 0, score: str = "correct",
+    ) -> None:  # fmt: skip
+        for cell, offset, _ in side_by_side(group):
+            scores = cell.split(column, where, score)
+            self.curve(cell, [
+                (x + offset / 3, name, scores.get(value, NO_SCORES), {**where, column: value})
+                for x, (value, name) in enumerate(names.items(), first)
+            ])  # fmt: skip
+
+    def count_axis(self, label: str) -> c.Axis:
+        """Tall enough for the panel being drawn."""
+        tops = [
+            y for m in self._marks for name in ("y", "height", "high") for y in getattr(m, name, ())
+        ]
+        return c.number_axis(label, max([1, *tops]))
 
     def finish_panel(self, title: str, x: c.Axis, y: c.Axis) -> None:
         self.panels.append(c.Panel(title, x, y, self._marks, self._targets))
@@ -160,7 +219,7 @@ class Canvas:
             title,
             panels,
             columns or columns_for(max(len(panels), 1), self.cells[0].run),
-            list(dict.fromkeys(self.keys.values())) if keys is None else keys,
+            list(dict.fromkeys([*(self.keys.values() if keys is None else keys), *self.credits])),
             note,
             caption,
             self.data,
@@ -170,7 +229,7 @@ class Canvas:
 def side_by_side(cells: Sequence[Cell]) -> list[tuple[Cell, float, float]]:
     """Each cell with the offset and width of its bar within a group."""
     runs = list(dict.fromkeys(cell.run.id for cell in cells))
-    width = min(0.8 / len(runs), 0.6)
+    width = min(0.8 / max(len(runs), 1), 0.6)
     return [
         (cell, (runs.index(cell.run.id) - (len(runs) - 1) / 2) * width, width) for cell in cells
     ]
@@ -185,3 +244,5 @@ class View:
     draw: Callable[[Sequence[Cell], bool], c.Chart]  # (cells, whether to add published values)
     describe: Callable[[Sequence[Cell]], list[str]]
     has_published: bool = False
+    suits: Callable[[Cell], bool] | None = None  # None: the paradigm names the view
+    prepare: Callable[[Cell, Report], object] | None = None  # slow work, which can be cancelled

@@ -1,4 +1,4 @@
-"""Charts for ranked series: symbolic distance and learning."""
+"""Charts of the probes on a ranked series."""
 
 from collections.abc import Sequence
 
@@ -6,25 +6,28 @@ import numpy as np
 import pandas as pd
 
 from puzzlebox.core.analysis import stats
-from puzzlebox.core.analysis.choice_charts import BARS_NOTE
-from puzzlebox.core.analysis.data import Cell
+from puzzlebox.core.analysis.data import NO_SCORES, Cell
 from puzzlebox.core.analysis.plotting import (
+    BARS_NOTE,
+    LINES_NOTE,
     Canvas,
     by_condition,
     category_axis,
+    heat_axes,
     jitter,
     proportion_axis,
     side_by_side,
+    values_in,
 )
-from puzzlebox.core.analysis.wording import CHANCE
+from puzzlebox.core.analysis.published import overlay
+from puzzlebox.core.analysis.wording import CHANCE, cell_name, decimal
 from puzzlebox.core.figures import chart as c
-from puzzlebox.core.paradigms.base import Measure
-from puzzlebox.core.paradigms.series import ALL_PAIRS
+from puzzlebox.core.paradigms.series import ALL_PAIRS, INNER_PAIRS, TRAINED_PAIRS
 
-TRAINING = Measure("training", "Training", {"phase": "training"})
 # With one subject, Figure 2 keeps the colours that Rane et al. gave it.
 ADJACENT = c.Key("Adjacent pairs", c.Look(c.SUBJECT_COLOURS[2], 1))
 INFERRED = c.Look(c.SUBJECT_COLOURS[0])
+MOST_POINTS = 200  # at each distance; the line is fitted to all
 PINK = c.SUBJECT_COLOURS[3]
 
 
@@ -39,13 +42,12 @@ def distance(cells: Sequence[Cell], published: bool = False) -> c.Chart:
     alone = len(set(canvas.keys.values())) == 1
     for title, group in by_condition(cells).items():
         for cell, offset, width in side_by_side(group):
-            for d in distances:
+            for d, scores in cell.split("distance", ALL_PAIRS.where).items():
                 look = (ADJACENT.look if d == 1 else INFERRED) if alone else None
-                scores, where = (
-                    cell.scores(ALL_PAIRS, distance=d),
-                    {**ALL_PAIRS.where, "distance": d},
-                )
+                where = {**ALL_PAIRS.where, "distance": d}
                 canvas.bar(cell, d + offset, width, f"Distance {d}", scores, where, look)
+        if published:
+            overlay(canvas, "distance", group, 1)
         canvas.add(c.Rule(CHANCE))
         canvas.finish_panel(
             title, category_axis("Symbolic distance", distances, 1), proportion_axis()
@@ -62,13 +64,14 @@ def distance_effect(cells: Sequence[Cell], published: bool = False) -> c.Chart:
     alone = len(set(canvas.keys.values())) == 1
     for title, group in by_condition(cells).items():
         for cell, offset, _ in side_by_side(group):
-            baseline = cell.scores(ALL_PAIRS, distance=1).mean()
-            gains = {d: (cell.scores(ALL_PAIRS, distance=d) - baseline).dropna() for d in distances}
+            scores = cell.split("distance", ALL_PAIRS.where)
+            baseline = scores.pop(1, NO_SCORES).mean()
+            gains = {d: (at - baseline).dropna() for d, at in scores.items()}
             gains = {d: gain for d, gain in gains.items() if len(gain)}
             look = canvas.keys[cell.run.id].look
             for d, gain in gains.items():
-                spread = [d + offset / 2 + dx for dx in jitter(len(gain), 0.12)]
-                canvas.add(c.Points(spread, list(gain), look))
+                spread = [d + offset / 2 + dx for dx in jitter(min(len(gain), MOST_POINTS), 0.12)]
+                canvas.add(c.Points(spread, list(gain.iloc[:MOST_POINTS]), look))
                 estimate = stats.estimate(gain, proportions=False)
                 where = {**ALL_PAIRS.where, "distance": d}
                 canvas.note(cell, d + offset / 2, estimate.mean, f"Distance {d}", estimate, where)
@@ -92,23 +95,78 @@ def distance_effect(cells: Sequence[Cell], published: bool = False) -> c.Chart:
     return canvas.chart("Distance effect", caption, marks)
 
 
-def learning(cells: Sequence[Cell], published: bool = False) -> c.Chart:
-    canvas, showings = Canvas(cells, c.Line), range(1, largest(cells, "showing") + 1)
+def by_distance(pair: str) -> tuple[int, str]:
+    return abs(ord(pair[1]) - ord(pair[0])), pair
+
+
+def inner_distance(cells: Sequence[Cell], published: bool = False) -> c.Chart:
+    canvas = Canvas(cells, c.Line)
+    distances = range(2, max([2, *values_in(cells, "distance", INNER_PAIRS.where)]) + 1)
     for title, group in by_condition(cells).items():
-        for cell, offset, _ in side_by_side(group):
-            points = (
-                (
-                    n + offset / 3,
-                    f"Showing {n}",
-                    cell.scores(TRAINING, showing=n),
-                    {**TRAINING.where, "showing": n},
-                )
-                for n in showings
-            )
-            canvas.curve(cell, points)
+        canvas.curves(
+            group, "distance", INNER_PAIRS.where, {d: f"Distance {d}" for d in distances}, 2
+        )
         canvas.add(c.Rule(CHANCE))
         canvas.finish_panel(
-            title, category_axis("Showing of a pair", showings, 1), proportion_axis()
+            title, category_axis("Symbolic distance", distances, 2), proportion_axis()
         )
-    caption = "Accuracy in training, by how often the pair had been shown."
-    return canvas.chart("Learning", caption, "Means with 95% CIs; the dashed line is chance.")
+    caption = (
+        "The distance effect on untrained pairs without an end item, where it cannot come from "
+        "knowing the ends."
+    )
+    return canvas.chart("Inner distance", caption, LINES_NOTE)
+
+
+def inner_pairs(cells: Sequence[Cell], published: bool = False) -> c.Chart:
+    canvas = Canvas(cells)
+    for title, group in by_condition(cells).items():
+        names = sorted(values_in(group, "pair", INNER_PAIRS.where), key=by_distance)
+        canvas.bars(group, "pair", INNER_PAIRS.where, {name: name for name in names})
+        if published and names == ["BD", "CE", "DF", "BE", "CF", "BF"]:
+            overlay(canvas, "inner-pairs", group, 0)
+        canvas.add(c.Rule(CHANCE))
+        canvas.finish_panel(title, category_axis("Pair", names), proportion_axis())
+    return canvas.chart(
+        "Inner pairs", "Accuracy on each untrained pair without an end item.", BARS_NOTE
+    )
+
+
+def serial_position(cells: Sequence[Cell], published: bool = False) -> c.Chart:
+    canvas = Canvas(cells, c.Line)
+    for title, group in by_condition(cells).items():
+        names = values_in(group, "pair", TRAINED_PAIRS.where)
+        canvas.curves(group, "pair", TRAINED_PAIRS.where, {name: name for name in names})
+        canvas.add(c.Rule(CHANCE))
+        canvas.finish_panel(title, category_axis("Pair", names), proportion_axis())
+    caption = (
+        "Probe accuracy on the pairs that were trained or stated, by their place in the series."
+    )
+    return canvas.chart("Serial position", caption, LINES_NOTE)
+
+
+def pair_map(cells: Sequence[Cell], published: bool = False) -> c.Chart:
+    canvas = Canvas(cells)
+    for cell in cells:
+        items = sorted(set("".join(values_in([cell], "pair", {}))))
+        values: list[list[float | None]] = [[None] * len(items) for _ in items]
+        for side in (1, 2):
+            where = {**ALL_PAIRS.where, "correct_side": side}
+            for pair, scores in cell.split("pair", where).items():
+                first, second = map(items.index, pair if side == 1 else pair[::-1])
+                estimate = stats.estimate(scores)
+                values[first][second] = estimate.mean
+                name = f"{items[first]}, then {items[second]}"
+                canvas.note(cell, second, first, name, estimate, {**where, "pair": pair})
+        canvas.add(
+            c.Heat(values, [["" if v is None else decimal(v) for v in row] for row in values])
+        )
+        canvas.finish_panel(
+            cell_name(cell), *heat_axes("Shown second", items, "Shown first", items)
+        )
+    caption = (
+        "Probe accuracy for each ordered pair. Above the diagonal the higher item came first, so "
+        "a side bias makes the two halves differ."
+    )
+    return canvas.chart(
+        "Pairs", caption, "Cells are means.", [], min(len(cells), 2 if len(cells) == 4 else 3)
+    )

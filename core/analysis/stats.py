@@ -111,3 +111,49 @@ def fitted_line(
     variance = np.einsum("ij,jk,ik->i", grid, fit.cov_params(), grid).clip(0)
     reach = t_distribution.ppf(1 - ALPHA / 2, groups.max()) * np.sqrt(variance)
     return line, (line - reach, line + reach)
+
+
+def compare_groups(one: ArrayLike, other: ArrayLike) -> Test:
+    """Welch's test, for sessions that cannot be paired."""
+    from statsmodels.stats.weightstats import ttest_ind
+
+    a, b = np.asarray(one, dtype=float), np.asarray(other, dtype=float)
+    if min(len(a), len(b)) < 2 or (_all_same(a) and _all_same(b)):
+        return Test("inconclusive")
+    t, p, df = map(float, ttest_ind(a, b, usevar="unequal"))
+    return Test("inconclusive" if p >= ALPHA else "above" if t > 0 else "below", p, t, round(df))
+
+
+def sign_test(differences: ArrayLike) -> Test:
+    """McNemar's exact test, for tasks that each subject either solved or did not."""
+    from scipy.stats import binomtest
+
+    signs = np.sign(np.asarray(differences, dtype=float))
+    up, down = int((signs > 0).sum()), int((signs < 0).sum())
+    p = float(binomtest(up, up + down).pvalue) if up + down else 1.0
+    return Test("inconclusive" if p >= ALPHA else "above" if up > down else "below", p)
+
+
+def p_above_zero(scores: ArrayLike, least_sd: float) -> float:
+    """A one-sided t test that takes sessions to vary by at least `least_sd`, as sampling would."""
+    from scipy.stats import t as t_distribution
+
+    values = np.asarray(scores, dtype=float)
+    error = max(float(values.std(ddof=1)), least_sd) / np.sqrt(len(values))
+    return float(t_distribution.sf(values.mean() / error, len(values) - 1))
+
+
+def power(accuracy: float, sessions: int, trials: float, chance: float = 0.5) -> float:
+    """Of the test against chance, if sessions differ with a standard deviation of one logit."""
+    from scipy.optimize import brentq
+    from scipy.special import expit
+    from statsmodels.stats.power import TTestPower
+
+    if sessions < 2:
+        return 0.0
+    spread, weights = np.polynomial.hermite_e.hermegauss(31)
+    weights = weights / weights.sum()
+    rates = expit(spread + brentq(lambda logit: weights @ expit(logit + spread) - accuracy, -9, 9))
+    variance = weights @ ((rates - accuracy) ** 2 + rates * (1 - rates) / trials)
+    found = TTestPower().power((accuracy - chance) / np.sqrt(variance), sessions, ALPHA)
+    return float(np.nan_to_num(found, nan=1.0))  # the far tail underflows when power is nearly 1

@@ -1,12 +1,16 @@
 """Results as sentences, with statistics in APA style."""
 
-from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
 
 from puzzlebox.core.analysis import stats
-from puzzlebox.core.analysis.data import Cell
+from puzzlebox.core.analysis.data import Cell, Scores
 from puzzlebox.core.analysis.stats import Estimate, Test
 from puzzlebox.core.design import ONLY_CONDITION
 from puzzlebox.core.paradigms.base import Measure
+from puzzlebox.core.paradigms.series import INNER_PAIRS
 from puzzlebox.models.units import count_text
 
 CHANCE = 0.5
@@ -58,28 +62,87 @@ def cell_name(cell: Cell) -> str:
     return cell.run.label if only else f"{cell.run.label}, {cell.condition}"
 
 
-def accuracy_sentence(cell: Cell, measure: Measure) -> str:
-    scores = cell.scores(measure)
+def estimate_columns(estimate: Estimate) -> dict[str, Any]:
+    low_high = estimate.interval and "[{}, {}]".format(*map(decimal, estimate.interval))
+    return {"Mean": estimate.mean, "SD": estimate.sd, "95% CI": low_high, "n": estimate.n}
+
+
+def against_chance(cell: Cell, what: str, scores: Scores) -> str:
     if scores.empty:
-        return f"{cell_name(cell)}: no answered trials yet for {measure.title.lower()}."
-    if measure.unit == "task":
-        return _solved_sentence(cell, measure)
-    estimate, test = stats.estimate(scores), stats.compare_with(scores, CHANCE)
-    opening = (
-        f"{cell_name(cell)}: accuracy on {measure.title.lower()} was {estimate_text(estimate)}"
-    )
+        return f"{cell_name(cell)}: there are no answered trials yet to give {what}."
+    estimate, test = stats.estimate(scores), stats.compare_with(scores, cell.chance)
+    opening = f"{cell_name(cell)}: {what} was {estimate_text(estimate)}"
     if estimate.n == 1:
         why = "the sessions were copies, and one" if cell.copies else "one session"
         return f"{opening}; {why} allows no test."
     if test.p is None:
-        return f"{opening}: exactly at chance in every session, which a side bias also produces."
+        return (
+            f"{opening}: exactly at chance in every "
+            f"session{', which a side bias also produces' * what.startswith('accuracy')}."
+        )
     return f"{opening}: {VERDICTS[test.verdict]}, {test_text(test)}."
+
+
+def against_zero(what: str, differences: Scores, margin: float | None = None) -> str:
+    estimate, test = (
+        stats.estimate(differences, proportions=False),
+        stats.compare_with(differences, 0, margin),
+    )
+    verdict = (
+        VERDICTS[test.verdict].replace("chance", "zero")
+        if margin or test.verdict != "inconclusive"
+        else "not reliably different from zero"
+    )
+    ending = (
+        f": {verdict}, {test_text(test)}"
+        if test.p is not None
+        else ", in every session" * (estimate.n > 1)
+    )
+    return f"{what} was {estimate_text(estimate)}{ending}."
+
+
+def accuracy_sentence(cell: Cell) -> str:
+    measure = cell.measure
+    if measure.unit == "task":
+        return _solved_sentence(cell, measure)
+    trials = measure.title.lower() if measure.title.startswith("During") else f"on {measure.phrase}"
+    parts = [against_chance(cell, f"accuracy {trials}", cell.scores(measure))]
+    if len(first := cell.scores(measure, repeat=1)) and cell.trials["repeat"].max() > 1:
+        parts.append(f"On each pair's first showing it was {estimate_text(stats.estimate(first))}.")
+    for one, other in cell.kind.contrasts:
+        if len(differences := (cell.scores(one) - cell.scores(other)).dropna()):
+            parts.append(
+                against_zero(f"{one.title} minus {other.phrase}", differences, stats.MARGIN)
+            )
+    return " ".join(parts)
+
+
+def slope_sentence(cell: Cell) -> str:
+    table = pd.DataFrame(cell.split("distance", INNER_PAIRS.where)).dropna()
+    if table.shape[1] < 2 or table.empty:
+        return f"{cell_name(cell)}: a distance effect needs inner pairs at two or more distances."
+    slopes = pd.Series(
+        np.polyfit(table.columns.to_numpy(float), table.to_numpy().T, 1)[0].round(12)
+    )
+    return against_zero(
+        f"{cell_name(cell)}: on inner pairs, the gain in accuracy for each step of distance", slopes
+    )
+
+
+def side_sentence(cell: Cell) -> str:
+    if not cell.sides_known:
+        return f"{cell_name(cell)}: the file did not say which side each item was on."
+    return against_chance(
+        cell,
+        "the share of choices of the first option",
+        cell.by_session(cell.trials["chose_first"]),
+    )
 
 
 def _solved_sentence(cell: Cell, measure: Measure) -> str:
     scores = cell.scores(measure)
     passes = cell.trials["session"].nunique()
-    text = f"{cell_name(cell)}: solved {scores.sum():.3g} of {count_text(len(scores), 'task')}"
+    text = f"{cell_name(cell)}: solved {scores.sum():.4g} of {count_text(len(scores), 'task')}"
     if passes > 1:
         text += f" on average over {passes} sessions"
     if interval := stats.estimate(scores).interval:
@@ -115,8 +178,5 @@ def cautions(cell: Cell) -> list[str]:
     return found
 
 
-def main_sentences(cells: Sequence[Cell]) -> list[str]:
-    return [
-        " ".join([accuracy_sentence(cell, cell.run.design.kind.measures[0]), *cautions(cell)])
-        for cell in cells
-    ]
+def main_sentence(cell: Cell) -> str:
+    return " ".join([accuracy_sentence(cell), *cautions(cell)])

@@ -58,6 +58,7 @@ class Drawing:
     def __init__(self, pen: Pen, commit: Callable[[Grid, str], None]) -> None:
         self.pen, self._on_commit = pen, commit
         self.grid = blank(1, 1)
+        self.locked = False  # if so, it can only be picked from, selected and copied
         self.selection: Region | None = None
         self.floating: Floating | None = None
         self._stroke: Stroke | None = None
@@ -78,6 +79,9 @@ class Drawing:
         return self.floating.region if self.floating else self.selection
 
     def _commit(self, grid: Grid, label: str) -> None:
+        if self.locked:
+            self.cancel()
+            return
         self.grid, self._stroke = grid, None
         self.selection = self.selection and self.selection.within(grid)
         self._on_commit(grid, label)
@@ -90,6 +94,8 @@ class Drawing:
             if inside:
                 self.pen.colour = self.shown[cell[0]][cell[1]]
                 self.pen.tool = self.pen.after_picking if tool is None else self.pen.tool
+        elif self.locked and using != "select":
+            self.cancel()
         elif self.marked and cell in self.marked and (self.floating or using == "select"):
             self._stroke = Stroke("move", colour, cell, cell, self.grid)
         elif self.floating:

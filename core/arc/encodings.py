@@ -31,3 +31,9 @@ ENCODINGS = {
     "comma-names": Encoding("Names with commas", COLOUR_NAMES, ","),
     "piped-names": Encoding("Names with bars", COLOUR_NAMES, "|"),
 }
+
+
+def detect_encoding(text: str, grid: Grid) -> str | None:
+    """The encoding in which the grid stands in the text, whatever spaces end its lines."""
+    plain = "\n".join(line.strip() for line in text.lower().replace("grey", "gray").splitlines())
+    return next((name for name, e in ENCODINGS.items() if e.write(grid) in plain), None)

@@ -38,6 +38,10 @@ class Task:
     def can_be_scored(self) -> bool:
         return bool(self.train and self.test) and all(pair.output for pair in self.pairs)
 
+    @property
+    def examples(self) -> tuple[tuple[Grid, Grid], ...]:
+        return tuple((pair.input, pair.output or ()) for pair in self.train)
+
     def pair_name(self, index: int) -> str:
         tests_before = index - len(self.train)
         return f"Train {index + 1}" if tests_before < 0 else f"Test {tests_before + 1}"

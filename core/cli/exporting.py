@@ -5,13 +5,16 @@ from pathlib import Path
 
 import click
 
-from puzzlebox.core.analysis import data, views
+from puzzlebox.core.analysis import views
 from puzzlebox.core.cli.common import PATH, progress_bar, project_argument, warn
 from puzzlebox.core.exports.tables import TABLES
-from puzzlebox.core.exports.writers import write_table
-from puzzlebox.core.figures.style import PRESETS, FigureStyle
-from puzzlebox.core.project import runs
+from puzzlebox.core.exports.writers import WRITERS, Table, write_table
+from puzzlebox.core.figures import compose
+from puzzlebox.core.figures.recipe import Part, Recipe
+from puzzlebox.core.figures.style import PRESETS
+from puzzlebox.core.project import codings, figures, runs
 from puzzlebox.core.project.file import Project
+from puzzlebox.models.errors import PuzzleboxError
 from puzzlebox.models.units import count_text
 
 run_option = click.option(
@@ -21,6 +24,12 @@ run_option = click.option(
 
 def chosen_runs(project: Project, run_ids: Sequence[int]) -> list[runs.Run]:
     return [runs.get(project, n) for n in dict.fromkeys(run_ids)] or runs.all_runs(project)
+
+
+def real_runs(project: Project, run_ids: Sequence[int]) -> list[runs.Run]:
+    """Pilots are left out, unless they are asked for or are all there is."""
+    chosen = chosen_runs(project, run_ids)
+    return [run for run in chosen if run_ids or not run.pilot] or chosen
 
 
 @click.command()
@@ -35,7 +44,7 @@ def export(path: Path, table: str, out: Path, run_ids: Sequence[int]) -> None:
     click.echo(f"Wrote {count_text(count, 'row')} to {out}.")
 
 
-@click.command(epilog=f"NAME is one of: {', '.join(views.VIEWS)}.")
+@click.command(epilog=f"NAME is a figure kept in the project, or one of: {', '.join(views.VIEWS)}.")
 @project_argument
 @click.argument("name")
 @click.argument("out", type=PATH)
@@ -43,21 +52,75 @@ def export(path: Path, table: str, out: Path, run_ids: Sequence[int]) -> None:
 @click.option("--width-mm", type=click.FloatRange(20, 500))
 @click.option("--height-mm", type=click.FloatRange(20, 500))
 @click.option("--greyscale", is_flag=True, default=None)
+@click.option("--published", is_flag=True, help="Add the papers' own values, with credit.")
+@click.option("--with-data", is_flag=True, help="Also write a draft caption and the source data.")
 @run_option
-def figure(path: Path, name: str, out: Path, run_ids: Sequence[int], **style: object) -> None:
-    """Draw a figure to OUT, which ends in .pdf, .svg, .eps, .tiff or .png."""
+def figure(
+    path: Path,
+    name: str,
+    out: Path,
+    run_ids: Sequence[int],
+    published: bool,
+    with_data: bool,
+    **style: object,
+) -> None:
+    """Draw a figure to OUT (.pdf, .svg, .eps, .tiff, .png), or write its values (.csv, .xlsx, .tex)."""
     from puzzlebox.core.figures.export import save_figure  # matplotlib is slow to import
 
-    with Project(path) as project:
-        chosen = chosen_runs(project, run_ids)
-        if not run_ids:
-            chosen = [run for run in chosen if not run.pilot] or chosen
-        chart = views.draw(name, data.all_cells([data.load(project, run) for run in chosen]))
-    given = {key: value for key, value in style.items() if value is not None}
-    saved = save_figure(chart, FigureStyle.checked(given), out)
+    with Project(path) as project, progress_bar() as report:
+        kept = {recipe.name: recipe for recipe in figures.all_figures(project).values()}
+        part = Part(
+            view=name or "?",
+            runs=tuple(run.id for run in real_runs(project, run_ids)),
+            published=published,
+        )
+        recipe = kept[name] if name in kept and name not in views.VIEWS else Recipe(parts=(part,))
+        given = {key: value for key, value in style.items() if value is not None}
+        recipe = recipe.changed(style=recipe.style.changed(**given))
+        chart = compose.finish(
+            [compose.draw_part(project, part, report) for part in recipe.parts], recipe
+        )
+    if out.suffix.lower() in WRITERS and chart.data:
+        click.echo(f"Wrote {count_text(write_table(Table.of(chart.data), out), 'row')} to {out}.")
+        return
+    if not chart.panels:
+        advice = (
+            f"Give it a file name that ends in one of: {', '.join(WRITERS)}."
+            if chart.data
+            else "It has no rows here; see the report command."
+        )
+        raise PuzzleboxError(f"“{name}” is a table. {advice}")
+    saved = save_figure(chart, recipe.style, out)
+    if with_data:
+        compose.write_companions(chart, out)
     for warning in saved.warnings:
         warn(warning)
     click.echo(f"Wrote {out}: {saved.width_mm:g} × {saved.height_mm:g} mm, in {saved.font}.")
 
 
-COMMANDS = (export, figure)
+@click.command("report")
+@project_argument
+@click.argument("out", type=PATH)
+@run_option
+def word_report(path: Path, out: Path, run_ids: Sequence[int]) -> None:
+    """Write a draft of the Methods and Results to OUT, which ends in .docx."""
+    from puzzlebox.core.exports.report import write_report  # matplotlib is slow to import
+
+    with Project(path) as project, progress_bar() as report:
+        write_report(project, real_runs(project, run_ids), out, report)
+    click.echo(f"Wrote {out}.")
+
+
+@click.command()
+@project_argument
+@run_option
+def rescore(path: Path, run_ids: Sequence[int]) -> None:
+    """Read the stored replies again with this version's rules. No model is called."""
+    with Project(path) as project, progress_bar() as report:
+        changed = sum(
+            codings.rescore(project, run, report) for run in chosen_runs(project, run_ids)
+        )
+    click.echo(f"{count_text(changed, 'reading differs', 'readings differ')} from the first.")
+
+
+COMMANDS = (export, figure, word_report, rescore)

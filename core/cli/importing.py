@@ -1,17 +1,23 @@
 """The commands that bring files into a project."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import click
 
 from puzzlebox.core import experiment_file
 from puzzlebox.core.arc.files import challenges_beside, read_tasks
 from puzzlebox.core.cli.common import PATH, opened_or_new, progress_bar, project_argument, warn
-from puzzlebox.core.project import stimuli
+from puzzlebox.core.imports import choices
+from puzzlebox.core.imports.replies import import_replies
+from puzzlebox.core.project import runs, stimuli, trials
 from puzzlebox.core.project.editing import Editor
+from puzzlebox.core.project.file import Project
+from puzzlebox.core.records import column_name, read_records
 from puzzlebox.core.spreadsheets import read_sheet
-from puzzlebox.core.stimuli import list_import
+from puzzlebox.core.stimuli import list_import, trial_import
 from puzzlebox.core.stimuli.checks import list_warnings
 from puzzlebox.core.stimuli.sets import WordList
 from puzzlebox.models.errors import PuzzleboxError
@@ -22,7 +28,7 @@ from puzzlebox.models.units import count_text
 @project_argument
 @click.argument("sources", metavar="PATH...", type=PATH, nargs=-1, required=True)
 def import_files(path: Path, sources: Sequence[Path]) -> None:
-    """Import word lists, ARC files or folders, and experiment files."""
+    """Import word lists, tables of trials, ARC files or folders, and experiment files."""
     failures = []
     with opened_or_new(path) as project:
         editor = Editor(project)
@@ -50,6 +56,9 @@ def _import_one(editor: Editor, source: Path, others: Sequence[Path]) -> str:
         name = source.resolve().name if source.is_dir() else source.stem
         set_id = stimuli.add_task_set(editor, name, loaded.tasks)
         notes, size = loaded.failures + loaded.warnings(), count_text(len(loaded.tasks), "task")
+    elif rows := trial_import.trials_if_any(source):
+        set_id = stimuli.add_table(editor, source.stem, rows)
+        notes, size = [], count_text(len(rows), "trial")
     else:
         sheet = read_sheet(source)
         found = list_import.extract(sheet, list_import.guess_layout(sheet))
@@ -62,4 +71,59 @@ def _import_one(editor: Editor, source: Path, others: Sequence[Path]) -> str:
     return f"Imported “{stimuli.set_name(editor.project, set_id)}”: {size}."
 
 
-COMMANDS = (import_files,)
+@click.command("import-replies")
+@project_argument
+@click.argument("source", metavar="FILE", type=PATH)
+def import_arc_replies(path: Path, source: Path) -> None:
+    """Import ARC replies. Columns: model, task_id, attempt, reply; optional condition, test."""
+    with opened_or_new(path) as project, progress_bar() as report:
+        for run_id in import_replies(project, source, report):
+            _announce(project, run_id)
+
+
+@click.command("import-choices")
+@project_argument
+@click.argument("source", metavar="FILE", type=PATH)
+@click.option("--subject", default="", help="Such as Wasps [the file's name].")
+@click.option("--individual", metavar="COLUMN")
+@click.option("--pair", metavar="COLUMN", help="Both items, as in 2|4; or the left one.")
+@click.option("--second", metavar="COLUMN", help="The right item.")
+@click.option("--choice", metavar="COLUMN")
+@click.option("--phase", metavar="COLUMN")
+@click.option("--lowest-first", is_flag=True, help="Item 1 or A is the one that always loses.")
+@click.option("--probes-rewarded", is_flag=True)
+def import_animal_choices(
+    path: Path,
+    source: Path,
+    subject: str,
+    lowest_first: bool,
+    probes_rewarded: bool,
+    **named: str | None,
+) -> None:
+    """Import animals' or people's choices in a transitive-inference task."""
+    records = read_records(source)
+    given: dict[str, Any] = {
+        part: column_name(name) for part, name in named.items() if name is not None
+    }
+    columns = replace(
+        choices.guess_columns(records),
+        highest_first=not lowest_first,
+        probes_rewarded=probes_rewarded,
+        **given,
+    )
+    individuals = choices.read_choices(records, columns)
+    click.echo(
+        "Columns: "
+        + ", ".join(f"{part} = {name}" for part in named if (name := getattr(columns, part)))
+    )
+    with opened_or_new(path) as project:
+        _announce(project, choices.import_choices(project, source, subject, individuals))
+
+
+def _announce(project: Project, run_id: int) -> None:
+    run = runs.get(project, run_id)
+    size = f"{count_text(len(run.plan), 'condition')}, {count_text(trials.count(project, run_id), 'trial')}"
+    click.echo(f"Imported run {run_id}: {run.subject}, {size}.")
+
+
+COMMANDS = (import_files, import_arc_replies, import_animal_choices)

@@ -18,9 +18,9 @@ from puzzlebox.core.project.editing import Editor
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.running.runner import run_queue
 from puzzlebox.core.templates import template, templates
-from puzzlebox.models import catalogue, library
+from puzzlebox.models import addresses, catalogue, library
 from puzzlebox.models.errors import Progress, PuzzleboxError
-from puzzlebox.models.specs import LocalSpec
+from puzzlebox.models.specs import EndpointSpec, LocalSpec
 from puzzlebox.models.subject import Responding
 
 
@@ -67,6 +67,10 @@ def run(
             named = [resolve_subject(editor, name) for name in dict.fromkeys(subject_names)]
             ticked = [s for s in subjects.all_subjects(project) if s.id in experiment.subjects]
             chosen = named or ticked or [resolve_subject(editor, catalogue.STARTER)]
+            if any(subject.spec.kind == "person" for subject in chosen):
+                raise PuzzleboxError(
+                    "A person sits an experiment in the window. Name other subjects with --subject."
+                )
             queued, warnings = study.enqueue(project, experiment.name, design, chosen, pilot)
         for warning in warnings:
             warn(warning)
@@ -114,12 +118,19 @@ def adjusted(design: Design, changes: Sequence[str], values: dict[str, Any]) -> 
 
 @click.command()
 @project_argument
-def resume(path: Path) -> None:
+@click.option(
+    "--allow", metavar="ADDRESS", multiple=True, help="A server that runs may be sent to."
+)
+def resume(path: Path, allow: Sequence[str]) -> None:
     """Finish every unfinished run."""
+    for address in allow:
+        addresses.allow(EndpointSpec.checked({"address": address}).address)
     with Project(path) as project:
         runs.release_dead_claims(project)
         unfinished = [
-            r.id for r in runs.all_runs(project) if r.state not in (runs.FINISHED, runs.STOPPED)
+            r.id
+            for r in runs.all_runs(project)
+            if r.state not in (runs.FINISHED, runs.STOPPED) and not r.by_person
         ]
         if not unfinished:
             click.echo("Every run is finished.")

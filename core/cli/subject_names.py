@@ -6,7 +6,7 @@ from pathlib import Path
 from puzzlebox.core.project import subjects
 from puzzlebox.core.project.editing import Editor
 from puzzlebox.core.project.subjects import SubjectEntry
-from puzzlebox.models import catalogue, library
+from puzzlebox.models import addresses, catalogue, library
 from puzzlebox.models.errors import PuzzleboxError
 from puzzlebox.models.local.header import read_header
 from puzzlebox.models.simulated import STRATEGIES
@@ -37,7 +37,9 @@ def _parse(text: str, names: list[str]) -> tuple[str, SubjectSpec]:
         return path.stem, LocalSpec(file=str(path))
     if scheme == "api":
         model, address = re.fullmatch(r"(.*?)(?:@(\w+://.*))?", rest, re.DOTALL).groups()  # type: ignore[union-attr]
-        return model, EndpointSpec.checked({"model": model, "address": address or OPENAI})
+        spec = EndpointSpec.checked({"model": model, "address": address or OPENAI})
+        addresses.allow(spec.address)
+        return model, spec
     entry = catalogue.entries().get(text)
     if library.find(text) or (entry and entry.convert):
         return text, LocalSpec(weights=text)

@@ -1,30 +1,52 @@
 """The tables that can be exported."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, fields
+from itertools import islice
 
-from puzzlebox.core.analysis import data, stats
-from puzzlebox.core.analysis.wording import CHANCE
+from puzzlebox.core.analysis import data
+from puzzlebox.core.analysis.data import Cell
+from puzzlebox.core.analysis.tables import summary_rows
+from puzzlebox.core.audit.verdicts import Finding, audit
 from puzzlebox.core.exports.writers import Table
 from puzzlebox.core.project import stimuli, trials
 from puzzlebox.core.project.file import Project, Row
-from puzzlebox.core.project.runs import Run
+from puzzlebox.core.project.runs import Run, frozen_design
 from puzzlebox.resources import read_toml
 
+WHOSE = ("run", "experiment", "subject", "simulated", "pilot", "condition")
 SUMMARY = (
-    "run", "experiment", "subject", "simulated", "pilot", "condition", "measure", "n_sessions",
-    "unit", "n", "mean", "sd", "ci_low", "ci_high", "t", "df", "p", "verdict",
+    *WHOSE, "measure", "n_sessions", "unit", "n", "mean", "sd", "ci_low", "ci_high", "t", "df", "p",
+    "p_holm", "verdict",
 )  # fmt: skip
 
 
+OCCASIONAL = read_toml("codebook.toml")["occasional"]
+CODEBOOK = {**read_toml("codebook.toml")["always"], **OCCASIONAL}
+
+
 def trial_table(project: Project, runs: Sequence[Run]) -> Table:
-    codebook = read_toml("codebook.toml")
+    def rows_of(run: Run) -> Iterator[Row]:
+        frozen = frozen_design(project, run)
+        return ({**row, **frozen.derived(row)} for row in trials.each_trial(project, run.id))
+
+    codebook = CODEBOOK
     factors = [name for run in runs for name in trials.factor_names(project, run.id)]
-    rows = (row for run in runs for row in trials.each_trial(project, run.id))
-    return Table(list(dict.fromkeys([*codebook, *factors])), rows, codebook)
+    derived = [
+        name
+        for run in runs
+        for row in islice(rows_of(run), 1)
+        for name in row
+        if name in OCCASIONAL
+    ]
+    columns = dict.fromkeys(
+        [*(name for name in codebook if name not in OCCASIONAL), *factors, *derived]
+    )
+    return Table(list(columns), (row for run in runs for row in rows_of(run)), codebook)
 
 
 def codebook_table(project: Project, runs: Sequence[Run]) -> Table:
-    return Table.of([{"column": c, "meaning": m} for c, m in read_toml("codebook.toml").items()])
+    return Table.of([{"column": c, "meaning": m} for c, m in CODEBOOK.items()])
 
 
 def stimulus_table(project: Project, runs: Sequence[Run]) -> Table:
@@ -41,45 +63,30 @@ def stimulus_table(project: Project, runs: Sequence[Run]) -> Table:
     return Table(("set", "kind", "name", "rank", "n_train", "n_test"), rows())
 
 
-def summary_rows(cells: Sequence[data.Cell]) -> Iterator[Row]:
-    for cell in cells:
-        run = cell.run
-        for measure in run.design.kind.measures:
-            if (scores := cell.scores(measure)).empty:
-                continue
-            estimate, by_session = stats.estimate(scores), measure.unit == "session"
-            low, high = estimate.interval or (None, None)
-            row = {
-                "run": run.id,
-                "experiment": run.experiment,
-                "subject": run.subject,
-                "simulated": run.simulated,
-                "pilot": run.pilot,
-                "condition": cell.condition,
-                "measure": measure.name,
-                "n_sessions": estimate.n if by_session else int(cell.trials["session"].nunique()),
-                "unit": measure.unit,
-                "n": estimate.n,
-                "mean": estimate.mean,
-                "sd": estimate.sd,
-                "ci_low": low,
-                "ci_high": high,
-            }
-            if by_session:
-                test = stats.compare_with(scores, CHANCE)
-                row.update(t=test.t, df=test.df or None, p=test.p, verdict=test.verdict)
-            yield row
+def _cells(project: Project, runs: Sequence[Run]) -> Iterator[Cell]:
+    return (cell for run in runs for cell in data.load(project, run).cells)
 
 
 def summary_table(project: Project, runs: Sequence[Run]) -> Table:
-    return Table(
-        SUMMARY, (row for r in runs for row in summary_rows(data.load(project, r).cells()))
-    )
+    return Table(SUMMARY, (row for cell in _cells(project, runs) for row in summary_rows(cell)))
+
+
+def audit_table(project: Project, runs: Sequence[Run]) -> Table:
+    def rows() -> Iterator[Row]:
+        for cell in _cells(project, runs):
+            run = cell.run
+            names = run.id, run.experiment, run.subject, run.simulated, run.pilot, cell.condition
+            yield from (
+                {**dict(zip(WHOSE, names, strict=True)), **asdict(found)} for found in audit(cell)
+            )
+
+    return Table((*WHOSE, *(f.name for f in fields(Finding))), rows())
 
 
 TABLES: dict[str, Callable[[Project, Sequence[Run]], Table]] = {
     "trials": trial_table,
     "summary": summary_table,
+    "audit": audit_table,
     "stimuli": stimulus_table,
     "codebook": codebook_table,
 }

@@ -58,10 +58,11 @@ class Points:
 
 @dataclass(frozen=True)
 class Published:
-    """Somebody else's values, drawn as open diamonds."""
+    """Somebody else's values, drawn as open symbols."""
 
     x: Numbers
     y: Numbers
+    look: Look = Look()
 
 
 @dataclass(frozen=True)
@@ -143,6 +144,8 @@ class Key:
 
 @dataclass(frozen=True)
 class Chart:
+    """With no panels it is a table of its data."""
+
     title: str
     panels: Sequence[Panel]
     columns: int = 1

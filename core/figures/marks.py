@@ -14,11 +14,12 @@ from puzzlebox.core.arc.grid import PALETTE
 from puzzlebox.core.figures import chart as c
 
 MARKERS = "osv^DPX*"
+OPEN_MARKERS = "Dos"
 HATCHES = ("", "////", "....", "xxxx", "\\\\\\\\", "----", "++++", "oo")
 DASHES = ("-", "--", "-.", ":")
 SHADES = ("#8C8C8C", "#FFFFFF", "#D9D9D9", "#B3B3B3")
 PUBLISHED: dict[str, Any] = {
-    "linestyle": "none", "marker": "D", "markersize": 3.2,
+    "linewidth": 0, "markersize": 3.2,
     "markerfacecolor": "white", "markeredgecolor": "black", "markeredgewidth": 0.7,
 }  # fmt: skip
 
@@ -64,7 +65,9 @@ class Painter:
     def sample(self, key: c.Key) -> Artist:
         if key.kind is c.Bars:
             return Patch(**self._bar(key.look))
-        return Line2D([], [], **(self._line(key.look, True) if key.kind is c.Line else PUBLISHED))
+        if key.kind is c.Line:
+            return Line2D([], [], **self._line(key.look, True))
+        return Line2D([], [], marker=OPEN_MARKERS[key.look.pattern], **PUBLISHED)
 
     def draw(self, axes: Axes, mark: c.Mark) -> None:
         match mark:
@@ -80,7 +83,7 @@ class Painter:
                 colour = _tint(self._ink(mark.look), 0.65)
                 axes.plot(mark.x, mark.y, shape, color=colour, markersize=1.7, mew=0, zorder=4)
             case c.Published():
-                axes.plot(mark.x, mark.y, zorder=7, **PUBLISHED)
+                axes.plot(mark.x, mark.y, OPEN_MARKERS[mark.look.pattern], zorder=7, **PUBLISHED)
             case c.Band():
                 colour = _tint(self._ink(mark.look), 0.15 if self.greyscale else 0.3)
                 axes.fill_between(mark.x, mark.low, mark.high, color=colour, linewidth=0, zorder=1)

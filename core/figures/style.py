@@ -25,6 +25,7 @@ class FigureStyle(Settings):
     )
     width_mm: float = setting(0.0, "Exact width", limits=(0, 500), unit="mm", zero="Journal's")
     height_mm: float = setting(0.0, "Exact height", limits=(0, 500), unit="mm", zero="Automatic")
+    columns: int = setting(0, "Panels in a row", limits=(0, 8), zero="Automatic")
     font: str = setting("Arial", "Font", choices={name: name for name in FONTS})
     font_pt: float = setting(0.0, "Text size", limits=(0, 24), unit="pt", zero="Journal's")
     greyscale: bool = setting(False, "Greyscale, with patterns")
@@ -50,9 +51,15 @@ class Page:
 
 def page_for(chart: Chart, style: FigureStyle) -> Page:
     preset = PRESETS[style.preset]
-    wide = style.span == "page" or (style.span == "automatic" and chart.columns > 1)
+    crowded = chart.columns > 1 or any(
+        len(panel.x.ticks) > 12 or sum(len(t) for _, t in panel.x.ticks) > 90
+        for panel in chart.panels
+    )
+    wide = style.span == "page" or (style.span == "automatic" and crowded)
     width = style.width_mm or preset["widths_mm"][wide]
-    natural = 4 + chart.rows * min(max(0.72 * width / chart.columns, 32), 62)
+    row = min(max(0.72 * width / chart.columns, 32), 62)
+    lines = max((len(panel.y.ticks) for panel in chart.panels), default=0)
+    natural = 4 + chart.rows * max(row, 20 + 7 * lines if lines > 8 else 0)
     return Page(
         width,
         style.height_mm or min(round(natural), preset["max_height_mm"]),

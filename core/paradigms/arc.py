@@ -7,6 +7,7 @@ from collections.abc import Generator
 from dataclasses import replace
 
 from puzzlebox.core.arc.encodings import ENCODINGS
+from puzzlebox.core.arc.failures import describe_attempt
 from puzzlebox.core.arc.grid import COLOUR_NAMES, Grid
 from puzzlebox.core.arc.library import PAPER
 from puzzlebox.core.arc.reader import read_grid
@@ -21,13 +22,13 @@ from puzzlebox.core.paradigms.base import (
     Procedure,
     Trial,
 )
+from puzzlebox.core.paradigms.training import PROMPTS
 from puzzlebox.core.stimuli.sets import Stimuli
 from puzzlebox.models.errors import PuzzleboxError
 from puzzlebox.models.settings import Settings, fill, setting
 from puzzlebox.models.subject import Shown
 
 COLOURS = dict.fromkeys(COLOUR_NAMES, False)
-PROMPTS = "Prompts"
 SOLVED = Measure("solved", "Tasks solved", {"phase": "test"}, unit="task")
 
 
@@ -165,17 +166,16 @@ def session(settings: Arc, stimuli: Stimuli, chance: Chance) -> Procedure:
             "test pair, each with its output."
         )
     for task in tasks:
-        examples = tuple((pair.input, pair.output or ()) for pair in task.train)
         for number, pair in enumerate(task.test[: 1 if settings.tests == "first" else None]):
-            trial = Trial(
-                "test",
-                preface + write_task(settings, task, pair.input),
-                pair.output or (),
-                factors={"task_id": task.name, "test": number},
-                shown=Shown(grid=pair.input, examples=examples),
-                max_tokens=reply_limit(task, pair.input) if settings.size_limit else None,
-            )
-            yield from attempt(trial, settings)
+            trial = trial_for(task, number, preface + write_task(settings, task, pair.input))
+            limit = reply_limit(task, pair.input) if settings.size_limit else None
+            yield from attempt(replace(trial, max_tokens=limit), settings)
+
+
+def trial_for(task: Task, test: int, prompt: str = "") -> Trial:
+    pair, factors = task.test[test], dict[str, str | int](task_id=task.name, test=test)
+    shown = Shown(grid=pair.input, examples=task.examples)
+    return Trial("test", prompt, pair.output or (), factors=factors, shown=shown)
 
 
 def attempt(trial: Trial, settings: Arc) -> Generator[Block, list[Outcome], None]:
@@ -214,7 +214,16 @@ PARADIGM = Paradigm(
     session,
     read,
     measures=(SOLVED,),
-    figures=("arc-solved", "replies"),
+    figures=(
+        "arc-solved",
+        "arc-tasks",
+        "arc-table",
+        "arc-priors",
+        "arc-failures",
+        "arc-cells",
+        "arc-reasoning",
+    ),
     warnings=warnings,
+    derive=describe_attempt,
     must_fit=False,
 )

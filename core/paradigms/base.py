@@ -6,6 +6,7 @@ from random import Random
 from typing import Any, Generic, Literal, TypeVar
 
 from puzzlebox.core.arc.grid import Grid
+from puzzlebox.core.arc.task import Task
 from puzzlebox.core.stimuli.sets import Stimuli
 from puzzlebox.models.settings import Settings
 from puzzlebox.models.subject import Shown
@@ -80,6 +81,31 @@ class Measure:
     where: Mapping[str, str | int]
     unit: Literal["session", "task"] = "session"
 
+    def counts(self, trial: Trial) -> bool:
+        return all(
+            (trial.phase if k == "phase" else trial.factors.get(k)) == v
+            for k, v in self.where.items()
+        )
+
+    @property
+    def phrase(self) -> str:
+        """The title within a sentence."""
+        return self.title[0].lower() + self.title[1:]
+
+
+@dataclass(frozen=True)
+class Breakdown:
+    """A chart of these trials' scores at each value of a factor."""
+
+    title: str
+    column: str
+    where: Mapping[str, str | int]
+    score: str = "correct"  # the column to average; "errors" counts the wrong answers instead
+    label: str = "Proportion correct"
+
+
+Changes = Mapping[str, Any]  # setting -> its new value
+
 
 class ParadigmSettings(Settings):
     instructions: str
@@ -95,9 +121,15 @@ class Paradigm(Generic[S]):
     # (reply, trial, whether the reply was cut off) -> what it answers. Never looks at `expected`.
     read: Callable[[str, Trial, bool], Answer | None]
     measures: tuple[Measure, ...]  # the first is the main test
-    figures: tuple[str, ...]
+    figures: tuple[str, ...] = ("accuracy", "factors", "replies", "side-bias")
+    breakdowns: tuple[Breakdown, ...] = ()
+    contrasts: tuple[tuple[Measure, Measure], ...] = ()  # each is tested as first minus second
+    shortcuts: tuple[str, ...] = ()  # simulated subjects that the audit holds a subject against
+    audited: Mapping[str, str | int] = field(default_factory=lambda: {"phase": "probe"})
+    controls: Callable[[S], Mapping[str, Changes]] = lambda settings: {}
     warnings: Callable[[S, Stimuli], list[str]] = lambda settings, stimuli: []
-    ready_controls: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    # (a recorded trial, its ARC task) -> further columns, worked out afresh after any re-coding
+    derive: Callable[[Mapping[str, Any], Task | None], Mapping[str, Any]] | None = None
     must_fit: bool = (
-        True  # False: a trial too long for the context is recorded, and the run goes on
+        True  # if not, a trial too long for the context is recorded and the run goes on
     )

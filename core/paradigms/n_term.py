@@ -15,8 +15,8 @@ from puzzlebox.core.paradigms import series
 from puzzlebox.core.paradigms.base import (
     Block,
     Chance,
+    Changes,
     Feedback,
-    Measure,
     Outcome,
     Paradigm,
     ParadigmSettings,
@@ -26,9 +26,10 @@ from puzzlebox.core.paradigms.base import (
 from puzzlebox.core.paradigms.choice_reader import read_choice
 from puzzlebox.core.paradigms.phases import Phase
 from puzzlebox.core.paradigms.series import Ranks
+from puzzlebox.core.paradigms.training import PROMPTS, SIDES, TRAINING
 from puzzlebox.core.stimuli import generate
-from puzzlebox.core.stimuli.checks import list_warnings
 from puzzlebox.core.stimuli.sets import Stimuli
+from puzzlebox.models.errors import PuzzleboxError
 from puzzlebox.models.settings import setting
 from puzzlebox.models.subject import Shown
 
@@ -38,7 +39,6 @@ INSTRUCTIONS = (
     "two words and nothing else. When you are given feedback, reply: [Next trial]"
 )
 HINT = " The words form one ranked series, and the higher-ranked word of a pair is always correct."
-PROMPTS = "Prompts"
 
 
 class NTerm(ParadigmSettings):
@@ -85,9 +85,9 @@ class NTerm(ParadigmSettings):
 
     @field_validator("phases")
     @classmethod
-    def has_phases(cls, phases: tuple[Phase, ...]) -> tuple[Phase, ...]:
-        if not 1 <= len(phases) <= 30:
-            raise ValueError("A session needs between 1 and 30 phases.")
+    def are_few(cls, phases: tuple[Phase, ...]) -> tuple[Phase, ...]:
+        if len(phases) > 30:
+            raise ValueError("A session can have at most 30 phases.")
         return phases
 
 
@@ -107,9 +107,18 @@ class Series:
         )
         self.listed: list[tuple[str, str]] = []  # outcomes that were stated, not trained
 
-    def trial(self, phase: str, pair: Ranks, side: int, **factors: int) -> Trial:
+    def trial(
+        self, phase: str, pair: Ranks, side: int, feedback: Feedback | None = None, **factors: int
+    ) -> Trial:
         return series.choice_trial(
-            phase, self.items, pair, side, self.showings, self.settings.prompt, factors=factors
+            phase,
+            self.items,
+            pair,
+            side,
+            self.showings,
+            self.settings.prompt,
+            feedback=feedback,
+            factors=factors,
         )
 
     def train(self, phase: Phase, stage: int, draw: Random) -> Procedure:
@@ -121,9 +130,10 @@ class Series:
             results = []
             for pair, side, with_feedback in stretch:
                 self.showings[pair] += 1
-                trial = self.trial("training", pair, side, stage=stage, showing=self.showings[pair])
-                if with_feedback:
-                    trial = replace(trial, feedback=self.feedback)
+                feedback = self.feedback if with_feedback else None
+                trial = self.trial(
+                    "training", pair, side, feedback, stage=stage, showing=self.showings[pair]
+                )
                 results.append((yield from with_corrections(trial, phase.corrections)))
                 if phase.criterion_met(results):
                     break
@@ -156,6 +166,8 @@ def with_corrections(trial: Trial, most: int) -> Generator[Block, list[Outcome],
 
 
 def session(settings: NTerm, stimuli: Stimuli, chance: Chance) -> Procedure:
+    if not settings.phases:
+        raise PuzzleboxError("The session has no trials yet. Add a phase under Phases.")
     draw = chance.of_session("items")
     if settings.stimuli == "pseudowords":
         items = generate.pseudowords(settings.length, 5, draw)
@@ -168,27 +180,34 @@ def session(settings: NTerm, stimuli: Stimuli, chance: Chance) -> Procedure:
         yield from give(phase, stage, chance.of_session(f"phase {stage}"))
 
 
-def warnings(settings: NTerm, stimuli: Stimuli) -> list[str]:
-    if settings.stimuli != "words":
-        return []
-    return list_warnings(stimuli.lists[settings.word_list], ranked=False)
+def controls(settings: NTerm) -> dict[str, Changes]:
+    phases = [phase.model_dump(mode="json") for phase in settings.phases]
+    last = max(
+        (n for n, phase in enumerate(settings.phases, 1) if phase.kind == "training"), default=0
+    )
+    lowest = series.pair_name((settings.length - 2, settings.length - 1))
+    massed = {"pairs": "listed", "listed": lowest, "showings": 60, "order": "blocked"}
+    return {
+        "Hinted": {"instructions": settings.instructions + HINT},
+        "Outcomes listed": {"presentation": "list"},
+        "Massed training": {"phases": [*phases[:last], massed, *phases[last:]]},
+        "Pseudowords": {"stimuli": "pseudowords"},
+    }
 
 
 PARADIGM = Paradigm(
     NTerm,
     session,
     read_choice,
-    measures=(
-        series.INNER_PAIRS,
-        series.END_PAIRS,
-        series.TRAINED_PAIRS,
-        series.ALL_PAIRS,
-        Measure("training", "During training", {"phase": "training"}),
+    measures=(series.INNER_PAIRS, series.END_PAIRS, series.TRAINED_PAIRS, series.ALL_PAIRS, TRAINING),
+    figures=(
+        *series.FIGURES, "learning", "learning-by-pair", "trials-to-learn", "learners",
+        "learner-fits",
     ),
-    figures=("accuracy", "distance", "distance-effect", "learning", "replies"),
-    warnings=warnings,
-    ready_controls={
-        "Hinted": {"instructions": INSTRUCTIONS + HINT},
-        "Outcomes listed": {"presentation": "list"},
-    },
-)
+    shortcuts=(
+        "pair-memory", "end-anchor", "recency", "reward-count", "reward-rate", "familiarity",
+        "novelty", "first-mentioned", "last-mentioned", "last-chosen", "win-stay-item", "alphabet",
+        "length", "list-position", *SIDES,
+    ),
+    controls=controls,
+)  # fmt: skip

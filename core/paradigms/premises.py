@@ -118,7 +118,8 @@ def state_premises(settings: Premises, items: list[str], chance: Chance) -> tupl
         text = "\n".join(f"- {clause}" for clause in clauses)
     else:
         text = f"{', '.join(clauses[:-1])}, and {clauses[-1]}."
-    return text, Shown(tuple(premises), tuple(item for a, _, b in worded for item in (a, b)))
+    mentions = tuple(item for a, _, b in worded for item in (a, b))
+    return text, Shown(tuple(premises), mentions, mentions[::2])
 
 
 def session(settings: Premises, stimuli: Stimuli, chance: Chance) -> Procedure:
@@ -133,6 +134,12 @@ def session(settings: Premises, stimuli: Stimuli, chance: Chance) -> Procedure:
         for pair in series.all_pairs(settings.length)
         for side in (0, 1)
     ]
+    if settings.stimuli in ("ranked", "reversed"):
+        rank = stimuli.lists[settings.word_list].index
+        questions = [
+            replace(q, shown=replace(shown, ranking=tuple(sorted(q.options, key=rank))))
+            for q in questions
+        ]
     chance.of_session("order").shuffle(questions)
     yield Block(questions)
 
@@ -140,7 +147,7 @@ def session(settings: Premises, stimuli: Stimuli, chance: Chance) -> Procedure:
 def warnings(settings: Premises, stimuli: Stimuli) -> list[str]:
     if settings.stimuli not in ("ranked", "reversed"):
         return []
-    return list_warnings(stimuli.lists[settings.word_list], ranked=True)
+    return list_warnings(stimuli.lists[settings.word_list], ranked=True, brief=True)
 
 
 PARADIGM = Paradigm(
@@ -153,7 +160,12 @@ PARADIGM = Paradigm(
         replace(series.TRAINED_PAIRS, title="Stated pairs"),
         series.ALL_PAIRS,
     ),
-    figures=("accuracy", "distance", "distance-effect", "replies"),
+    figures=series.FIGURES,
+    shortcuts=(*series.STATED_SHORTCUTS, "length", "prior-knowledge"),
+    controls=lambda settings: {
+        "Shuffled premises": {"order": "shuffled"},
+        "Pseudowords": {"stimuli": "pseudowords"},
+        "No premises": {"order": "none"},
+    },
     warnings=warnings,
-    ready_controls={"No premises": {"order": "none"}, "Shuffled premises": {"order": "shuffled"}},
 )

@@ -60,15 +60,33 @@ def balanced_sides(order: Sequence[T], limit: int, draw: Random) -> list[int]:
     positions: dict[T, list[int]] = defaultdict(list)
     for position, kind in enumerate(order):
         positions[kind].append(position)
-    for _ in range(SHUFFLES):
-        couples = _couples(list(positions.values()), draw)
-        sides = _opposite_sides(len(order), [couples], draw)
-        if not limit or longest_run(sides) <= limit:
-            return sides
+    couples = _couples(list(positions.values()), draw)
+    sides = _opposite_sides(len(order), [couples], draw)
+    if not limit or _break_runs(sides, couples, limit, draw):
+        return sides
     # Giving trials 1 and 2, 3 and 4... opposite sides as well allows no run over two. It always
     # works, since two ways of coupling the same trials never form a ring of odd length.
     neighbours = [(n, n + 1) for n in range(0, len(order) - 1, 2)]
     return _opposite_sides(len(order), [couples, neighbours], draw)
+
+
+def _break_runs(sides: list[int], couples: list[tuple[int, int]], limit: int, draw: Random) -> bool:
+    """Flip a random trial of each long run, and its partner. False if that does not settle."""
+    partners = dict(couples) | {other: one for one, other in couples}
+    suspects = list(range(len(sides)))
+    for _ in range(SHUFFLES * len(sides) + 1):
+        if not suspects:
+            return True
+        start = suspects.pop()
+        if (
+            sum(window := sides[start : start + limit + 1]) in (0, limit + 1)
+            and len(window) > limit
+        ):
+            flipped = start + draw.randrange(limit + 1)
+            for position in {flipped, partners.get(flipped, flipped)}:
+                sides[position] ^= 1
+                suspects += range(max(position - limit, 0), position + 1)
+    return False
 
 
 def _couples(groups: list[list[int]], draw: Random) -> list[tuple[int, int]]:

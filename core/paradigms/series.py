@@ -1,6 +1,7 @@
 """What the transitive-inference paradigms share: a ranked series of items, and its pairs."""
 
 from collections.abc import Collection, Sequence
+from functools import cache
 from itertools import combinations
 from random import Random
 from string import ascii_uppercase
@@ -29,6 +30,7 @@ def all_pairs(length: int) -> list[Ranks]:
     return list(combinations(range(length), 2))
 
 
+@cache
 def pair_name(pair: Ranks) -> str:
     return "".join(ascii_uppercase[rank] for rank in pair)
 
@@ -87,3 +89,13 @@ def choice_trial(
         shown or Shown(mentions=options),
         feedback,
     )
+
+
+FIGURES = (
+    "accuracy", "distance", "distance-effect", "inner-distance", "inner-pairs", "serial-position",
+    "pairs", "replies", "side-bias",
+)  # fmt: skip
+STATED_SHORTCUTS = (
+    "first-mentioned", "last-mentioned", "premise-role", "pair-memory", "end-anchor", "alphabet",
+    "first-option", "last-option",
+)  # fmt: skip

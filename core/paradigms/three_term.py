@@ -51,7 +51,7 @@ def session(settings: ThreeTerm, stimuli: Stimuli, chance: Chance) -> Procedure:
         "elements": ", ".join(items),
         "premises": "\n".join(f"- {high} > {low}" for high, low in premises),
     }
-    shown = Shown(premises, tuple(items))
+    shown = Shown(premises, tuple(items), tuple(items[:-1]))
     yield Block(
         [
             series.choice_trial(
@@ -63,5 +63,11 @@ def session(settings: ThreeTerm, stimuli: Stimuli, chance: Chance) -> Procedure:
 
 
 PARADIGM = Paradigm(
-    ThreeTerm, session, read_choice, measures=(series.ALL_PAIRS,), figures=("accuracy", "replies")
+    ThreeTerm,
+    session,
+    read_choice,
+    measures=(series.ALL_PAIRS,),
+    figures=("accuracy", "replies", "side-bias"),
+    shortcuts=series.STATED_SHORTCUTS,
+    controls=lambda settings: {"Random letters": {"letters": "random"}},
 )

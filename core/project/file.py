@@ -53,8 +53,7 @@ def user_name() -> str:
         return ""
 
 
-def to_json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
 
 def storable(value: Any) -> Any:
@@ -127,6 +126,10 @@ class Project:
             names = [column[0] for column in cursor.description or ()]
             return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
 
+    def tuples(self, sql: str, *parameters: Any) -> list[Any]:
+        with self._explained():
+            return self.db.execute(sql, parameters).fetchall()
+
     def value(self, sql: str, *parameters: Any) -> Any:
         rows = self.query(sql, *parameters)
         return next(iter(rows[0].values())) if rows else None
@@ -142,7 +145,10 @@ class Project:
         with self.writing():
             self.db.conn.executemany(
                 f"insert into {table} ({columns}) values ({marks})",
-                ([storable(value) for value in row.values()] for row in rows),
+                [
+                    [storable(v) if type(v) is str and not v.isascii() else v for v in row.values()]
+                    for row in rows
+                ],
             )
 
     def update(self, table: str, row_id: int, **values: Any) -> None:

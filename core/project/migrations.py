@@ -13,7 +13,7 @@ def m001_tables(db: Database) -> None:
     create table stimulus_sets (
         id integer primary key autoincrement,
         name text not null unique,
-        kind text not null,             -- list or arc
+        kind text not null,             -- list, arc or trials
         ranked integer not null default 0,
         items text not null default '[]',
         notes text not null default ''
@@ -38,6 +38,12 @@ def m001_tables(db: Database) -> None:
         question text not null,
         design text not null,
         subjects text not null default '[]'
+    ) strict;
+
+    create table figures (
+        id integer primary key autoincrement,
+        name text not null unique,
+        recipe text not null            -- which views of which runs, and how they are set
     ) strict;
 
     -- What was run. Nothing here refers to the tables above, so no edit can reach it.
@@ -102,6 +108,7 @@ def m001_tables(db: Database) -> None:
         factors text not null,
         prompt text not null,           -- this turn only
         options text not null,
+        shown text not null,            -- what the prompt shows, as structure, for the audit
         expected text not null,
         seed integer not null,
         reply text not null,
@@ -157,7 +164,8 @@ def m001_tables(db: Database) -> None:
         case when p.trial_id then p.correct when c.trial_id then c.correct else t.correct end
             as correct,
         coalesce(p.source, c.source) as recoded_by,
-        t.feedback, t.acknowledgement, t.in_history,
+        g.rating,
+        t.feedback, t.acknowledgement, t.in_history, t.options,
         json_extract(t.options, '$[0]') as option_1, json_extract(t.options, '$[1]') as option_2,
         t.p_correct, t.option_share, t.factors,
         t.stop_reason, t.prompt_tokens, t.reply_tokens, t.seconds, t.seed, t.finished_at,
@@ -166,5 +174,6 @@ def m001_tables(db: Database) -> None:
     join sessions s on s.id = t.session_id
     join runs r on r.id = t.run_id
     left join codings p on p.trial_id = t.id and p.source = 'person'
-    left join codings c on c.trial_id = t.id and c.source = 'reader';
+    left join codings c on c.trial_id = t.id and c.source = 'reader'
+    left join reasoning_ratings g on g.trial_id = t.id;
     """)

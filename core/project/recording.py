@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import lru_cache
 from typing import Any
 
 from puzzlebox.core.arc.grid import as_grid
@@ -12,7 +13,7 @@ from puzzlebox.core.project.file import Project, Row, now, to_json, user_name
 from puzzlebox.core.project.runs import Claim
 from puzzlebox.core.running.session import Record, Session, Stored
 from puzzlebox.models.errors import PuzzleboxError
-from puzzlebox.models.subject import split_reasoning
+from puzzlebox.models.subject import Shown, split_reasoning
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,6 +98,7 @@ def _columns(record: Record) -> Row:
         "factors": to_json(trial.factors),
         "prompt": trial.prompt,
         "options": to_json(trial.options),
+        "shown": _shown_text(trial.shown) if trial.options else "{}",
         "expected": answer_text(trial.expected),
         "seed": record.seed,
         "reply": response.text,
@@ -116,6 +118,19 @@ def _columns(record: Record) -> Row:
         "seconds": response.seconds,
         "details": to_json(response.details) if response.details else "{}",
     }
+
+
+@lru_cache(maxsize=256)
+def _shown_text(shown: Shown) -> str:
+    return to_json({name: value for name in shown.__slots__ if (value := getattr(shown, name))})
+
+
+@lru_cache(maxsize=4096)
+def read_shown(text: str) -> Shown:
+    def frozen(value: Any) -> Any:
+        return tuple(map(frozen, value)) if isinstance(value, list) else value
+
+    return Shown(**{name: frozen(value) for name, value in json.loads(text).items()})
 
 
 def record_subject(

@@ -71,6 +71,10 @@ class Run:
         return self.subject_kind == "simulated"
 
     @property
+    def by_person(self) -> bool:
+        return self.subject_kind == "person"
+
+    @property
     def can_go_on(self) -> bool:
         """A run imported from a file has trials but no procedure behind them."""
         return bool(self.fingerprint)
@@ -147,7 +151,7 @@ def enqueue(
             "sessions": design.sessions,
             "created_at": now(),
             "position": project.value("select coalesce(max(position), 0) + 1 from runs"),
-            "state": WAITING,
+            "state": WAITING if subject.spec.places() else PAUSED,
         }
         return project.insert("runs", row)
 
@@ -209,7 +213,7 @@ def claim_next(
         release_dead_claims(project)
         found = next_runnable(project, None if only is None else [only])
         if found is None and only is not None and (run := get(project, only)).state == WAITING:
-            found = run, run.spec.places()[0]
+            found = run, next(iter(run.spec.places()), ())
         if found is None:
             return None
         run, place = found
@@ -282,7 +286,7 @@ def add_sessions(project: Project, run_id: int, more: int) -> None:
         if run.state == RUNNING:
             raise PuzzleboxError("Pause the run before adding sessions to it.")
         total = run.design.changed(sessions=run.sessions + more).sessions
-        project.update("runs", run_id, sessions=total, state=WAITING, message="")
+        project.update("runs", run_id, sessions=total, state=PAUSED, message="")
 
 
 def delete(project: Project, run_id: int) -> None:

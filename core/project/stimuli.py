@@ -1,8 +1,8 @@
-"""The project's word lists and ARC sets."""
+"""The project's word lists, ARC sets and tables of trials."""
 
 import json
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import astuple, dataclass, replace
 
 from puzzlebox.core.arc import library
 from puzzlebox.core.arc.task import Task
@@ -10,7 +10,15 @@ from puzzlebox.core.design import Design, FrozenDesign
 from puzzlebox.core.project import experiments
 from puzzlebox.core.project.editing import Editor, checked_name, free_name, names_in
 from puzzlebox.core.project.file import Project, Row, to_json
-from puzzlebox.core.stimuli.sets import LONGEST_ITEM, MOST_ITEMS, Stimuli, WordList, built_in_lists
+from puzzlebox.core.stimuli.sets import (
+    LONGEST_ITEM,
+    MOST_ITEMS,
+    Stimuli,
+    TrialRow,
+    WordList,
+    built_in_lists,
+    built_in_tables,
+)
 from puzzlebox.models.errors import PuzzleboxError
 
 
@@ -40,6 +48,21 @@ def task_sets(project: Project) -> dict[int, str]:
     return {row["id"]: row["name"] for row in rows}
 
 
+def table_names(project: Project) -> dict[int, str]:
+    rows = project.query("select id, name from stimulus_sets where kind = 'trials' order by id")
+    return {row["id"]: row["name"] for row in rows}
+
+
+def load_table(project: Project, name: str) -> tuple[TrialRow, ...]:
+    stored = project.value("select items from stimulus_sets where name = ?", name)
+    return built_in_tables().get(name) or tuple(map(TrialRow.from_json, json.loads(stored)))
+
+
+def add_table(editor: Editor, name: str, rows: Sequence[TrialRow]) -> int:
+    name, items = free_name(name, _taken(editor.project)), to_json(list(map(astuple, rows)))
+    return editor.add("Add trials", "stimulus_sets", name=name, kind="trials", items=items)
+
+
 def set_name(project: Project, set_id: int) -> str:
     return str(project.value("select name from stimulus_sets where id = ?", set_id))
 
@@ -47,11 +70,13 @@ def set_name(project: Project, set_id: int) -> str:
 def set_names(project: Project, kind: str) -> list[str]:
     if kind == "list":
         return [words.name for words in word_lists(project).values()]
+    if kind == "trials":
+        return [*table_names(project).values(), *built_in_tables()]
     return [*library.BUILT_IN, *task_sets(project).values()]
 
 
 def _taken(project: Project, except_id: int | None = None) -> set[str]:
-    return names_in(project, "stimulus_sets", except_id) | set(library.BUILT_IN)
+    return names_in(project, "stimulus_sets", except_id) | {*library.BUILT_IN, *built_in_tables()}
 
 
 def _list_columns(words: WordList) -> Row:
@@ -181,14 +206,16 @@ def freeze(project: Project, design: Design) -> FrozenDesign:
     """The design with a copy of the stimuli that it names."""
     own = {words.name: words.items for words in word_lists(project).values()}
     available = {name: words.items for name, words in built_in_lists().items()} | own
-    lists, tasks = {}, {}
+    lists, tasks, tables = {}, {}, {}
     for kind, name in sorted(design.sets_used()):
         if kind == "list" and name in available:
             lists[name] = available[name]
         elif kind == "arc" and name in set_names(project, kind):
             tasks[name] = load_tasks(project, name)
+        elif kind == "trials" and name in set_names(project, kind):
+            tables[name] = load_table(project, name)
         else:
-            what = "word list" if kind == "list" else "ARC set"
+            what = {"list": "word list", "arc": "ARC set", "trials": "table of trials"}[kind]
             known = ", ".join(set_names(project, kind)) or "none"
             raise PuzzleboxError(f"The study has no {what} called “{name}”. It has: {known}.")
-    return FrozenDesign(design, Stimuli(lists, tasks))
+    return FrozenDesign(design, Stimuli(lists, tasks, tables))

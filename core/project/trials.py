@@ -35,11 +35,37 @@ def decoded(row: Row) -> Row:
     result = {name: value for name, value in row.items() if name != "factors"}
     result.update({name: None if row[name] is None else bool(row[name]) for name in FLAGS})
     result.update({name: read_answer(row[name], is_grid) for name in ("choice", "expected")})
+    result["options"] = tuple(json.loads(row["options"]))
     return {**parse_factors(row["factors"]), **result}
 
 
-def each_trial(project: Project, run_id: int) -> Iterator[Row]:
-    return (decoded(row) for rows in chunks(project, run_id) for row in rows)
+def columns_of(
+    project: Project, run_id: int, columns: Sequence[str], after: int
+) -> Iterator[list[Any]]:
+    """Like `chunks`, as bare tuples that start with the id: several times quicker."""
+    sql = (
+        f"select {', '.join(columns)} from trial_view where run = ? and id > ? order by id limit ?"
+    )
+    while rows := project.tuples(sql, run_id, after, 4 * CHUNK):
+        yield rows
+        after = rows[-1][0]
+
+
+def of_session(project: Project, run_id: int, condition: str, number: int) -> list[Any]:
+    """Tuples of what the subject saw and was told, each ending with its choice as now coded."""
+    return project.tuples(
+        "select t.id, t.options, t.shown, t.expected, t.choice, t.correct, t.feedback, t.in_history, "
+        "(select choice from trial_view v where v.id = t.id) "
+        "from sessions s join trials t on t.session_id = s.id "
+        "where s.run_id = ? and s.condition = ? and s.number = ? order by t.number",
+        run_id,
+        condition,
+        number,
+    )
+
+
+def each_trial(project: Project, run_id: int, after: int = 0) -> Iterator[Row]:
+    return (decoded(row) for rows in chunks(project, run_id, after=after) for row in rows)
 
 
 def get(project: Project, trial_ids: Sequence[int]) -> list[Row]:
@@ -65,6 +91,12 @@ def containing(project: Project, run_id: int, text: str) -> list[int]:
 
 def count(project: Project, run_id: int) -> int:
     return int(project.value("select count(*) from trials where run_id = ?", run_id))
+
+
+def has_history(project: Project, run_id: int) -> bool:
+    return bool(
+        project.value("select 1 from trials where run_id = ? and in_history limit 1", run_id)
+    )
 
 
 def seconds_per_trial(project: Project, run_id: int) -> float | None:

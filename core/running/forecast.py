@@ -41,7 +41,7 @@ def forecast(
     factors = [count_text(len(subjects), "subject")] if subjects else []
     factors += [count_text(len(plan.conditions), "condition")] if len(plan.conditions) > 1 else []
     total = count_text(plan.trials(design.sessions) * max(len(subjects), 1), "trial")
-    size = f"{' × '.join([*factors, count_text(design.sessions, 'session')])} = {'up to ' * varies}{total}"
+    size = f"{' × '.join([*factors, count_text(design.sessions, 'session')])} = {'about ' * varies}{total}"
     facts = [size, f"about {float(f'{sent:.2g}'):,.0f} prompt tokens each"]
     if subjects:
         seconds = [_seconds(project, frozen, plan, subject) for subject in subjects]
@@ -142,9 +142,18 @@ class Preview:
 def preview(frozen: FrozenDesign, condition: str, session: int) -> Preview:
     played = list(rehearse(frozen, condition, session, always_right))
     requests, shown = [request for request, _ in played], [record.trial for _, record in played]
-    if not any("pair" in trial.factors for trial in shown):
-        tasks = Counter(trial.factors.get("task_id", trial.phase) for trial in shown)
+    if not shown[0].options:
+        tasks = Counter(trial.factors["task_id"] for trial in shown)
         return Preview(requests, ["Task", "Trials"], [list(entry) for entry in tasks.items()])
+    if "pair" not in shown[0].factors:
+        kinds = frozen.design.kind.measures
+        places = {
+            m.title: [t.options.index(str(t.expected)) for t in shown if m.counts(t)] for m in kinds
+        }
+        counts = [
+            [title, len(p), p.count(0), len(p) - p.count(0)] for title, p in places.items() if p
+        ]
+        return Preview(requests, ["Kind", "Trials", "Left", "Right"], counts)
     sides: dict[tuple[object, ...], Counter[object]] = {}
     for trial in shown:
         factors, loser = trial.factors, next(o for o in trial.options if o != trial.expected)

@@ -48,12 +48,7 @@ def rehearse(
         if max(pending) > MOST_SESSION_TRIALS:
             raise PuzzleboxError(f"A session can have at most {MOST_SESSION_TRIALS:,} trials.")
         for n, request in pending.items():
-            record = session.record(n, script(n, session.trials[n]))
-            if record is None:  # the subject is asked for its turn after the feedback
-                feedback = session.trials[n].feedback
-                record = session.record(n, Response((feedback and feedback.acknowledgement) or ""))
-            assert record is not None
-            yield request, record
+            yield request, session.record_whole(n, script(n, session.trials[n]))
 
 
 class Planned(BaseModel, frozen=True):

@@ -1,6 +1,7 @@
 """Carry a run out, from wherever it stands. The window's worker and the command line share this."""
 
 import platform
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from functools import cache
@@ -15,8 +16,9 @@ from puzzlebox.core.project.runs import Claim, Run
 from puzzlebox.core.running.recorder import Recorder
 from puzzlebox.core.running.rehearsal import make_plan
 from puzzlebox.core.running.session import CONTEXT_FULL, ChangedProcedureError, Session
-from puzzlebox.models.errors import CancelledError, PauseError, Progress, PuzzleboxError
-from puzzlebox.models.subject import Subject
+from puzzlebox.models import addresses
+from puzzlebox.models.errors import CancelledError, PauseError, Progress, PuzzleboxError, Report
+from puzzlebox.models.subject import Request, Subject
 
 OnTrial = Callable[[], None]
 
@@ -31,30 +33,57 @@ def versions() -> dict[str, str]:
     return found
 
 
+class Stable:
+    """Keeps a model loaded for as long as the next run wants the same one in the same place."""
+
+    def __init__(self) -> None:
+        self._subject: Subject | None = None
+        self._loaded: object = None
+
+    def subject_for(self, claim: Claim, report: Report) -> Subject:
+        spec = claim.run.spec
+        if address := addresses.unseen(spec):
+            raise PauseError(
+                f"This run sends its prompts to {address}, which has not been used on this "
+                f"computer. If you trust it, press Resume, or use: resume --allow {address}"
+            )
+        if not (self._subject and spec.kind == "local" and self._loaded == (spec, claim.place)):
+            self.close()
+            self._subject, self._loaded = spec.open(claim.place, report), (spec, claim.place)
+        return self._subject
+
+    def close(self) -> None:
+        subject, self._subject = self._subject, None
+        if subject:
+            subject.close()
+
+
 def run_queue(project: Project, only: int | None = None, on_trial: OnTrial = lambda: None) -> None:
     """Carry out waiting runs until none can start, or `only` the one."""
-    while claim := runs.claim_next(project, versions(), only):
-        state, message = runs.INTERRUPTED, runs.DIED
-        try:
-            state, message = _carry_out(project, claim, on_trial), ""
-        except PuzzleboxError as error:
-            state, message = (
-                runs.PAUSED if isinstance(error, PauseError) else runs.FAILED,
-                str(error),
-            )
-        except KeyboardInterrupt:
-            state, message = runs.PAUSED, ""
-            raise
-        finally:
+    with closing(Stable()) as stable:
+        while claim := runs.claim_next(project, versions(), only):
+            state, message = runs.INTERRUPTED, runs.DIED
             try:
-                runs.release(project, claim.launch_id, state, message)
-            except ProjectError as error:  # the first error says more, if there was one
-                raise ProjectError(
-                    message if message not in ("", runs.DIED) else str(error)
-                ) from None
+                state, message = _carry_out(project, claim, stable, on_trial), ""
+            except PuzzleboxError as error:
+                state, message = (
+                    runs.PAUSED if isinstance(error, PauseError) else runs.FAILED,
+                    str(error),
+                )
+                stable.close()
+            except KeyboardInterrupt:
+                state, message = runs.PAUSED, ""
+                raise
+            finally:
+                try:
+                    runs.release(project, claim.launch_id, state, message)
+                except ProjectError as error:  # the first error says more, if there was one
+                    raise ProjectError(
+                        message if message not in ("", runs.DIED) else str(error)
+                    ) from None
 
 
-def _carry_out(project: Project, claim: Claim, on_trial: OnTrial) -> str:
+def _carry_out(project: Project, claim: Claim, stable: Stable, on_trial: OnTrial) -> str:
     """Returns the state in which the run is left."""
     run = claim.run
     with Recorder(project.path, claim) as recorder:
@@ -64,13 +93,13 @@ def _carry_out(project: Project, claim: Claim, on_trial: OnTrial) -> str:
         if plan.fingerprint != run.fingerprint:
             raise ChangedProcedureError
         try:
-            with closing(run.spec.open(claim.place, recorder.report)) as subject:
-                subject.check(plan.longest, frozen.design.kind.must_fit, recorder.stop)
-                _check_identity(run, subject)
-                recording.record_subject(project, claim, subject.identity(), subject.conditions())
-                recorder.report(Progress("Waiting for the first response"))
-                sessions = _unfinished_sessions(project, run, frozen, recorder)
-                _advance(sessions, subject, recorder, on_trial)
+            subject = stable.subject_for(claim, recorder.report)
+            subject.check(plan.longest, frozen.design.kind.must_fit, recorder.stop)
+            _check_identity(run, subject)
+            recording.record_subject(project, claim, subject.identity(), subject.conditions())
+            recorder.report(Progress("Waiting for the first response"))
+            sessions = unfinished_sessions(project, run, frozen, recorder.add)
+            _advance(sessions, subject, recorder, on_trial)
         except CancelledError:
             return recorder.requested_state or runs.PAUSED
     return runs.FINISHED
@@ -86,8 +115,8 @@ def _check_identity(run: Run, subject: Subject) -> None:
         )
 
 
-def _unfinished_sessions(
-    project: Project, run: Run, frozen: FrozenDesign, recorder: Recorder
+def unfinished_sessions(
+    project: Project, run: Run, frozen: FrozenDesign, save: Callable[[Entry], None]
 ) -> Iterator[Session]:
     """Session 1 of every condition, then session 2, so that an unfinished run is still balanced."""
     begun = recording.session_endings(project, run.id)
@@ -99,7 +128,7 @@ def _unfinished_sessions(
             if (condition, number) in begun:
                 session.replay(recording.stored_trials(project, run.id, condition, number))
             if session.ended:
-                recorder.add(Entry.of(session, None))
+                save(Entry.of(session, None))
             else:
                 yield session
 
@@ -107,21 +136,30 @@ def _unfinished_sessions(
 def _advance(
     sessions: Iterator[Session], subject: Subject, recorder: Recorder, on_trial: OnTrial
 ) -> None:
-    active: list[Session] = []
-    while active := active + list(islice(sessions, subject.sessions_at_once - len(active))):
-        if recorder.stop.is_set():
-            raise CancelledError
-        asked = [(s, number, request) for s in active for number, request in s.pending().items()]
-        for index, response in subject.answer([request for *_, request in asked], recorder.stop):
-            session, number, _ = asked[index]
-            if record := session.record(number, response):
-                recorder.add(Entry.of(session, record))
-                on_trial()
-        for session in active:
-            if session.ended == CONTEXT_FULL:
-                raise PuzzleboxError(
-                    f"Session {session.number} no longer fitted in the subject's context, and was "
-                    "ended rather than cut short. Its trials so far are saved. Resume goes on to "
-                    "the next session; for complete ones, lengthen the context and start a new run."
-                )
-        active = [session for session in active if not session.ended]
+    waiting: deque[tuple[tuple[Session, int], Request]] = deque()
+    unanswered: dict[Session, int] = {}
+    overflowed: Session | None = None
+
+    def offer(session: Session) -> None:
+        pending = session.pending()
+        unanswered[session] = len(pending)
+        waiting.extend(((session, number), request) for number, request in pending.items())
+
+    for session in islice(sessions, subject.sessions_at_once):
+        offer(session)
+    for (session, number), response in subject.serve(waiting, recorder.stop):
+        if record := session.record(number, response):
+            recorder.add(Entry.of(session, record))
+            on_trial()
+        unanswered[session] -= 1
+        if not unanswered[session]:
+            del unanswered[session]
+            overflowed = session if session.ended == CONTEXT_FULL else overflowed
+            if not overflowed and (following := next(sessions, None) if session.ended else session):
+                offer(following)
+    if overflowed:
+        raise PuzzleboxError(
+            f"Session {overflowed.number} no longer fitted in the subject's context, and was "
+            "ended rather than cut short. Its trials so far are saved. Resume goes on to "
+            "the next session; for complete ones, lengthen the context and start a new run."
+        )

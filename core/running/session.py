@@ -90,6 +90,14 @@ class Session:
         )
         return record
 
+    def record_whole(self, number: int, response: Response) -> Record:
+        """For a subject who writes no turn after the feedback: that turn is scripted."""
+        feedback = self.trials[number].feedback
+        scripted = Response((feedback and feedback.acknowledgement) or "")
+        record = self.record(number, response) or self.record(number, scripted)
+        assert record is not None
+        return record
+
     def replay(self, stored: Iterable[Stored]) -> None:
         """Resume, by feeding recorded trials back through the procedure in order."""
         for past in stored:
@@ -126,13 +134,12 @@ class Session:
     def _score(self, number: int, response: Response) -> Record:
         trial = self.trials[number]
         outcome = read_response(self.design, trial, response)
-        record = Record(number, trial, self._seed(number), response, outcome, self._kept)
-        if trial.feedback is None or outcome.status == "too_long":
-            return record
-        texts = trial.feedback
-        given = {True: texts.right, False: texts.wrong, None: texts.unreadable}[outcome.correct]
-        return replace(
-            record, feedback=given, acknowledgement=texts.acknowledgement if given else None
+        given, after = "", None
+        if (texts := trial.feedback) and outcome.status != "too_long":
+            given = {True: texts.right, False: texts.wrong, None: texts.unreadable}[outcome.correct]
+            after = texts.acknowledgement if given else None
+        return Record(
+            number, trial, self._seed(number), response, outcome, self._kept, given, after
         )
 
     def _finish(
@@ -181,4 +188,5 @@ def _exchange(
         trial.options,
         outcome.choice if isinstance(outcome.choice, str) else None,
         outcome.correct if feedback else None,
+        trial.shown,
     )

@@ -24,8 +24,9 @@ class Supervisor:
                     runs.request(self.project, run.id, runs.PAUSED)
 
     def start(self, run_id: int) -> None:
-        runs.resume(self.project, run_id)
-        self.started.add(run_id)
+        if not runs.get(self.project, run_id).by_person:
+            runs.resume(self.project, run_id)
+            self.started.add(run_id)
 
     def needs_tending(self) -> bool:
         """Only reads, so that it can be asked often."""

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.running.runner import run_queue
+from puzzlebox.models.children import NO_WINDOW, child_command
 from puzzlebox.models.errors import PuzzleboxError
 from puzzlebox.models.folders import data_folder
 
@@ -31,12 +32,12 @@ class Worker:
         self.log = logs / f"worker-{time.time_ns()}-{os.getpid()}.log"
         with self.log.open("wb") as log:
             self.process = subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__, str(project)],
+                child_command(__name__, str(project)),
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
-                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+                creationflags=NO_WINDOW,
             )
 
     def explanation(self) -> str:

@@ -10,7 +10,8 @@ MOST_COMPARED = 200  # pairwise checks look at this many items, to stay instant 
 TELLING = 0.85  # the share of pairs that a cue must get right, or wrong, to be worth a warning
 
 
-def list_warnings(items: Sequence[str], ranked: bool) -> list[str]:
+def list_warnings(items: Sequence[str], ranked: bool, brief: bool = False) -> list[str]:
+    """`brief` leaves out what is only worth knowing while the list is being written."""
     folded = [item.casefold() for item in items]
     found = []
     if repeats := [f"“{item}”" for item, count in Counter(folded).items() if count > 1]:
@@ -18,7 +19,9 @@ def list_warnings(items: Sequence[str], ranked: bool) -> list[str]:
             f"Listed more than once: {some_text(repeats)}. Replies could not be told apart."
         )
     compared = list(dict.fromkeys(folded))[:MOST_COMPARED]
-    if inside := [f"“{a}” in “{b}”" for a in compared for b in compared if a != b and a in b]:
+    if inside := [
+        f"“{a}” in “{b}”" for a in compared for b in compared if a != b and a in b and not brief
+    ]:
         found.append(f"One item is part of another: {some_text(inside)}. They are easily confused.")
     if ranked and len(compared) >= 4:
         pairs = list(combinations(compared, 2))

@@ -30,11 +30,11 @@ def random_strings(count: int, length: int, draw: Random) -> list[str]:
 
 def pseudowords(count: int, length: int, draw: Random) -> list[str]:
     """Consonants and vowels in turn, like "kodav"."""
+    pools = [VOWELS if n % 2 else CONSONANTS for n in range(1, length)]
+    pools[-1 if length % 2 else -2] = LAST_CONSONANTS
 
     def make(initial: str) -> str | None:
-        letters = [draw.choice(VOWELS if n % 2 else CONSONANTS) for n in range(length)]
-        letters[-1 if length % 2 else -2] = draw.choice(LAST_CONSONANTS)
-        text = initial + "".join(letters[1:])
+        text = initial + "".join([pool[int(draw.random() * len(pool))] for pool in pools])
         return None if text in REAL_WORDS else text
 
     return _distinct(count, CONSONANTS, make, draw)
@@ -44,7 +44,7 @@ def _distinct(
     count: int, initials: str, make: Callable[[str], str | None], draw: Random
 ) -> list[str]:
     """Different items, whose initials differ too for as long as the alphabet lasts."""
-    order = draw.sample(initials, len(initials))
+    order = draw.sample(initials, min(count, len(initials)))
     items: dict[str, None] = {}
     while len(items) < count:
         tries = (make(order[len(items) % len(order)]) for _ in range(500))

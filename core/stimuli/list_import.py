@@ -51,7 +51,9 @@ def tidy_rows(sheet: Sheet) -> list[list[str]]:
     """A list written along one row is turned into a column."""
     rows = [[tidy(cell) for cell in row] for row in sheet.rows]
     filled = [row for row in rows if any(row)]
-    return [[cell] for cell in filled[0]] if len(filled) == 1 else rows
+    if len(filled) != 1 or any(RANK_HEADING.fullmatch(_words(cell)) for cell in filled[0]):
+        return rows
+    return [[cell] for cell in filled[0]]
 
 
 def _is_numeric(column: list[str]) -> bool:
@@ -84,7 +86,9 @@ def guess_layout(sheet: Sheet) -> Layout:
     if not columns:
         raise PuzzleboxError(f"{sheet.name} has a heading but no items under it.")
     names = [_words(cell) for cell in rows[heading]] if heading is not None else [""] * len(columns)
-    used = [n for n, column in enumerate(columns) if any(column)]
+    used = [
+        n for n, column in enumerate(columns) if any(column) or ITEM_HEADING.fullmatch(names[n])
+    ]
     ranks = [n for n in used if RANK_HEADING.fullmatch(names[n]) and len(used) > 1]
     item = min(
         [n for n in used if n not in ranks] or used,
@@ -117,9 +121,10 @@ def _is_heading(rows: list[list[str]], index: int, candidates: list[int]) -> boo
     """A list can contain the word "name" too, so only titles may come before a heading."""
     above = [rows[n] for n in candidates if n < index]
     set_off = index > 0 and not any(rows[index - 1])
-    if not all(" " in "".join(row) or "".join(row).endswith(":") for row in above) and not set_off:
-        return False
     names = [_words(cell) for cell in rows[index] if cell]
+    titles = all(" " in "".join(row) or "".join(row).endswith(":") for row in above)
+    if not (titles or set_off or (len(names) > 1 and len(above) == 1)):  # a second row of headings
+        return False
     below = [row for row in rows[index + 1 :] if any(row)]
     numeric = [n for n in range(len(rows[index])) if _is_numeric([row[n] for row in below])]
     if len(names) > 1 and numeric and any(_number(rows[index][n]) is not None for n in numeric):
@@ -138,7 +143,7 @@ def headings(sheet: Sheet, layout: Layout) -> list[str]:
     """A name for each column."""
     rows = tidy_rows(sheet)
     above = rows[layout.first_row - 1] if 0 < layout.first_row <= len(rows) else [""] * len(rows[0])
-    return [f"Column {n}{f': {name[:40]}' if name else ''}" for n, name in enumerate(above, 1)]
+    return [f"column {n}{f' ({name[:40]})' if name else ''}" for n, name in enumerate(above, 1)]
 
 
 def extract(sheet: Sheet, layout: Layout) -> Found:
@@ -148,6 +153,10 @@ def extract(sheet: Sheet, layout: Layout) -> Found:
         " ".join(filter(None, row))[:60] for row in rows[: layout.first_row] if any(row)
     ]:
         notes.append(f"Taken as title or heading: {'; '.join(skipped)}.")
+    if sum(map(any, zip(*rows, strict=True))) > 1:
+        names = headings(sheet, layout)
+        order = "" if layout.rank_column is None else f", ordered by {names[layout.rank_column]}"
+        notes.append(f"Items are from {names[layout.item_column]}{order}.")
     body = [(n, row) for n, row in enumerate(rows, 1) if n > layout.first_row and any(row)]
     while len(body) > 1 and _is_footer(*body[-1], rows, layout, len(body)):
         number, row = body.pop()

@@ -1,8 +1,9 @@
 """Word lists, and the stimuli that an experiment takes with it when it starts."""
 
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import astuple, dataclass, field
+from typing import Any
 
 from puzzlebox.core.arc.task import Task
 from puzzlebox.resources import read_toml
@@ -27,14 +28,53 @@ def built_in_lists() -> dict[str, WordList]:
 
 
 @dataclass(frozen=True)
+class TrialRow:
+    """One line of a lab's own table of trials."""
+
+    phase: str
+    prompt: str
+    options: tuple[str, ...]
+    correct: str
+    factors: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def trains(self) -> bool:
+        return self.phase.startswith(("train", "learn", "acquisition", "practice"))
+
+    @classmethod
+    def from_json(cls, values: Sequence[Any]) -> "TrialRow":
+        phase, prompt, options, correct, factors = values
+        row = cls(
+            str(phase),
+            str(prompt),
+            tuple(map(str, options)),
+            str(correct),
+            tuple((str(k), str(v)) for k, v in factors),
+        )
+        if row.correct not in row.options or len(row.options) < 2:
+            raise ValueError("the correct answer is not one of several options")
+        return row
+
+
+def built_in_tables() -> dict[str, tuple[TrialRow, ...]]:
+    tables = read_toml("stimuli.toml")["tables"]
+    return {name: tuple(map(TrialRow.from_json, rows)) for name, rows in tables.items()}
+
+
+@dataclass(frozen=True)
 class Stimuli:
     lists: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     tasks: Mapping[str, tuple[Task, ...]] = field(default_factory=dict)
 
+    tables: Mapping[str, tuple[TrialRow, ...]] = field(default_factory=dict)
+
     def to_json(self) -> str:
+        tables = {name: list(map(astuple, rows)) for name, rows in self.tables.items()}
         tasks = {name: {t.name: t.to_json() for t in tasks} for name, tasks in self.tasks.items()}
         return json.dumps(
-            {"lists": self.lists, "tasks": tasks}, ensure_ascii=False, separators=(",", ":")
+            {"lists": self.lists, "tasks": tasks, "tables": tables},
+            ensure_ascii=False,
+            separators=(",", ":"),
         )
 
     @classmethod
@@ -46,4 +86,5 @@ class Stimuli:
                 name: tuple(Task.from_json(*entry) for entry in tasks.items())
                 for name, tasks in data["tasks"].items()
             },
+            {name: tuple(map(TrialRow.from_json, rows)) for name, rows in data["tables"].items()},
         )

@@ -62,8 +62,7 @@ class Conditions(QWidget):
             )
         entries: dict[str, Action] = {
             name: partial(lambda *control: self._save(design.with_control(*control)), name, changes)
-            for name, changes in design.kind.ready_controls.items()
-            if name not in names
+            for name, changes in design.ready_controls().items()
         }
         entries["Change one setting…"] = lambda: ControlDialog(
             self, design, self._save, self._sets

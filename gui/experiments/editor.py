@@ -19,7 +19,7 @@ from puzzlebox.gui.dialogs import guarded
 from puzzlebox.gui.experiments.controls import Conditions
 from puzzlebox.gui.experiments.preview import PreviewPane
 from puzzlebox.gui.forms.form import Form
-from puzzlebox.gui.models.entries import download_missing, subject_entries
+from puzzlebox.gui.models.entries import get_ready, subject_entries
 from puzzlebox.gui.sidebar import Sidebar
 from puzzlebox.gui.study import Study
 from puzzlebox.gui.theme import SPACE
@@ -59,7 +59,7 @@ class ExperimentEditor(QWidget):
         self.parts.currentChanged.connect(self._pages.setCurrentIndex)
         self.forms: list[Form] = []
         self._add_pages()
-        self.preview = PreviewPane(study)
+        self.preview = PreviewPane(study, lambda design: self._save(design=design))
         split = splitter(card(self.parts, (self._pages, 1), margin=4), self.preview, 600, 390)
         self.summary, self.warnings, self.obstacles = (
             label(wrap=True),
@@ -177,7 +177,7 @@ class ExperimentEditor(QWidget):
             self.parts.setCurrentIndex(self.parts.count() - 1)
             self.warnings.say("Tick at least one subject, then press Run again.")
             return
-        download_missing(self, [subject.spec for subject in chosen])
+        get_ready(self, [subject.spec for subject in chosen])
         design = lab.as_pilot(design) if pilot else design
         work = self.study.elsewhere(
             lambda project, _: lab.enqueue(project, name, design, chosen, pilot)

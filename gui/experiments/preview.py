@@ -1,5 +1,7 @@
 """The exact conversation that a subject will get, and how its trials are balanced."""
 
+from collections.abc import Callable
+
 from PySide6.QtWidgets import QFrame, QStackedWidget, QTabBar
 
 from puzzlebox.core.design import Design
@@ -7,15 +9,16 @@ from puzzlebox.core.project import stimuli
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.running.forecast import Preview, preview
 from puzzlebox.gui.background import Latest
+from puzzlebox.gui.experiments.check import CheckPage
 from puzzlebox.gui.study import Study
 from puzzlebox.gui.tables import TextTable
 from puzzlebox.gui.transcript import Transcript
-from puzzlebox.gui.widgets import Choice, column, label, row, spin_box
+from puzzlebox.gui.widgets import Choice, column, holder, label, row, spin_box
 from puzzlebox.models.errors import PuzzleboxError, Report
 
 
 class PreviewPane(QFrame):
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: Study, save: Callable[[Design], None]) -> None:
         super().__init__()
         self.setProperty("role", "card")
         self.study = study
@@ -30,7 +33,12 @@ class PreviewPane(QFrame):
         self.conversation, self.balance = Transcript("Preview"), TextTable("Balance")
         self._about = label(role="help", wrap=True)
         self.views, pages = QTabBar(expanding=False), QStackedWidget()
-        for title, page in (("Preview", self.conversation), ("Balance", self.balance)):
+        self.check = CheckPage(study, save)
+        for title, page in (
+            ("Preview", self.conversation),
+            ("Balance", self.balance),
+            ("Design check", self.check),
+        ):
             self.views.addTab(title)
             pages.addWidget(page)
         self.views.currentChanged.connect(pages.setCurrentIndex)
@@ -38,10 +46,8 @@ class PreviewPane(QFrame):
         self.condition.on_change(self._update)
         self.session.valueChanged.connect(self._update)
         self.trial.valueChanged.connect(self._show_trial)
-        pickers = row((self.session, 1), (self.trial, 1))
-        self.setLayout(
-            column(self.views, self.condition, pickers, (pages, 1), self._about, margin=12)
-        )
+        self._pickers = holder(column(self.condition, row((self.session, 1), (self.trial, 1))))
+        self.setLayout(column(self.views, self._pickers, (pages, 1), self._about, margin=12))
 
     def show_design(self, design: Design) -> None:
         self.design = design
@@ -80,9 +86,13 @@ class PreviewPane(QFrame):
         )
         self.conversation.verticalScrollBar().setValue(scrolled)
         self.trial.setEnabled(self.views.currentIndex() == 0)
+        self._pickers.setVisible(self.views.currentIndex() < 2)
+        if self.views.currentIndex() == 2 and self.design:
+            self.check.show_design(self.design)
         about = (
             "Everything the subject reads on this trial, if it has been right so far.",
             "This session's trials; Left and Right count where the correct item stands.",
+            "Simple strategies, played on this design with no model call.",
         )[self.views.currentIndex()]
         self._about.setText(
             about if self.shown else "There is no preview until the design can be run."

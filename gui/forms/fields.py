@@ -67,10 +67,13 @@ class Number(Field):
         kind: Any = QSpinBox if spec.kind is int else QDoubleSpinBox
         self.box = kind()
         low, high = spec.hints["limits"]
+        if spec.kind is float and high <= 10 and "zero" not in spec.hints:
+            self.box.setDecimals(3)
         self.box.setRange(low, high)
         self.box.setSingleStep(1 if spec.kind is int or high > 10 else 0.1)
         self.box.setSuffix(f" {spec.hints['unit']}" if "unit" in spec.hints else "")
         self.box.setSpecialValueText(spec.hints.get("zero", ""))
+        self.box.setGroupSeparatorShown("unit" in spec.hints)
         self.box.setKeyboardTracking(False)
         self.box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.box.setAccessibleName(spec.title)

@@ -1,6 +1,6 @@
 """Add a model: from the catalogue or Hugging Face, from a file, online, or simulated."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TypeVar
 
@@ -30,7 +30,16 @@ from puzzlebox.models.catalogue import Offer
 from puzzlebox.models.errors import CancelledError, PuzzleboxError, Report
 from puzzlebox.models.local.placement import room_for
 from puzzlebox.models.simulated import STRATEGIES
-from puzzlebox.models.specs import OPENAI, EndpointSpec, LocalSpec, SimulatedSpec, SubjectSpec
+from puzzlebox.models.simulated.learners import LEARNERS
+from puzzlebox.models.simulated.shortcuts import SHORTCUTS
+from puzzlebox.models.specs import (
+    OPENAI,
+    EndpointSpec,
+    LocalSpec,
+    PersonSpec,
+    SimulatedSpec,
+    SubjectSpec,
+)
 from puzzlebox.models.units import size_text
 
 T = TypeVar("T")
@@ -59,6 +68,11 @@ def _tiles(entries: Sequence[tuple[str, str, str, Action]]) -> QGridLayout:
     return grid
 
 
+def _grouped(groups: Mapping[str, Sequence[tuple[str, str, str, Action]]]) -> QWidget:
+    parts = [column(label(title, "heading"), _tiles(tiles)) for title, tiles in groups.items()]
+    return scrolled(column(*parts, STRETCH, spacing=2 * SPACE))
+
+
 class AddPage(QWidget):
     def __init__(self, machine: Machine, add: Add, browse: Action) -> None:
         super().__init__()
@@ -78,16 +92,31 @@ class AddPage(QWidget):
             )
             for name, (address, model, about) in SERVERS.items()
         ]
-        simulated = [
-            (s.title, s.about, "", partial(add, s.title, SimulatedSpec(strategy=name)))
-            for name, s in STRATEGIES.items()
-        ]
+        simulated = {
+            group: [
+                (
+                    STRATEGIES[n].title,
+                    STRATEGIES[n].about,
+                    "",
+                    partial(add, STRATEGIES[n].title, SimulatedSpec(strategy=n)),
+                )
+                for n in names
+            ]
+            for group, names in (("Learners", LEARNERS), ("Rules and shortcuts", SHORTCUTS))
+        }
+        person = (
+            "People",
+            "Sit any experiment by keys or clicks.",
+            "",
+            partial(add, "People", PersonSpec()),
+        )
         pages = {
             "Catalogue": self._catalogue(),
             "Hugging Face": self._search_page(),
             "On this computer": self._disk_page(browse),
             "Online": scrolled(column(_tiles(online), STRETCH)),
-            "Simulated": scrolled(column(_tiles(simulated), STRETCH)),
+            "Simulated": _grouped(simulated),
+            "People": scrolled(column(_tiles([person]), STRETCH)),
         }
         self.sources, stack = QTabBar(expanding=False), QStackedWidget()
         for title, page in pages.items():
@@ -110,8 +139,7 @@ class AddPage(QWidget):
             size = f"{entry.quantization}, about {size_text(entry.size_gb * 1e9)}"
             choose = partial(self.choose_quantization, entry.repository, entry.quantization)
             groups.setdefault(entry.group, []).append((entry.title, entry.about, size, choose))
-        parts = [column(label(title, "heading"), _tiles(tiles)) for title, tiles in groups.items()]
-        return scrolled(column(*parts, STRETCH, spacing=2 * SPACE))
+        return _grouped(groups)
 
     def _search_page(self) -> QWidget:
         self.search, self.results = (

@@ -9,7 +9,7 @@ from puzzlebox.gui.models.subject_page import SubjectPage
 from puzzlebox.gui.models.test_chat import TestChat
 from puzzlebox.gui.study import Study
 from puzzlebox.gui.widgets import button, card, label, named, row
-from puzzlebox.models import keys
+from puzzlebox.models import addresses, keys
 from puzzlebox.models.specs import EndpointSpec
 
 
@@ -44,6 +44,7 @@ class EndpointPage(SubjectPage):
 
     def show_subject(self, subject: SubjectEntry) -> None:
         super().show_subject(subject)
+        addresses.allow(self.address)  # it is on the page now
         self._look_for_key()
 
     def _look_for_key(self) -> None:

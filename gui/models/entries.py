@@ -7,13 +7,20 @@ from PySide6.QtWidgets import QWidget
 
 from puzzlebox.core.figures.chart import subject_colour
 from puzzlebox.core.project.subjects import SubjectEntry
+from puzzlebox.gui import dialogs
 from puzzlebox.gui.background import with_progress
 from puzzlebox.gui.sidebar import Entry, section
-from puzzlebox.models import catalogue, library
+from puzzlebox.models import addresses, catalogue, library
+from puzzlebox.models.errors import CancelledError
 from puzzlebox.models.simulated import STRATEGIES
 from puzzlebox.models.specs import EndpointSpec, LocalSpec, SimulatedSpec, SubjectSpec
 
-SECTIONS = {"local": "On this computer", "endpoint": "Online", "simulated": "Simulated"}
+SECTIONS = {
+    "local": "On this computer",
+    "endpoint": "Online",
+    "person": "People",
+    "simulated": "Simulated",
+}
 
 
 def describe(spec: SubjectSpec) -> str:
@@ -23,7 +30,8 @@ def describe(spec: SubjectSpec) -> str:
         ].about
     if isinstance(spec, EndpointSpec):
         return f"{spec.model} at {spec.address}"
-    assert isinstance(spec, LocalSpec)
+    if not isinstance(spec, LocalSpec):
+        return "Sits the experiment in this window"
     about = "Starter: a check of the apparatus" if spec.weights == catalogue.STARTER else ""
     if not library.is_ready(spec):
         return f"Not downloaded yet. {about}".strip()
@@ -41,7 +49,7 @@ def subject_entries(
                 ("subjects", s.id),
                 s.name,
                 describe(s.spec),
-                "circle-medium",
+                "circle",
                 subject_colour(s.colour),
                 None if ticked is None else s.id in ticked,
             )
@@ -52,7 +60,16 @@ def subject_entries(
     return entries
 
 
-def download_missing(parent: QWidget, specs: Sequence[SubjectSpec]) -> None:
+def get_ready(parent: QWidget, specs: Sequence[SubjectSpec]) -> None:
+    """Download missing weights, and show any address that this computer has not used before."""
     for spec in specs:
+        if address := addresses.unseen(spec):
+            question = (
+                f"Send prompts to {address}? It has not been used on this computer. Only a key "
+                "given for that address goes with them."
+            )
+            if not dialogs.ask(parent, question, "Send"):
+                raise CancelledError
+            addresses.allow(address)
         if isinstance(spec, LocalSpec) and not library.is_ready(spec):
             with_progress(parent, "Getting the model", partial(library.obtain, spec))

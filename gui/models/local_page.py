@@ -106,7 +106,7 @@ class LocalPage(SubjectPage):
         self._download_card.setVisible(not library.is_ready(self.spec))
         self.pause.setVisible(progress is not None)
         self.download.setVisible(progress is None)
-        self.download.setText("Resume" if weights else "Download")
+        self.download.setText(" Resume" if weights else " Download")
         self.bar.setVisible(bool(progress or weights))
         if progress:
             self.status.setText(progress.text)

@@ -16,13 +16,15 @@ from puzzlebox.gui.widgets import (
     Item,
     Name,
     card,
+    clear,
     column,
     label,
     more_button,
     row,
     scrolled,
 )
-from puzzlebox.models.simulated import STRATEGIES
+from puzzlebox.models.simulated import STRATEGIES, parameters_of
+from puzzlebox.models.simulated.learners import LEARNERS
 from puzzlebox.models.specs import SimulatedSpec, SubjectSpec
 
 
@@ -79,9 +81,47 @@ class SimulatedPage(SubjectPage):
             "beside a model to learn what that rule alone would score. Its results are marked as "
             "simulated everywhere. On ARC it guesses."
         )
-        self.lay_out(card(self.form), label(why, "help", wrap=True))
+        self.parameters: Form | None = None
+        self._place, self._source = column(), label(role="help", wrap=True)
+        self._learner = card(label("The learner's settings", "heading"), self._place, self._source)
+        self.lay_out(card(self.form), self._learner, label(why, "help", wrap=True))
+
+    @property
+    def spec(self) -> SimulatedSpec:
+        assert isinstance(self.subject.spec, SimulatedSpec)
+        return self.subject.spec
 
     def show_subject(self, subject: SubjectEntry) -> None:
         super().show_subject(subject)
-        assert isinstance(subject.spec, SimulatedSpec)
-        self.about.setText(STRATEGIES[subject.spec.strategy].about)
+        strategy, cls = self.spec.strategy, parameters_of(self.spec.strategy)
+        self.about.setText(STRATEGIES[strategy].about)
+        self._learner.setVisible(strategy in LEARNERS)
+        if strategy in LEARNERS:
+            if not self.parameters or self.parameters.cls is not cls:
+                clear(self._place)
+                self.parameters = Form(cls, self._change_parameter)
+                self._place.addWidget(self.parameters)
+            self.parameters.show_values(dict(cls.checked(self.spec.parameters)))
+            self._source.setText(
+                f"{LEARNERS[strategy].source}. Settings not said to be published are ours."
+            )
+
+    def _change(self, name: str, levels: list[Any]) -> None:
+        kept = {} if name == "strategy" else self.spec.parameters
+        self.save(self.spec.changed(parameters=kept, **{name: levels[0]}))
+
+    def _change_parameter(self, name: str, levels: list[Any]) -> None:
+        self.save(self.spec.changed(parameters={**self.spec.parameters, name: levels[0]}))
+
+
+class PersonPage(SubjectPage):
+    def __init__(self, study: Study, subject: SubjectEntry) -> None:
+        super().__init__(study, subject)
+        self.about.setText("People who sit an experiment in this window, one session each.")
+        how = (
+            "Tick this subject in an experiment and press Run. On the Run tab, press Sit a session "
+            "and hand the computer over. A person reads what a model would read, one trial at a "
+            "time, and answers by key, by click or by drawing. Response times are recorded.\n\n"
+            "Unlike a model, a person remembers probes and cannot look back at earlier trials."
+        )
+        self.lay_out(card(label(how, wrap=True)))

@@ -13,7 +13,7 @@ from puzzlebox.gui.models.endpoint_page import EndpointPage
 from puzzlebox.gui.models.entries import subject_entries
 from puzzlebox.gui.models.local_page import LocalPage
 from puzzlebox.gui.models.machine import Machine
-from puzzlebox.gui.models.subject_page import SimulatedPage, SubjectPage
+from puzzlebox.gui.models.subject_page import PersonPage, SimulatedPage, SubjectPage
 from puzzlebox.gui.sidebar import Entry
 from puzzlebox.gui.study import Study
 from puzzlebox.gui.tab import Tab
@@ -56,6 +56,7 @@ class ModelsTab(Tab):
                 "local": partial(LocalPage, machine=self.machine),
                 "endpoint": EndpointPage,
                 "simulated": SimulatedPage,
+                "person": PersonPage,
             }
             self.kinds[kind] = pages[kind](self.study, subject)
         self.show_page(self.kinds[kind])

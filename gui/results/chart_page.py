@@ -1,12 +1,14 @@
 """A chart with its legend, above what it shows in words."""
 
+from PySide6.QtGui import QTextBlockFormat, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QLabel, QTextEdit, QWidget
 
 from puzzlebox.core.figures import chart as c
 from puzzlebox.gui import theme
 from puzzlebox.gui.chart_view import ChartView
 from puzzlebox.gui.flow import Flow
-from puzzlebox.gui.widgets import clear, column, holder, label, named, row
+from puzzlebox.gui.tables import TextTable
+from puzzlebox.gui.widgets import clear, column, holder, label, named, row, scrolled
 
 SYMBOLS = (
     "circle",
@@ -20,8 +22,15 @@ SYMBOLS = (
 )
 
 
+LOWEST_PANEL = 160  # pixels; a chart with more rows than fit is scrolled
+OPEN = ("rhombus", "circle", "square")
+
+
 def _legend_entry(key: c.Key) -> QWidget:
-    shapes = {c.Bars: "square-rounded", c.Published: "rhombus-outline"}
+    shapes = {
+        c.Bars: "square-rounded",
+        c.Published: f"{OPEN[key.look.pattern % len(OPEN)]}-outline",
+    }
     shape = shapes.get(key.kind) or SYMBOLS[key.look.pattern % len(SYMBOLS)]
     mark = QLabel()
     mark.setPixmap(
@@ -33,18 +42,29 @@ def _legend_entry(key: c.Key) -> QWidget:
 class ChartPage(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.view, self._legend = ChartView(), Flow(across=16)
+        self.view, self.table, self._legend = ChartView(), TextTable("Results"), Flow(across=16)
         self._keys: object = None
+        self._lines: list[str] = []
+        self._text_only = False
         self._note = label(role="help", wrap=True)
+        self._chart_area = scrolled(column(self.view))
         self.sentences = named(QTextEdit(readOnly=True, tabChangesFocus=True), "Results in words")
         self.sentences.document().documentLayout().documentSizeChanged.connect(self._fit_sentences)
-        self.setLayout(column(self._legend, (self.view, 1), self._note, self.sentences))
+        self.setLayout(
+            column(
+                self._legend,
+                (self._chart_area, 100),
+                (self.table, 100),
+                self._note,
+                (self.sentences, 1),
+            )
+        )
 
     def _fit_sentences(self) -> None:
-        most = self.fontMetrics().lineSpacing() * 7 + 12
-        self.sentences.setFixedHeight(
-            min(round(self.sentences.document().size().height()) + 4, most)
-        )
+        wanted = round(self.sentences.document().size().height()) + 4
+        height = min(wanted, self.fontMetrics().lineSpacing() * 7 + 12)
+        self.sentences.setMinimumHeight(height)
+        self.sentences.setMaximumHeight(100_000 if self._text_only else height)
 
     def show_chart(self, chart: c.Chart, sentences: list[str]) -> None:
         if self._keys != (keys := (chart.keys, theme.colours["text"].name())):
@@ -52,9 +72,31 @@ class ChartPage(QWidget):
             clear(self._legend)
             for key in chart.keys:
                 self._legend.addWidget(_legend_entry(key))
-        self.view.show_chart(chart)
+        self._text_only = not (chart.panels or chart.data)
+        self._chart_area.setVisible(bool(chart.panels))
+        self.table.setVisible(not (chart.panels or self._text_only))
+        self.sentences.setVisible(bool(sentences) or self._text_only)
+        if chart.panels:
+            self.view.setMinimumHeight(chart.rows * LOWEST_PANEL)
+            self.view.show_chart(chart)
+        else:
+            self.table.show_records(chart.data)
         self._note.setText(f"{chart.caption} {chart.note}")
-        if (text := "\n".join(sentences)) != self.sentences.toPlainText():
-            scrolled = self.sentences.verticalScrollBar().value()
-            self.sentences.setPlainText(text)
-            self.sentences.verticalScrollBar().setValue(scrolled)
+        if sentences != self._lines:
+            self._write(sentences)
+        self._fit_sentences()
+
+    def _write(self, lines: list[str]) -> None:
+        self._lines, position = lines, self.sentences.verticalScrollBar().value()
+        self.sentences.clear()
+        cursor = QTextCursor(self.sentences.document())
+        for line in lines:
+            marks = len(line) - len(line.lstrip("#")) if self._text_only else 0
+            block, look = QTextBlockFormat(), QTextCharFormat()
+            block.setTopMargin((2, 20, 8)[marks])
+            look.setFontWeight(600 if marks else 400)
+            look.setFontPointSize(self.font().pointSizeF() + 2 * (marks == 1))
+            if cursor.position():
+                cursor.insertBlock(block)
+            cursor.insertText(line[marks:].strip(), look)
+        self.sentences.verticalScrollBar().setValue(position)

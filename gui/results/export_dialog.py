@@ -1,20 +1,46 @@
 """Export a figure, with a preview drawn by the same code as the file."""
 
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QRectF, QSizeF, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QCheckBox,
+    QPlainTextEdit,
+    QStackedWidget,
+    QTabBar,
+    QWidget,
+)
 
+from puzzlebox.core.figures import compose
 from puzzlebox.core.figures.chart import Chart
+from puzzlebox.core.figures.recipe import Part, Recipe
 from puzzlebox.core.figures.style import FORMATS, FigureStyle
+from puzzlebox.core.project import figures
+from puzzlebox.core.project.file import Project
 from puzzlebox.gui import dialogs, theme
 from puzzlebox.gui.background import Latest, with_progress
 from puzzlebox.gui.forms.form import Form
-from puzzlebox.gui.widgets import STRETCH, Dialog, Notice, button, column, label, row, scrolled
+from puzzlebox.gui.results.figure_parts import PartsPage, WordingPage
+from puzzlebox.gui.study import Study
+from puzzlebox.gui.widgets import (
+    STRETCH,
+    Dialog,
+    Name,
+    Notice,
+    button,
+    column,
+    holder,
+    label,
+    named,
+    row,
+    scrolled,
+)
 from puzzlebox.models.errors import PuzzleboxError, Report
 
+T = TypeVar("T")
 PREVIEW_DPI = 220
 
 
@@ -44,63 +70,151 @@ class Sheet(QWidget):
 
 
 class ExportDialog(Dialog):
-    def __init__(self, parent: QWidget, chart: Chart) -> None:
-        super().__init__(parent, "Export figure", 1140, 700)
-        self.chart, self.figure_style = chart, FigureStyle()
+    def __init__(
+        self,
+        parent: QWidget,
+        study: Study,
+        recipe: Recipe,
+        on_offer: Sequence[Part],
+        figure_id: int | None = None,
+    ) -> None:
+        super().__init__(parent, "Export figure", 1180, 720)
+        self.study, self.recipe, self.figure_id = study, recipe, figure_id
+        self.charts: dict[Part, Chart] = {}
         self._latest = Latest[Any](self, self._show, self._refuse)
-        self.form = Form(FigureStyle, self._change, label_width=110)
+        self.name = Name(lambda name: self._change(name=name))
+        self.form = Form(FigureStyle, self._change_style, label_width=110)
+        self.parts = PartsPage(study, on_offer, lambda parts: self._change(parts=parts))
+        self.wording = WordingPage(
+            lambda old, new: self._change(wording={**self.recipe.wording, old: new})
+        )
+        self.caption = named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), "Draft caption")
+        pages, stack = QTabBar(expanding=False), QStackedWidget()
+        for title, page in {
+            "Style": scrolled(column(self.form, STRETCH)),
+            "Panels": self.parts,
+            "Wording": self.wording,
+            "Caption": self.caption,
+        }.items():
+            pages.addTab(title)
+            stack.addWidget(page)
+        pages.currentChanged.connect(stack.setCurrentIndex)
+        settings = holder(column(self.name, pages, (stack, 1)))
+        settings.setFixedWidth(340)
         self.sheet, self.facts, self.problems = (
             Sheet(),
             label(role="muted", wrap=True),
             Notice("warning"),
         )
-        settings = scrolled(column(self.form, STRETCH))
-        settings.setFixedWidth(330)
-        self.save = button("Save…", self._save, "content-save-outline", "primary")
+        self.companions = QCheckBox("Save the caption and source data beside it")
+        self.delete = button("Delete…", self._delete, "trash-can-outline")
         self.lay_out(
             (row(settings, (column((self.sheet, 1), self.problems, self.facts), 1), spacing=16), 1),
-            buttons=[button("Copy", self._copy, "content-copy"), self.save],
+            buttons=[
+                button("Keep in the study", self._keep, "bookmark-outline"),
+                self.delete,
+                button("Copy", self._copy, "content-copy"),
+                self.companions,
+                button("Save…", self._save, "content-save-outline", "primary"),
+            ],
             close="Close",
         )
+        self.delete.setVisible(figure_id is not None)
         self._redraw()
 
-    def _change(self, name: str, levels: list[Any]) -> None:
-        self.figure_style = self.figure_style.changed(**{name: levels[0]})
-        self._redraw()
+    def _change(self, **values: Any) -> None:
+        if (recipe := self.recipe.changed(**values)) != self.recipe:
+            self.recipe = recipe
+            self._redraw()
+
+    def _change_style(self, name: str, levels: list[Any]) -> None:
+        self._change(style=self.recipe.style.changed(**{name: levels[0]}))
+
+    def _drawing(self, then: Callable[[Chart, FigureStyle], T]) -> Callable[[Report], T]:
+        """Work for another thread. Each part is drawn from the project once."""
+        recipe, known = self.recipe, self.charts
+
+        def work(project: Project, report: Report) -> T:
+            for part in recipe.parts:
+                if part not in known:
+                    known[part] = compose.draw_part(project, part, report)
+            return then(
+                compose.finish([known[part] for part in recipe.parts], recipe), recipe.style
+            )
+
+        return self.study.elsewhere(work)
 
     def _redraw(self) -> None:
-        chart, style = self.chart, self.figure_style
-        self.form.show_values(dict(style))
+        self.name.show_name(self.recipe.name)
+        self.form.show_values(dict(self.recipe.style))
+        self.parts.show_parts(self.recipe.parts)
+        self._latest.start(
+            self._drawing(
+                lambda chart, style: (chart, _export().render(chart, style, "png", PREVIEW_DPI))
+            )
+        )
 
-        def work(report: Report) -> Any:
-            from puzzlebox.core.figures.export import render
-
-            return render(chart, style, "png", PREVIEW_DPI)
-
-        self._latest.start(work)
-
-    def _show(self, rendered: Any) -> None:
+    def _show(self, result: tuple[Chart, Any]) -> None:
+        chart, rendered = result
         self.sheet.image = QImage.fromData(rendered.data)
         self.sheet.update()
         self.facts.setText(
             f"{rendered.width_mm:g} × {rendered.height_mm:g} mm, set in {rendered.font}."
         )
         self.problems.say(*rendered.warnings)
+        self.caption.setPlainText(f"{chart.caption} {chart.note}")
+        plain = compose.finish(
+            [self.charts[part] for part in self.recipe.parts], self.recipe.changed(wording={})
+        )
+        self.wording.show_texts(compose.texts_in(plain), self.recipe.wording)
 
     def _refuse(self, error: BaseException) -> None:
         if not isinstance(error, PuzzleboxError):
             raise error
         self.problems.say(str(error))
 
+    def _keep(self) -> None:
+        self.figure_id = figures.save(self.study.editor, self.figure_id, self.recipe)
+        self.recipe = figures.all_figures(self.study.project)[self.figure_id]
+        self.name.show_name(self.recipe.name)
+        self.delete.show()
+        self.facts.setText(
+            "Kept under Figures on the Results tab. It is redrawn from the latest data."
+        )
+
+    def _delete(self) -> None:
+        if self.figure_id and dialogs.ask(
+            self,
+            f"Delete the figure “{self.recipe.name}” from the study? Files saved from it stay.",
+            "Delete",
+        ):
+            figures.delete(self.study.editor, self.figure_id)
+            self.reject()
+
     def _copy(self) -> None:
-        QApplication.clipboard().setImage(self.sheet.image)
+        work = self._drawing(lambda chart, style: _export().render(chart, style, "png"))
+        QApplication.clipboard().setImage(
+            QImage.fromData(with_progress(self, "Drawing", work).data)
+        )
+        self.facts.setText("Copied.")
 
     def _save(self) -> None:
-        from puzzlebox.core.figures.export import save_figure
-
         kinds = {f".{ending}": name for ending, name in FORMATS.items()}
-        path: Path | None = dialogs.save_file(self, "Save the figure", self.chart.title, kinds)
-        if path:
-            chart, style = self.chart, self.figure_style
-            with_progress(self, "Saving the figure", lambda _: save_figure(chart, style, path))
-            self.facts.setText(f"Saved as {path}.")
+        with_companions = self.companions.isChecked()
+        if path := dialogs.save_file(self, "Save the figure", self.recipe.name, kinds):
+
+            def save(chart: Chart, style: FigureStyle) -> None:
+                _export().save_figure(chart, style, path)
+                if with_companions:
+                    compose.write_companions(chart, path)
+
+            with_progress(self, "Saving the figure", self._drawing(save))
+            self._keep()
+            self.facts.setText(f"Saved as {path}, and kept in the study.")
+
+
+def _export() -> Any:
+    """matplotlib takes a second to import, which the interface thread should not wait for."""
+    from puzzlebox.core.figures import export
+
+    return export

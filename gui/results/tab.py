@@ -1,25 +1,28 @@
 """The Results tab: tick runs, and look at them as charts, sentences or single trials."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, QTimer
 from PySide6.QtWidgets import QCheckBox, QStackedWidget, QTabBar
 
 from puzzlebox.core.analysis import data, views
 from puzzlebox.core.analysis.data import RunData
-from puzzlebox.core.exports.tables import TABLES
-from puzzlebox.core.exports.writers import write_table
 from puzzlebox.core.figures.chart import Chart, Target, subject_colour
-from puzzlebox.core.project import runs
+from puzzlebox.core.figures.recipe import Part, Recipe
+from puzzlebox.core.figures.style import FigureStyle
+from puzzlebox.core.project import figures, runs
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.runs import Run
-from puzzlebox.gui import dialogs, theme
-from puzzlebox.gui.background import Latest, with_progress
+from puzzlebox.gui import theme
+from puzzlebox.gui.background import Latest, show_failure
 from puzzlebox.gui.flow import Flow
 from puzzlebox.gui.results.chart_page import ChartPage
 from puzzlebox.gui.results.export_dialog import ExportDialog
+from puzzlebox.gui.results.files import Files
+from puzzlebox.gui.results.review_page import ReviewPage
 from puzzlebox.gui.results.trials_page import TrialsPage
 from puzzlebox.gui.run.card import state_name
 from puzzlebox.gui.sidebar import Entry, section
@@ -28,35 +31,59 @@ from puzzlebox.gui.tab import Tab
 from puzzlebox.gui.theme import SPACE
 from puzzlebox.gui.widgets import (
     STRETCH,
-    Action,
+    Bar,
     button,
     card,
     clear,
     column,
     empty_page,
+    fill_menu,
     holder,
     menu_button,
     row,
 )
 from puzzlebox.models.errors import Report
 
-TRIALS = "Trials"
+TRIALS, REVIEW = "Trials", "Review"
 LIVE_MS = 1000  # how often a chart follows a running experiment
-TABLE_KINDS = {".xlsx": "Excel workbook", ".csv": "CSV", ".jsonl": "JSON Lines", ".tex": "LaTeX"}
 
 
 @dataclass(frozen=True)
 class Analysis:
     data: list[RunData]
-    chart: Chart | None
-    sentences: list[str]
+    offered: list[str]
+    view: str
+    chart: Chart | None = None
+    sentences: list[str] = field(default_factory=list)
+
+
+def analyse(tables: list[RunData], wanted: str, published: bool, report: Report) -> Analysis:
+    cells = data.all_cells(tables)
+    has_grids = any("task_id" in cell.trials for cell in cells)
+    offered = [*views.offered(cells), *[REVIEW] * has_grids, TRIALS]
+    view = wanted if wanted in offered else offered[0]
+    if view not in views.VIEWS:
+        return Analysis(tables, offered, view)
+    chart = views.draw(view, cells, published, report)
+    return Analysis(
+        tables, offered, view, chart, views.VIEWS[view].describe(views.cells_for(view, cells))
+    )
+
+
+def group_of(view: str) -> str:
+    return views.VIEWS[view].group if view in views.VIEWS else view
 
 
 class ResultsTab(Tab):
     title = "Results"
 
     def __init__(self, study: Study) -> None:
-        super().__init__(study)
+        self.imports, self.kept = (
+            menu_button("Import", {}, "import"),
+            menu_button("Figures", {}, "bookmark-outline"),
+        )
+        super().__init__(study, row((self.imports, 1), (self.kept, 1)))
+        self.files = Files(self, study, self.ticked_runs)
         self.ticked: set[int] = set()
         self.view = "accuracy"
         self.chart: Chart | None = None
@@ -64,28 +91,37 @@ class ResultsTab(Tab):
         self._chosen_by_user = False
         self._asked: object = None
         self._offered: list[str] = []
-        self._latest = Latest(self, self._show)
+        self._latest = Latest(self, self._show, self._fail)
         self._live = QTimer(self, singleShot=True, interval=LIVE_MS)
         self._live.timeout.connect(self.refresh_if_shown)
-        self.groups, self._views = QTabBar(expanding=False), Flow(across=4)
+        self.groups, self._views, self._busy = QTabBar(expanding=False), Flow(across=4), Bar()
         self.groups.currentChanged.connect(self._choose_group)
-        self.chart_page, self.trials_page, self._content = (
+        self._busy.setFixedWidth(120)
+        self._busy.show_share(0, 0)
+        self.chart_page, self.trials_page, self.review_page = (
             ChartPage(),
             TrialsPage(study),
-            QStackedWidget(),
+            ReviewPage(study),
         )
-        self._content.addWidget(self.chart_page)
-        self._content.addWidget(self.trials_page)
+        self._content = QStackedWidget()
+        for page in (self.chart_page, self.trials_page, self.review_page):
+            self._content.addWidget(page)
         self.chart_page.view.picked.connect(self._open_trials)
         self.published = QCheckBox("Published values")
         self.published.toggled.connect(self.show_selection)
-        self.export = button("Export figure…", self._export_figure, "export-variant", "primary")
-        self.tables = menu_button("Export data", self._data_exports())
+        self.export = button("Export figure…", self._export, "export-variant", "primary")
         self._options = holder(row((self._views, 1), self.published))
-        top = row(self.groups, STRETCH, self.tables, self.export)
+        top = row(
+            self.groups,
+            STRETCH,
+            self._busy,
+            menu_button("Export data", self.files.exports()),
+            self.export,
+        )
         self._page = holder(
             column(top, (card(self._options, (self._content, 1), margin=12), 1), margin=2 * SPACE)
         )
+        self._options.hide()
         go = button(
             "Set up an experiment", lambda: study.reveal.emit("Experiments", None), role="primary"
         )
@@ -95,17 +131,11 @@ class ResultsTab(Tab):
         self._none_ticked = empty_page(
             "checkbox-marked-outline", "Tick a run", "Tick several on the left to compare them."
         )
+        fill_menu(self.imports.menu(), self.files.imports())
         self.sidebar.toggled.connect(self._toggle)
         study.runs_changed.connect(lambda: self._live.isActive() or self._live.start())
         study.recoded.connect(self._reload)
-
-    def _data_exports(self) -> dict[str, Action]:
-        return {
-            "Trials, one row each…": partial(self._export_table, "trials"),
-            "Summary by subject and condition…": partial(self._export_table, "summary"),
-            "Codebook for the trials…": partial(self._export_table, "codebook"),
-            "Stimuli…": partial(self._export_table, "stimuli"),
-        }
+        study.edited.connect(self.refresh_if_shown)
 
     def _with_trials(self) -> list[Run]:
         return sorted(
@@ -145,33 +175,36 @@ class ResultsTab(Tab):
         for run in listed:
             state = "" if run.state == runs.FINISHED else f" · {state_name(run)}"
             detail, colour = f"Run {run.id}{state}", subject_colour(run.colour)
-            entry = Entry(run.id, run.label, detail, "circle-medium", colour, run.id in self.ticked)
+            entry = Entry(run.id, run.label, detail, "circle", colour, run.id in self.ticked)
             groups.setdefault(
                 f"Pilots: {run.experiment}" if run.pilot else run.experiment, []
             ).append(entry)
         self.sidebar.show_entries(
             [entry for title, group in groups.items() for entry in section(title, group)]
         )
+        kept = figures.all_figures(self.study.project)
+        fill_menu(
+            self.kept.menu(),
+            {r.name: partial(self._open_figure, r, n) for n, r in kept.items()},
+        )
+        self.kept.setEnabled(bool(kept))
         self.show_selection()
 
-    def _offer_views(self, chosen: list[Run]) -> None:
-        offered = [
-            name for name in views.VIEWS if any(name in r.design.kind.figures for r in chosen)
-        ]
-        if self.view not in (*offered, TRIALS):
-            self.view = offered[0]
-        group = self._group_of(self.view)
+    def take_files(self, paths: Sequence[Path]) -> None:
+        for path in paths:
+            self.files.import_replies(path)
+
+    def _offer_views(self, offered: list[str]) -> None:
+        group, groups = group_of(self.view), list(dict.fromkeys(map(group_of, offered)))
         with QSignalBlocker(self.groups):
             if offered != self._offered:
                 self._offered = offered
                 while self.groups.count():
                     self.groups.removeTab(0)
-                for title in dict.fromkeys(map(self._group_of, [*offered, TRIALS])):
+                for title in groups:
                     self.groups.addTab(title)
-            self.groups.setCurrentIndex(
-                [self.groups.tabText(n) for n in range(self.groups.count())].index(group)
-            )
-        names = [name for name in offered if self._group_of(name) == group]
+            self.groups.setCurrentIndex(groups.index(group))
+        names = [name for name in offered if group_of(name) == group]
         if self._options.property("names") != (state := f"{names} {self.view}"):
             self._options.setProperty("names", state)
             clear(self._views)
@@ -181,19 +214,13 @@ class ResultsTab(Tab):
                 chip.setAutoExclusive(True)
                 chip.setChecked(name == self.view)
                 self._views.addWidget(chip)
-        has_published = self.view != TRIALS and views.VIEWS[self.view].has_published
+        has_published = self.view in views.VIEWS and views.VIEWS[self.view].has_published
         self.published.setVisible(has_published)
         self._options.setVisible(len(names) > 1 or has_published)
 
-    @staticmethod
-    def _group_of(view: str) -> str:
-        return TRIALS if view == TRIALS else views.VIEWS[view].group
-
     def _choose_group(self, index: int) -> None:
         group = self.groups.tabText(index)
-        self.show_view(
-            next(name for name in [*self._offered, TRIALS] if self._group_of(name) == group)
-        )
+        self.show_view(next(name for name in self._offered if group_of(name) == group))
 
     def show_view(self, name: str) -> None:
         self.view = name
@@ -204,7 +231,6 @@ class ResultsTab(Tab):
         if not chosen:
             self.show_page(self._none_ticked if self._with_trials() else self._no_runs)
             return
-        self._offer_views(chosen)
         self.show_page(self._page)
         view, published, loaded = self.view, self.published.isChecked(), self._loaded
         what = view, published, [run.id for run in chosen]
@@ -219,29 +245,36 @@ class ResultsTab(Tab):
         self._asked = asked
         if not is_update:
             self.export.setEnabled(False)
+            self._busy.show()
 
         def work(project: Project, report: Report) -> Analysis:
             for run in chosen:
                 loaded[run.id] = data.load(project, run, loaded.get(run.id))
-            tables = [loaded[run.id] for run in chosen]
-            cells = [] if view == TRIALS else views.cells_for(view, data.all_cells(tables))
-            if not cells:
-                return Analysis(tables, None, [])
-            return Analysis(
-                tables, views.draw(view, cells, published), views.VIEWS[view].describe(cells)
-            )
+            return analyse([loaded[run.id] for run in chosen], view, published, report)
 
         self._latest.start(self.study.elsewhere(work), supersede=not is_update)
 
+    def _fail(self, error: BaseException) -> None:
+        self._busy.hide()
+        show_failure(error)
+
     def _show(self, analysis: Analysis) -> None:
-        self.chart = analysis.chart
-        self.export.setEnabled(analysis.chart is not None)
-        self._content.setCurrentWidget(self.trials_page if self.view == TRIALS else self.chart_page)
-        if self.view == TRIALS:
+        self.view, self.chart = analysis.view, analysis.chart
+        self._offer_views(analysis.offered)
+        self._busy.hide()
+        self.export.setEnabled(self.chart is not None)
+        if chart := self.chart:
+            self.export.setText(
+                f" Export {'figure' if chart.panels else 'table' if chart.data else 'report'}…"
+            )
+            self._content.setCurrentWidget(self.chart_page)
+            self.chart_page.show_chart(chart, analysis.sentences)
+        elif self.view == TRIALS:
+            self._content.setCurrentWidget(self.trials_page)
             self.trials_page.show_runs(analysis.data)
         else:
-            nothing = Chart("", [], caption="Every session of these runs is excluded.")
-            self.chart_page.show_chart(analysis.chart or nothing, analysis.sentences)
+            self._content.setCurrentWidget(self.review_page)
+            self.review_page.show_cells(data.all_cells(analysis.data))
 
     def _open_trials(self, target: Target) -> None:
         self.trials_page.narrow(
@@ -249,16 +282,27 @@ class ResultsTab(Tab):
         )
         self.show_view(TRIALS)
 
-    def _export_figure(self) -> None:
-        if self.chart:
-            ExportDialog(self, self.chart).open()
+    def _part(self, view: str) -> Part:
+        return Part(
+            view=view,
+            runs=tuple(run.id for run in self.ticked_runs()),
+            published=self.published.isChecked(),
+        )
 
-    def _export_table(self, name: str) -> None:
-        chosen = self.ticked_runs()
-        if path := dialogs.save_file(
-            self, f"Export {name}", f"{self.study.project.path.stem} {name}", TABLE_KINDS
-        ):
-            work = self.study.elsewhere(
-                lambda p, report: write_table(TABLES[name](p, chosen), path, report)
+    def _open_figure(self, recipe: Recipe, figure_id: int | None = None) -> None:
+        drawn = [name for name in self._offered if name in views.VIEWS and name not in views.TABLES]
+        ExportDialog(self, self.study, recipe, list(map(self._part, drawn)), figure_id).open()
+
+    def _export(self) -> None:
+        if self.chart and self.chart.panels:
+            kept = list(figures.all_figures(self.study.project).values())
+            style = (
+                kept[-1].style.changed(title="", height_mm=0, columns=0) if kept else FigureStyle()
             )
-            with_progress(self, f"Exporting {name}", work)
+            self._open_figure(
+                Recipe(name=self.chart.title, parts=(self._part(self.view),), style=style)
+            )
+        elif self.chart and self.chart.data:
+            self.files.export_table(self.chart)
+        else:
+            self.files.export_report()

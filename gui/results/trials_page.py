@@ -7,13 +7,15 @@ from typing import Any
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from puzzlebox.core.analysis.data import RunData
+from puzzlebox.core.analysis.data import RunData, all_cells
+from puzzlebox.core.analysis.review import unread_choices
 from puzzlebox.core.analysis.trial_search import OUTCOMES, TrialFilter, find_trials, trial_messages
 from puzzlebox.core.analysis.wording import STATUSES, decimal
 from puzzlebox.core.project import trials
 from puzzlebox.core.project.file import Project
 from puzzlebox.gui.background import Latest
 from puzzlebox.gui.dialogs import guarded
+from puzzlebox.gui.results.coding_dialog import CodingDialog
 from puzzlebox.gui.study import Study
 from puzzlebox.gui.tables import TextTable
 from puzzlebox.gui.transcript import Transcript
@@ -52,18 +54,23 @@ class TrialsPage(QWidget):
         self.table, self.conversation = TextTable("Trials"), Transcript("The trial's conversation")
         self.table.selectionModel().currentRowChanged.connect(guarded(self._show_conversation))
         split = splitter(self.table, self.conversation, 700, 260)
-        self.tools = row((self.search, 1), self.outcome, self.chip, self.count)
+        self.code = button("Code unreadable replies…", self._code, "pencil-outline", "quiet")
+        self.tools = row((self.search, 1), self.outcome, self.chip, self.count, self.code)
         self.setLayout(column(self.tools, (split, 1)))
         self.chip.hide()
 
     def show_runs(self, data: Sequence[RunData]) -> None:
         self.data = data
+        self.code.setVisible(bool(unread_choices(all_cells(data))))
         self._find()
+
+    def _code(self) -> None:
+        CodingDialog(self, self.study, unread_choices(all_cells(self.data))).open()
 
     def narrow(self, run: int | None, where: Mapping[str, Any], name: str) -> None:
         """To the trials behind one value of a chart."""
         self._picked = run, where
-        self.chip.setText(no_mnemonic(name[:60]))
+        self.chip.setText(no_mnemonic(f" {name[:60]}"))
         self.chip.setVisible(run is not None)
         self._find()
 

@@ -5,14 +5,15 @@ from functools import partial
 from PySide6.QtWidgets import QFrame, QInputDialog, QLabel, QMenu
 
 from puzzlebox.core.figures.chart import subject_colour
-from puzzlebox.core.project import runs, trials
+from puzzlebox.core.project import codings, runs, trials
 from puzzlebox.core.project.runs import Run
 from puzzlebox.core.running.progress import Snapshot, Tracker
 from puzzlebox.gui import dialogs, theme
-from puzzlebox.gui.background import Latest
+from puzzlebox.gui.background import Latest, with_progress
 from puzzlebox.gui.chart_view import ChartView
-from puzzlebox.gui.models.entries import download_missing
+from puzzlebox.gui.models.entries import get_ready
 from puzzlebox.gui.run.record import RecordDialog
+from puzzlebox.gui.run.sitting import SittingDialog
 from puzzlebox.gui.study import Study
 from puzzlebox.gui.transcript import Transcript
 from puzzlebox.gui.widgets import (
@@ -41,6 +42,8 @@ STATES = {  # state -> (its name, its icon)
 
 def state_name(run: Run) -> str:
     asked = {runs.PAUSED: "Pausing…", runs.STOPPED: "Stopping…"}
+    if run.by_person and run.state == runs.PAUSED:
+        return "Waiting for a person"
     return asked.get(run.requested_state or "") or STATES[run.state][0]
 
 
@@ -59,7 +62,9 @@ class RunCard(QFrame):
         self.state, self.facts = label(role="pill"), label(wrap=True)
         self.bar, self.message = Bar(), Notice("warning")
         self.pause = button("Pause", partial(self._request, runs.PAUSED), "pause")
-        self.resume = button("Resume", self._resume, "play", "primary")
+        self.resume = button(
+            "Sit a session" if run.by_person else "Resume", self._resume, "play", "primary"
+        )
         self.results = button(
             "See results", lambda: study.reveal.emit("Results", run.id), "chart-bar"
         )
@@ -83,6 +88,8 @@ class RunCard(QFrame):
         was, self.run = self.run.state if self._seen else None, run
         self._seen = seen
         self.state.setText(state_name(run))
+        for live in (self.record, self.transcript, self.facts):  # a person must not see these
+            live.setVisible(not (run.by_person and run.state == runs.RUNNING))
         self.message.say(run.message if run.state != runs.RUNNING else "")
         self.pause.setVisible(run.state in (runs.RUNNING, runs.WAITING))
         self.pause.setEnabled(run.requested_state is None)
@@ -106,6 +113,7 @@ class RunCard(QFrame):
         if state not in (runs.RUNNING, runs.STOPPED) and self.run.can_go_on:
             entries["Add sessions…"] = self._add_sessions
         if state != runs.RUNNING:
+            entries["Read the replies again"] = self._rescore
             entries["Delete…"] = self._delete
         menu = self.more.menu()
         assert isinstance(menu, QMenu)
@@ -124,7 +132,10 @@ class RunCard(QFrame):
         self.study.poll()
 
     def _resume(self) -> None:
-        download_missing(self, [self.run.spec])
+        if self.run.by_person:
+            SittingDialog(self, self.study, self.run).open()
+            return
+        get_ready(self, [self.run.spec])
         self.study.start([self.run.id])
 
     def _move(self, step: int) -> None:
@@ -145,6 +156,17 @@ class RunCard(QFrame):
         if accepted:
             runs.add_sessions(self.study.project, self.run.id, more)
             self._resume()
+
+    def _rescore(self) -> None:
+        run = self.run
+        work = self.study.elsewhere(lambda project, report: codings.rescore(project, run, report))
+        changed = count_text(
+            with_progress(self, "Reading the replies again", work),
+            "reading differs",
+            "readings differ",
+        )
+        self.facts.setText(f"Read again with this version's rules: {changed} from the first.")
+        self.study.recoded.emit()
 
     def _delete(self) -> None:
         count = count_text(trials.count(self.study.project, self.run.id), "trial")

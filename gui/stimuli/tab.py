@@ -9,13 +9,15 @@ from puzzlebox.core.arc.library import BUILT_IN
 from puzzlebox.core.project import stimuli
 from puzzlebox.core.project.stimuli import TaskEntry
 from puzzlebox.core.spreadsheets import read_sheet
-from puzzlebox.core.stimuli.sets import WordList
+from puzzlebox.core.stimuli.sets import TrialRow, WordList, built_in_tables
+from puzzlebox.core.stimuli.trial_import import read_trials, trials_if_any
 from puzzlebox.gui import dialogs
 from puzzlebox.gui.background import with_progress
 from puzzlebox.gui.sidebar import Entry, section
 from puzzlebox.gui.stimuli.import_dialog import ListImportDialog
 from puzzlebox.gui.stimuli.library import LibraryPage
 from puzzlebox.gui.stimuli.list_editor import ListEditor
+from puzzlebox.gui.stimuli.table_page import TablePage
 from puzzlebox.gui.stimuli.task_editor import TaskEditor
 from puzzlebox.gui.study import Study
 from puzzlebox.gui.tab import Tab
@@ -32,6 +34,7 @@ class StimuliTab(Tab):
         new = {"Word list": self._new_list, "ARC task": self._new_task, "ARC set": self._new_set}
         imports: dict[str, Action] = {
             "Word list…": partial(self._browse, "Lists (*.csv *.tsv *.txt *.xlsx)"),
+            "Table of trials…": self._browse_trials,
             "ARC files or a Kaggle bundle…": partial(self._browse, "ARC files (*.json)"),
             "Folder of ARC files…": self._browse_folder,
         }
@@ -40,6 +43,7 @@ class StimuliTab(Tab):
         self.new, self.imports = buttons
         self.open_task: TaskEntry | None = None
         self.list_editor, self.library = ListEditor(study), LibraryPage(study)
+        self.table_page = TablePage(study)
         self.task_editor = TaskEditor(study, partial(self._open, None))
         self.library.opened.connect(self._open)
         self.library.moved.connect(self.select)
@@ -63,9 +67,14 @@ class StimuliTab(Tab):
             for n, name in stimuli.task_sets(project).items()
         ]
         built_in = [Entry(name, name, icon="bookshelf") for name in BUILT_IN]
+        tables = [
+            Entry((SETS, n), name, icon="table") for n, name in stimuli.table_names(project).items()
+        ]
+        tables += [Entry(name, name, icon="table") for name in built_in_tables()]
         self.sidebar.show_entries(
             [
                 *section("Word lists", lists),
+                *section("Tables of trials", tables),
                 *section("Your ARC sets", own),
                 *section("ARC library", built_in),
             ]
@@ -80,6 +89,10 @@ class StimuliTab(Tab):
             self.show_page(self.list_editor)
             return
         name = stimuli.set_name(project, set_id) if set_id else str(key)
+        if name in stimuli.set_names(project, "trials"):
+            self.table_page.show_table(set_id, name)
+            self.show_page(self.table_page)
+            return
         if self.open_task and self.open_task.id:
             self.open_task = stimuli.find_entry(project, self.open_task.id)
         if self.open_task and self.open_task.set_name == name:
@@ -122,6 +135,17 @@ class StimuliTab(Tab):
     def _browse(self, kinds: str) -> None:
         self.take_files(dialogs.open_files(self, "Import", kinds))
 
+    def _browse_trials(self) -> None:
+        if path := dialogs.open_file(
+            self, "Import a table of trials", "Tables (*.csv *.tsv *.txt *.xlsx)"
+        ):
+            self._add_table(
+                path, with_progress(self, f"Reading {path.name}", lambda _: read_trials(path))
+            )
+
+    def _add_table(self, path: Path, rows: Sequence[TrialRow]) -> None:
+        self.select((SETS, stimuli.add_table(self.study.editor, path.stem, rows)))
+
     def _browse_folder(self) -> None:
         if folder := dialogs.choose_folder(self, "Import a folder of ARC files"):
             self.take_files([folder])
@@ -133,6 +157,9 @@ class StimuliTab(Tab):
             self._import_list(path)
 
     def _import_list(self, path: Path) -> None:
+        if rows := with_progress(self, f"Reading {path.name}", lambda _: trials_if_any(path)):
+            self._add_table(path, rows)
+            return
         sheet = with_progress(self, f"Reading {path.name}", lambda _: read_sheet(path))
         ListImportDialog(self, self.study, path, sheet).open()
 

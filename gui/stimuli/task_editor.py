@@ -18,7 +18,6 @@ from puzzlebox.core.project import stimuli
 from puzzlebox.core.project.stimuli import TaskEntry
 from puzzlebox.gui import dialogs, theme
 from puzzlebox.gui.dialogs import guarded
-from puzzlebox.gui.flow import Flow
 from puzzlebox.gui.forms.fields import TextBox
 from puzzlebox.gui.stimuli.grid_editor import GridEditor
 from puzzlebox.gui.stimuli.thumbnails import Thumbnails
@@ -126,13 +125,15 @@ class TaskEditor(QWidget):
         self.priors = {prior: QCheckBox(prior.capitalize()) for prior in PRIORS}
         for box in self.priors.values():
             box.clicked.connect(guarded(self._tag))
+        objectness, goals, counting, geometry = self.priors.values()
         panel = card(
             label("What the model will read", "heading"),
             self.encoding,
             (self.text, 1),
             self.length,
             self.problems,
-            Flow(*self.priors.values(), down=0),
+            label("Priors", "heading"),
+            row(column(objectness, counting, spacing=0), column(goals, geometry, spacing=0)),
             self.notes,
             margin=SPACE,
         )

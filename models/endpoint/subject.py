@@ -2,16 +2,16 @@
 
 import asyncio
 import threading
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
 from typing import Any
 
 from puzzlebox.models.endpoint.client import Client
 from puzzlebox.models.endpoint.truncation import TruncationWatch, first_half, size
 from puzzlebox.models.errors import CancelledError, PauseError, PuzzleboxError, Report, no_report
 from puzzlebox.models.specs import EndpointSpec
-from puzzlebox.models.subject import Request, Response, Subject, rough_tokens
+from puzzlebox.models.subject import Key, Request, Response, Subject, rough_tokens
 
 WORTH_CHECKING = 1000  # characters; no server's context is too small for less
 
@@ -48,14 +48,14 @@ class EndpointSubject(Subject):
             )
         is_long = size(longest) > WORTH_CHECKING
         short = first_half(longest) if is_long else longest
-        [(_, first)] = self._send_all([short], stop)
+        first = self._try_once(short, stop)
         self._model = first.details.get("model")
         sent = self._client.parameters(longest)
         self._facts = {"parameters": sorted(sent), "reports_tokens": bool(first.prompt_tokens)}
         cut = first.stop == "too_long"
         if is_long and not cut:
             brief = replace(longest, responding=longest.responding.changed(max_tokens=16))
-            [(_, whole)] = self._send_all([brief], stop)
+            whole = self._try_once(brief, stop)
             cut = whole.stop == "too_long"
             if first.prompt_tokens and whole.prompt_tokens:
                 cut = self._watch.compare(short, first.prompt_tokens, longest, whole.prompt_tokens)
@@ -69,47 +69,51 @@ class EndpointSubject(Subject):
     def answer(
         self, requests: Sequence[Request], stop: threading.Event
     ) -> Iterator[tuple[int, Response]]:
-        for index, response in self._send_all(requests, stop):
-            if response.prompt_tokens and self._watch.was_cut(
-                requests[index], response.prompt_tokens
-            ):
+        return self.serve(deque(enumerate(requests)), stop)
+
+    def serve(
+        self, waiting: deque[tuple[Key, Request]], stop: threading.Event
+    ) -> Iterator[tuple[Key, Response]]:
+        """A request goes out as soon as there is room, so a slow reply holds up no other session."""
+        for key, request, response in self._send_all(waiting, stop):
+            if response.prompt_tokens and self._watch.was_cut(request, response.prompt_tokens):
                 details = {**response.details, "error": "the server dropped part of the prompt"}
                 response = replace(response, stop="too_long", details=details)
-            yield index, response
+            yield key, response
+
+    def _try_once(self, request: Request, stop: threading.Event) -> Response:
+        [(_, _, response)] = self._send_all(deque([(None, request)]), stop)
+        return response
 
     def _send_all(
-        self, requests: Sequence[Request], stop: threading.Event
-    ) -> Iterator[tuple[int, Response]]:
+        self, waiting: deque[tuple[Key, Request]], stop: threading.Event
+    ) -> Iterator[tuple[Key, Request, Response]]:
         """After a fault nothing new is sent, but the replies already paid for are still given."""
-        waiting, left = iter(enumerate(requests)), len(requests)
-        flying: dict[asyncio.Task[Response], int] = {}
+        flying: dict[asyncio.Task[Response], tuple[Key, Request]] = {}
         fault: BaseException | None = None
         try:
-            while left:
-                if not fault and self.spec.spending_cap and self.spent >= self.spec.spending_cap:
+            while waiting or flying or fault:
+                if stop.is_set():
+                    raise CancelledError
+                if waiting and not fault and 0 < self.spec.spending_cap <= self.spent:
                     fault = PauseError(
                         f"The spending cap of {self.spec.spending_cap:g} has been reached. Resume "
                         "allows as much again."
                     )
-                for index, request in islice(
-                    waiting, 0 if fault else self.spec.concurrency - len(flying)
-                ):
-                    flying[self._loop.create_task(self._client.send(request))] = index
+                while waiting and not fault and len(flying) < self.spec.concurrency:
+                    key, request = waiting.popleft()
+                    flying[self._loop.create_task(self._client.send(request))] = key, request
                 if fault and not flying:
                     raise fault
                 first_done = asyncio.wait(flying, timeout=0.1, return_when=asyncio.FIRST_COMPLETED)
-                for task in sorted(
-                    self._loop.run_until_complete(first_done)[0], key=flying.__getitem__
-                ):
-                    index = flying.pop(task)
+                self._loop.run_until_complete(first_done)
+                for task in [task for task in flying if task.done()]:
+                    key, request = flying.pop(task)
                     if error := task.exception():
                         fault = fault or error
                     else:
-                        left -= 1
-                        self._pay(requests[index], task.result())
-                        yield index, task.result()
-                if left and stop.is_set():
-                    raise CancelledError
+                        self._pay(request, task.result())
+                        yield key, request, task.result()
         finally:
             for task in flying:
                 task.cancel()

@@ -18,7 +18,8 @@ log: deque[str] = deque(maxlen=20_000)
 
 @llama_cpp.llama_log_callback  # type: ignore[untyped-decorator]
 def _keep_line(level: int, text: bytes, user_data: ctypes.c_void_p) -> None:
-    log.append(text.decode(errors="replace"))
+    if not text.startswith(b"llama_graph_"):  # thousands of these would push the rest out
+        log.append(text.decode(errors="replace"))
 
 
 def ggml(name: str, result: Any, *arguments: Any) -> Any:

@@ -63,6 +63,9 @@ class Engine:
     def close(self) -> None:
         llama_cpp.llama_batch_free(self._batch)
 
+    def forget(self) -> None:
+        self._kept = []
+
     def score(
         self, continuations: Sequence[Continuation], stop: threading.Event
     ) -> Iterator[tuple[int, float]]:
@@ -99,48 +102,45 @@ class Engine:
 
     def _write_together(self, group: list[Reply], stop: threading.Event) -> Iterator[int]:
         """If the cache fills, the last replies are dropped to start again. The first never is."""
-        samplers = [_sampler(reply) for reply in group]
+        draws = [np.random.default_rng(reply.seed) for reply in group]
 
         def extend(sequence: int, row: int) -> None:
-            token = llama_cpp.llama_sampler_sample(samplers[sequence], self.model.context, row)
-            group[sequence].ended = token in self.ends
-            if not group[sequence].ended:
-                group[sequence].tokens.append(token)
+            reply = group[sequence]
+            token = sample(self._logits(row), reply.temperature, reply.top_p, draws[sequence])
+            reply.ended = token in self.ends
+            if not reply.ended:
+                reply.tokens.append(token)
 
-        try:
-            for reply in group:
-                reply.tokens, reply.ended = [], False
-            prompts = [reply.prompt for reply in group]
-            for node, row in self._read_paths(prompts, [len(p) - 1 for p in prompts], stop):
-                for n in node.paths:
-                    if node.position == len(prompts[n]) - 1:
-                        extend(n, row)
-            live, shared = list(range(len(group))), distinct_prefixes(prompts)
-            while live:
-                for n in [n for n in live if group[n].finished]:
-                    live.remove(n)
-                    self._release(n)
-                    yield n
-                while live and (
-                    shared + sum(len(group[n].tokens) for n in {0, *live}) > self.model.context_size
-                ):
-                    if live == [0]:
-                        break  # alone in the cache, and its limit was set so that it fits
-                    self._release(live.pop())
-                    shared = distinct_prefixes([prompts[n] for n in {0, *live}])
-                step = [
-                    Node(group[n].tokens[-1], len(prompts[n]) + len(group[n].tokens) - 1, [n])
-                    for n in live
-                ]
-                if step:
-                    self._decode(step, [True] * len(step), stop)
-                if 0 in live:
-                    self._kept.append(group[0].tokens[-1])
-                for row, n in enumerate(live):
+        for reply in group:
+            reply.tokens, reply.ended = [], False
+        prompts = [reply.prompt for reply in group]
+        for node, row in self._read_paths(prompts, [len(p) - 1 for p in prompts], stop):
+            for n in node.paths:
+                if node.position == len(prompts[n]) - 1:
                     extend(n, row)
-        finally:
-            for sampler in samplers:
-                llama_cpp.llama_sampler_free(sampler)
+        live, shared = list(range(len(group))), distinct_prefixes(prompts)
+        while live:
+            for n in [n for n in live if group[n].finished]:
+                live.remove(n)
+                self._release(n)
+                yield n
+            while live and (
+                shared + sum(len(group[n].tokens) for n in {0, *live}) > self.model.context_size
+            ):
+                if live == [0]:
+                    break  # alone in the cache, and its limit was set so that it fits
+                self._release(live.pop())
+                shared = distinct_prefixes([prompts[n] for n in {0, *live}])
+            step = [
+                Node(group[n].tokens[-1], len(prompts[n]) + len(group[n].tokens) - 1, [n])
+                for n in live
+            ]
+            if step:
+                self._decode(step, [True] * len(step), stop)
+            if 0 in live:
+                self._kept.append(group[0].tokens[-1])
+            for row, n in enumerate(live):
+                extend(n, row)
 
     def _take(self, waiting: deque[int], path: Callable[[int], list[int]], most: int) -> list[int]:
         """As many of the waiting as the cache has sequences and cells for; at least one."""
@@ -212,17 +212,21 @@ def _log_sum_exp(values: NDArray[np.float32]) -> float:
     return float(peak + np.log(np.exp(values - peak).sum()))
 
 
-def _sampler(reply: Reply) -> Any:
-    """Temperature, then top-p, as in transformers. No top-k, min-p or repetition penalty."""
-    chain = llama_cpp.llama_sampler_chain_init(llama_cpp.llama_sampler_chain_default_params())
-    if reply.temperature:
-        steps = [
-            llama_cpp.llama_sampler_init_temp(reply.temperature),
-            llama_cpp.llama_sampler_init_top_p(reply.top_p, 1),
-            llama_cpp.llama_sampler_init_dist(reply.seed),
-        ]
-    else:
-        steps = [llama_cpp.llama_sampler_init_greedy()]
-    for step in steps:
-        llama_cpp.llama_sampler_chain_add(chain, step)
-    return chain
+def sample(
+    logits: NDArray[np.float32], temperature: float, top_p: float, draw: np.random.Generator
+) -> int:
+    """Temperature, then top-p, as in transformers. No top-k, min-p or repetition penalty.
+
+    The tokens race each other on exponential clocks. Unlike a point on the cumulative distribution,
+    the winner seldom changes when the shape of a batch moves the last digits of the logits.
+    """
+    if not temperature:
+        return int(logits.argmax())
+    weights = np.exp((logits - logits.max()) / np.float32(temperature))
+    if top_p < 1:
+        # Lighter tokens together hold less than top-p leaves out, so they need no sorting.
+        heavy = np.sort(weights[weights >= (1 - top_p) / len(weights)])[::-1]
+        last = np.searchsorted(heavy.cumsum(), top_p * weights.sum())
+        weights[weights < heavy[min(last, len(heavy) - 1)]] = 0
+    clocks = draw.standard_exponential(len(weights), np.float32)
+    return int((weights / np.maximum(clocks, 1e-30)).argmax())

@@ -9,6 +9,7 @@ import threading
 from contextlib import suppress
 from typing import IO, Any, Self
 
+from puzzlebox.models.children import NO_WINDOW, child_command
 from puzzlebox.models.errors import Progress, PuzzleboxError, Report, no_report
 
 CRASHED = (
@@ -20,11 +21,11 @@ CRASHED = (
 class Helper:
     def __init__(self) -> None:
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__],
+            child_command(__name__),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            creationflags=NO_WINDOW,
         )
         self._answers: queue.Queue[Any] = queue.Queue()
         self._listener = threading.Thread(

@@ -92,6 +92,8 @@ def estimate(header: Header, spec: LocalSpec, devices: Sequence[Device]) -> list
         layers = [n for n in range(header.layers) if homes[n] == device]
         cache = sum(_cache_bytes_per_token(header, n) for n in layers) * context
         working = _working_bytes(header, context, homes[-1] == device) if device in homes else 0
+        if working and len(set(homes) - {processor}) > 1 and processor not in homes:
+            working += _pipeline_bytes(header, context)
         loads.append(Load(device, homes.count(device), weights[device], cache, working))
     return loads
 
@@ -139,6 +141,11 @@ def _working_bytes(header: Header, context: int, has_output: bool) -> int:
     layer = (3 * hidden + 4 * width) * 4 + context * 2
     output = (len(header.metadata["tokenizer.ggml.tokens"]) + 2 * width) * 4
     return BATCH * max(layer, output if has_output else 0)
+
+
+def _pipeline_bytes(header: Header, context: int) -> int:
+    """Cards that share all the layers each keep four copies of a batch's inputs, to work at once."""
+    return 4 * BATCH * (context * 2 + 6 * int(header.value("embedding_length")) * 4)
 
 
 def fit(header: Header, spec: LocalSpec, devices: Sequence[Device]) -> LocalSpec:

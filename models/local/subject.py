@@ -64,6 +64,7 @@ class LocalSubject(Subject):
         }
 
     def check(self, longest: Request, must_fit: bool, stop: threading.Event) -> None:
+        self.engine.forget()  # what an earlier run left would change the shape of the first batch
         needed = tokens_needed(self.chat, longest)
         if must_fit and needed > self.model.context_size:
             raise PuzzleboxError(

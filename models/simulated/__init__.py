@@ -2,57 +2,66 @@
 
 import random
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import fields
+from functools import cache, partial
 from typing import Any
 
-from puzzlebox.models.simulated import shortcuts
+from pydantic import create_model
+
+from puzzlebox.models.settings import Settings, setting
+from puzzlebox.models.simulated.learners import LEARNERS, Learner
+from puzzlebox.models.simulated.mind import Follower
+from puzzlebox.models.simulated.shortcuts import SHORTCUTS, Memory, Rule, Shortcut
 from puzzlebox.models.subject import Request, Response, Subject
 
-
-@dataclass(frozen=True)
-class Strategy:
-    title: str
-    about: str
-    rule: Callable[[Request], str | None]
+STRATEGIES: dict[str, Shortcut | type[Learner]] = {**SHORTCUTS, **LEARNERS}
 
 
-STRATEGIES = {
-    "random": Strategy("Random", "Guesses on every trial.", shortcuts.guess),
-    "first-option": Strategy(
-        "First option", "Always takes the option on the left: a side bias.", shortcuts.first_option
-    ),
-    "first-mentioned": Strategy(
-        "First mentioned",
-        "Takes whichever option came up earlier in the conversation.",
-        shortcuts.first_mentioned,
-    ),
-    "end-anchor": Strategy(
-        "End anchor",
-        "Remembers the pairs it was taught, takes an item that never lost and avoids one that "
-        "never won. Otherwise it guesses.",
-        shortcuts.end_anchor,
-    ),
-    "logical": Strategy(
-        "Logical",
-        "Chains the premises or the feedback so far, and guesses only where they do not decide.",
-        shortcuts.logical,
-    ),
-}
+@cache
+def parameters_of(strategy: str) -> type[Settings]:
+    """A learner's own settings, as a class that can check them and make their form."""
+    declared: dict[str, Any] = {
+        f.name: (float, setting(f.default, f.metadata["title"], limits=f.metadata["limits"]))
+        for f in (fields(LEARNERS[strategy]) if strategy in LEARNERS else ())
+    }
+    return create_model("Parameters", __base__=Settings, **declared)
+
+
+def shortcut_chances(rule: Rule, memory: Memory, request: Request) -> list[float]:
+    preferred, options = rule(memory, request), request.options
+    return [1 / len(options) if preferred is None else float(o == preferred) for o in options]
 
 
 class SimulatedSubject(Subject):
-    def __init__(self, strategy: str, lapse: float = 0.0) -> None:
-        self.strategy = strategy
-        self.lapse = lapse
+    def __init__(
+        self, strategy: str, lapse: float = 0.0, parameters: Mapping[str, float] | None = None
+    ) -> None:
+        self.strategy, self.lapse = strategy, lapse
+        self.parameters = dict(parameters_of(strategy).checked(parameters or {}))
+        self._follower = Follower[Any](partial(LEARNERS.get(strategy, Memory), **self.parameters))
 
     def identity(self) -> dict[str, Any]:
-        return {"access": "simulated", "model": self.strategy, "lapse": self.lapse}
+        return {
+            "access": "simulated",
+            "model": self.strategy,
+            "lapse": self.lapse,
+            **self.parameters,
+        }
 
     def answer(
         self, requests: Sequence[Request], stop: threading.Event
     ) -> Iterator[tuple[int, Response]]:
         return enumerate(map(self.respond, requests))
+
+    def _chances(self, request: Request) -> list[float]:
+        mind, options = self._follower.mind_for(request), request.options
+        if self.strategy in SHORTCUTS:
+            return shortcut_chances(SHORTCUTS[self.strategy].rule, mind, request)
+        if len(options) != 2:  # the learners are defined for pairs
+            return [1 / len(options)] * len(options)
+        first = min(max(float(mind.chance(*options)), 0), 1)
+        return [first, 1 - first]
 
     def respond(self, request: Request) -> Response:
         # The name is part of the seed so that different strategies do not share their guesses.
@@ -62,10 +71,7 @@ class SimulatedSubject(Subject):
             cells = [cell for row in request.shown.grid for cell in row]
             rows = (" ".join(str(draw.choice(cells)) for _ in row) for row in request.shown.grid)
             return Response("\n".join(rows))
-        preferred = STRATEGIES[self.strategy].rule(request)
-        guessing = 1.0 if preferred is None else self.lapse
-        chances = tuple(
-            guessing / len(options) + (1 - guessing) * (o == preferred) for o in options
-        )
+        guess = self.lapse / len(options)
+        chances = tuple(guess + (1 - self.lapse) * chance for chance in self._chances(request))
         chosen = draw.choices(range(len(options)), chances)[0]
         return Response(options[chosen], chosen=chosen, probabilities=chances)

@@ -1,0 +1,1 @@
+"""The Clever Hans audit: which simpler explanation has not been ruled out?"""

@@ -1,0 +1,170 @@
+"""A draft Methods section and the GUIDE-LLM checklist, from a run's frozen record."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from puzzlebox.core.analysis.data import Cell
+from puzzlebox.core.project import codings, runs, session_log, trials
+from puzzlebox.core.project.file import Project, Row
+from puzzlebox.core.project.runs import Run
+from puzzlebox.models.specs import EndpointSpec, LocalSpec
+from puzzlebox.models.units import count_text
+
+AUTHOR = "For the author to complete."
+
+
+@dataclass(frozen=True)
+class Facts:
+    subject: str
+    access: str
+    design: str
+    responses: str
+    memory: str
+    reading: str
+    exclusions: str
+
+
+def _subject(run: Run, launches: Sequence[Row]) -> tuple[str, str]:
+    who, last = run.identity or {}, launches[-1] if launches else {"conditions": {}, "versions": {}}
+    days = sorted({launch["started_at"][:10] for launch in launches})
+    when = f" on {days[0]}" if len(days) == 1 else f" from {days[0]} to {days[-1]}" if days else ""
+    version = f"Puzzlebox {last['versions'].get('puzzlebox', '')}".strip()
+    if who.get("access") == "local":
+        source = last["conditions"].get("source", {})
+        origin = (
+            f" from {source['repository']} at revision {source['revision']}"
+            if "repository" in source
+            else ""
+        )
+        layers = ", ".join(
+            f"{n} on {device}" for device, n in last["conditions"].get("layers", {}).items()
+        )
+        return (
+            f"The subject was {who['model']} ({who['parameters'] / 1e6:,.0f} million parameters, "
+            f"{who['quantization']}){origin}; "
+            f"the SHA-256 of its weights was {', '.join(who['sha256'])}.",
+            f"It was run locally{when}, with {version} and llama-cpp-python "
+            f"{last['versions'].get('llama-cpp-python')}, "
+            f"a context of {last['conditions'].get('context', 0):,} tokens, and layers {layers}.",
+        )
+    if who.get("access") == "api":
+        return (
+            f"The subject was {who['model']}, which the server identified as "
+            f"{who['model_version'] or 'nothing more'}.",
+            f"It was reached through the API at {who['address']}{when}, with {version}.",
+        )
+    if run.simulated:
+        settings = ", ".join(
+            f"{name} {value}" for name, value in who.items() if name not in ("access", "model")
+        )
+        return (
+            "The subject was simulated, and is no language model: the strategy "
+            f"“{who.get('model')}” ({settings}).",
+            f"It was run{when}, with {version}.",
+        )
+    if run.by_person:
+        return (
+            f"The subjects were people (“{run.subject}”).",
+            f"They responded on screen{when}, in {version}.",
+        )
+    return (
+        f"The data of {run.subject} were collected elsewhere.",
+        f"They were imported from {dict(run.spec).get('file')}.",
+    )
+
+
+def _responses(run: Run) -> str:
+    how, spec = run.design.responding, run.spec
+    if not isinstance(spec, LocalSpec | EndpointSpec):
+        return ""
+    start = f" Each answer was started with “{how.answer_prefix}”." * bool(how.answer_prefix)
+    if how.responses == "probability":
+        rule = (
+            f"drawn from them at temperature {how.temperature:g}"
+            if how.temperature
+            else "the likelier option"
+        )
+        return (
+            "The options' probabilities were computed and normalised over the options, and the "
+            f"choice was {rule}.{start}"
+        )
+    sampling = f"at temperature {how.temperature:g} and top-p {how.top_p:g}"
+    if isinstance(spec, EndpointSpec):
+        sampling = sampling if spec.send_sampling else "with the server's own sampling settings"
+        sampling += f", with reasoning effort “{spec.reasoning_effort}”" * bool(
+            spec.reasoning_effort
+        )
+        sampling += ", without a seed" * (not spec.send_seed)
+    return f"Replies were written freely {sampling}, up to {how.max_tokens:,} tokens.{start}"
+
+
+def facts_of(project: Project, run: Run, cells: Sequence[Cell]) -> Facts:
+    sessions = session_log.sessions(project, run.id)
+    done = Counter(s["condition"] for s in sessions if s["end_reason"] in ("completed", "imported"))
+    counts = "; ".join(f"{name}: {count_text(done[name], 'complete session')}" for name in run.plan)
+    design = (
+        f"The experiment “{run.experiment}” had {count_text(len(run.plan), 'condition')} "
+        f"({counts}), with {trials.count(project, run.id):,} trials in all."
+    )
+    if run.can_go_on:
+        design += (
+            f" Stimuli and trial orders were drawn from seed {run.design.seed}, alike for every "
+            "condition."
+        )
+        design += f" The plan was {run.design.sessions} sessions, and more were added later." * (
+            run.sessions > run.design.sessions
+        )
+        design += f" The run was {run.state} before its end." * (run.state != runs.FINISHED)
+    coded = codings.counts(project, run.id)
+    unanswered = sum(int(cell.trials["status"].ne("answered").sum()) for cell in cells)
+    reading = (
+        f"Raw replies were kept. {count_text(unanswered, 'trial')} gave no answer (unreadable, "
+        "cut off, refused or too long)."
+    )
+    if run.design.responding.responses == "free" and not run.by_person:
+        reading = f"Replies were read by fixed rules that do not see the correct answer. {reading}"
+    reading += f" A person coded {count_text(coded.get('person', 0), 'reply', 'replies')}."
+    reading += f" A later version's reader changed {coded.get('reader', 0):,}." * (
+        "reader" in coded
+    )
+    excluded = [
+        f"{s['condition']}, session {s['number']} ({s['excluded_because']})"
+        for s in sessions
+        if s["excluded_because"]
+    ]
+    memory = (
+        "A session was one conversation: earlier trials stayed in view, and nothing was carried "
+        "between sessions. A branched probe saw the training but no other probe."
+        if trials.has_history(project, run.id)
+        else "Every trial was a conversation of its own."
+    )
+    return Facts(
+        *_subject(run, runs.launches(project, run.id)),
+        design,
+        _responses(run),
+        memory * (run.can_go_on and not run.by_person),
+        reading,
+        f"Excluded: {'; '.join(excluded)}." if excluded else "No session was excluded.",
+    )
+
+
+def checklist(facts: Facts) -> list[tuple[str, str, str]]:
+    """The items of GUIDE-LLM (doi 10.1038/s41562-026-02492-7), named in our own words."""
+    items = [
+        ("A.1", "Purpose of the model", ""),
+        ("A.2", "Degree of automation", ""),
+        ("B.1", "Model and version", facts.subject),
+        ("B.2", "Access", facts.access),
+        ("B.3", "Settings and runs", f"{facts.responses} {facts.design}".strip()),
+        ("B.4", "Fine-tuning", ""),
+        ("B.5", "Memory across trials", facts.memory),
+        ("C.1", "Prompts", "See Prompts above. The trials export has every one."),
+        ("C.2", "System instructions", "See Prompts above."),
+        ("D.1", "Personal data", ""),
+        ("E.1", "Reading and coding of replies", facts.reading),
+        ("E.2", "Exclusions", facts.exclusions),
+        ("F.1", "Shared materials", ""),
+        ("G.1", "Funding", ""),
+    ]
+    return [(number, topic, text or AUTHOR) for number, topic, text in items]

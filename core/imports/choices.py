@@ -1,0 +1,154 @@
+"""Trial-by-trial choices of animals or people in a transitive-inference task.
+
+Each individual becomes one session. The items' numbers or letters give their ranks.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from puzzlebox.core.design import ONLY_CONDITION, Design, FrozenDesign
+from puzzlebox.core.imports.store import store_run
+from puzzlebox.core.paradigms import series
+from puzzlebox.core.paradigms.base import Outcome
+from puzzlebox.core.paradigms.series import Ranks
+from puzzlebox.core.project.file import Project
+from puzzlebox.core.records import Records, whole_number
+from puzzlebox.core.running.session import Record
+from puzzlebox.core.stimuli.list_import import tidy
+from puzzlebox.core.stimuli.sets import Stimuli
+from puzzlebox.models.errors import PuzzleboxError
+from puzzlebox.models.subject import Response
+from puzzlebox.models.units import some_text
+
+USUAL = {  # a part of the mapping -> the names that labs give its column
+    "individual": ("subject", "subject_id", "participant", "animal", "individual", "id", "session"),
+    "pair": ("choices", "pair", "left", "option_1", "item_1", "stimulus_1"),
+    "second": ("right", "option_2", "item_2", "stimulus_2"),
+    "choice": ("choice", "response", "chosen"),
+    "phase": ("phase", "mode", "is_testing", "stage", "trial"),
+}
+PROBE = re.compile(r"test.*|probe.*|transfer.*|1|true|yes")
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Which column holds what."""
+
+    individual: str
+    pair: str  # both items, as in 2|4 or BD; or the left one
+    second: str  # the right item, if it has a column of its own
+    choice: str
+    phase: str  # a word such as test or probe; or a trial number that is negative in training
+    highest_first: bool = True  # whether 1 or A is the item that always wins
+    probes_rewarded: bool = False
+
+
+def guess_columns(records: Records) -> Columns:
+    found = {
+        part: next((n for n in names if n in records.columns), "") for part, names in USUAL.items()
+    }
+    return Columns(
+        found["individual"], found["pair"], found["second"], found["choice"], found["phase"]
+    )
+
+
+def _item(text: str) -> str:
+    number = whole_number(text)
+    return tidy(text).upper() if number is None else str(number)
+
+
+def _options(
+    records: Records, number: int, row: Mapping[str, str], columns: Columns
+) -> tuple[str, ...]:
+    text = tidy(row[columns.pair])
+    parts = (
+        [text, row[columns.second]]
+        if columns.second
+        else re.split(r"\s*(?:[|/,;:>–-]|\bvs?\b\.?|\s)\s*", text)
+    )
+    options = tuple(map(_item, text if len(parts) == 1 else filter(None, parts)))
+    if len(set(options)) != 2 or len(options) != 2:
+        raise records.error(number, f"“{text[:30]}” is not a pair of items, such as 2|4 or BD.")
+    if not all(re.fullmatch(r"\d+|[A-Z]", option) for option in options):
+        raise records.error(
+            number, f"the items in “{text[:30]}” must be ranks: numbers or letters."
+        )
+    return options
+
+
+def read_choices(records: Records, columns: Columns) -> dict[str, list[Record]]:
+    """Individual -> its trials, in the file's order."""
+    for part in ("individual", "pair", "choice"):
+        if getattr(columns, part) not in records.columns:
+            raise PuzzleboxError(
+                f"Say which column of {records.file} holds the {part}. It has: "
+                f"{some_text(records.columns, 15)}."
+            )
+    records.require(*filter(None, (columns.second, columns.phase)))
+    shown = [_options(records, number, row, columns) for number, row in records.rows]
+    items = sorted(
+        {item for pair in shown for item in pair},
+        key=lambda i: (len(i), i),
+        reverse=not columns.highest_first,
+    )
+    if len(items) > 26:
+        raise PuzzleboxError(
+            f"{records.file} has {len(items)} items. A series can have at most 26."
+        )
+    sides_known = len({items.index(a) < items.index(b) for a, b in shown}) > 1
+    phases = [tidy(row.get(columns.phase, "")).casefold() for _, row in records.rows]
+    counts_up = any(re.match(r"[-−]\d", phase) for phase in phases)
+    taught: dict[str, Counter[Ranks]] = defaultdict(Counter)
+    probed: dict[str, Counter[Ranks]] = defaultdict(Counter)
+    sessions: dict[str, list[Record]] = defaultdict(list)
+    for (number, row), options, phase in zip(records.rows, shown, phases, strict=True):
+        who, choice = tidy(row[columns.individual]), _item(row[columns.choice])
+        if not who:
+            raise records.error(number, "the individual has no name.")
+        if choice not in (*options, "", "NA"):
+            raise records.error(
+                number, f"the choice “{choice[:20]}” is neither {' nor '.join(options)}."
+            )
+        high, low = sorted(map(items.index, options))
+        is_probe = (
+            phase[:1] not in "-−"
+            if counts_up
+            else PROBE.fullmatch(phase)
+            if columns.phase
+            else low - high > 1
+        )
+        tally = (probed if is_probe else taught)[who]
+        tally[high, low] += 1
+        factors = {
+            "repeat" if is_probe else "showing": tally[high, low],
+            "sides_known": int(sides_known),
+        }
+        trial = series.choice_trial(
+            "probe" if is_probe else "training", items, (high, low), options.index(items[high]),
+            series.adjacent_pairs(len(items)), "{first}, {second}", factors=factors,
+        )  # fmt: skip
+        trial = replace(trial, factors={**trial.factors, "individual": who})
+        outcome = (
+            Outcome("answered", choice, choice == trial.expected)
+            if choice in options
+            else Outcome("unreadable")
+        )
+        rewarded = outcome.correct is not None and (columns.probes_rewarded or not is_probe)
+        feedback = ("Correct" if outcome.correct else "Incorrect") * rewarded
+        sessions[who].append(
+            Record(len(sessions[who]) + 1, trial, 0, Response(choice), outcome, rewarded, feedback)
+        )
+    return sessions
+
+
+def import_choices(
+    project: Project, path: Path, subject: str, individuals: Mapping[str, Sequence[Record]]
+) -> int:
+    sessions = {
+        (ONLY_CONDITION, number): records for number, records in enumerate(individuals.values(), 1)
+    }
+    frozen = FrozenDesign(Design(paradigm="n-term"), Stimuli())
+    return store_run(project, path, tidy(subject) or path.stem, frozen, sessions)

@@ -1,0 +1,119 @@
+"""Models' replies to ARC tasks, collected elsewhere."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from puzzlebox.core.arc.encodings import detect_encoding
+from puzzlebox.core.arc.task import Task
+from puzzlebox.core.design import ONLY_CONDITION, Design, FrozenDesign
+from puzzlebox.core.imports.store import store_run
+from puzzlebox.core.paradigms.arc import trial_for
+from puzzlebox.core.paradigms.base import Trial
+from puzzlebox.core.project import stimuli
+from puzzlebox.core.project.file import Project
+from puzzlebox.core.records import Records, read_records, whole_number
+from puzzlebox.core.running.session import Record, read_response
+from puzzlebox.core.stimuli.list_import import tidy
+from puzzlebox.core.stimuli.sets import Stimuli
+from puzzlebox.models.errors import Progress, Report, no_report
+from puzzlebox.models.subject import Response
+
+ALIASES = {
+    "model_name": "model", "subject": "model", "task": "task_id", "task_name": "task_id",
+    "response": "reply", "completion": "reply", "test_index": "test", "attempt_number": "attempt",
+}  # fmt: skip
+FALLBACK = ("ARC-AGI-1 training", "ARC-AGI-1 evaluation")
+SET = "Imported tasks"
+
+
+class TaskFinder:
+    """Looks in the study's own sets, and then in ARC-AGI-1."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.entries = {
+            entry.name.casefold(): entry
+            for name in reversed([*stimuli.task_sets(project).values(), *FALLBACK])
+            for entry in stimuli.task_entries(project, name)
+        }
+        self.found: dict[str, Task] = {}
+
+    def find(self, text: str) -> Task | None:
+        name = tidy(text).casefold()
+        # Excel drops the zeros at the start of an id that is all digits.
+        spellings = name, name.removesuffix(".json"), name.zfill(8)
+        entry = next((self.entries[one] for one in spellings if one in self.entries), None)
+        if entry and entry.name not in self.found:
+            self.found[entry.name] = stimuli.load_task(self.project, entry)
+        return self.found[entry.name] if entry else None
+
+
+def import_replies(project: Project, path: Path, report: Report = no_report) -> list[int]:
+    """One run for each model. Nothing is imported unless every row can be."""
+    records, finder = read_records(path, ALIASES), TaskFinder(project)
+    records.require("model", "task_id", "attempt", "reply")
+    design = Design(paradigm="arc", settings={"task_set": SET})
+    models: dict[str, dict[tuple[str, int], list[Record]]] = defaultdict(lambda: defaultdict(list))
+    first_rows: dict[tuple[object, ...], int] = {}
+    for done, (number, row) in enumerate(records.rows):
+        report(Progress("Reading the replies", done, len(records.rows)))
+        model, condition = tidy(row["model"]), tidy(row.get("condition", "")) or ONLY_CONDITION
+        if not model:
+            raise records.error(number, "the model has no name.")
+        trial = _trial(records, number, row, finder)
+        first = first_rows.setdefault((model, condition, *trial.factors.values()), number)
+        if first != number:
+            raise records.error(
+                number,
+                f"it is the same model, task and attempt as row {first}. Number the attempts, or "
+                "add a column called condition.",
+            )
+        response, listed = Response(row["reply"]), models[model][condition, 1]
+        listed.append(
+            Record(
+                len(listed) + 1, trial, 0, response, read_response(design, trial, response), False
+            )
+        )
+    run_ids = []
+    with project.writing():
+        for model, sessions in models.items():
+            names = {r.trial.factors["task_id"] for listed in sessions.values() for r in listed}
+            tasks = tuple(task for task in finder.found.values() if task.name in names)
+            frozen = FrozenDesign(design, Stimuli(tasks={SET: tasks}))
+            labelled = {key: _with_encoding(listed) for key, listed in sessions.items()}
+            run_ids.append(store_run(project, path, model, frozen, labelled))
+    return run_ids
+
+
+def _trial(records: Records, number: int, row: Mapping[str, str], finder: TaskFinder) -> Trial:
+    task = finder.find(row["task_id"])
+    attempt, test = whole_number(row["attempt"]), whole_number(row.get("test", "").strip() or "0")
+    if task is None:
+        raise records.error(
+            number,
+            f"there is no task “{row['task_id'][:40]}” in this study or in ARC-AGI-1. Import the "
+            "task first.",
+        )
+    if attempt is None:
+        raise records.error(number, f"the attempt “{row['attempt'][:20]}” is not a whole number.")
+    if test is None or test >= len(task.test):
+        raise records.error(
+            number, f"task {task.name} has no test “{row['test'][:20]}”. Tests are counted from 0."
+        )
+    if task.test[test].output is None:
+        raise records.error(number, f"task {task.name} has no output to score the reply against.")
+    trial = trial_for(task, test)
+    return replace(trial, factors={**trial.factors, "attempt": attempt})
+
+
+def _with_encoding(listed: Sequence[Record]) -> list[Record]:
+    """A condition's encoding is the one that most of its replies are written in."""
+    grids = [(r.response.text, r.outcome.choice) for r in listed]
+    found = Counter(detect_encoding(text, grid) for text, grid in grids if isinstance(grid, tuple))
+    encoding = next((name for name, _ in found.most_common() if name), "unknown")
+    return [
+        replace(r, trial=replace(r.trial, factors={**r.trial.factors, "encoding": encoding}))
+        for r in listed
+    ]

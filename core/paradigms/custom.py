@@ -1,0 +1,107 @@
+"""Trials from a lab's own spreadsheet, with the same scheduling and feedback as any others.
+
+Consecutive rows with one phase make a stretch. Training gets feedback and stays in the history;
+every other trial branches from the training before it.
+"""
+
+from itertools import groupby
+
+from puzzlebox.core.paradigms import schedules
+from puzzlebox.core.paradigms.base import Block, Chance, Measure, Paradigm, Procedure, Trial
+from puzzlebox.core.paradigms.choice_reader import read_choice
+from puzzlebox.core.paradigms.training import PROMPTS, TRAINING, Training, cycled, with_sides
+from puzzlebox.core.stimuli.sets import Stimuli, TrialRow
+from puzzlebox.models.errors import PuzzleboxError
+from puzzlebox.models.settings import fill, setting
+
+MOST = 100_000
+
+
+class Custom(Training):
+    table: str = setting(
+        "Example trials", "Trials", "Import yours on the Stimuli tab.", source="trials"
+    )
+    order: str = setting(
+        "shuffled",
+        "Order within a phase",
+        choices={"shuffled": "Shuffled", "listed": "As listed"},
+        factor=True,
+    )
+    showings: int = setting(1, "Times each training trial is given", limits=(1, 500))
+    run_limit: int = setting(
+        3,
+        "Most of one trial in a row",
+        limits=(0, 500),
+        zero="No limit",
+        shown_if=("order", "shuffled"),
+    )
+    sides: str = setting(
+        "balanced",
+        "Order of the options",
+        "Balanced, the correct option takes each place equally often, and a probe is given once "
+        "with it in each.",
+        choices={"balanced": "Balanced", "listed": "As listed"},
+    )
+    instructions: str = setting(
+        "Reply with one of the options and nothing else.",
+        "Instructions",
+        lines=4,
+        page=PROMPTS,
+        factor=True,
+    )
+    prompt: str = setting(
+        "{prompt}\nOptions: {options}",
+        "Trial",
+        placeholders={"prompt": True, "options": False},
+        lines=3,
+        page=PROMPTS,
+        factor=True,
+    )
+
+
+def session(settings: Custom, stimuli: Stimuli, chance: Chance) -> Procedure:
+    rows, balanced = stimuli.tables[settings.table], settings.sides == "balanced"
+    if sum(settings.showings if row.trains else 1 for row in rows) > MOST:
+        raise PuzzleboxError(f"A session can have at most {MOST:,} trials.")
+
+    def trial(row: TrialRow, place: int) -> Trial:
+        turn = (row.options.index(row.correct) - place) % len(row.options) if balanced else 0
+        options = row.options[turn:] + row.options[:turn]
+        prompt = fill(settings.prompt, prompt=row.prompt, options=", ".join(options))
+        factors: dict[str, str | int] = {
+            "listed_phase": row.phase,
+            "choices": len(options),
+            **dict(row.factors),
+        }
+        return Trial("training" if row.trains else "probe", prompt, row.correct, options, factors)
+
+    for stage, (_, stretch) in enumerate(groupby(rows, lambda row: row.phase)):
+        listed, draw = list(stretch), chance.of_session(f"phase {stage}")
+        if not listed[0].trains:
+            probes = [
+                trial(row, n) for row in listed for n in range(len(row.options) if balanced else 1)
+            ]
+            yield Block(
+                draw.sample(probes, len(probes)) if settings.order == "shuffled" else probes
+            )
+            continue
+        order = listed * settings.showings
+        if settings.order == "shuffled":
+            order = schedules.mixed_order(order, settings.run_limit * (len(set(listed)) > 1), draw)
+        spare = {
+            n: iter(cycled(range(n), len(order), draw))
+            for n in sorted({len(r.options) for r in listed})
+        }
+        for row, side in with_sides(order, draw):
+            yield settings.taught(
+                trial(row, side if len(row.options) == 2 else next(spare[len(row.options)]))
+            )
+
+
+PARADIGM = Paradigm(
+    Custom,
+    session,
+    read_choice,
+    measures=(Measure("probes", "Probes", {"phase": "probe"}), TRAINING),
+    shortcuts=("first-option", "last-option", "alphabet", "length", "reward-count"),
+)

@@ -1,0 +1,130 @@
+"""Discrimination and serial reversal, within one subject.
+
+Three pairs are mixed: one whose winner changes without warning each time it has been learned, one
+that never changes, and a control pair that is rewarded at random. A subject that has the learning
+set is right from the second trial after each reversal.
+"""
+
+from typing import Self
+
+from pydantic import model_validator
+
+from puzzlebox.core.paradigms import schedules, series
+from puzzlebox.core.paradigms.base import (
+    Block,
+    Breakdown,
+    Chance,
+    Measure,
+    Paradigm,
+    Procedure,
+    Trial,
+)
+from puzzlebox.core.paradigms.choice_reader import read_choice
+from puzzlebox.core.paradigms.training import PROMPTS, SIDES, Training, on_side, with_sides
+from puzzlebox.core.stimuli import generate
+from puzzlebox.core.stimuli.sets import Stimuli
+from puzzlebox.models.settings import fill, setting
+
+
+class Reversal(Training):
+    reversals: int = setting(4, "Reversals", limits=(0, 50))
+    criterion: int = setting(9, "Criterion", limits=(1, 100), unit="correct")
+    window: int = setting(10, "Out of the last", limits=(2, 100), unit="trials")
+    cap: int = setting(
+        40,
+        "Most trials of the reversing pair",
+        "In each stage. A guesser meets a sliding criterion now and then: run Random to see how often.",
+        limits=(4, 1000),
+    )
+    linked: bool = setting(
+        False,
+        "Reverse the second pair too",
+        "It is then probed after each reversal before it has been seen again, which tests "
+        "whether the reversal is inferred.",
+    )
+    prompt: str = setting(
+        "{first}, {second}", "Trial", placeholders=series.OPTIONS, lines=2, page=PROMPTS
+    )
+
+    @model_validator(mode="after")
+    def can_be_met(self) -> Self:
+        if not self.criterion <= self.window <= self.cap:
+            raise ValueError(
+                f"{self.criterion} correct out of {self.window}, within {self.cap} trials, can "
+                "never happen."
+            )
+        return self
+
+
+def session(settings: Reversal, stimuli: Stimuli, chance: Chance) -> Procedure:
+    words = generate.pseudowords(6, 5, chance.of_session("items"))
+    pairs = {"main": words[:2], "second": words[2:4], "random": words[4:]}
+
+    def trial(phase: str, pair: str, side: int, role: str, **factors: int) -> Trial:
+        first, second = options = on_side(side, *pairs[pair])
+        prompt = fill(settings.prompt, first=first, second=second)
+        return Trial(
+            phase, prompt, options[side], options, {"role": role, "reversal": stage, **factors}
+        )
+
+    for stage in range(settings.reversals + 1):
+        draw, others = chance.of_session(f"stage {stage}"), -(-settings.cap // 4)
+        roles = {
+            "main": "reversed" if stage else "first learned",
+            "second": "linked" if settings.linked else "unreversed",
+            "random": "random",
+        }
+        order = schedules.mixed_order(
+            ["main"] * settings.cap + ["second", "random"] * others, 3, draw
+        )
+        results: list[bool] = []
+        for pair, side in with_sides(order, draw):
+            draw.shuffle(pairs["random"])
+            if pair == "main":
+                counts = {"showing": len(results) + 1, "switched": int(any(results))}
+                [outcome] = yield settings.taught(
+                    trial("training", pair, side, roles[pair], **counts)
+                )
+                results.append(bool(outcome.correct))
+                if settings.linked and stage and len(results) == 2:
+                    yield Block([trial("probe", "second", s, "inferred") for s in (0, 1)])
+                recent = results[-settings.window :]
+                if len(recent) == settings.window and sum(recent) >= settings.criterion:
+                    break
+            elif roles[pair] != "linked" or len(results) >= 2:
+                yield settings.taught(trial("training", pair, side, roles[pair]))
+        for pair in ("main", "second") if settings.linked else ("main",):
+            pairs[pair].reverse()
+
+
+REVERSED = {"role": "reversed"}
+FIRST = Measure("first_learning", "First learning", {"role": "first learned"})
+RANDOM = Measure("random_pair", "Random pair", {"role": "random"})
+
+PARADIGM = Paradigm(
+    Reversal,
+    session,
+    read_choice,
+    measures=(
+        Measure("second_trial", "Second trials after a reversal", {**REVERSED, "showing": 2}),
+        FIRST,
+        Measure("unreversed_pair", "Unreversed pair", {"role": "unreversed"}),
+        Measure("inferred", "Inferred reversals", {"role": "inferred"}),
+        RANDOM,
+    ),
+    breakdowns=(
+        Breakdown("Reversal: errors to criterion", "reversal", REVERSED, "errors", "Errors"),
+        Breakdown(
+            "Reversal: errors before switching",
+            "reversal",
+            {**REVERSED, "switched": 0},
+            "errors",
+            "Errors",
+        ),
+        Breakdown("Trial after a reversal", "showing", REVERSED),
+    ),
+    contrasts=((FIRST, RANDOM),),
+    shortcuts=("reward-count", "reward-rate", "last-chosen", "alphabet", *SIDES),
+    audited=REVERSED,
+    controls=lambda settings: {"Inferred reversal": {"linked": True}},
+)

@@ -1,0 +1,80 @@
+"""The Design check: the shortcuts that would pass, each with the control that defeats it."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from puzzlebox.core.audit import design_check
+from puzzlebox.core.design import Design
+from puzzlebox.gui.background import Latest
+from puzzlebox.gui.study import Study
+from puzzlebox.gui.theme import SPACE
+from puzzlebox.gui.widgets import STRETCH, Bar, button, clear, column, holder, label, row, scrolled
+from puzzlebox.models.errors import PuzzleboxError
+
+
+class CheckPage(QWidget):
+    def __init__(self, study: Study, save: Callable[[Design], None]) -> None:
+        super().__init__()
+        self.study, self._save = study, save
+        self._latest = Latest(self, self._show, self._fail)
+        self._design: Design | None = None
+        self._findings, self._bar = column(spacing=12), Bar()
+        self._bar.show_share(0, 0)
+        self.setLayout(column(self._bar, (scrolled(column(self._findings, STRETCH)), 1)))
+
+    def show_design(self, design: Design) -> None:
+        if design == self._design:
+            return
+        self._design = design
+        self._say("Playing the shortcuts on the planned trials…")
+        self._bar.show()
+        self._latest.start(
+            self.study.elsewhere(
+                lambda project, report: design_check.check(project, design, report)
+            )
+        )
+
+    def _say(self, text: str) -> None:
+        clear(self._findings)
+        self._bar.hide()
+        self._findings.addWidget(label(text, wrap=True))
+
+    def _fail(self, error: BaseException) -> None:
+        if not isinstance(error, PuzzleboxError):
+            raise error
+        self._design = None
+        self._say("There is no check until the design can be run.")
+
+    def _show(self, result: design_check.DesignCheck | None) -> None:
+        design = self._design
+        if result is None or design is None:
+            self._say(
+                "No shortcut can be simulated here. Control copies, from the Stimuli tab, test for recall."
+            )
+            return
+        number = f"{len(result.passes)} of" if result.passes else "None of the"
+        self._say(
+            f"{number} {result.checked} shortcuts would pass the main test, on {result.measure.phrase}."
+        )
+        for found in result.passes:
+            heading = f"{found.title}: {'controlled' if found.defeated_by else 'not controlled'}"
+            text = design_check.pass_text(found, len(design.conditions()))
+            parts = column(
+                label(heading, "heading", True), label(text, wrap=True), spacing=4, margin=SPACE
+            )
+            if found.control:
+                mended = partial(
+                    design.with_control, found.control, design.ready_controls()[found.control]
+                )
+                add = button(
+                    f"Add the control “{found.control}”", partial(self._add, mended), "plus"
+                )
+                parts.addLayout(row(add, STRETCH))
+            self._findings.addWidget(holder(parts, "info" if found.defeated_by else "warning"))
+        power = label(design_check.power_text(result, design.sessions), wrap=True)
+        self._findings.addLayout(column(label("Power", "heading"), power, spacing=4))
+
+    def _add(self, mended: Callable[[], Design]) -> None:
+        self._save(mended())

@@ -1,0 +1,110 @@
+"""Import animals' or people's choices: say which column holds what, and see the result."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
+
+from puzzlebox.core.imports import choices
+from puzzlebox.core.records import Records
+from puzzlebox.core.running.session import Record
+from puzzlebox.gui.background import Latest, with_progress
+from puzzlebox.gui.study import Study
+from puzzlebox.gui.tables import TextTable
+from puzzlebox.gui.widgets import Choice, Dialog, Notice, button, column, label, named, row
+from puzzlebox.models.errors import PuzzleboxError
+from puzzlebox.models.units import count_text
+
+PARTS = {
+    "individual": "Individual",
+    "pair": "Pair, or left item",
+    "second": "Right item",
+    "choice": "Item chosen",
+    "phase": "Phase",
+}
+ABOUT = (
+    "Items are numbers or letters that give their ranks. A phase called test or probe marks a probe, "
+    "as does a trial number from 0 on where training is negative; with no phase, any "
+    "non-adjacent pair is one."
+)
+Individuals = dict[str, list[Record]]
+
+
+class ChoicesDialog(Dialog):
+    def __init__(self, parent: QWidget, study: Study, path: Path, records: Records) -> None:
+        super().__init__(parent, f"Import {path.name}", 940, 620)
+        self.study, self.path, self.records = study, path, records
+        self.individuals: Individuals = {}
+        self._latest = Latest[Individuals](self, self._show, self._refuse)
+        guess, names = (
+            choices.guess_columns(records),
+            {"": "None", **{n: n for n in records.columns}},
+        )
+        self.pickers = {part: Choice(title, names) for part, title in PARTS.items()}
+        for part, picker in self.pickers.items():
+            picker.select(getattr(guess, part))
+            picker.on_change(self._read)
+        self.name = named(QLineEdit(path.stem), "Name of the subject")
+        self.highest, self.rewarded = (
+            QCheckBox("1 or A always wins"),
+            QCheckBox("Probes were rewarded"),
+        )
+        self.highest.setChecked(True)
+        for box in (self.highest, self.rewarded):
+            box.toggled.connect(self._read)
+        table = TextTable("The file")
+        table.show_records([values for _, values in records.rows[:200]])
+        self.outcome, self.problem = Notice("info"), Notice("problem")
+        self.add = button("Import", self._import, role="primary")
+        self.lay_out(
+            row(
+                *(
+                    (column(label(PARTS[part]), picker, spacing=4), 1)
+                    for part, picker in self.pickers.items()
+                )
+            ),
+            label(ABOUT, "help", True),
+            row(label("Subject"), (self.name, 1), self.highest, self.rewarded, spacing=16),
+            (table, 1),
+            self.outcome,
+            self.problem,
+            buttons=[self.add],
+        )
+        self._read()
+
+    def _read(self) -> None:
+        chosen = {part: picker.value for part, picker in self.pickers.items()}
+        columns = choices.Columns(
+            **chosen,
+            highest_first=self.highest.isChecked(),
+            probes_rewarded=self.rewarded.isChecked(),
+        )
+        self.add.setEnabled(False)
+        self._latest.start(lambda _: choices.read_choices(self.records, columns))
+
+    def _show(self, individuals: Individuals) -> None:
+        self.individuals = individuals
+        every = [record for listed in individuals.values() for record in listed]
+        probes, right = (
+            sum(r.trial.phase == "probe" for r in every),
+            sum(bool(r.outcome.correct) for r in every),
+        )
+        self.outcome.say(
+            f"{count_text(len(individuals), 'individual')}, with {len(every) - probes:,} training "
+            f"trials and {count_text(probes, 'probe')}; {right / len(every):.0%} correct."
+        )
+        self.problem.say()
+        self.add.setEnabled(True)
+
+    def _refuse(self, error: BaseException) -> None:
+        if not isinstance(error, PuzzleboxError):
+            raise error
+        self.outcome.say()
+        self.problem.say(str(error))
+
+    def _import(self) -> None:
+        given = self.path, self.name.text(), self.individuals
+        work = self.study.elsewhere(lambda project, _: choices.import_choices(project, *given))
+        run_id = with_progress(self, "Importing", work)
+        self.study.poll()
+        self.study.reveal.emit("Results", run_id)
+        self.accept()

@@ -1,0 +1,101 @@
+"""Data and reports going out of the study, and data from elsewhere coming in."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from puzzlebox.core.exports.tables import TABLES
+from puzzlebox.core.exports.writers import Table, write_table
+from puzzlebox.core.figures.chart import Chart
+from puzzlebox.core.imports.replies import import_replies
+from puzzlebox.core.project.file import Project
+from puzzlebox.core.project.runs import Run
+from puzzlebox.core.records import read_records
+from puzzlebox.gui import dialogs
+from puzzlebox.gui.background import with_progress
+from puzzlebox.gui.results.choices_dialog import ChoicesDialog
+from puzzlebox.gui.study import Study
+from puzzlebox.gui.widgets import Action
+from puzzlebox.models.errors import Report
+
+TABLE_KINDS = {".xlsx": "Excel workbook", ".csv": "CSV", ".jsonl": "JSON Lines", ".tex": "LaTeX"}
+DATA_FILES = "Data (*.csv *.tsv *.txt *.xlsx *.jsonl)"
+EXPORTS = {
+    "Trials, one row each…": "trials",
+    "Summary by subject and condition…": "summary",
+    "Audit verdicts…": "audit",
+    "Codebook for the trials…": "codebook",
+    "Stimuli…": "stimuli",
+}
+
+
+class Files:
+    def __init__(self, parent: QWidget, study: Study, ticked: Callable[[], list[Run]]) -> None:
+        self.parent, self.study, self._ticked = parent, study, ticked
+
+    def exports(self) -> dict[str, Action]:
+        tables = {text: partial(self._export_data, name) for text, name in EXPORTS.items()}
+        return {"Report for Word…": self.export_report, **tables}
+
+    def imports(self) -> dict[str, Action]:
+        return {
+            "Replies to ARC tasks…": self._browse_replies,
+            "Choices of animals or people…": self._import_choices,
+        }
+
+    def _write(
+        self, what: str, kinds: Mapping[str, str], write: Callable[[Project, Path, Report], object]
+    ) -> None:
+        if path := dialogs.save_file(
+            self.parent, f"Export {what}", f"{self.study.project.path.stem} {what}", kinds
+        ):
+            work = self.study.elsewhere(lambda project, report: write(project, path, report))
+            with_progress(self.parent, f"Exporting {what}", work)
+
+    def _export_data(self, name: str) -> None:
+        chosen = self._ticked()
+        self._write(
+            name,
+            TABLE_KINDS,
+            lambda p, path, report: write_table(TABLES[name](p, chosen), path, report),
+        )
+
+    def export_table(self, chart: Chart) -> None:
+        self._write(
+            chart.title,
+            TABLE_KINDS,
+            lambda _, path, report: write_table(Table.of(chart.data), path, report),
+        )
+
+    def export_report(self) -> None:
+        chosen = self._ticked()
+
+        def write(project: Project, path: Path, report: Report) -> None:
+            from puzzlebox.core.exports.report import write_report  # matplotlib is slow to import
+
+            write_report(project, chosen, path, report)
+
+        self._write("report", {".docx": "Word document"}, write)
+
+    def _browse_replies(self) -> None:
+        if path := dialogs.open_file(
+            self.parent, "Import replies (columns: model, task_id, attempt, reply)", DATA_FILES
+        ):
+            self.import_replies(path)
+
+    def import_replies(self, path: Path) -> None:
+        work = self.study.elsewhere(lambda project, report: import_replies(project, path, report))
+        first, *_ = with_progress(self.parent, f"Importing {path.name}", work)
+        self.study.poll()
+        self.study.reveal.emit("Results", first)
+
+    def _import_choices(self) -> None:
+        if path := dialogs.open_file(
+            self.parent, "Import choices in a transitive-inference task", DATA_FILES
+        ):
+            records = with_progress(
+                self.parent, f"Reading {path.name}", lambda _: read_records(path)
+            )
+            ChoicesDialog(self.parent, self.study, path, records).open()

@@ -1,0 +1,79 @@
+"""A person sits one session. Nothing on screen says what the pairs mean or how well it is going."""
+
+import time
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QWidget
+
+from puzzlebox.core.paradigms.base import Answer
+from puzzlebox.core.project.runs import Run
+from puzzlebox.core.running.sitting import Sitting
+from puzzlebox.gui.dialogs import guarded
+from puzzlebox.gui.options import OptionButtons
+from puzzlebox.gui.stimuli.answer_editor import AnswerEditor
+from puzzlebox.gui.study import Study
+from puzzlebox.gui.widgets import Dialog, button, card, holder, label, row
+
+FEEDBACK_MS = 900
+GAP_MS = 250  # after a probe, so that the next trial is seen to be a new one
+
+
+class SittingDialog(Dialog):
+    def __init__(self, parent: QWidget, study: Study, run: Run) -> None:
+        super().__init__(parent, run.subject, 1080, 740)
+        self.sitting = Sitting(study.project, run.id)
+        self.session = self.sitting.session
+        self._shown_at = 0.0
+        self._pause = QTimer(self, singleShot=True)
+        self._pause.timeout.connect(guarded(self._next))
+        self.text, self.options = label(role="title", wrap=True), OptionButtons(self._respond)
+        self.text.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.editor, self._hint = AnswerEditor(), label(role="help")
+        self.start = button("Start", self._next, role="primary")
+        self.submit = button(
+            "This is my answer", lambda: self._respond(self.editor.answer()), role="primary"
+        )
+        self.lay_out(
+            (card((self.text, 1), (self.editor, 1), self.options, margin=24), 1),
+            buttons=[self._hint, holder(row(self.start, self.submit))],
+            close="Leave",
+        )
+        self.finished.connect(guarded(self._leave))
+        self.finished.connect(study.poll)
+        self._say(self.session.instructions if self.session else "Every session has been sat.")
+        self.start.setVisible(self.session is not None)
+        self.start.setFocus()
+
+    def _say(self, text: str) -> None:
+        self.text.setText(text)
+        self.text.show()
+        self.options.offer(())
+        self._hint.clear()
+        for part in (self.editor, self.submit, self.start):
+            part.hide()
+
+    def _next(self) -> None:
+        if self.sitting.session is not self.session:
+            self._say("That is the end of the session. Thank you.")
+            return
+        request = self.sitting.request
+        self._say(request.prompt)
+        if request.options:
+            self.options.offer(request.options)
+            self._hint.setText("Click, or press the option's number or an arrow key.")
+        else:
+            self.text.hide()
+            self.editor.show()
+            self.submit.show()
+            self.editor.show_puzzle(request.shown.grid, request.shown.examples)
+        self.repaint()
+        self._shown_at = time.perf_counter()
+
+    def _respond(self, answer: Answer) -> None:
+        feedback = self.sitting.respond(answer, time.perf_counter() - self._shown_at)
+        self._say(feedback)
+        self._pause.start(FEEDBACK_MS if feedback else GAP_MS)
+
+    def _leave(self) -> None:
+        self._pause.stop()
+        self.sitting.close()

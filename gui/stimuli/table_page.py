@@ -1,0 +1,82 @@
+"""A lab's own table of trials. It is edited in a spreadsheet, and imported again."""
+
+from PySide6.QtWidgets import QWidget
+
+from puzzlebox.core.design import Design
+from puzzlebox.core.exports.writers import Table, write_table
+from puzzlebox.core.project import stimuli
+from puzzlebox.core.project.file import Row
+from puzzlebox.core.study import add_experiment
+from puzzlebox.core.templates import template
+from puzzlebox.gui import dialogs
+from puzzlebox.gui.background import with_progress
+from puzzlebox.gui.study import Study
+from puzzlebox.gui.tables import TextTable
+from puzzlebox.gui.theme import SPACE
+from puzzlebox.gui.widgets import Name, button, column, label, more_button, row
+from puzzlebox.models.units import count_text
+
+ABOUT = (
+    "The Custom trials template runs this table. Yours needs the columns prompt, options (as in "
+    "dax|wug) and correct. A phase that starts with “train” gets feedback, and any other column "
+    "is a factor."
+)
+
+
+class TablePage(QWidget):
+    def __init__(self, study: Study) -> None:
+        super().__init__()
+        self.study, self.set_id = study, 0
+        self.rows: list[Row] = []
+        self.name = Name(lambda name: stimuli.rename_set(study.editor, self.set_id, name))
+        self.table = TextTable("Trials")
+        self.more = more_button(
+            "More actions", {"Export as a spreadsheet…": self._export, "Delete…": self._delete}
+        )
+        heading = row(
+            (self.name, 1),
+            button("Make an experiment", self._experiment, role="primary"),
+            self.more,
+        )
+        self.setLayout(
+            column(heading, label(ABOUT, "muted", True), (self.table, 1), margin=2 * SPACE)
+        )
+
+    def show_table(self, set_id: int | None, name: str) -> None:
+        self.set_id = set_id or 0
+        self.name.show_name(name)
+        self.name.setReadOnly(set_id is None)
+        self.more.menu().actions()[-1].setEnabled(set_id is not None)
+        self.rows = [
+            {
+                "phase": r.phase,
+                "prompt": r.prompt,
+                "options": " | ".join(r.options),
+                "correct": r.correct,
+                **dict(r.factors),
+            }
+            for r in stimuli.load_table(self.study.project, name)
+        ]
+        self.table.show_records(self.rows)
+
+    def _experiment(self) -> None:
+        name, source = self.name.text(), template("custom")
+        design = Design(paradigm=source.design.paradigm, settings={"table": name})
+        added = add_experiment(self.study.editor, name, source.question, design)
+        self.study.reveal.emit("Experiments", ("experiments", added.id))
+
+    def _export(self) -> None:
+        if path := dialogs.save_file(
+            self, "Export the trials", self.name.text(), {".xlsx": "Excel workbook", ".csv": "CSV"}
+        ):
+            with_progress(
+                self, "Exporting", lambda report: write_table(Table.of(self.rows), path, report)
+            )
+
+    def _delete(self) -> None:
+        question = (
+            f"Delete “{self.name.text()}” and its {count_text(len(self.rows), 'trial')}? Runs "
+            "that used it keep their own copy."
+        )
+        if dialogs.ask(self, question, "Delete"):
+            stimuli.delete_set(self.study.editor, self.set_id)

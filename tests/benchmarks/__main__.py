@@ -1,0 +1,43 @@
+"""Benchmarks: python tests/benchmarks [NAME...]. With no name, the speed benchmarks all run."""
+
+import os
+import platform
+import sys
+import tempfile
+from pathlib import Path
+
+from puzzlebox.core.study import new_study
+
+sys.path.insert(0, str(Path(__file__).parent.parent))
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+from benchmarks import analysis, engine, running, window
+
+SPEED = {
+    "premises": engine.premises,
+    "n-term": engine.n_term,
+    "arc": engine.arc,
+    "tokens": engine.tokens,
+    "endpoint": running.endpoint,
+    "simulated": running.simulated,
+    "start": window.start,
+    "editor": window.editor,
+    "stall": window.stall,
+    "reader": analysis.reader,
+    "views": analysis.hundred_thousand,
+    "million": analysis.million,
+}
+OTHERS = {"recovery": analysis.recovery, "kills": running.kills}
+
+if __name__ == "__main__":
+    known = SPEED | OTHERS
+    if unknown := set(sys.argv[1:]) - set(known):
+        sys.exit(f"There is no benchmark {unknown.pop()}. Choose from: {', '.join(known)}.")
+    print(f"{platform.platform()}, {os.cpu_count()} cores")
+    for name in sys.argv[1:] or SPEED:
+        print(f"\n{name}", flush=True)
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            new_study(Path(folder) / "study.puzzlebox") as project,
+        ):
+            known[name](project)

@@ -1,0 +1,83 @@
+"""The runner and the project file, with subjects that cost nothing."""
+
+import signal
+import subprocess
+import sys
+import time
+from random import Random
+
+import psutil
+from benchmarks.timing import say, timed
+from support import lab
+from support.mock_openai import MockOpenAI
+from support.processes import wait_for
+
+from puzzlebox.core.project import runs, trials
+from puzzlebox.core.project.file import Project
+from puzzlebox.models.specs import EndpointSpec
+
+WINDOW = """
+import sys
+from pathlib import Path
+from PySide6.QtWidgets import QApplication
+from puzzlebox.gui.window import Window
+app, window = QApplication([]), Window()
+window.show()
+window.open(Path(sys.argv[1]))
+window.workspace.study.start([1])
+print(flush=True)
+app.exec()
+"""
+
+
+def endpoint(project):
+    with MockOpenAI() as server:
+        server.latency = 0.2
+        lab.run(
+            project, lab.design(sessions=16), EndpointSpec(address=server.address, concurrency=16)
+        )
+        times = server.times[2:]  # after the two requests that try the settings
+    rate = len(times) / (times[-1] - times[0] + 0.2)
+    say("200 ms latency, 16 in flight: share of the ideal rate", f"{rate / (16 / 0.2):.0%}")
+
+
+def simulated(project):
+    for sessions in (300, 1200):
+        seconds = timed(
+            lab.finish, project, lab.queue(project, lab.design(sessions=sessions), "random")
+        )
+        memory = psutil.Process().memory_info().rss / 1e6
+        say(
+            f"{sessions * 102:,} trials",
+            f"{sessions * 102 / seconds:,.0f} a second, {memory:.0f} MB after",
+        )
+
+
+def kills(project, times=100):
+    """Kill the worker, and every fifth time the window too, then compare with an unbroken run."""
+    design, draw, saved = lab.design(sessions=10_000), Random(1), []
+    lab.queue(project, design, "end-anchor")
+    for number in range(times):
+        runs.release_dead_claims(project)
+        runs.resume(project, 1)
+        had = trials.count(project, 1)
+        program = ["-c", WINDOW] if number % 5 == 0 else ["-m", "puzzlebox.core.running.worker"]
+        with subprocess.Popen(
+            [sys.executable, *program, project.path], stdout=subprocess.DEVNULL
+        ) as child:
+            wait_for(lambda before=had: trials.count(project, 1) > before)
+            time.sleep(draw.uniform(0, 0.25))
+            seen, family = trials.count(project, 1), psutil.Process(child.pid).children()
+            for process in (child, *family):
+                process.send_signal(signal.SIGKILL)
+        wait_for(lambda: runs.dead_claims(project))
+        with Project(project.path) as reopened:
+            saved.append(trials.count(reopened, 1))
+        assert saved[-1] >= seen
+    assert project.value("pragma integrity_check") == "ok"
+    whole = lab.run(project, design.changed(sessions=saved[-1] // 102 + 1), "end-anchor")
+    for broken, unbroken in zip(
+        trials.each_trial(project, 1), trials.each_trial(project, whole.id), strict=False
+    ):
+        assert lab.essence([broken]) == lab.essence([unbroken])
+    say(f"{times} kills", f"{saved[-1]:,} trials, equal to an unbroken run's")

@@ -1,0 +1,174 @@
+import re
+from itertools import combinations
+
+import numpy as np
+import pytest
+from scipy import stats as scipy
+from scipy.special import expit
+from support import lab
+from support.mock_openai import completion
+
+from puzzlebox.core.analysis import stats, tables, views, wording
+from puzzlebox.core.figures import chart as c
+from puzzlebox.core.paradigms.series import INNER_PAIRS
+from puzzlebox.core.project import codings, session_log
+from puzzlebox.models.errors import PuzzleboxError
+from puzzlebox.models.specs import EndpointSpec
+
+SCORES = np.array([7, 9, 6, 11, 8, 5, 10, 9, 7, 8]) / 12
+
+
+def test_the_test_against_chance_keeps_its_level_when_sessions_differ():
+    draw = np.random.default_rng(1)
+    studies = draw.binomial(12, expit(draw.normal(size=(2000, 10))))
+    rejected = [
+        stats.compare_with(study / 12, 0.5).verdict in ("above", "below") for study in studies
+    ]
+    pooled = [scipy.binomtest(study.sum(), 120).pvalue < 0.05 for study in studies]
+    assert np.mean(rejected) <= 0.07 < 0.2 < np.mean(pooled)
+
+
+def test_statistics_match_scipy():
+    theirs, ours = scipy.ttest_1samp(SCORES, 0.5), stats.compare_with(SCORES, 0.5)
+    assert (ours.t, ours.p, ours.df, ours.verdict) == (
+        pytest.approx(theirs.statistic),
+        pytest.approx(theirs.pvalue),
+        9,
+        "above",
+    )
+    assert stats.estimate(SCORES).interval == pytest.approx(theirs.confidence_interval())
+    assert stats.estimate([1] * 10).interval == pytest.approx(
+        scipy.binomtest(10, 10).proportion_ci()
+    )
+    assert stats.compare_groups(SCORES, SCORES[:6] ** 3).p == pytest.approx(
+        scipy.ttest_ind(SCORES, SCORES[:6] ** 3, equal_var=False).pvalue
+    )
+    flips = scipy.permutation_test((np.full(10, 0.5),), np.mean, permutation_type="samples")
+    assert stats.compare_with([1] * 10, 0.5).p == pytest.approx(flips.pvalue)
+    assert stats.holm([0.01, 0.04, 0.03]) == pytest.approx([0.03, 0.06, 0.06])
+    close = np.tile(SCORES - SCORES.mean() + 0.51, 3)
+    assert stats.compare_with(close, 0.5).verdict == "equivalent"
+    assert stats.compare_with(close, 0.5).p_equivalent == pytest.approx(
+        scipy.ttest_1samp(close, 0.6, alternative="less").pvalue
+    )
+
+
+def test_the_fitted_line_is_least_squares():
+    x, sessions = np.tile([2, 3, 4, 5, 6], 2), np.repeat([1, 2], 5)
+    line, (low, high) = stats.fitted_line(x, SCORES, sessions, [2, 6])
+    fit = scipy.linregress(x, SCORES)
+    assert line == pytest.approx(fit.intercept + fit.slope * np.array([2, 6]))
+    assert (low < line).all()
+    assert (line < high).all()
+
+
+@pytest.mark.parametrize(
+    ("subject", "sessions", "said"),
+    [
+        (
+            "logical",
+            10,
+            "was 1.00, 95% CI [.69, 1.00], n = 10 sessions: above chance, sign-flip test, p = .002.",
+        ),
+        ("logical", 1, "was 1.00, n = 1 session; one session allows no test."),
+        (
+            "first-option",
+            10,
+            "was .50, n = 10 sessions: exactly at chance in every session, which a side bias "
+            "also produces.",
+        ),
+    ],
+)
+def test_ceiling_zero_variance_and_one_session_give_true_statements(
+    project, subject, sessions, said
+):
+    cells = lab.cells(
+        project,
+        lab.run(
+            project, lab.design(sessions=sessions, phases=[{"showings": 4}, lab.SHORT[1]]), subject
+        ),
+    )
+    assert wording.main_sentence(cells[0]).endswith(said)
+    for name in views.offered(cells):
+        chart = views.draw(name, cells)
+        everything = " ".join([*views.VIEWS[name].describe(cells), chart.note, str(chart.data)])
+        assert not re.search(r"\bnan\b|\binf\b|p = \.000", everything), name
+        assert not chart.panels or f"n = {sessions} session" in chart.note
+
+
+def test_end_items_alone_give_a_distance_effect_that_inner_pairs_lack(project):
+    [cell] = lab.cells(project, lab.run(project, lab.design(sessions=150), "end-anchor"))
+    assert [row["mean"] for row in views.draw("distance", [cell]).data] == pytest.approx(
+        [1, 0.7, 0.75, 0.83, 1, 1], abs=0.03
+    )
+    assert "not reliably different from zero" in wording.slope_sentence(cell)
+
+
+def test_the_pair_map_and_the_side_chart_show_a_side_bias(project):
+    cells = lab.cells(
+        project, lab.run(project, lab.design("three-term", query="B vs D"), "first-option")
+    )
+    assert [row["mean"] for row in views.draw("side-bias", cells).data] == [1]
+    cells = lab.cells(project, lab.run(project, lab.design(length=3, sessions=1), "first-option"))
+    assert views.draw("pairs", cells).panels[0].marks[0].values == [
+        [None, 1, 1],
+        [0, None, 1],
+        [0, 0, None],
+    ]
+
+
+def test_subjects_are_compared_in_pairs_of_sessions_with_holms_correction(project):
+    cells = lab.cells(
+        project, *(lab.run(project, lab.design(), s) for s in ("elo", "random", "end-anchor"))
+    )
+    scores = [cell.scores(cell.measure) for cell in cells]
+    raw = [scipy.ttest_rel(a, b).pvalue for a, b in combinations(scores, 2)]
+    assert [one.test.p for one in tables.compare(cells)] == pytest.approx(stats.holm(raw))
+    [other_seed] = lab.cells(project, lab.run(project, lab.design(seed=2), "random"))
+    assert not tables.compare([cells[0], other_seed])[0].paired
+
+
+def test_an_excluded_session_is_hidden_and_kept(project):
+    run = lab.run(project, lab.design(sessions=3))
+    with pytest.raises(PuzzleboxError, match="Give a reason"):
+        session_log.annotate(project, 2, "", "", " ")
+    session_log.annotate(project, 2, "", "", "power cut")
+    assert list(lab.cells(project, run)[0].scores(INNER_PAIRS).index) == [1, 3]
+    assert [row["excluded"] for row in lab.rows(project, run)].count(True) == 102
+
+
+def test_unreadable_replies_are_not_errors_and_coding_leaves_the_feedback(project, server):
+    server.script = [completion("Hm")] * 2
+    run = lab.run(
+        project,
+        lab.design(sessions=1, length=3, phases=lab.SHORT),
+        EndpointSpec(address=server.address),
+    )
+    assert (
+        "1 of 10 trials gave no answer (1 unreadable), and are left out"
+        in wording.main_sentence(lab.cells(project, run)[0])
+    )
+    first = lab.rows(project, run)[0]
+    codings.code(project, first["id"], first["expected"])
+    coded = lab.rows(project, run)[0]
+    assert (coded["correct"], coded["recoded_by"], coded["feedback"]) == (True, "person", "Invalid")
+    codings.uncode(project, first["id"])
+    assert lab.rows(project, run)[0] == first
+
+
+def test_published_values_are_credited_and_kept_off_controls(project):
+    design = lab.design("premises-paper", sessions=2).with_control(
+        "Shuffled", {"order": "shuffled"}
+    )
+    cells = lab.cells(project, lab.run(project, design))
+    chart = views.draw("distance", cells, True)
+    overlays = [[m.y for m in panel.marks if isinstance(m, c.Published)] for panel in chart.panels]
+    assert (overlays[1], overlays[6]) == ([[0.89, 0.64, 0.50, 0.67, 0.72, 0.83]], [])
+    assert "Rane et al." in chart.keys[-1].label
+    assert [
+        (row["Task"], row["Mean"], row["GPT-4o"]) for row in views.draw("table-1", cells, True).data
+    ] == [
+        ("Ranked animals", 1, 0.97),
+        ("Random strings", 1, 0.92),
+        ("Reversed animals", 1, 0.78),
+    ]

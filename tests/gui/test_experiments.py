@@ -1,0 +1,217 @@
+"""Experiments built by clicks alone."""
+
+import re
+
+import pytest
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton
+from support import lab
+from support.driving import (
+    LEFT,
+    click,
+    dialog,
+    enter,
+    find,
+    keys,
+    open_tab,
+    pick,
+    press,
+    run_with,
+    select,
+    shown_tab,
+    start_from,
+    table_text,
+    until,
+    until_done,
+    words,
+)
+
+from puzzlebox.core.project import experiments, runs, subjects
+from puzzlebox.gui.run import sitting
+from puzzlebox.models.specs import PersonSpec
+
+
+def add_phase(window, kind, pairs, listed="", showings=0):
+    click(window, "Add phase")
+    select(window, "Kind", kind)
+    if len(listed) == 2:
+        select(window, "Order", "One pair after another")
+    select(window, "Pairs", pairs)
+    if listed:
+        enter(window, "Listed pairs", listed)
+    if showings:
+        enter(window, "Trials of each pair", showings)
+
+
+def blank_n_term(window):
+    start_from(window, "n-term task, blank")
+    open_tab(window, "Phases")
+
+
+def test_the_papers_second_experiment_from_a_blank_one(window, project):
+    blank_n_term(window)
+    add_phase(window, "Training, with feedback", "Adjacent pairs", showings=10)
+    add_phase(window, "Probes, without feedback", "All pairs")
+    assert experiments.all_experiments(project)[0].design == lab.design("n-term-paper")
+    open_tab(window, "Balance")
+    assert {tuple(row[3:]) for row in table_text(find(window, "Balance"))} == {
+        ("5", "5"),
+        ("1", "1"),
+    }
+    run_with(window, "Logical", "End anchor")
+    until_done(window)
+    logical, anchor = map(lab.means, lab.cells(project, *runs.all_runs(project)))
+    assert (logical["inner_pairs"], anchor["end_pairs"], anchor["inner_pairs"] < 0.65) == (
+        1,
+        1,
+        True,
+    )
+
+
+def test_list_linking_from_a_blank_one(window, project):
+    start_from(window, "n-term task, blank")
+    click(window, "New pseudowords")
+    click(window, "Words from a list")
+    enter(window, "Series length", 10)
+    open_tab(window, "Phases")
+    add_phase(
+        window, "Training, with feedback", "The pairs listed below", "AB BC CD DE FG GH HI IJ", 4
+    )
+    add_phase(window, "Probes, without feedback", "The pairs listed below", "CG DG DH")
+    add_phase(window, "Training, with feedback", "The pairs listed below", "EF", 20)
+    click(window, "Move earlier")
+    run_with(window, "Logical")
+    until_done(window)
+    rows = lab.rows(project, runs.get(project, 1))
+    assert [row["pair"] for row in rows[32:52]] == ["EF"] * 20
+    assert {(row["pair"], row["correct"]) for row in rows if row["phase"] == "probe"} == {
+        ("CG", True),
+        ("DG", True),
+        ("DH", True),
+    }
+
+
+def test_a_wrong_prompt_or_an_impossible_design_is_explained_and_cannot_run(window):
+    start_from(window, "n-term task, as published")
+    open_tab(window, "Prompts")
+    enter(window, "Trial", "{first} or {third}")
+    assert "{third} is not a placeholder" in words(window)
+    assert not find(window, "Run", QAbstractButton).isEnabled()
+    enter(window, "Trial", "<b>{first}</b> or {second}?")
+    assert re.search(r"<b>\w+</b> or \w+\?$", find(window, "Preview").toPlainText())
+    open_tab(window, "Design")
+    enter(window, "Series length", 9)
+    assert "has only 7" in words(window)
+    assert not find(window, "Run", QAbstractButton).isEnabled()
+    keys(window, "Ctrl+Z")
+    assert find(window, "Run", QAbstractButton).isEnabled()
+
+
+def test_the_design_check_offers_a_control_and_a_pilot_is_kept_apart(window, project):
+    start_from(window, "Three-term query")
+    open_tab(window, "Design check")
+    assert "Alphabet: not controlled" in words(window)
+    click(window, "Add the control “Random letters”")
+    assert "Alphabet: controlled" in words(window)
+    pick(window, "Add a control", "Change one setting…")
+    select(dialog(window), "Setting to change", "Instructions")
+    enter(dialog(window), "Instructions", "Be quick.")
+    click(dialog(window), "Add control")
+    run_with(window, "Random", button="Pilot")
+    until_done(window)
+    assert list(runs.get(project, 1).plan) == ["A vs C", "B vs D", "Random letters", "Control"]
+    open_tab(window, "Results")
+    assert [entry.title for entry in shown_tab(window).sidebar.entries] == [
+        "Pilots: Three-term query",
+        "Random (simulated, pilot)",
+    ]
+
+
+def sit(window, project, monkeypatch, design):
+    monkeypatch.setattr(sitting, "FEEDBACK_MS", 60)
+    window.workspace.study.start([lab.queue(project, design, PersonSpec())])
+    open_tab(window, "Run")
+    click(window, "Sit a session")
+    click(dialog(window), "Start")
+    return dialog(window)
+
+
+def test_a_person_sits_a_session_by_keys_and_clicks_and_can_leave_and_return(
+    window, project, monkeypatch
+):
+    seat = sit(
+        window, project, monkeypatch, lab.design(sessions=1, length=3, phases=[{"showings": 2}])
+    )
+    first = seat.sitting.request.options
+    press(seat, first[1])
+    assert seat.text.text() in ("Correct", "Incorrect")
+    click(seat, "Leave")
+    click(window, "Sit a session")
+    click(seat := dialog(window), "Start")
+    for key in ("1", "Left", "Right"):
+        until(lambda: ", " in seat.text.text())
+        keys(seat, key)
+    until(lambda: "Thank you" in seat.text.text())
+    click(seat, "Leave")
+    rows = lab.rows(project, run := runs.get(project, 1))
+    assert (run.state, [row["options"].index(row["choice"]) for row in rows]) == (
+        "finished",
+        [1, 0, 0, 1],
+    )
+    assert all(row["seconds"] > 0 and row["feedback"] for row in rows)
+
+
+def test_a_person_draws_an_arc_answer(window, project, monkeypatch):
+    seat = sit(
+        window,
+        project,
+        monkeypatch,
+        lab.design("arc-paper", prompting="zero-shot", smallest=1, attempts=1),
+    )
+    given = seat.sitting.request.shown.grid
+    QTest.mouseClick(seat.editor.grids.input.canvas, LEFT)
+    click(seat, "Copy input to output")
+    keys(seat, "X", "Y", "Ctrl+Z")
+    click(seat, "This is my answer")
+    assert lab.rows(project, runs.get(project, 1))[0]["choice"] == tuple(row[::-1] for row in given)
+
+
+@pytest.mark.parametrize(
+    ("title", "values"),
+    [
+        (
+            "Matching to sample",
+            {
+                "Criterion": 2,
+                "Trials in a block": 2,
+                "Double it up to": 3,
+                "Most blocks at one size": 1,
+                "Displays probed of each kind": 1,
+            },
+        ),
+        ("Numerosity", {"Training trials": 2}),
+        (
+            "Serial reversal",
+            {
+                "Reversals": 1,
+                "Criterion": 2,
+                "Out of the last": 2,
+                "Most trials of the reversing pair": 4,
+            },
+        ),
+        ("Conditioning", {"Trials of each cue": 2}),
+        ("Clever Hans", {"Training trials": 2, "Probes of each kind on each side": 1}),
+        ("Custom trials", {"Times each training trial is given": 1}),
+    ],
+)
+def test_the_other_paradigms_run_on_the_starter(window, project, starter, title, values):
+    start_from(window, title)
+    for name, value in values.items():
+        enter(window, name, value)
+    if title == "Numerosity":
+        click(window, "Remove the control Lines padded")
+    run_with(window, subjects.all_subjects(project)[0].name, button="Pilot")
+    until_done(window)
+    click(window, "See results")
+    assert shown_tab(window).chart.data
+    assert all(row["p_correct"] is not None for row in lab.rows(project, runs.get(project, 1)))

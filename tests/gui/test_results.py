@@ -1,0 +1,170 @@
+import json
+
+from pypdf import PdfReader
+from PySide6.QtCore import QPointF
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+from support import lab
+from support.driving import (
+    LEFT,
+    choosing,
+    click,
+    dialog,
+    enter,
+    find,
+    keys,
+    open_tab,
+    pick,
+    select,
+    settle,
+    shown_tab,
+    table_text,
+    words,
+)
+from support.mock_openai import completion
+
+from puzzlebox.core.analysis import views
+from puzzlebox.core.arc.encodings import ENCODINGS
+from puzzlebox.core.arc.library import PAPER, load_set
+from puzzlebox.core.project import figures, runs
+from puzzlebox.gui.tables import TextTable
+from puzzlebox.models.specs import EndpointSpec
+
+
+def results(window):
+    window.workspace.study.poll()
+    open_tab(window, "Results")
+    return shown_tab(window)
+
+
+def test_every_view_is_shown_and_a_click_opens_the_trials(window, project):
+    for subject in ("logical", "first-option"):
+        lab.run(project, lab.design(sessions=3), subject)
+    tab = results(window)
+    for name in views.offered(lab.cells(project, *runs.all_runs(project))):
+        open_tab(tab, views.VIEWS[name].group)
+        click(tab, views.VIEWS[name].title)
+        assert (tab.view, bool(tab.chart.panels)) == (name, tab.chart_page.view.isVisible())
+    open_tab(tab, "Accuracy")
+    view, target = tab.chart_page.view, tab.chart.panels[0].targets[5]
+    spot = view.mapFromScene(view.plots[0].vb.mapViewToScene(QPointF(target.x, 0.25)))
+    assert "Inner pairs: .50" in view.target_at(QPointF(spot)).text
+    QTest.mouseClick(view.viewport(), LEFT, pos=spot)
+    settle()
+    assert "36 trials" in words(tab)
+    select(tab, "Outcome", "Wrong")
+    assert {row[6] for row in table_text(tab.trials_page.table)} == {"✗ Wrong"}
+    assert tab.trials_page.conversation.toPlainText().count("[Next trial]") == 61
+
+
+def test_a_figure_of_three_panels_is_kept_and_redrawn_after_more_sessions(
+    window, project, tmp_path
+):
+    run = lab.run(project, lab.design(sessions=2), "random")
+    results(window)
+    click(window, "Export figure…")
+    sheet = dialog(window)
+    select(sheet, "Journal", "PLOS")
+    open_tab(sheet, "Panels")
+    pick(sheet, "Add a panel", "Learning: Curve")
+    pick(sheet, "Add a panel", "An ARC task…")
+    click(dialog(window), "Add")
+    open_tab(sheet, "Wording")
+    enter(sheet, "Proportion correct", "Accuracy (p)")
+    click(sheet, "Save the caption and source data beside it")
+    with choosing(tmp_path / "Figure 1.pdf"):
+        click(sheet, "Save…")
+    text = PdfReader(tmp_path / "Figure 1.pdf").pages[0].extract_text()
+    assert all(part in text for part in ("Accuracy (p)", "05f2a901", "n = 2 sessions"))
+    assert (tmp_path / "Figure 1 data.csv").exists()
+    click(sheet, "Copy")
+    assert QApplication.clipboard().image().width() == 2250
+    click(sheet, "Close")
+    runs.add_sessions(project, run.id, 1)
+    lab.finish(project, run.id)
+    pick(window, "Figures", "Accuracy")
+    assert "n = 3 sessions" in dialog(window).caption.toPlainText()
+    assert dialog(window).recipe == figures.all_figures(project)[1]
+
+
+def test_unreadable_replies_are_coded_blind(window, project, server):
+    server.script = [completion("<b>the earlier one</b>")] * 3
+    run = lab.run(
+        project, lab.design("three-term", query="A vs C"), EndpointSpec(address=server.address)
+    )
+    open_tab(results(window), "Trials")
+    click(window, "Code unreadable replies…")
+    coder = dialog(window)
+    assert (coder.reply.toPlainText(), run.subject in words(coder)) == (
+        "<b>the earlier one</b>",
+        False,
+    )
+    keys(coder, "2")
+    click(coder, "Undo the last")
+    keys(coder, "1", "0")
+    click(coder, "Close")
+    assert {(row["choice"], row["recoded_by"]) for row in lab.rows(project, run)} == {
+        ("A", "person"),
+        (None, "person"),
+    }
+
+
+def test_imported_replies_are_reviewed_by_keyboard(window, project, tmp_path):
+    task = load_set(PAPER)[17]
+    reply = "Nothing changes.\n" + ENCODINGS["digits"].write(task.test[0].input)
+    rows = [{"model": "Secret", "task_id": task.name, "attempt": n, "reply": reply} for n in (1, 2)]
+    (tmp_path / "replies.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    results(window)
+    with choosing(tmp_path / "replies.jsonl"):
+        pick(window, "Import", "Replies to ARC tasks…")
+    open_tab(window, "Review")
+    page = shown_tab(window).review_page
+    assert ("Copied the input" in words(page), "Secret" in words(page)) == (True, False)
+    assert len(page.views["Answer"].crossed) == reply.count("6")
+    keys(page, "3", "2")
+    click(page, "Correct the reading…")
+    QApplication.clipboard().setText(ENCODINGS["names"].write(task.test[0].output))
+    keys(dialog(window), "V")
+    click(dialog(window), "Save")
+    assert "Solved  ·  read by a person" in words(page)
+    open_tab(window, "Errors")
+    click(window, "Reasoning")
+    assert [row[2:] for row in table_text(find(window, "Results", TextTable))] == [
+        ["Right", "0", "1", "0", "0"],
+        ["Not right", "0", "0", "1", "0"],
+    ]
+    with choosing(tmp_path / "report.docx"):
+        pick(window, "Export data", "Report for Word…")
+    assert (tmp_path / "report.docx").stat().st_size > 30_000
+
+
+def test_animals_choices_are_imported_through_the_mapping_dialog(window, tmp_path):
+    (tmp_path / "Pigeons.csv").write_text(
+        "bird,pair,pecked\np1,AB,A\np1,BC,B\np1,CD,C\np1,DE,D\np1,DB,B\n"
+    )
+    results(window)
+    with choosing(tmp_path / "Pigeons.csv"):
+        pick(window, "Import", "Choices of animals or people…")
+    assert "Say which column" in words(dialog(window))
+    select(dialog(window), "Individual", "bird")
+    select(dialog(window), "Item chosen", "pecked")
+    assert "4 training trials and 1 probe; 100% correct" in words(dialog(window))
+    click(dialog(window), "Import")
+    assert (
+        shown_tab(window)
+        .chart_page.sentences.toPlainText()
+        .startswith("Pigeons: accuracy on inner pairs was 1.00")
+    )
+
+
+def test_a_session_is_excluded_from_the_log(window, project):
+    lab.run(project, lab.design(sessions=3))
+    tab = results(window)
+    open_tab(window, "Run")
+    click(window, "Notes and exclusion…")
+    click(dialog(window), "Exclude this session from the results")
+    dialog(window).reason.setText("power cut")
+    click(dialog(window), "Save")
+    assert "Excluded: power cut" in table_text(find(window, "Session log"))[0][-1]
+    open_tab(window, "Results")
+    assert "n = 2 sessions" in tab.chart.note

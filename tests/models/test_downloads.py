@@ -1,0 +1,164 @@
+"""Pulling weights from a hub on loopback."""
+
+import hashlib
+import json
+import shutil
+from types import SimpleNamespace
+
+import gguf
+import pytest
+from support.mock_hub import COMMIT
+from support.processes import cli, exported
+
+from puzzlebox.models import catalogue, keys, library
+from puzzlebox.models import hub as client
+from puzzlebox.models.errors import CancelledError, PuzzleboxError
+from puzzlebox.models.local.header import read_header
+from puzzlebox.models.specs import LocalSpec
+
+REPOSITORY = "lab/Tiny-GGUF"
+DATA = bytes(range(256)) * 4000
+
+
+@pytest.fixture
+def offer(hub):
+    hub.repositories[REPOSITORY] = {"tiny.Q8_0.gguf": DATA}
+    return catalogue.find_offer(REPOSITORY)
+
+
+def test_a_real_model_is_cut_at_60_percent_resumed_and_run(hub, weights, tmp_path):
+    data = next(weights("starter").glob("*.gguf")).read_bytes()
+    hub.repositories[REPOSITORY], cut = {"tiny.Q8_0.gguf": data}, int(len(data) * 0.6)
+    hub.serve_up_to = cut
+    assert "cannot be reached" in cli("models", "pull", REPOSITORY, ok=False).stderr
+    [_, listed] = json.loads(cli("models", "list", "--json").stdout)
+    assert (listed["state"], listed["path"]) == ("incomplete", None)
+    with pytest.raises(PuzzleboxError, match="is incomplete"):
+        LocalSpec(weights=listed["name"]).open()
+
+    hub.serve_up_to, hub.downloads = None, []
+    cli("models", "pull", listed["name"])
+    assert hub.downloads == [(COMMIT, "tiny.Q8_0.gguf", cut)]
+    cli("run", tmp_path / "s.puzzlebox", "--template", "three-term", "--subject", listed["name"])
+    assert [row["status"] for row in exported(tmp_path / "s.puzzlebox")] == ["answered"] * 4
+    spec = LocalSpec(weights=listed["name"])
+    source = library.provenance(spec, read_header(library.locate(spec)))
+    assert (source["revision"], source["sha256"]) == (COMMIT, [hashlib.sha256(data).hexdigest()])
+
+
+def test_a_real_model_in_two_shards_runs_only_when_both_are_there(hub, weights, tmp_path):
+    reader = gguf.GGUFReader(next(weights("starter").glob("*.gguf")))
+    writer = gguf.GGUFWriter(tmp_path / "tiny-Q8_0.gguf", "llama", split_max_tensors=150)
+    for name, field in reader.fields.items():
+        if not name.startswith("GGUF.") and name != "general.architecture":
+            writer.add_key_value(name, field.contents(), field.types[0], *field.types[1:])
+    for tensor in reader.tensors:
+        writer.add_tensor(tensor.name, tensor.data, raw_dtype=tensor.tensor_type)
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.write_tensors_to_file()
+    writer.close()
+    hub.repositories[REPOSITORY] = {
+        f"Q8_0/{p.name}": p.read_bytes() for p in tmp_path.glob("*.gguf")
+    }
+    pulled = library.pull(catalogue.find_offer(REPOSITORY))
+    spec = LocalSpec(weights=pulled.offer.name)
+    pulled.files[1].unlink()
+    assert not library.is_ready(spec)
+    hub.downloads.clear()
+    library.obtain(spec)
+    assert [path for _, path, _ in hub.downloads] == ["Q8_0/tiny-Q8_0-00002-of-00002.gguf"]
+    cli("run", tmp_path / "s.puzzlebox", "--template", "three-term", "--subject", pulled.offer.name)
+
+
+def test_offers_group_shards_and_hide_what_is_no_model(hub):
+    names = [
+        "m-Q4_K_M.gguf",
+        "m.IQ3_XXS.gguf",
+        "mmproj-f16.gguf",
+        "README.md",
+        "m-f16-00001-of-00002.gguf",
+    ]
+    names += [f"Q8_0/m-Q8_0-0000{n}-of-00002.gguf" for n in (2, 1)]
+    hub.repositories[REPOSITORY] = dict.fromkeys(names, b"12345")
+    found = {o.quantization: (len(o.files), o.size) for o in catalogue.offers(REPOSITORY)}
+    assert found == {"Q4_K_M": (1, 5), "IQ3_XXS": (1, 5), "Q8_0": (2, 10)}
+    assert client.search("tiny") == [(REPOSITORY, 1234)]
+
+
+@pytest.mark.parametrize(
+    "pasted",
+    [
+        " lab/Tiny-GGUF\n",
+        "https://huggingface.co/lab/Tiny-GGUF",
+        "hf.co/lab/Tiny-GGUF:Q4_K_M",
+        "huggingface.co/lab/Tiny-GGUF/blob/main/a.gguf?download=true",
+    ],
+)
+def test_a_pasted_address_names_its_repository(pasted):
+    assert client.repository_name(pasted) == REPOSITORY
+
+
+def test_corrupt_bytes_of_the_right_size_are_caught(hub, offer):
+    hub.corrupt = True
+    with pytest.raises(PuzzleboxError, match="checksum"):
+        library.pull(offer)
+    assert not library.find(offer.name).complete
+    hub.corrupt = False
+    assert library.pull(offer).files[0].read_bytes() == DATA
+
+
+def test_pausing_keeps_what_has_arrived(hub, offer):
+    said = []
+
+    def pause_half_way(progress):
+        said.append(progress.text)
+        if progress.done > len(DATA) / 2:
+            raise CancelledError
+
+    hub.trickle = True
+    with pytest.raises(CancelledError):
+        library.pull(offer, pause_half_way)
+    assert "MB/s" in said[-1]
+    assert "left" in said[-1]
+    assert library.pull(offer).files[0].read_bytes() == DATA
+    assert hub.downloads[-1][2] > len(DATA) / 2
+    library.delete(library.find(offer.name))
+    assert library.installed() == []
+
+
+def test_a_full_disk_is_refused_before_any_download(hub, offer, monkeypatch):
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=1000))
+    with pytest.raises(PuzzleboxError, match="the disk has only"):
+        library.pull(offer)
+    assert hub.downloads == []
+
+
+def test_a_gated_repository_asks_for_a_token(hub, offer):
+    hub.token = "hf_secret"
+    with pytest.raises(client.TokenNeededError):
+        library.pull(offer)
+    keys.save(keys.hub_address(), " hf_secret\n")
+    assert library.pull(offer).complete
+
+
+def test_unknown_and_unconvertible_repositories_are_explained(hub):
+    hub.repositories["lab/Big"] = {"model.safetensors": b"1", "config.json": b"{}"}
+    with pytest.raises(PuzzleboxError, match="converts only SmolLM2"):
+        catalogue.offers("lab/Big")
+    with pytest.raises(PuzzleboxError, match="no public model called lab/None"):
+        catalogue.offers("lab/None")
+
+
+def test_with_no_network_the_run_waits_to_be_resumed(hub, tmp_path, request):
+    hub.offline, path = True, tmp_path / "s.puzzlebox"
+    assert "cannot be reached" in cli("run", path, "--template", "three-term", ok=False).stderr
+    request.getfixturevalue("starter")
+    cli("resume", path)
+    assert len(exported(path)) == 4
+
+
+def test_the_catalogue_has_the_papers_models_at_8_bits():
+    papers = [e for e in catalogue.entries().values() if "ARC paper" in e.group]
+    assert [entry.quantization for entry in papers] == ["Q8_0"] * 4
+    assert all(client.repository_name(e.repository) for e in catalogue.entries().values())

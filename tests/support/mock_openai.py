@@ -1,0 +1,56 @@
+"""An OpenAI-compatible server that can be told to misbehave."""
+
+import json
+import threading
+import time
+
+from support.loopback import Loopback
+
+
+def completion(content="dax", finish="stop", tokens=20, **message):
+    return {
+        "model": "mock-2026-01-01",
+        "system_fingerprint": "fp_1",
+        "choices": [{"message": {"content": content, **message}, "finish_reason": finish}],
+        "usage": {"prompt_tokens": tokens, "completion_tokens": 2},
+    }
+
+
+def error(message, code=None, param=None):
+    return {"error": {"message": message, "code": code, "param": param}}
+
+
+class MockOpenAI(Loopback):
+    """Answers with the prompt's last word, after working through `script`."""
+
+    def __init__(self):
+        super().__init__()
+        self.address = f"{self.url}/v1"
+        self.script = []  # each is a body, (body, status, headers), or a function of the exchange
+        self.requests, self.headers, self.times = [], [], []
+        self.latency = 0.0
+        self.context = 10**9  # beyond this it silently drops tokens
+        self.most_at_once = self._at_once = 0
+        self._lock = threading.Lock()
+
+    def respond(self, exchange):
+        request = json.loads(exchange.rfile.read(int(exchange.headers["Content-Length"])))
+        with self._lock:
+            self.requests.append(request)
+            self.headers.append({name.lower(): value for name, value in exchange.headers.items()})
+            self.times.append(time.monotonic())
+            step = self.script.pop(0) if self.script else self.usual(request)
+            self._at_once += 1
+            self.most_at_once = max(self.most_at_once, self._at_once)
+        time.sleep(self.latency)
+        with self._lock:
+            self._at_once -= 1
+        if callable(step):
+            step(exchange)
+        else:
+            exchange.send(*step if isinstance(step, tuple) else [step])
+
+    def usual(self, request):
+        tokens = sum(len(message["content"].split()) + 4 for message in request["messages"])
+        word = request["messages"][-1]["content"].split()[-1].strip("?")
+        return completion(word, tokens=min(tokens, self.context))

@@ -1,0 +1,76 @@
+"""Real child processes for the tests. Each is ended by its own handle."""
+
+import json
+import socket
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+CLI = Path(sys.executable).with_name("puzzlebox-cli")
+RPC_SERVER = """
+import ctypes, sys
+from puzzlebox.models.local import backend
+[processor] = backend.devices().values()
+text, size = ctypes.c_char_p, ctypes.c_size_t
+serve = backend.ggml("ggml_backend_rpc_start_server", None, text, text, size, size, ctypes.c_void_p)
+serve(b"127.0.0.1:" + sys.argv[1].encode(), None, 1, 1, (ctypes.c_void_p * 1)(processor))
+"""
+
+
+def cli(*arguments, ok=True, env=None):
+    """The finished command. A refusal must be a message, never a traceback."""
+    done = subprocess.run([CLI, *map(str, arguments)], capture_output=True, text=True, env=env)
+    assert "Traceback" not in done.stderr, done.stderr
+    assert (done.returncode == 0) == ok, done.stdout + done.stderr
+    return done
+
+
+def exported(path, table="trials"):
+    out = path.with_name(f"{path.stem}-{table}.jsonl")
+    cli("export", path, table, out)
+    return [json.loads(line) for line in out.read_text().splitlines()]
+
+
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.02)
+    return result
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def running(*command, port=None):
+    process = subprocess.Popen(
+        [*map(str, command)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
+
+    def listening():
+        assert process.poll() is None, "the server ended"
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    try:
+        if port:
+            wait_for(listening)
+        yield process
+    finally:
+        process.kill()
+        process.wait()
+
+
+@contextmanager
+def rpc_devices(count):
+    with ExitStack() as servers:
+        ports = []
+        for _ in range(count):
+            ports.append(port := free_port())
+            servers.enter_context(running(sys.executable, "-c", RPC_SERVER, port, port=port))
+        yield ports
