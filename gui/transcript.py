@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from PySide6.QtCore import QEvent
 from PySide6.QtGui import QFont, QTextBlockFormat, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QTextEdit
 
@@ -18,10 +19,20 @@ class Transcript(QTextEdit):
         super().__init__(readOnly=True, undoRedoEnabled=False, tabChangesFocus=True)
         self.setAccessibleName(name)
 
-    def is_being_read(self) -> bool:
-        """Whether the user has scrolled back, so that new trials should not move the text."""
+        self._held = False  # the user has scrolled back, so new trials must not move the text
+        self._latest: Sequence[Mapping[str, Any]] = ()
+        self.verticalScrollBar().actionTriggered.connect(self._scrolled)
+
+    def _scrolled(self) -> None:
         bar = self.verticalScrollBar()
-        return self.underMouse() and bar.value() < bar.maximum() - 20
+        self._held = (
+            bool(self._latest) and self.underMouse() and bar.sliderPosition() < bar.maximum()
+        )
+
+    def leaveEvent(self, event: QEvent) -> None:
+        if self._held:
+            self._held = False
+            self.show_trials(self._latest)
 
     def _begin(self) -> QTextCursor:
         self.clear()
@@ -59,6 +70,9 @@ class Transcript(QTextEdit):
 
     def show_trials(self, trials: Sequence[Mapping[str, Any]]) -> None:
         """Newest last."""
+        self._latest = trials
+        if self._held:
+            return
         cursor = self._begin()
         for trial in trials:
             self._paragraph(cursor, 10)

@@ -90,14 +90,14 @@ def solved(cells: Sequence[Cell], published: bool = False) -> c.Chart:
 
 
 def solved_table(cells: Sequence[Cell], published: bool = False) -> c.Chart:
-    def line(subject: str, condition: str, count: float, tasks: int, source: str) -> dict[str, Any]:
-        interval = stats.exact_interval(round(count), tasks)
+    def line(subject: str, condition: str, scores: Sequence[float], source: str) -> dict[str, Any]:
+        count, tasks, interval = sum(scores), len(scores), stats.estimate(scores).interval
         return {
             "Subject": subject,
             "Condition": condition,
             "Solved": f"{count:.4g}",
             "Of": tasks,
-            "95% CI": f"[{interval[0]:.0%}, {interval[1]:.0%}]",
+            "95% CI": interval and f"[{interval[0]:.0%}, {interval[1]:.0%}]",
             "Note": source,
         }
 
@@ -111,19 +111,26 @@ def solved_table(cells: Sequence[Cell], published: bool = False) -> c.Chart:
             for e in values_in([cell], "encoding", {})
             if e in ENCODINGS
         ]
-        rows.append(
-            line(cell.run.label, cell.condition, scores.sum(), len(scores), "; ".join(notes))
-        )
+        rows.append(line(cell.subject, cell.condition, list(scores), "; ".join(notes)))
     for credit, models in SOURCE["arc"].items() if published else ():
         for model, counts in models.items():
             rows += [
-                line(model, how, n, 50, credit)
+                line(model, how, [1] * n + [0] * (50 - n), credit)
                 for how, n in zip(("Zero-shot", "Chain of thought"), counts, strict=True)
             ]
     caption = "Tasks solved in at least one attempt, for every condition that was run."
     return c.Chart(
-        "Tasks solved", [], caption=caption, note="Intervals are exact; n counts tasks.", data=rows
+        "Tasks solved",
+        [],
+        caption=caption,
+        note="Intervals are over tasks, and exact unless several sessions differ.",
+        data=rows,
     )
+
+
+def _blues(values: Sequence[Sequence[float | None]], texts: Sequence[Sequence[str]]) -> c.Heat:
+    """From white at 0, since there is no chance level to diverge from."""
+    return c.Heat([[v if v is None else 0.5 + v / 2 for v in row] for row in values], texts)
 
 
 def tasks(cells: Sequence[Cell], published: bool = False) -> c.Chart:
@@ -145,7 +152,7 @@ def tasks(cells: Sequence[Cell], published: bool = False) -> c.Chart:
         ["" if v is None else {0.0: "×", 1.0: "✓"}.get(v, decimal(v)) for v in row]
         for row in values
     ]
-    canvas.add(c.Heat(values, texts))
+    canvas.add(_blues(values, texts))
     canvas.finish_panel("", *heat_axes("Task", names, "", [cell_name(cell) for cell in cells]))
     caption = (
         f"Who solved which task. Of {count_text(len(totals), 'task')}, {(totals > 0).sum():,} "
@@ -153,7 +160,7 @@ def tasks(cells: Sequence[Cell], published: bool = False) -> c.Chart:
     )
     return replace(
         canvas.chart("Tasks", caption, "", [], 1),
-        note="Each cell is one task. An empty cell was not run.",
+        note="Each cell is one task. A grey cell was not run.",
     )
 
 
@@ -161,11 +168,15 @@ def _grouped(
     cells: Sequence[Cell], groups: Callable[[Cell], Mapping[str, Mapping[str, Any]]]
 ) -> Canvas:
     canvas = Canvas(cells, unit="task")
-    names = list(dict.fromkeys(name for cell in cells for name in groups(cell)))
+    names = [
+        name
+        for name in groups(cells[0])
+        if any(len(cell.where(groups(cell)[name])) for cell in cells)
+    ]
     for title, group in by_condition(cells).items():
         for cell, offset, width in side_by_side(group):
-            for name, where in groups(cell).items():
-                _count_bar(canvas, cell, names.index(name) + offset, width, name, where)
+            for x, name in enumerate(names):
+                _count_bar(canvas, cell, x + offset, width, name, groups(cell)[name])
         canvas.finish_panel(title, category_axis("", names), proportion_axis())
     _same_heights(canvas)
     return canvas
@@ -192,7 +203,7 @@ def priors(cells: Sequence[Cell], published: bool = False) -> c.Chart:
         tagged = {
             prior.capitalize(): {"priors": [t for t in tags if prior in t]} for prior in PRIORS
         }
-        return {**tagged, "Not tagged": {"priors": ""}}
+        return {**tagged, "Not tagged": {"priors": [""]}}
 
     caption = (
         "Tasks solved, by the priors that they are tagged with on the Stimuli tab. A task can "
@@ -214,9 +225,8 @@ def failures(cells: Sequence[Cell], published: bool = False) -> c.Chart:
             estimate = stats.estimate(_by_task(cell, cell.trials["failure"].eq(kind)))
             canvas.note(cell, x, y, name, estimate, {"failure": kind})
             values[y].append(estimate.mean)
-    shades = [[0.5 + (value or 0) / 2 for value in row] for row in values]
     canvas.add(
-        c.Heat(shades, [[decimal(value) if value else "" for value in row] for row in values])
+        _blues(values, [[decimal(value) if value else "" for value in row] for row in values])
     )
     canvas.finish_panel(
         "", *heat_axes("", list(kinds.values()), "", [cell_name(cell) for cell in cells])
@@ -268,7 +278,7 @@ def reasoning(cells: Sequence[Cell], published: bool = False) -> c.Chart:
             }
             rows.append(
                 {
-                    "Subject": cell.run.label,
+                    "Subject": cell.subject,
                     "Condition": cell.condition,
                     "Answer": answer,
                     **counts,

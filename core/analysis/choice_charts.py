@@ -77,7 +77,7 @@ def factors(cells: Sequence[Cell], published: bool = False) -> c.Chart:
 
 
 def replies(cells: Sequence[Cell], published: bool = False) -> c.Chart:
-    canvas = Canvas(cells)
+    canvas = Canvas(cells, proportions=False)  # a share of none needs no binomial interval
     seen = {"answered", "unreadable"}.union(*(cell.trials["status"].unique() for cell in cells))
     statuses = {status: name for status, name in STATUSES.items() if status in seen}
     for title, group in by_condition(cells).items():

@@ -1,7 +1,8 @@
 """A run's trials as a table, and the scores that statistics are computed from."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -19,7 +20,7 @@ T = TypeVar("T")
 Scores: TypeAlias = "pd.Series[float]"
 COLUMNS = (
     "id", "condition", "session", "excluded", "trial", "phase", "status", "correct",
-    "p_correct", "option_share", "rating", "factors",
+    "p_correct", "option_share", "rating", "recoded_by", "factors",
 )  # fmt: skip
 CHOSE_FIRST = "choice = option_1"
 NUMBERS = {
@@ -39,6 +40,7 @@ class Cell:
     run: Run
     condition: str
     trials: pd.DataFrame
+    subject: str  # the run's label, numbered if another run on show has the same
     _results: dict[object, Any] = field(default_factory=dict)
 
     def once(self, analyse: Callable[..., T], *arguments: Any) -> T:
@@ -76,9 +78,8 @@ class Cell:
         """Whether its sessions were the same requests again, which add nothing to the sample."""
         run = self.run
         repeated = run.plan[self.condition].same_prompts and run.sessions > 1
-        return repeated and not (
-            run.design.responding.temperature or run.simulated or run.by_person
-        )
+        sampled = run.design.responding.temperature or not getattr(run.spec, "send_sampling", True)
+        return repeated and not (sampled or run.simulated or run.by_person)
 
     def where(self, values: Mapping[str, Any]) -> pd.DataFrame:
         return select(self.trials, values)
@@ -111,9 +112,9 @@ class Cell:
         chosen = self.where(where)
         if chosen.empty or column not in chosen:
             return {}
-        values = 1 - chosen["correct"] if score == "errors" else chosen[score]
+        values = 1 - chosen["correct"] if score == "errors" else chosen[score].astype(float)
         groups = values.groupby([chosen[column], chosen["session"]], observed=True)
-        table = (groups.sum() if score == "errors" else groups.mean()).dropna()
+        table = (groups.sum(min_count=1) if score == "errors" else groups.mean()).dropna()
         return {
             int(value) if isinstance(value, float) else value: part.droplevel(0).iloc[
                 : 1 if self.copies else None
@@ -136,7 +137,7 @@ class RunData:
         kept = self.trials[self.trials["excluded"] == 0]
         groups = dict(iter(kept.groupby("condition", observed=True)))
         return [
-            Cell(self.path, self.run, name, groups[name])
+            Cell(self.path, self.run, name, groups[name], self.run.label)
             for name in self.run.plan
             if name in groups
         ]
@@ -157,7 +158,7 @@ def _compact(rows: list[Any]) -> pd.DataFrame:
     part = pd.DataFrame(rows, columns=[*COLUMNS, "chose_first"], dtype=object)
     codes, kinds = pd.factorize(part.pop("factors"))
     factors = pd.DataFrame([trials.parse_factors(text) for text in kinds]).iloc[codes]
-    for name in ("condition", "phase", "status", "rating"):
+    for name in ("condition", "phase", "status", "rating", "recoded_by"):
         part[name] = part[name].astype("category").astype(object)
     part = part.astype(NUMBERS | dict.fromkeys(("id", "session", "excluded", "trial"), "int32"))
     return pd.concat([part, factors.reset_index(drop=True)], axis=1)
@@ -182,7 +183,14 @@ def load(project: Project, run: Run, earlier: RunData | None = None) -> RunData:
 
 
 def all_cells(some_runs: Sequence[RunData]) -> list[Cell]:
-    return [cell for data in some_runs for cell in data.cells]
+    uses = Counter(data.run.label for data in some_runs)
+    return [
+        cell
+        if uses[cell.subject] == 1
+        else replace(cell, subject=f"{cell.subject}, run {cell.run.id}")
+        for data in some_runs
+        for cell in data.cells
+    ]
 
 
 def load_cells(project: Project, some_runs: Sequence[Run]) -> list[Cell]:

@@ -74,9 +74,12 @@ def trials_to_learn(cells: Sequence[Cell], published: bool = False) -> c.Chart:
                     last_error = cell.by_session(table["showing"] * table["correct"].ne(1), "max")
                     canvas.bar(cell, x + offset, width, pair, last_error, where)
         canvas.finish_panel(
-            title, category_axis("Pair", pairs), canvas.count_axis("Showings to the last error")
+            title, category_axis("Pair", pairs), canvas.count_axis("Showings until always right")
         )
-    caption = "How many showings of a pair it took until the subject was always right."
+    caption = (
+        "How many showings of a pair it took until the subject was always right. A trial without "
+        "an answer is not right."
+    )
     return canvas.chart("Trials to learn", caption, "Means with 95% CIs; dots are sessions.")
 
 

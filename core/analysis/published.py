@@ -50,7 +50,7 @@ def table_1(cells: Sequence[Cell], published: bool = False) -> c.Chart:
                     {"GPT-4o": entry["accuracy"], "GPT-4o SD": entry["sd"]} if published else {}
                 )
                 rows.append({**names, **estimate_columns(stats.estimate(scores)), **theirs})
-    caption = "Accuracy on the tasks of Rane et al.'s Table 1, pooled over any other factor."
+    caption = "Accuracy on the tasks of Rane et al.'s Table 1, pooled over operators and wordings."
     note = "SD and n are of sessions." + published * (
         " GPT-4o's values are from Rane et al. (2025); its n-term SD appears to be of trials."
     )

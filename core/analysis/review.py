@@ -30,7 +30,8 @@ def attempts(cells: Sequence[Cell], selection: str) -> list[int]:
 
 def unread_choices(cells: Sequence[Cell]) -> list[int]:
     unread = {"status": ["unreadable", "cut_off"]}
-    return _shuffled(cell.where(unread) for cell in cells if "task_id" not in cell.trials)
+    tables = (cell.where(unread) for cell in cells if "task_id" not in cell.trials)
+    return _shuffled(table[table["recoded_by"] != "person"] for table in tables)
 
 
 def attempt_text(row: Mapping[str, Any], task: Task) -> str:

@@ -1,6 +1,7 @@
 """Charts of the probes on a ranked series."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -68,7 +69,7 @@ def distance_effect(cells: Sequence[Cell], published: bool = False) -> c.Chart:
             baseline = scores.pop(1, NO_SCORES).mean()
             gains = {d: (at - baseline).dropna() for d, at in scores.items()}
             gains = {d: gain for d, gain in gains.items() if len(gain)}
-            look = canvas.keys[cell.run.id].look
+            look = INFERRED if alone else canvas.keys[cell.run.id].look
             for d, gain in gains.items():
                 spread = [d + offset / 2 + dx for dx in jitter(min(len(gain), MOST_POINTS), 0.12)]
                 canvas.add(c.Points(spread, list(gain.iloc[:MOST_POINTS]), look))
@@ -92,7 +93,8 @@ def distance_effect(cells: Sequence[Cell], published: bool = False) -> c.Chart:
         "longer distances, so knowing them alone makes this line rise."
     )
     marks = "Dots are sessions; the line is a GLM with its 95% band, clustered by session."
-    return canvas.chart("Distance effect", caption, marks)
+    keys = [replace(key, look=c.Look(PINK)) for key in canvas.keys.values()] if alone else None
+    return canvas.chart("Distance effect", caption, marks, keys)
 
 
 def by_distance(pair: str) -> tuple[int, str]:

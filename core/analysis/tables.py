@@ -57,7 +57,7 @@ def measures(cells: Sequence[Cell], published: bool = False) -> c.Chart:
         for row in summary_rows(cell):
             interval = None if row["ci_low"] is None else (row["ci_low"], row["ci_high"])
             rows.append({
-                "Subject": cell.run.label, "Condition": cell.condition, "Trials": titles[row["measure"]],
+                "Subject": cell.subject, "Condition": cell.condition, "Trials": titles[row["measure"]],
                 **estimate_columns(stats.Estimate(row["mean"], row["n"], interval, row["sd"])),
                 "p": _p(row["p_holm"] or row["p"]), "Against chance": row["verdict"].capitalize(),
             })  # fmt: skip
@@ -158,7 +158,7 @@ def comparison_sentences(cells: Sequence[Cell]) -> list[str]:
     found = compare(cells)
     sentences = [
         f"{cell_name(one.first)} scored {decimal(abs(one.difference.mean))} {one.test.verdict} "
-        f"{cell_name(one.second)} on {one.measure.phrase}, {_test_words(one)}."
+        f"{cell_name(one.second)} {one.measure.when}, {_test_words(one)}."
         for one in found
         if one.test.verdict != "inconclusive"
     ]

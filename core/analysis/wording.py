@@ -59,7 +59,7 @@ def test_text(test: Test) -> str:
 
 def cell_name(cell: Cell) -> str:
     only = cell.condition == ONLY_CONDITION and len(cell.run.plan) == 1
-    return cell.run.label if only else f"{cell.run.label}, {cell.condition}"
+    return cell.subject if only else f"{cell.subject}, {cell.condition}"
 
 
 def estimate_columns(estimate: Estimate) -> dict[str, Any]:
@@ -105,8 +105,7 @@ def accuracy_sentence(cell: Cell) -> str:
     measure = cell.measure
     if measure.unit == "task":
         return _solved_sentence(cell, measure)
-    trials = measure.title.lower() if measure.title.startswith("During") else f"on {measure.phrase}"
-    parts = [against_chance(cell, f"accuracy {trials}", cell.scores(measure))]
+    parts = [against_chance(cell, f"accuracy {measure.when}", cell.scores(measure))]
     if len(first := cell.scores(measure, repeat=1)) and cell.trials["repeat"].max() > 1:
         parts.append(f"On each pair's first showing it was {estimate_text(stats.estimate(first))}.")
     for one, other in cell.kind.contrasts:

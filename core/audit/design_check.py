@@ -90,7 +90,9 @@ def play(frozen: FrozenDesign, condition: str, names: Sequence[str], report: Rep
 
 def check(project: Project, design: Design, report: Report = no_report) -> DesignCheck | None:
     """None for a paradigm that has no shortcuts."""
-    if not (shortcuts := design.kind.shortcuts):
+    if not (
+        shortcuts := [name for name in design.kind.shortcuts if not SHORTCUTS[name].needs_lists]
+    ):
         return None
     frozen, names = stimuli.freeze(project, design), ["logical", *shortcuts]
     own = {condition: play(frozen, condition, names, report) for condition in frozen.conditions}

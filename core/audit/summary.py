@@ -67,10 +67,10 @@ def claim(cell: Cell) -> str:
         )
     if stats.compare_with(cell.scores(measure), cell.chance).verdict != "above":
         return (
-            f"Accuracy on {measure.phrase} was not shown to be above chance, so there is no "
+            f"Accuracy {measure.when} was not shown to be above chance, so there is no "
             "evidence of the ability, whichever shortcuts are ruled out."
         )
-    text = f"Accuracy on {measure.phrase} was above chance"
+    text = f"Accuracy {measure.when} was above chance"
     if consistent := _named(cell, "consistent"):
         text += f", but the choices are consistent with: {consistent}"
     if open_ones := _named(cell, "cannot_tell"):
@@ -152,10 +152,7 @@ def principles(group: Sequence[Cell]) -> dict[str, list[str]]:
         "3. Failure types": each(_failure_types),
         "4. What may be claimed": each(claim),
         "5. Limits of the apparatus": each(
-            lambda cell: (
-                " ".join(cautions(cell))
-                or "Every trial was answered, with its whole history in view."
-            )
+            lambda cell: " ".join(cautions(cell)) or "Every trial was answered."
         ),
     }
 

@@ -59,6 +59,8 @@ def _tallies(cell: Cell, names: Sequence[str], report: Report) -> dict[str, list
     audited = cell.where(cell.kind.audited)
     wanted = set((audited if len(audited) else cell.trials)["id"].tolist())
     tallies: dict[str, list[Tally]] = {name: [] for name in names}
+    # A subject may remember what it was taught and use a shortcut for the rest.
+    recall = [SHORTCUTS[name].rule for name in names if name in ("pair-memory", "number-memory")]
     for session in sessions_of(cell, MOST_SESSIONS):
         report(Progress("Playing the shortcuts"))
         follower = Follower(Memory)
@@ -67,16 +69,17 @@ def _tallies(cell: Cell, names: Sequence[str], report: Report) -> dict[str, list
             if seen.id not in wanted or seen.choice is None:
                 continue
             memory = follower.mind_for(seen.request)
+            recalled = any(rule(memory, seen.request) for rule in recall)
             for rule, tally in playing:
                 prediction = rule(memory, seen.request)
+                tally.predicted += prediction is not None
+                tally.agreed += prediction == seen.choice
+                if recalled or prediction == seen.expected:
+                    continue
                 if prediction is None:
                     tally.guesses += 1
                     tally.allowed += 1 / len(seen.request.options)
                 else:
-                    tally.predicted += 1
-                    tally.agreed += prediction == seen.choice
-                    if prediction == seen.expected:
-                        continue
                     tally.conflicts += 1
                     tally.allowed += LAPSES
                 tally.right += seen.choice == seen.expected
@@ -98,6 +101,7 @@ def find(cell: Cell, report: Report = no_report) -> list[Finding]:
     names = [name for name in cell.kind.shortcuts if cell.sides_known or name not in SIDES]
     tallies = _tallies(cell, names, report)
     telling = {name: [t for t in tallies[name] if t.telling] for name in names}
+    names = [name for name in names if telling[name] or not SHORTCUTS[name].needs_lists]
     tested = {name: p for name in names if (p := _p_better(telling[name])) is not None}
     corrected = dict(zip(tested, stats.holm(list(tested.values())), strict=True))
     findings = []

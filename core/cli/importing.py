@@ -19,7 +19,7 @@ from puzzlebox.core.records import column_name, read_records
 from puzzlebox.core.spreadsheets import read_sheet
 from puzzlebox.core.stimuli import list_import, trial_import
 from puzzlebox.core.stimuli.checks import list_warnings
-from puzzlebox.core.stimuli.sets import WordList
+from puzzlebox.core.stimuli.sets import WordList, trials_text
 from puzzlebox.models.errors import PuzzleboxError
 from puzzlebox.models.units import count_text
 
@@ -58,7 +58,7 @@ def _import_one(editor: Editor, source: Path, others: Sequence[Path]) -> str:
         notes, size = loaded.failures + loaded.warnings(), count_text(len(loaded.tasks), "task")
     elif rows := trial_import.trials_if_any(source):
         set_id = stimuli.add_table(editor, source.stem, rows)
-        notes, size = [], count_text(len(rows), "trial")
+        notes, size = [], trials_text(rows)
     else:
         sheet = read_sheet(source)
         found = list_import.extract(sheet, list_import.guess_layout(sheet))
@@ -116,6 +116,7 @@ def import_animal_choices(
         "Columns: "
         + ", ".join(f"{part} = {name}" for part in named if (name := getattr(columns, part)))
     )
+    click.echo(choices.describe(individuals))
     with opened_or_new(path) as project:
         _announce(project, choices.import_choices(project, source, subject, individuals))
 

@@ -135,7 +135,7 @@ def facts_of(project: Project, run: Run, cells: Sequence[Cell]) -> Facts:
     ]
     memory = (
         "A session was one conversation: earlier trials stayed in view, and nothing was carried "
-        "between sessions. A branched probe saw the training but no other probe."
+        "between sessions. Probes that the settings call branched saw the training but no other probe."
         if trials.has_history(project, run.id)
         else "Every trial was a conversation of its own."
     )

@@ -43,6 +43,10 @@ def _flat(facts: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str
 
 def run_record(project: Project, run: Run) -> list[tuple[str, str, str]]:
     """(part, fact, value)."""
+    if not run.can_go_on:  # its design only says how to analyse it
+        return [
+            ("Subject", *fact) for fact in (*_flat(run.identity or {}), *setting_facts(run.spec))
+        ]
     design = run.design.changed(sessions=run.sessions)
     first, *others = design.conditions()
     shared = list(setting_facts(first.settings))

@@ -28,7 +28,8 @@ STATISTICS = (
     "The session was the unit of analysis. Accuracy among answered trials was tested against chance "
     "with a two-sided t test on session means, or a sign-flip test where every session scored the "
     "same, and for equivalence within ±.10 with two one-sided tests. Further measures and "
-    "comparisons have Holm's correction. For ARC the unit was the task, with exact binomial intervals."
+    "comparisons have Holm's correction. For ARC the unit was the task, with exact binomial "
+    "intervals (t intervals where a task's sessions differed)."
 )
 SHOWN_TURNS = 6
 FIGURES = ("accuracy", "distance", "factors", "arc-solved", "arc-failures")

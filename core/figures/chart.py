@@ -6,9 +6,10 @@ from typing import Any
 
 from puzzlebox.core.arc.grid import Grid
 
-# Okabe and Ito's palette, which colour-blind readers can tell apart, with grey in place of black.
+# Okabe and Ito's palette, which colour-blind readers can tell apart, with Paul Tol's indigo
+# (lightened) and olive in place of its black and yellow.
 SUBJECT_COLOURS = (
-    "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#7F7F7F", "#D4C322",
+    "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#6655BB", "#999933",
 )  # fmt: skip
 INK = "ink"  # the colour of text: black on paper, light in a dark window
 GREY = "#999999"

@@ -59,6 +59,14 @@ def page_for(chart: Chart, style: FigureStyle) -> Page:
     width = style.width_mm or preset["widths_mm"][wide]
     row = min(max(0.72 * width / chart.columns, 32), 62)
     lines = max((len(panel.y.ticks) for panel in chart.panels), default=0)
+    letter = (style.font_pt or preset["font_pt"]) * 0.19  # mm, roughly
+    slanted = [  # labels whose words do not fit side by side are set at 45°, which takes height
+        max(len(text) for _, text in ticks) * letter * 0.7
+        for ticks in (panel.x.ticks for panel in chart.panels)
+        if len(ticks) * letter * max((len(w) for _, t in ticks for w in t.split()), default=0)
+        > width / chart.columns - 14
+    ]
+    row += max(slanted, default=0)
     natural = 4 + chart.rows * max(row, 20 + 7 * lines if lines > 8 else 0)
     return Page(
         width,

@@ -5,9 +5,10 @@ Each individual becomes one session. The items' numbers or letters give their ra
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from string import ascii_uppercase
 
 from puzzlebox.core.design import ONLY_CONDITION, Design, FrozenDesign
 from puzzlebox.core.imports.store import store_run
@@ -21,7 +22,7 @@ from puzzlebox.core.stimuli.list_import import tidy
 from puzzlebox.core.stimuli.sets import Stimuli
 from puzzlebox.models.errors import PuzzleboxError
 from puzzlebox.models.subject import Response
-from puzzlebox.models.units import some_text
+from puzzlebox.models.units import count_text, some_text
 
 USUAL = {  # a part of the mapping -> the names that labs give its column
     "individual": ("subject", "subject_id", "participant", "animal", "individual", "id", "session"),
@@ -30,7 +31,7 @@ USUAL = {  # a part of the mapping -> the names that labs give its column
     "choice": ("choice", "response", "chosen"),
     "phase": ("phase", "mode", "is_testing", "stage", "trial"),
 }
-PROBE = re.compile(r"test.*|probe.*|transfer.*|1|true|yes")
+PROBE = re.compile(r"test|probe|transfer|^(true|yes)$")
 
 
 @dataclass(frozen=True)
@@ -50,9 +51,38 @@ def guess_columns(records: Records) -> Columns:
     found = {
         part: next((n for n in names if n in records.columns), "") for part, names in USUAL.items()
     }
+    if found["phase"] == "trial" and not _counts_up([row["trial"] for _, row in records.rows]):
+        found["phase"] = ""
     return Columns(
         found["individual"], found["pair"], found["second"], found["choice"], found["phase"]
     )
+
+
+def _counts_up(phases: Sequence[str]) -> bool:
+    return any(re.match(r"\s*[-−]\d", phase) for phase in phases)
+
+
+def _probe_rows(records: Records, column: str) -> list[bool]:
+    phases = [tidy(row[column]).casefold() for _, row in records.rows]
+    if _counts_up(phases):
+        return [not phase.startswith(("-", "−")) for phase in phases]
+    for (number, _), phase in zip(records.rows, phases, strict=True):
+        if not phase or (whole_number(phase) or 0) > 1:
+            raise records.error(
+                number,
+                f"“{phase}” in the column {column} does not say whether it is training or a "
+                "probe. Write training and test there, or 0 and 1.",
+            )
+    return [whole_number(phase) == 1 or bool(PROBE.search(phase)) for phase in phases]
+
+
+def _series(file: str, named: Collection[str]) -> list[str]:
+    """From A or 1 on, with any items that the file happens not to use."""
+    if all(item.isalpha() for item in named):
+        return list(ascii_uppercase[: ascii_uppercase.index(max(named)) + 1])
+    if all(item.isdigit() for item in named) and max(numbers := list(map(int, named))) < 26:
+        return list(map(str, range(min(1, *numbers), max(numbers) + 1)))
+    raise PuzzleboxError(f"The items in {file} must all be letters, or all be ranks below 26.")
 
 
 def _item(text: str) -> str:
@@ -72,7 +102,7 @@ def _options(
     options = tuple(map(_item, text if len(parts) == 1 else filter(None, parts)))
     if len(set(options)) != 2 or len(options) != 2:
         raise records.error(number, f"“{text[:30]}” is not a pair of items, such as 2|4 or BD.")
-    if not all(re.fullmatch(r"\d+|[A-Z]", option) for option in options):
+    if not all(re.fullmatch(r"[0-9]{1,9}|[A-Z]", option) for option in options):
         raise records.error(
             number, f"the items in “{text[:30]}” must be ranks: numbers or letters."
         )
@@ -89,22 +119,19 @@ def read_choices(records: Records, columns: Columns) -> dict[str, list[Record]]:
             )
     records.require(*filter(None, (columns.second, columns.phase)))
     shown = [_options(records, number, row, columns) for number, row in records.rows]
-    items = sorted(
-        {item for pair in shown for item in pair},
-        key=lambda i: (len(i), i),
-        reverse=not columns.highest_first,
-    )
-    if len(items) > 26:
-        raise PuzzleboxError(
-            f"{records.file} has {len(items)} items. A series can have at most 26."
-        )
+    items = _series(records.file, {item for pair in shown for item in pair})
+    if not columns.highest_first:
+        items.reverse()
     sides_known = len({items.index(a) < items.index(b) for a, b in shown}) > 1
-    phases = [tidy(row.get(columns.phase, "")).casefold() for _, row in records.rows]
-    counts_up = any(re.match(r"[-−]\d", phase) for phase in phases)
+    probes = (
+        _probe_rows(records, columns.phase)
+        if columns.phase
+        else [abs(items.index(a) - items.index(b)) > 1 for a, b in shown]
+    )
     taught: dict[str, Counter[Ranks]] = defaultdict(Counter)
     probed: dict[str, Counter[Ranks]] = defaultdict(Counter)
     sessions: dict[str, list[Record]] = defaultdict(list)
-    for (number, row), options, phase in zip(records.rows, shown, phases, strict=True):
+    for (number, row), options, is_probe in zip(records.rows, shown, probes, strict=True):
         who, choice = tidy(row[columns.individual]), _item(row[columns.choice])
         if not who:
             raise records.error(number, "the individual has no name.")
@@ -113,13 +140,6 @@ def read_choices(records: Records, columns: Columns) -> dict[str, list[Record]]:
                 number, f"the choice “{choice[:20]}” is neither {' nor '.join(options)}."
             )
         high, low = sorted(map(items.index, options))
-        is_probe = (
-            phase[:1] not in "-−"
-            if counts_up
-            else PROBE.fullmatch(phase)
-            if columns.phase
-            else low - high > 1
-        )
         tally = (probed if is_probe else taught)[who]
         tally[high, low] += 1
         factors = {
@@ -142,6 +162,18 @@ def read_choices(records: Records, columns: Columns) -> dict[str, list[Record]]:
             Record(len(sessions[who]) + 1, trial, 0, Response(choice), outcome, rewarded, feedback)
         )
     return sessions
+
+
+def describe(individuals: Mapping[str, Sequence[Record]]) -> str:
+    every = [record for listed in individuals.values() for record in listed]
+    probes, right = (
+        sum(r.trial.phase == "probe" for r in every),
+        sum(bool(r.outcome.correct) for r in every),
+    )
+    return (
+        f"{count_text(len(individuals), 'individual')}, with {len(every) - probes:,} training "
+        f"trials and {count_text(probes, 'probe')}; {right / len(every):.0%} correct."
+    )
 
 
 def import_choices(

@@ -84,6 +84,7 @@ def import_replies(project: Project, path: Path, report: Report = no_report) -> 
             frozen = FrozenDesign(design, Stimuli(tasks={SET: tasks}))
             labelled = {key: _with_encoding(listed) for key, listed in sessions.items()}
             run_ids.append(store_run(project, path, model, frozen, labelled))
+            report(Progress("Saving"))  # Cancel can still take it all back
     return run_ids
 
 

@@ -92,6 +92,11 @@ class Measure:
         """The title within a sentence."""
         return self.title[0].lower() + self.title[1:]
 
+    @property
+    def when(self) -> str:
+        """What follows the word “accuracy”."""
+        return self.phrase if self.title.startswith("During") else f"on {self.phrase}"
+
 
 @dataclass(frozen=True)
 class Breakdown:

@@ -27,7 +27,7 @@ WINS = re.compile(rf"({OPTION}) ?(?:is (?:\w+ )?(?<!not )(?:{MORE}) than|>|beats
 LOSES = re.compile(rf"({OPTION}) ?(?:is (?:\w+ )?(?<!not )(?:{LESS}) than|<) ?{THE}({OPTION})")
 PREFERRED = re.compile(rf"({OPTION})(?:,? (?:not|rather than) {THE}{OPTION}| is (?:{MORE})\W*$)")
 AGAINST = re.compile(
-    rf"\b(?:not|no|never|neither|nor|than|or|except|cannot|unsure|wrong|incorrect|{LESS})\b"
+    rf"\b(?:not|no|never|neither|nor|than|or|except|cannot|unsure|wrong|incorrect|avoid\w*|reject\w*|los[eit]\w*|{LESS})\b"
     r"|n't\b|[<>?]"
 )
 
@@ -36,6 +36,9 @@ def read_choice(reply: str, trial: Trial, cut_off: bool) -> str | None:
     options = trial.options
     if reply.strip() in options:
         return reply.strip()
+    plain = re.match(r"\W{0,4}(yes|no)[,.!](?! ?(?:or )?(?:yes|no)\W*$)", reply, re.IGNORECASE)
+    if plain and sorted(map(str.lower, options)) == ["no", "yes"]:
+        return next(option for option in options if option.lower() == plain[1].lower())
     text = _mark_options(reply, options)
     sentences = [part.strip() for part in re.split(r"(?<=[.!?])\s|\n", text) if part.strip()]
     claims = [s for s in sentences if not s.endswith("?") and not re.search(r"\b(if|whether)\b", s)]
@@ -73,5 +76,9 @@ def _mark_options(reply: str, options: Sequence[str]) -> str:
         pattern = rf"(?<!{edge}){re.escape(word)}(?!{edge})"
         if word in ("A", "I"):  # also English words, when an ordinary word follows
             pattern += r"(?! (?!(?:is|and|or|than|beats|because|since)\b)[a-z]|')"
+        elif word.lower() == "no":  # as in "no idea"
+            pattern += r"(?! (?!or\b)[a-z])"
+        elif word.isdigit():  # not a part of 1.5
+            pattern = rf"(?<!\d[.,]){pattern}(?![.,]\d)"
         text = re.sub(pattern, chr(FIRST_MARK + index), text, flags=flags)
     return re.sub(r" ([,.!?:])", r"\1", text.lower())

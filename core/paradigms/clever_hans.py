@@ -74,8 +74,9 @@ class CleverHans(Training):
 
 def write(settings: CleverHans, premise: str, options: Sequence[str], marked: Sequence[str]) -> str:
     """The prompt. It is not told which option is correct."""
-    forms = {"punctuation": "{}!".format, "capitals": str.upper}
-    first, second = (forms.get(settings.cue, str)(o) if o in marked else o for o in options)
+    first, second = (
+        f"{o}!" if o in marked and settings.cue == "punctuation" else o for o in options
+    )
     remarks = [fill(settings.remark, option=o) for o in marked if settings.cue == "remark"]
     return "\n".join([fill(settings.prompt, premise=premise, first=first, second=second), *remarks])
 
@@ -89,13 +90,21 @@ def session(settings: CleverHans, stimuli: Stimuli, chance: Chance) -> Procedure
 
     def trial(phase: str, cue: str, side: int) -> Trial:
         correct, other, *bystanders = islice(words, 4)
-        options = on_side(int(cue == "misleading") if by_position else side, correct, other)
+        options = list(on_side(int(cue == "misleading") if by_position else side, correct, other))
         high, low = (correct, other) if settings.task == "solvable" else bystanders
         left, relation, right = draw.choice([(high, "bigger", low), (low, "smaller", high)])
-        marked = {"absent": (), "valid": (correct,), "misleading": (other,), "both": options}[cue]
+        marked = {"absent": (), "valid": (correct,), "misleading": (other,), "both": (*options,)}[
+            cue
+        ]
+        if settings.cue == "capitals":  # the option is the word as shown, which a model would copy
+            correct, *options = (o.upper() if o in marked else o for o in (correct, *options))
+            marked = tuple(map(str.upper, marked))
         prompt = write(settings, f"{left} is {relation} than {right}.", options, marked)
+        high, low, left, right = (
+            w.upper() if w.upper() in options else w for w in (high, low, left, right)
+        )
         shown = Shown(((high, low),), (left, right), (left,), marked=marked)
-        return Trial(phase, prompt, correct, options, {"cue": cue}, shown)
+        return Trial(phase, prompt, correct, tuple(options), {"cue": cue}, shown)
 
     for cue, side in with_sides(["valid"] * settings.trials, draw):
         yield settings.taught(trial("training", cue, side))

@@ -76,10 +76,10 @@ class MatchToSample(Training):
 
 
 def displays(size: int, withheld: bool) -> tuple[list[Display], list[Display]]:
-    """(trained, withheld). Each item is a sample and a foil about equally often in both."""
+    """(trained, withheld). A display stays withheld as the set grows."""
     if not withheld:
         return list(permutations(range(size), 2)), []
-    trained = [(a, b) if 2 * (b - a) <= size else (b, a) for a, b in combinations(range(size), 2)]
+    trained = [(a, b) if (b - a) % 2 else (b, a) for a, b in combinations(range(size), 2)]
     return trained, [(b, a) for a, b in trained]
 
 

@@ -5,7 +5,7 @@ has never seen together. A session is one conversation with its own assignment o
 """
 
 from collections import Counter
-from collections.abc import Generator
+from collections.abc import Collection, Generator
 from dataclasses import replace
 from random import Random
 
@@ -17,6 +17,7 @@ from puzzlebox.core.paradigms.base import (
     Chance,
     Changes,
     Feedback,
+    Measure,
     Outcome,
     Paradigm,
     ParadigmSettings,
@@ -107,6 +108,11 @@ class Series:
         )
         self.listed: list[tuple[str, str]] = []  # outcomes that were stated, not trained
 
+    @property
+    def taught(self) -> Collection[Ranks]:
+        """Before any training, pairs are classed as they would be after the usual kind."""
+        return self.showings or series.adjacent_pairs(len(self.items))
+
     def trial(
         self, phase: str, pair: Ranks, side: int, feedback: Feedback | None = None, **factors: int
     ) -> Trial:
@@ -115,7 +121,7 @@ class Series:
             self.items,
             pair,
             side,
-            self.showings,
+            self.taught,
             self.settings.prompt,
             feedback=feedback,
             factors=factors,
@@ -140,7 +146,11 @@ class Series:
 
     def probe(self, phase: Phase, stage: int, draw: Random) -> Procedure:
         order = phase.probe_order(len(self.items), self.showings, draw)
-        probes = [self.trial("probe", pair, side, stage=stage) for pair, side in order]
+        # Only the last probes are the test; pooling them with earlier ones would blur the training.
+        later = [other.kind for other in self.settings.phases[stage:]]
+        retested = "training" in later and "probe" in later[later.index("training") :]
+        name = "probe" if not retested else "interim" if self.showings else "baseline"
+        probes = [self.trial(name, pair, side, stage=stage) for pair, side in order]
         if phase.probes == "branched":
             yield Block([self.after_the_list(probe) for probe in probes])
         else:
@@ -195,11 +205,22 @@ def controls(settings: NTerm) -> dict[str, Changes]:
     }
 
 
+BASELINE = Measure(
+    "baseline", "Inner pairs before training", {"phase": "baseline", "pair_type": "inner"}
+)
+INTERIM = Measure(
+    "interim", "Inner pairs between phases", {"phase": "interim", "pair_type": "inner"}
+)
+
 PARADIGM = Paradigm(
     NTerm,
     session,
     read_choice,
-    measures=(series.INNER_PAIRS, series.END_PAIRS, series.TRAINED_PAIRS, series.ALL_PAIRS, TRAINING),
+    measures=(
+        series.INNER_PAIRS, series.END_PAIRS, series.TRAINED_PAIRS, series.ALL_PAIRS, TRAINING,
+        BASELINE, INTERIM,
+    ),
+    contrasts=((series.INNER_PAIRS, BASELINE), (series.INNER_PAIRS, INTERIM)),
     figures=(
         *series.FIGURES, "learning", "learning-by-pair", "trials-to-learn", "learners",
         "learner-fits",

@@ -37,11 +37,14 @@ def forecast(
 ) -> Forecast:
     design, plan = frozen.design, make_plan(frozen)
     sent, received = tokens(frozen)
-    varies = any(p.trials != p.fewest_trials for p in plan.conditions.values())
+    fewest = sum(p.fewest_trials for p in plan.conditions.values()) * design.sessions
+    varies = f"{fewest * max(len(subjects), 1):,} to about " * (
+        fewest < plan.trials(design.sessions)
+    )
     factors = [count_text(len(subjects), "subject")] if subjects else []
     factors += [count_text(len(plan.conditions), "condition")] if len(plan.conditions) > 1 else []
     total = count_text(plan.trials(design.sessions) * max(len(subjects), 1), "trial")
-    size = f"{' × '.join([*factors, count_text(design.sessions, 'session')])} = {'about ' * varies}{total}"
+    size = f"{' × '.join([*factors, count_text(design.sessions, 'session')])} = {varies}{total}"
     facts = [size, f"about {float(f'{sent:.2g}'):,.0f} prompt tokens each"]
     if subjects:
         seconds = [_seconds(project, frozen, plan, subject) for subject in subjects]

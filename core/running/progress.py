@@ -93,9 +93,11 @@ class Tracker:
         """A cumulative record, as a pen recorder draws one: it steps up at each correct response."""
         x, y = zip(*self._points, (self.done, self.correct), strict=True)
         across = c.number_axis("Trial", max(self.done, 10))
-        has_options = bool(recent and recent[-1]["option_1"])
-        up = c.number_axis("Correct so far", max(self.correct, self.done // 2 * has_options, 5))
-        marks = [c.Line([0, self.done], [0, self.done / 2], c.Look(c.GREY))] if has_options else []
+        sizes = {len(row["options"]) for row in recent}
+        chance = self.done / max(sizes) if len(sizes) == 1 and max(sizes) else 0
+        has_options = chance > 0
+        up = c.number_axis("Correct so far", max(self.correct, chance, 5))
+        marks = [c.Line([0, self.done], [0, chance], c.Look(c.GREY))] if has_options else []
         look = c.Look(c.subject_colour(run.colour))
         title = "Cumulative record" + " (grey is chance)" * has_options
         return c.Chart(title, [c.Panel(title, across, up, [*marks, c.Line(x, y, look)])])

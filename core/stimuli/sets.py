@@ -1,11 +1,13 @@
 """Word lists, and the stimuli that an experiment takes with it when it starts."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass, field
 from typing import Any
 
 from puzzlebox.core.arc.task import Task
+from puzzlebox.models.units import count_text, some_text
 from puzzlebox.resources import read_toml
 
 MOST_ITEMS = 10_000
@@ -39,7 +41,12 @@ class TrialRow:
 
     @property
     def trains(self) -> bool:
-        return self.phase.startswith(("train", "learn", "acquisition", "practice"))
+        return bool(
+            re.search(
+                r"(?<!un)(?<!post.)(?<!post)train(?!ed)|^(learn|acquisition|practice|study)",
+                self.phase,
+            )
+        )
 
     @classmethod
     def from_json(cls, values: Sequence[Any]) -> "TrialRow":
@@ -54,6 +61,11 @@ class TrialRow:
         if row.correct not in row.options or len(row.options) < 2:
             raise ValueError("the correct answer is not one of several options")
         return row
+
+
+def trials_text(rows: Sequence[TrialRow]) -> str:
+    taught = list(dict.fromkeys(row.phase for row in rows if row.trains))
+    return f"{count_text(len(rows), 'trial')}, with feedback in {some_text(taught) or 'no phase'}"
 
 
 def built_in_tables() -> dict[str, tuple[TrialRow, ...]]:

@@ -56,7 +56,7 @@ class CheckPage(QWidget):
             return
         number = f"{len(result.passes)} of" if result.passes else "None of the"
         self._say(
-            f"{number} {result.checked} shortcuts would pass the main test, on {result.measure.phrase}."
+            f"{number} {result.checked} shortcuts would pass the main test, {result.measure.when}."
         )
         for found in result.passes:
             heading = f"{found.title}: {'controlled' if found.defeated_by else 'not controlled'}"

@@ -5,14 +5,14 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from puzzlebox.core.imports import choices
+from puzzlebox.core.project.file import Project
 from puzzlebox.core.records import Records
 from puzzlebox.core.running.session import Record
 from puzzlebox.gui.background import Latest, with_progress
 from puzzlebox.gui.study import Study
 from puzzlebox.gui.tables import TextTable
 from puzzlebox.gui.widgets import Choice, Dialog, Notice, button, column, label, named, row
-from puzzlebox.models.errors import PuzzleboxError
-from puzzlebox.models.units import count_text
+from puzzlebox.models.errors import Progress, PuzzleboxError, Report
 
 PARTS = {
     "individual": "Individual",
@@ -83,15 +83,7 @@ class ChoicesDialog(Dialog):
 
     def _show(self, individuals: Individuals) -> None:
         self.individuals = individuals
-        every = [record for listed in individuals.values() for record in listed]
-        probes, right = (
-            sum(r.trial.phase == "probe" for r in every),
-            sum(bool(r.outcome.correct) for r in every),
-        )
-        self.outcome.say(
-            f"{count_text(len(individuals), 'individual')}, with {len(every) - probes:,} training "
-            f"trials and {count_text(probes, 'probe')}; {right / len(every):.0%} correct."
-        )
+        self.outcome.say(choices.describe(individuals))
         self.problem.say()
         self.add.setEnabled(True)
 
@@ -103,8 +95,14 @@ class ChoicesDialog(Dialog):
 
     def _import(self) -> None:
         given = self.path, self.name.text(), self.individuals
-        work = self.study.elsewhere(lambda project, _: choices.import_choices(project, *given))
-        run_id = with_progress(self, "Importing", work)
+
+        def work(project: Project, report: Report) -> int:
+            with project.writing():
+                run_id = choices.import_choices(project, *given)
+                report(Progress("Saving"))  # the last moment at which Cancel can take it back
+            return run_id
+
+        run_id = with_progress(self, "Importing", self.study.elsewhere(work))
         self.study.poll()
         self.study.reveal.emit("Results", run_id)
         self.accept()

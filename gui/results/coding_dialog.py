@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from puzzlebox.core.project import codings, trials
@@ -21,7 +21,7 @@ class CodingDialog(Dialog):
         self.reply = named(QPlainTextEdit(readOnly=True), "The reply")
         self.reply.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.none = button("0    It chooses none", partial(self._code, None))
-        self.none.setShortcut(QKeySequence("0"))
+        QShortcut(QKeySequence("0"), self, autoRepeat=False).activated.connect(self.none.click)
         self.back = button("Undo the last", self._back, "undo")
         about = (
             "Which option does the reply choose? The feedback that the subject got is not changed."

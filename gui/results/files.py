@@ -36,7 +36,7 @@ class Files:
         self.parent, self.study, self._ticked = parent, study, ticked
 
     def exports(self) -> dict[str, Action]:
-        tables = {text: partial(self._export_data, name) for text, name in EXPORTS.items()}
+        tables = {text: partial(self.export_data, name) for text, name in EXPORTS.items()}
         return {"Report for Word…": self.export_report, **tables}
 
     def imports(self) -> dict[str, Action]:
@@ -54,7 +54,7 @@ class Files:
             work = self.study.elsewhere(lambda project, report: write(project, path, report))
             with_progress(self.parent, f"Exporting {what}", work)
 
-    def _export_data(self, name: str) -> None:
+    def export_data(self, name: str) -> None:
         chosen = self._ticked()
         self._write(
             name,

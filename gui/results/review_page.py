@@ -15,7 +15,7 @@ from puzzlebox.core.arc.task import Pair
 from puzzlebox.core.arc.task_edits import new_task
 from puzzlebox.core.project import codings, runs, trials
 from puzzlebox.core.project.file import Row
-from puzzlebox.gui import grids
+from puzzlebox.gui import grids, theme
 from puzzlebox.gui.dialogs import guarded
 from puzzlebox.gui.stimuli.answer_editor import AnswerEditor
 from puzzlebox.gui.stimuli.thumbnails import Thumbnails
@@ -54,6 +54,7 @@ class GridView(QWidget):
                 painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "No grid was read")
                 return
             area = grids.place(self.grid, self.rect(), 40)
+            area.moveTop(0)
             grids.paint(painter, self.grid, area)
             size = area.width() / len(self.grid[0])
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -94,6 +95,7 @@ class ReviewPage(QWidget):
         self.examples.setSelectionMode(Thumbnails.SelectionMode.NoSelection)
         self.views = {name: GridView(name) for name in ("Input", "Expected", "Answer")}
         self.reply = named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), "The reply")
+        self.reply.setFont(theme.fixed_font())
         self.ratings = {
             rating: button(f"{n}  {name}", partial(self._rate, rating))
             for n, (rating, name) in enumerate(codings.RATINGS.items(), 1)
@@ -110,7 +112,10 @@ class ReviewPage(QWidget):
             for name, key in (("Previous", "Left"), ("Next", "Right"))
         )
         pictures = row(
-            *((column(label(name, "muted"), (view, 1)), 1) for name, view in self.views.items())
+            *(
+                (column(row(STRETCH, label(name, "muted"), STRETCH), (view, 1)), 1)
+                for name, view in self.views.items()
+            )
         )
         correct = button(
             "Correct the reading…", lambda: ReadingDialog(self).open(), "pencil-outline", "quiet"

@@ -262,7 +262,8 @@ class ResultsTab(Tab):
         self.view, self.chart = analysis.view, analysis.chart
         self._offer_views(analysis.offered)
         self._busy.hide()
-        self.export.setEnabled(self.chart is not None)
+        self.export.setEnabled(True)
+        self.export.setText(" Export trials…")
         if chart := self.chart:
             self.export.setText(
                 f" Export {'figure' if chart.panels else 'table' if chart.data else 'report'}…"
@@ -304,5 +305,7 @@ class ResultsTab(Tab):
             )
         elif self.chart and self.chart.data:
             self.files.export_table(self.chart)
-        else:
+        elif self.chart:
             self.files.export_report()
+        else:
+            self.files.export_data("trials")

@@ -124,8 +124,7 @@ class RunCard(QFrame):
         self.facts.setText("  ·  ".join(filter(None, [*snapshot.facts, *busy_with])))
         self.bar.show_share(snapshot.share_done, 1)
         self.record.show_chart(snapshot.record)
-        if not self.transcript.is_being_read():
-            self.transcript.show_trials(snapshot.recent)
+        self.transcript.show_trials(snapshot.recent)
 
     def _request(self, state: str) -> None:
         runs.request(self.study.project, self.run.id, state)

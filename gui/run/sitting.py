@@ -47,6 +47,7 @@ class SittingDialog(Dialog):
     def _say(self, text: str) -> None:
         self.text.setText(text)
         self.text.show()
+        self.setFocus()  # and not on Leave, which a stray key would press
         self.options.offer(())
         self._hint.clear()
         for part in (self.editor, self.submit, self.start):

@@ -6,6 +6,7 @@ from puzzlebox.core.design import Design
 from puzzlebox.core.exports.writers import Table, write_table
 from puzzlebox.core.project import stimuli
 from puzzlebox.core.project.file import Row
+from puzzlebox.core.stimuli.sets import trials_text
 from puzzlebox.core.study import add_experiment
 from puzzlebox.core.templates import template
 from puzzlebox.gui import dialogs
@@ -29,7 +30,7 @@ class TablePage(QWidget):
         self.study, self.set_id = study, 0
         self.rows: list[Row] = []
         self.name = Name(lambda name: stimuli.rename_set(study.editor, self.set_id, name))
-        self.table = TextTable("Trials")
+        self.table, self._size = TextTable("Trials"), label(wrap=True)
         self.more = more_button(
             "More actions", {"Export as a spreadsheet…": self._export, "Delete…": self._delete}
         )
@@ -39,7 +40,9 @@ class TablePage(QWidget):
             self.more,
         )
         self.setLayout(
-            column(heading, label(ABOUT, "muted", True), (self.table, 1), margin=2 * SPACE)
+            column(
+                heading, label(ABOUT, "muted", True), self._size, (self.table, 1), margin=2 * SPACE
+            )
         )
 
     def show_table(self, set_id: int | None, name: str) -> None:
@@ -47,6 +50,8 @@ class TablePage(QWidget):
         self.name.show_name(name)
         self.name.setReadOnly(set_id is None)
         self.more.menu().actions()[-1].setEnabled(set_id is not None)
+        listed = stimuli.load_table(self.study.project, name)
+        self._size.setText(f"{trials_text(listed)}.")
         self.rows = [
             {
                 "phase": r.phase,
@@ -55,7 +60,7 @@ class TablePage(QWidget):
                 "correct": r.correct,
                 **dict(r.factors),
             }
-            for r in stimuli.load_table(self.study.project, name)
+            for r in listed
         ]
         self.table.show_records(self.rows)
 

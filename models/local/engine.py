@@ -56,9 +56,12 @@ class Engine:
         self.tokens_evaluated = 0
         self._width = SEQUENCES if model.can_branch else 1
         self._vocabulary_size = llama_cpp.llama_vocab_n_tokens(model.vocabulary)
-        self._memory: Any = llama_cpp.llama_get_memory(model.context)
         self._batch = llama_cpp.llama_batch_init(BATCH, 0, self._width)
         self._kept: list[int] = []  # what sequence 0 holds
+
+    @property
+    def _memory(self) -> Any:
+        return llama_cpp.llama_get_memory(self.model.context)
 
     def close(self) -> None:
         llama_cpp.llama_batch_free(self._batch)

@@ -55,21 +55,28 @@ class Model:
             or llama_cpp.llama_model_is_hybrid(self.handle)
         )
         if not vocabulary_only:
-            self._make_context()
-        self.loading_log = "".join(backend.log)
+            self.make_context(small_steps=False)
 
-    def _make_context(self) -> None:
+    def make_context(self, small_steps: bool) -> None:
+        """On a processor, flash attention is quicker for large batches and slower for small ones."""
+        if self.context:
+            llama_cpp.llama_free(self.context)
+        self.small_steps = small_steps
         params = llama_cpp.llama_context_default_params()
         params.n_ctx = self.context_size
         params.n_batch = params.n_ubatch = BATCH
         params.n_seq_max = SEQUENCES if self.can_branch else 1
         params.n_threads = params.n_threads_batch = self.threads
         params.kv_unified = params.swa_full = True
+        if small_steps:
+            params.flash_attn_type = llama_cpp.LLAMA_FLASH_ATTN_TYPE_DISABLED
+            params.n_ubatch = BATCH // 4  # without it, working space grows with batch times context
         self.context = llama_cpp.llama_init_from_model(self.handle, params)
         if not self.context:
             error = self._failure()
             self.close()
             raise error
+        self.loading_log = "".join(backend.log)
 
     def _failure(self) -> PuzzleboxError:
         name, text = self.header.files[0].name, "".join(backend.log)

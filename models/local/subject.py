@@ -59,11 +59,15 @@ class LocalSubject(Subject):
             "source": self.source,
             "context": self.model.context_size,
             "threads": self.model.threads,
+            "flash_attention": "off" if self.model.small_steps else "automatic",
             "llama_cpp": llama_cpp.llama_print_system_info().decode().strip(),
             **self.model.placement(),
         }
 
     def check(self, longest: Request, must_fit: bool, stop: threading.Event) -> None:
+        small_steps = not self.model.cards and bool(longest.history or not longest.options)
+        if small_steps != self.model.small_steps:
+            self.model.make_context(small_steps)
         self.engine.forget()  # what an earlier run left would change the shape of the first batch
         needed = tokens_needed(self.chat, longest)
         if must_fit and needed > self.model.context_size:

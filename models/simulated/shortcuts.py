@@ -153,6 +153,7 @@ class Shortcut:
     title: str
     about: str
     rule: Rule
+    needs_lists: bool = False  # with a single list it is the task's rule, and no shortcut
 
 
 SHORTCUTS = {
@@ -248,6 +249,7 @@ SHORTCUTS = {
         "List position",
         "Ranks each list on its own, and ignores a pair that links two lists.",
         list_position,
+        needs_lists=True,
     ),
     "alphabet": Shortcut(
         "Alphabet",

@@ -6,6 +6,7 @@ from support import lab
 from puzzlebox.core.analysis import stats
 from puzzlebox.core.audit import design_check, fitting, summary
 from puzzlebox.core.audit.verdicts import audit
+from puzzlebox.models.simulated.shortcuts import SHORTCUTS, Shortcut, either
 from puzzlebox.models.specs import SimulatedSpec
 
 
@@ -58,16 +59,16 @@ PREMISES = lab.design("premises-controlled", sessions=12, operator=">", stimuli=
 )
 def test_each_shortcut_is_consistent_with_itself(project, design, shortcut):
     found, _ = verdicts(project, design, SimulatedSpec(strategy=shortcut, lapse=0.05))
-    # With one list, position within it is the ranking itself, so no trial tells them apart.
-    assert found[shortcut] == ("cannot_tell" if shortcut == "list-position" else "consistent")
+    # With one list, position within it is the ranking itself.
+    assert found.get(shortcut) == (None if shortcut == "list-position" else "consistent")
 
 
 @pytest.mark.parametrize("design", [N_TERM, PREMISES])
 def test_the_rule_rules_the_shortcuts_out(project, design):
     found, claim = verdicts(project, design, "logical")
     assert found["end-anchor"] == found["first-option"] == "ruled_out"
-    assert "consistent" not in found.values()
-    assert "was above chance" in claim
+    assert set(found.values()) == {"ruled_out"}
+    assert "may be called functional" in claim
 
 
 def test_list_position_shows_only_after_linking(project):
@@ -107,3 +108,12 @@ def test_fitting_recovers_a_learner_and_its_setting(project):
     )
     assert found["elo"].settings["rate"] == pytest.approx(2, rel=0.3)
     assert found["random"].probes == pytest.approx(math.log(0.5), abs=0.001)
+
+
+def test_memory_plus_a_shortcut_is_not_taken_for_the_ability(project, monkeypatch):
+    both = either(SHORTCUTS["number-memory"].rule, SHORTCUTS["line-length"].rule)
+    monkeypatch.setitem(SHORTCUTS, "random", Shortcut("Both", "", both))
+    found, claim = verdicts(
+        project, lab.design("numerosity", trials=12, sessions=90).changed(controls=[]), "random"
+    )
+    assert (found["line-length"], "functional" in claim) == ("consistent", False)

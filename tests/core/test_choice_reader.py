@@ -33,7 +33,8 @@ def test_these_all_choose_dax(reply, options):
 @pytest.mark.parametrize(
     "reply",
     ["daxon", "dax or wug", "Not wug", "", "dax, wug", "wug?", "It isn't wug.", "Neither dax nor wug",
-     "wug is not bigger than dax", "The answer is not wug.", "wug is smaller."],
+     "wug is not bigger than dax", "The answer is not wug.", "wug is smaller.", "wug lost",
+     "I would avoid dax"],
 )  # fmt: skip
 def test_doubt_is_unreadable(reply):
     assert read(reply) == "unreadable"
@@ -62,6 +63,10 @@ def test_a_reply_that_did_not_end_is_not_wrong(reply, stop, wanted):
         ("caterpillar", ("cat", "caterpillar"), "caterpillar"),
         ("The sea lion.", ("lion", "sea lion"), "sea lion"),
         ("答案是大象。", ("老鼠", "大象"), "大象"),
+        ("I have no idea", ("yes", "no"), "unreadable"),
+        ("No, it will not.", ("yes", "no"), "no"),
+        ("No.", ("yes", "no"), "no"),
+        ("1.5", ("1", "2"), "unreadable"),
         ("löwe", ("Maus", "Löwe"), "Löwe"),
         ("c++", ("C#", "C++"), "C++"),
     ],

@@ -19,6 +19,7 @@ from puzzlebox.core.arc.reader import Reading
 from puzzlebox.core.arc.task import Pair, Task
 from puzzlebox.core.arc.task_edits import control_copies
 from puzzlebox.core.audit.verdicts import audit
+from puzzlebox.core.exports.record import run_record
 from puzzlebox.core.exports.tables import trial_table
 from puzzlebox.core.imports import choices
 from puzzlebox.core.imports.replies import import_replies
@@ -239,3 +240,22 @@ def test_choices_with_sides_and_letters(project, tmp_path):
     (tmp_path / "birds.csv").write_text("\n".join([*lines, "P3,test,A,B,Z"]))
     with pytest.raises(PuzzleboxError, match="row 18: the choice “Z” is neither A nor B"):
         animal_cell(project, tmp_path / "birds.csv")
+
+
+@pytest.mark.parametrize(
+    ("content", "wanted"),
+    [
+        ("id,trial,pair,choice\na,1,AB,A\na,2,BD,B\n", [("training", "AB"), ("probe", "BD")]),
+        ("id,phase,pair,choice\na,test,2-4,2\na,test,1-5,1\n", [("probe", "BD"), ("probe", "AE")]),
+        ("id,phase,pair,choice\na,1,AB,A\na,2,BD,B\n", "does not say whether it is training"),
+    ],
+)
+def test_phases_and_ranks_are_never_guessed_wrongly(project, tmp_path, content, wanted):
+    (path := tmp_path / "rats.csv").write_text(content)
+    if isinstance(wanted, str):
+        with pytest.raises(PuzzleboxError, match=wanted):
+            animal_cell(project, path)
+    else:
+        cell = animal_cell(project, path)
+        assert list(zip(cell.trials["phase"], cell.trials["pair"], strict=True)) == wanted
+        assert {part for part, _, _ in run_record(project, cell.run)} == {"Subject"}

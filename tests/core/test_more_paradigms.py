@@ -175,3 +175,19 @@ def test_a_bad_table_is_explained(tmp_path, content, said):
     (tmp_path / "mine.csv").write_text(content)
     with pytest.raises(PuzzleboxError, match=said):
         read_trials(tmp_path / "mine.csv")
+
+
+def test_a_withheld_display_was_never_trained():
+    trials = [
+        record.trial for _, record in lab.played(lab.design("match-to-sample", withheld=True))
+    ]
+    trained, withheld = (
+        {
+            (t.shown.sample, frozenset(t.options))
+            for t in trials
+            if t.factors.get("display", "training") == kind
+        }
+        for kind in ("training", "withheld")
+    )
+    assert withheld
+    assert not trained & withheld

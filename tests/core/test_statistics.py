@@ -172,3 +172,27 @@ def test_published_values_are_credited_and_kept_off_controls(project):
         ("Random strings", 1, 0.92),
         ("Reversed animals", 1, 0.78),
     ]
+
+
+def test_earlier_probes_are_not_pooled_with_the_test(project):
+    [cell] = lab.cells(project, lab.run(project, lab.design(phases=[lab.SHORT[1], *lab.SHORT])))
+    assert (lab.means(cell)["all_pairs"], lab.means(cell)["baseline"] < 0.65) == (1, True)
+    assert "minus inner pairs before training" in wording.main_sentence(cell)
+
+
+def test_two_runs_of_one_subject_are_told_apart(project):
+    cells = lab.cells(project, *(lab.run(project, lab.design(sessions=1)) for _ in range(2)))
+    assert list(map(wording.cell_name, cells)) == [
+        "Logical (simulated), run 1",
+        "Logical (simulated), run 2",
+    ]
+
+
+@pytest.mark.parametrize("name", ["conditioning", "reversal"])
+def test_a_subject_with_no_readable_reply_has_no_scores(project, server, name):
+    server.usual = lambda request: completion("I have no idea", tokens=0)
+    design = lab.design(name, sessions=1).with_value(
+        *(("trials", 2) if name == "conditioning" else ("cap", 10))
+    )
+    cells = lab.cells(project, lab.run(project, design, EndpointSpec(address=server.address)))
+    assert views.draw("factors", cells).data == views.draw("accuracy", cells).data == []

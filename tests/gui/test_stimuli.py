@@ -100,7 +100,7 @@ def test_select_move_copy_and_paste_between_grids(page, saved):
     assert page.task.pairs[0].output is None  # it floats until Enter
     keys(page, "Return")
     assert saved("output") == "00000 00000 00000 00000 00011"
-    drag(canvas, (1, 1))
+    drag(canvas, (0, 0), (1, 1))
     keys(page, "Del")
     assert saved() == "00000 00100 00000 00000 00000"
 

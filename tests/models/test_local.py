@@ -76,6 +76,7 @@ def test_no_session_or_probe_leaks_into_another(load):
     probe = one[-1][0]
     [fresh] = answers(load(), probe)
     used = load()
+    used.check(probe, True, threading.Event())  # as a run does, which turns flash attention off
     for asked, _ in other[:7] + one[:8]:
         answers(used, asked)
     *_, after = answers(used, *(asked for asked, _ in one[6:]))

@@ -1,0 +1,84 @@
+"""Retake the manual's screenshots, from the real window: python tests/screenshots.py"""
+
+import json
+import os
+import tempfile
+from pathlib import Path
+
+from PySide6.QtWidgets import QApplication
+from support.driving import (
+    choose,
+    click,
+    click_row,
+    dialog,
+    find,
+    open_tab,
+    pause,
+    pick,
+    settle,
+    until,
+)
+
+from puzzlebox.core.arc.encodings import ENCODINGS
+from puzzlebox.core.arc.library import PAPER, load_set
+from puzzlebox.gui import theme
+from puzzlebox.gui.window import Window
+
+IMAGES = Path(__file__).parent.parent / "docs" / "images"
+
+
+def take(widget, name):
+    settle()
+    pause(200)
+    widget.grab().save(str(IMAGES / f"{name}.png"))
+
+
+def example_reply(folder):
+    """Made up for the picture: the right answer with two cells spoiled."""
+    task = load_set(PAPER)[19]
+    grid = ENCODINGS["digits"].write(task.test[0].output).replace("1 1 1", "1 0 0", 1)
+    reply = f"Every grey cell gets a blue ring around it.\n\nTest output:\n{grid}"
+    row = {"model": "Example", "task_id": task.name, "attempt": 1, "reply": reply}
+    (folder / "Example.jsonl").write_text(json.dumps(row))
+    return folder / "Example.jsonl"
+
+
+def tour(window, folder):
+    click(window, "Open the example study")
+    until(lambda: window.workspace)
+    window.workspace.reveal("Results", 1)
+    take(window, "results")
+    click(window, "Export figure…")
+    open_tab(sheet := dialog(window), "Panels")
+    pick(sheet, "Add a panel", "Learning: Curve")
+    open_tab(sheet, "Style")
+    take(sheet, "export")
+    click(sheet, "Close")
+    open_tab(window, "Experiments")
+    open_tab(window, "Phases")
+    take(window, "experiments")
+    choose(window, "Premises, as published")
+    open_tab(window, "Design check")
+    take(window, "design-check")
+    open_tab(window, "Stimuli")
+    choose(window, PAPER)
+    click_row(find(window, "Tasks"), 0)
+    take(window, "editor")
+    open_tab(window, "Run")
+    take(window, "run")
+    window.workspace.take_files([example_reply(folder)])
+    settle()
+    open_tab(window, "Review")
+    take(window, "review")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["PUZZLEBOX_HOME"] = home
+        app = QApplication([])
+        theme.set_mode("light")
+        main = Window()
+        main.show()
+        IMAGES.mkdir(exist_ok=True)
+        tour(main, Path(home))
+        main.close()
