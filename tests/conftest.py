@@ -4,6 +4,7 @@ The one exception is the `weights` fixture, which downloads the two SmolLM2 mode
 """
 
 import os
+import re
 import subprocess
 import sys
 import threading
@@ -68,7 +69,13 @@ def weights():
             file.unlink()  # it was made by another version of the converter
         program = Path(sys.executable).with_name("puzzlebox-cli")
         command = [program, "models", "pull", name, "--quantization", quantization]
-        subprocess.run(command, env={**REAL_ENVIRONMENT, "PUZZLEBOX_HOME": str(cache)}, check=True)
+        env = {**REAL_ENVIRONMENT, "PUZZLEBOX_HOME": str(cache)}
+        pulled = subprocess.run(command, env=env, capture_output=True, text=True)
+        if name != "starter" and re.search(
+            "has no public model|refused the request", pulled.stderr
+        ):
+            pytest.skip(f"the hub that this computer reaches does not serve {name}")
+        assert pulled.returncode == 0, pulled.stderr
         (folder / "converter.txt").write_bytes(source.read_bytes())
         return folder
 

@@ -45,7 +45,7 @@ CLASSES = {
     "size-shape-colour": "Size, shape and case",
 }
 GROUPS = {"all": tuple(CLASSES), "uncued": ("equal-area", "random-size")}
-LARGEST_TRAINED, LARGEST = 4, 9
+LARGEST_TRAINED = 4
 
 
 class Numerosity(Training):
@@ -56,6 +56,7 @@ class Numerosity(Training):
         factor=True,
     )
     trials: int = setting(60, "Training trials", limits=(0, 2000), zero="No training")
+    largest: int = setting(9, "Largest number probed", limits=(6, 12))
     padded: bool = setting(False, "Pad the two lines to one length", advanced=True)
     uneven: bool = setting(False, "Vary the spaces between elements", advanced=True)
     prompt: str = setting(
@@ -138,7 +139,7 @@ def session(settings: Numerosity, stimuli: Stimuli, chance: Chance) -> Procedure
     familiar = list(combinations(range(1, LARGEST_TRAINED + 1), 2))
     for trial in trials("training", with_sides(cycled(familiar, settings.trials, draw), draw)):
         yield settings.taught(trial)
-    probes = list(product(combinations(range(1, LARGEST + 1), 2), (0, 1)))
+    probes = list(product(combinations(range(1, settings.largest + 1), 2), (0, 1)))
     yield Block(list(trials("probe", draw.sample(probes, len(probes)))))
 
 

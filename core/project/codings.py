@@ -30,9 +30,8 @@ def _store(project: Project, trial_id: int, source: str, coder: str, outcome: Ou
 def code(project: Project, trial_id: int, choice: Answer | None) -> None:
     """A person's reading. None says that the reply gives no answer."""
     [row] = trials.get(project, [trial_id])
-    outcome = (
-        Outcome("answered", choice, choice == row["expected"]) if choice else Outcome("unreadable")
-    )
+    no_answer = Outcome("cut_off" if row["stop_reason"] == "length" else "unreadable")
+    outcome = Outcome("answered", choice, choice == row["expected"]) if choice else no_answer
     with project.writing():
         _store(project, trial_id, "person", user_name(), outcome)
 

@@ -19,7 +19,7 @@ from puzzlebox.models.units import count_text
 
 ABOUT = (
     "The Custom trials template runs this table. Yours needs the columns prompt, options (as in "
-    "dax|wug) and correct. A phase that starts with “train” gets feedback, and any other column "
+    "dax|wug) and correct. A phase called training gets feedback, and any other column "
     "is a factor."
 )
 

@@ -1,5 +1,6 @@
 """The starter model through the real runner, against plain ways of asking it the same things."""
 
+import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -142,7 +143,7 @@ def premises(project):
 
 
 def n_term(project):
-    result = ours(project, lab.design("n-term-paper"))
+    result = ours(project, lab.design("n-term-paper", sessions=int(os.environ.get("SESSIONS", 10))))
     sessions = [result.asked[first : first + 102] for first in range(0, len(result.asked), 102)]
     compare(f"{len(sessions)} n-term sessions", {"probability": result}, sessions)
     say("Tokens evaluated over distinct prefixes", f"{result.evaluated / result.distinct:.3f}")

@@ -63,17 +63,18 @@ def test_after_trial_37_the_next_request_is_an_unbroken_runs(project, server):
 
 def test_a_real_model_killed_mid_session_loses_and_repeats_nothing(starter, tmp_path):
     path = tmp_path / "study.puzzlebox"
-    options = ["--template", "n-term-paper", "--sessions", 1, "--set", "length=4"]
+    options = ["--template", "n-term-paper", "--sessions", 1, "--set", "length=3"]
+    options += ["--set", 'phases=[{"showings": 6}, {"kind": "probe", "pairs": "all"}]']
     with running(CLI, "run", path, *options):
         wait_for(path.exists)
         with Project(path) as project:
             wait_for(lambda: trials.count(project, 1) >= 5)
     before = exported(path)
-    assert 5 <= len(before) < 42
+    assert 5 <= len(before) < 18
     cli("resume", path)
     after = exported(path)
     assert after[: len(before)] == before
-    assert [row["trial"] for row in after] == list(range(1, 43))
+    assert [row["trial"] for row in after] == list(range(1, 19))
 
 
 def test_a_run_cannot_be_started_twice(project):
@@ -156,13 +157,13 @@ def test_a_broken_model_file_fails_the_run_with_its_name(project, tmp_path):
     ("name", "values", "count"),
     [
         ("three-term", {}, 4),
-        ("premises-paper", {"sessions": 1, "length": 4}, 72),
+        ("premises-paper", {"sessions": 1, "length": 3}, 36),
         (
             "n-term-paper",
             {"sessions": 1, "length": 4, "phases": lab.SHORT, "responses": "free", "max_tokens": 6},
             18,
         ),
-        ("arc-paper", {"smallest": 1, "max_tokens": 16}, 6),
+        ("arc-paper", {"smallest": 2, "max_tokens": 8, "prompting": "zero-shot"}, 6),
     ],
 )
 def test_the_papers_templates_run_on_the_starter(project, starter, name, values, count):

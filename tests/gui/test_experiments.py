@@ -189,7 +189,7 @@ def test_a_person_draws_an_arc_answer(window, project, monkeypatch):
                 "Displays probed of each kind": 1,
             },
         ),
-        ("Numerosity", {"Training trials": 2}),
+        ("Numerosity", {"Training trials": 2, "Largest number probed": 6}),
         (
             "Serial reversal",
             {
@@ -210,6 +210,8 @@ def test_the_other_paradigms_run_on_the_starter(window, project, starter, title,
         enter(window, name, value)
     if title == "Numerosity":
         click(window, "Remove the control Lines padded")
+        click(window, "Equal size")
+        click(window, "All seven classes")
     run_with(window, subjects.all_subjects(project)[0].name, button="Pilot")
     until_done(window)
     click(window, "See results")

@@ -37,6 +37,8 @@ def test_apple_silicon_gets_metal(start, monkeypatch):
 
 def test_missing_libraries_are_named_where_they_cannot_be_installed(start, monkeypatch):
     start.can_load = lambda library: "icccm" not in library
+    start.set_up = lambda with_tests: pytest.fail("it went on without the library")
+    monkeypatch.delenv("QT_QPA_PLATFORM")
     monkeypatch.setattr(shutil, "which", lambda program: None)
     assert start.missing_qt_packages(on_screen=False) == []
     with pytest.raises(start.SetupError, match="libxcb-icccm4"):

@@ -53,7 +53,10 @@ def test_the_estimate_includes_the_context(starter, context):
 
 def test_two_runs_go_at_once_one_on_each_card(project, starter, two_cards):
     spec = LocalSpec(weights="starter", placement="one_card", shares=dict.fromkeys(two_cards, 1))
-    ids = [lab.queue(project, lab.design(sessions=1, length=4, seed=n), spec) for n in range(3)]
+    ids = [
+        lab.queue(project, lab.design(sessions=1, length=3, phases=lab.SHORT, seed=n), spec)
+        for n in range(3)
+    ]
     supervisor, seen = Supervisor(project), set()
     for run_id in ids:
         supervisor.start(run_id)

@@ -47,9 +47,9 @@ def test_an_n_term_session_on_a_real_server(starter, tmp_path):
         "--n_ctx",
         4096,
         "--n_threads",
-        2,
+        1,
         "--n_threads_batch",
-        2,
+        1,
     )
     with running(sys.executable, "-m", "llama_cpp.server", "--model", starter, *options, port=port):
         changes = (

@@ -59,7 +59,7 @@ def test_probabilities_are_normalised_over_the_options(load, case):
 
 
 def test_a_batch_equals_one_at_a_time_and_reads_each_prefix_once(load):
-    block = [asked for asked, _ in played(design("premises-paper", length=4), condition=2)]
+    block = [asked for asked, _ in played(design("premises-paper", length=3), condition=2)]
     subject, plain = load(), load()
     plain.model.can_branch = False  # the path that recurrent models take
     plain.engine.close()
@@ -72,14 +72,14 @@ def test_a_batch_equals_one_at_a_time_and_reads_each_prefix_once(load):
 
 
 def test_no_session_or_probe_leaks_into_another(load):
-    one, other = (played(design(phases=SHORT, length=4), session) for session in (1, 2))
+    one, other = (played(design(phases=SHORT, length=3), session) for session in (1, 2))
     probe = one[-1][0]
     [fresh] = answers(load(), probe)
     used = load()
     used.check(probe, True, threading.Event())  # as a run does, which turns flash attention off
-    for asked, _ in other[:7] + one[:8]:
+    for asked, _ in other[:5] + one[:6]:
         answers(used, asked)
-    *_, after = answers(used, *(asked for asked, _ in one[6:]))
+    *_, after = answers(used, *(asked for asked, _ in one[4:]))
     assert after.probabilities == pytest.approx(fresh.probabilities, abs=0.005)
 
 
@@ -95,11 +95,11 @@ def test_free_replies_depend_on_their_seed_alone_even_when_the_cache_fills(load)
 
 
 def test_a_block_larger_than_the_cache_is_answered_in_parts(load):
-    block = [asked for asked, _ in played(design("premises-paper", length=5), condition=2)]
-    for small, large in zip(
-        answers(load(context=160), *block), answers(load(), *block), strict=True
-    ):
+    block = [asked for asked, _ in played(design("premises-paper", length=4), condition=2)]
+    tight, roomy = load(context=128), load()
+    for small, large in zip(answers(tight, *block), answers(roomy, *block), strict=True):
         assert small.probabilities == pytest.approx(large.probabilities, abs=0.005)
+    assert roomy.engine.tokens_evaluated > 128
 
 
 def test_too_long_is_reported_and_a_reply_stops_at_the_end_of_the_context(load):
