@@ -12,7 +12,9 @@ ITEM = r"items?|words?|stimul(?:us|i)|names?|animals?|elements?|labels?|pseudowo
 RANK = r"rank(?:s|ing)?|rang|order|position"
 ITEM_HEADING = re.compile(rf"(?:\w+ )?(?:{ITEM})(?: (?:name|text|list))?")
 RANK_HEADING = re.compile(rf"(?:\w+ )?(?:{RANK})(?: .*)?")
-NUMBER = re.compile(r"#?([+-]?\d{1,9}(?:[.,]\d{1,20})?)(?:\.|st|nd|rd|th)?", re.IGNORECASE)
+NUMBER = re.compile(
+    r"#?([+-]?\d{1,9}(?:[.,]\d{1,20})?(?:e[+-]\d\d)?)(?:\.|st|nd|rd|th)?", re.IGNORECASE
+)
 TOTAL = re.compile(r"(?:grand |sub ?)?totals?|sum|count|mean|average")
 
 
@@ -125,6 +127,11 @@ def _is_heading(rows: list[list[str]], index: int, candidates: list[int]) -> boo
     titles = all(" " in "".join(row) or "".join(row).endswith(":") for row in above)
     if not (titles or set_off or (len(names) > 1 and len(above) == 1)):  # a second row of headings
         return False
+    if (
+        all(any(map(kind.fullmatch, names)) for kind in (ITEM_HEADING, RANK_HEADING))
+        and len(names) > 1
+    ):
+        return True
     below = [row for row in rows[index + 1 :] if any(row)]
     numeric = [n for n in range(len(rows[index])) if _is_numeric([row[n] for row in below])]
     if len(names) > 1 and numeric and any(_number(rows[index][n]) is not None for n in numeric):

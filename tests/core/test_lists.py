@@ -86,6 +86,7 @@ def test_text_reaches_the_prompt_unchanged(tmp_path, project, editor):
         (b"item,rank\n", "no items"),
         (b"item,rank\na,1\nb,1\nc,2\n", "rows 2 and 3: “a” and “b” have the same rank"),
         (b"item,rank\na,1\nb,high\nc,2\nd,3\ne,4\n", "row 3: “b” cannot be placed"),
+        (b"item,rank\na,n/a\nb,2\nc,3\nd,4\ne,5\n", "row 2: “a” cannot be placed"),
         (b"PK\3\4 not really", "cannot be read as an Excel workbook"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "not a text file"),
         (b"word\n" * 30_000, "limit of 20,000 rows"),

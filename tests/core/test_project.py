@@ -1,5 +1,6 @@
 """The project file, and what goes wrong with files."""
 
+import shutil
 import sqlite3
 from contextlib import closing
 from itertools import count
@@ -10,7 +11,17 @@ from sqlite_utils import Migrations
 from support import lab
 
 from puzzlebox.core.experiment_file import import_experiment, write_experiment
-from puzzlebox.core.project import experiments, file, runs, stimuli, trials
+from puzzlebox.core.figures import compose
+from puzzlebox.core.project import (
+    experiments,
+    figures,
+    file,
+    runs,
+    session_log,
+    stimuli,
+    subjects,
+    trials,
+)
 from puzzlebox.core.project.editing import Editor
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.migrations import migrations
@@ -136,3 +147,35 @@ def test_the_example_study_is_marked_as_simulated(tmp_path):
         assert {(r.state, r.label.endswith("(simulated)")) for r in runs.all_runs(example)} == {
             ("finished", True)
         }
+
+
+def test_a_file_of_the_first_format_opens_whole_and_its_paused_run_goes_on(tmp_path):
+    shutil.copy(
+        Path(__file__).parent.parent / "data" / "format-1.puzzlebox", tmp_path / "old.puzzlebox"
+    )
+    with Project(tmp_path / "old.puzzlebox") as old:
+        paused, imported = runs.all_runs(old)
+        assert [(r.state, trials.count(old, r.id)) for r in (paused, imported)] == [
+            ("paused", 15),
+            ("finished", 1),
+        ]
+        assert [(r["correct"], r["recoded_by"], r["rating"]) for r in lab.rows(old, imported)] == [
+            (True, "person", "sound")
+        ]
+        assert [row["excluded_because"] for row in session_log.sessions(old, paused.id)] == [
+            "a test",
+            None,
+        ]
+        assert (
+            len(stimuli.word_lists(old)),
+            len(stimuli.load_tasks(old, "Tasks")),
+            len(stimuli.load_table(old, "Table")),
+        ) == (2, 1, 8)
+        assert [s.spec.kind for s in subjects.all_subjects(old)][-3:] == [
+            "endpoint",
+            "person",
+            "simulated",
+        ]
+        assert experiments.all_experiments(old)[0].design.settings == paused.design.settings
+        assert compose.draw_part(old, figures.all_figures(old)[1].parts[0]).data
+        assert trials.count(old, lab.finish(old, paused.id).id) == 20
