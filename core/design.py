@@ -1,5 +1,6 @@
 """An experiment's design: a paradigm's settings, crossed into conditions."""
 
+import textwrap
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -121,6 +122,23 @@ class Design(Settings):
             for name, changes in self.kind.controls(first).items()
             if not any(c.name == name or c.settings == first.changed(**changes) for c in conditions)
         }
+
+    def change_text(self, changes: Changes) -> str:
+        """What a control does differently, in the words of the form."""
+        cls, parts = self.kind.settings, []
+        for name, value in changes.items():
+            hints = cls.hints(name)
+            if part := cls.parts_of(name):
+                value = ", then ".join(part.checked(one).card()[1] for one in value)
+            elif isinstance(value, bool):
+                value = "yes" if value else "no"
+            elif (
+                isinstance(value, str) and value.startswith(old := str(self.settings[name])) and old
+            ):
+                value = f"…{value.removeprefix(old)}" if "choices" not in hints else value
+            text = str(hints.get("choices", {}).get(value) or value or hints.get("zero", value))
+            parts.append(f"{cls.title_of(name)}: {textwrap.shorten(text, 120, placeholder='…')}")
+        return "; ".join(parts)
 
     def sets_used(self) -> set[tuple[str, str]]:
         """(kind, name) of each stimulus set that the settings mention."""

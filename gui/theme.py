@@ -86,9 +86,13 @@ def apply() -> None:
     base = max(font.pointSize(), 9)
     sizes = {"small": base - 1, "large": base + 5, "huge": base + 16}
     sheet = Template((FOLDER / "theme.qss").read_text(encoding="utf-8"))
-    if not app.styleSheet():
+    if app.styleSheet():
+        app.setStyleSheet(
+            ""
+        )  # replacing one sheet by another restyles each widget once per ancestor
+    else:
         app.setStyle("Fusion")
-    app.setFont(font)
+        app.setFont(font)
     app.setPalette(palette)
     app.setStyleSheet(sheet.substitute(values, **sizes, icons=(FOLDER / "icons").as_posix()))
     changes.changed.emit()

@@ -8,6 +8,7 @@ from PySide6.QtGui import QFont, QTextBlockFormat, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QTextEdit
 
 from puzzlebox.core.analysis.wording import STATUSES
+from puzzlebox.core.design import ONLY_CONDITION
 from puzzlebox.gui import grids, theme
 
 ROLES = {"system": "Instructions", "user": "Experimenter", "assistant": "Subject"}
@@ -21,7 +22,13 @@ class Transcript(QTextEdit):
 
         self._held = False  # the user has scrolled back, so new trials must not move the text
         self._latest: Sequence[Mapping[str, Any]] = ()
+        self._messages: list[Mapping[str, str]] = []
         self.verticalScrollBar().actionTriggered.connect(self._scrolled)
+        theme.changes.changed.connect(self._recolour)
+
+    def _recolour(self) -> None:
+        if self._messages and not self.document().isEmpty():
+            self.show_messages(self._messages)
 
     def _scrolled(self) -> None:
         bar = self.verticalScrollBar()
@@ -59,8 +66,8 @@ class Transcript(QTextEdit):
         cursor.insertText(text.replace("\n", "\u2028"), look)
 
     def show_messages(self, messages: Iterable[Mapping[str, str]]) -> None:
-        cursor = self._begin()
-        for message in messages:
+        cursor, self._messages = self._begin(), list(messages)
+        for message in self._messages:
             own = message["role"] == "assistant"
             self._paragraph(cursor, 8, 24 * own)
             role = ROLES.get(message["role"], message["role"])
@@ -78,7 +85,8 @@ class Transcript(QTextEdit):
             self._paragraph(cursor, 10)
             what = trial.get("task_id") or trial.get("pair", "")
             place = f"Session {trial['session']}, trial {trial['trial']}: {trial['phase']} {what}"
-            self._write(cursor, place, "muted", heading=True)
+            named = trial["condition"] != ONLY_CONDITION
+            self._write(cursor, f"{trial['condition']}. " * named + place, "muted", heading=True)
             self._paragraph(cursor, 2)
             if trial["option_1"] is None:
                 self._grids(cursor, trial)
@@ -90,7 +98,7 @@ class Transcript(QTextEdit):
             text, colour = verdicts.get(
                 trial["correct"], (STATUSES[trial["status"]].lower(), "warning")
             )
-            self._write(cursor, text, colour, heading=True)
+            self._write(cursor, text.replace(" ", "\xa0"), colour, heading=True)
         cursor.endEditBlock()
         self.moveCursor(QTextCursor.MoveOperation.End)
 
@@ -101,9 +109,9 @@ class Transcript(QTextEdit):
             ("answer", trial["choice"]),
         ):
             if grid:
-                self._write(cursor, f"{name} ", "muted")
+                self._write(cursor, f"{name}:\xa0", "muted")
                 cursor.insertImage(grids.picture(grid, 84, self.devicePixelRatioF()))
                 self._write(cursor, "   ")
+        self._paragraph(cursor, 2)
         if not trial["choice"]:
-            self._paragraph(cursor, 2)
             self._write(cursor, f"→ {' '.join(trial['reply'].split())}  ", "accent", most=200)

@@ -156,11 +156,11 @@ def tasks(cells: Sequence[Cell], published: bool = False) -> c.Chart:
     canvas.finish_panel("", *heat_axes("Task", names, "", [cell_name(cell) for cell in cells]))
     caption = (
         f"Who solved which task. Of {count_text(len(totals), 'task')}, {(totals > 0).sum():,} "
-        f"were solved by anyone; {len(names)} are drawn."
+        f"had a success; the chart shows {len(names)}."
     )
     return replace(
         canvas.chart("Tasks", caption, "", [], 1),
-        note="Each cell is one task. A grey cell was not run.",
+        note="✓ is solved and × is not; each cell is one task. A grey cell was not run.",
     )
 
 

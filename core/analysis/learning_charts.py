@@ -27,8 +27,9 @@ def _showings(cells: Sequence[Cell]) -> dict[int, str]:
 
 
 def learning(cells: Sequence[Cell], published: bool = False) -> c.Chart:
-    canvas, showings = Canvas(cells, c.Line), _showings(cells)
+    canvas = Canvas(cells, c.Line)
     for title, group in by_condition(cells).items():
+        showings = _showings(group)
         canvas.curves(group, "showing", TRAINING.where, showings, 1)
         canvas.add(c.Rule(CHANCE))
         canvas.finish_panel(
@@ -40,7 +41,7 @@ def learning(cells: Sequence[Cell], published: bool = False) -> c.Chart:
 
 
 def learning_by_pair(cells: Sequence[Cell], published: bool = False) -> c.Chart:
-    canvas, showings = Canvas(cells, c.Line), _showings(cells)
+    canvas = Canvas(cells, c.Line)
     pairs = values_in(cells, "pair", TRAINING.where)
     keys = [c.Key(pair, c.Look(c.subject_colour(n), n), c.Line) for n, pair in enumerate(pairs)]
     for cell in cells:
@@ -54,7 +55,7 @@ def learning_by_pair(cells: Sequence[Cell], published: bool = False) -> c.Chart:
         canvas.add(c.Rule(CHANCE))
         canvas.finish_panel(
             cell_name(cell),
-            category_axis("Showing of the pair", list(showings), 1),
+            category_axis("Showing of the pair", list(_showings([cell])), 1),
             proportion_axis(),
         )
     caption = "Accuracy in training, pair by pair."

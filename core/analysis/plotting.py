@@ -16,6 +16,7 @@ from puzzlebox.core.project.runs import Run
 from puzzlebox.models.errors import Report
 
 MOST_DOTS = 40  # with more sessions than this, dots would hide the bar
+MOST_INTERVALS = 15  # on one curve; more are drawn as a band
 MOST_PANELS = 36
 BARS_NOTE = "Means with 95% CIs; dots are sessions; the dashed line is chance."
 LINES_NOTE = "Means with 95% CIs; the dashed line is chance."
@@ -26,10 +27,12 @@ def proportion_axis(label: str = "Proportion correct") -> c.Axis:
 
 
 def category_axis(label: str, names: Sequence[object], first: int = 0) -> c.Axis:
-    step = (
-        1 if not names or isinstance(names[0], str) else -(-len(names) // 12)
-    )  # numbers can be thinned out
-    ticks = [(float(first + n), str(name)) for n, name in enumerate(names)][::step]
+    step = next((s for s in (1, 2, 5, 10, 20, 50) if len(names) <= 12 * s), 100)  # for numbers
+    ticks = [
+        (float(first + n), str(name))
+        for n, name in enumerate(names)
+        if not isinstance(name, int) or (first + n) % step == 0
+    ]
     return c.Axis(label, (first - 0.6, first + max(len(names), 1) - 0.4), ticks)
 
 
@@ -101,6 +104,7 @@ class Canvas:
     credits: list[c.Key] = field(default_factory=list)
     panels: list[c.Panel] = field(default_factory=list)
     data: list[dict[str, Any]] = field(default_factory=list)
+    _exact: bool = False
     _marks: list[c.Mark] = field(default_factory=list)
     _targets: list[c.Target] = field(default_factory=list)
 
@@ -123,6 +127,7 @@ class Canvas:
         where: Mapping[str, Any],
     ) -> None:  # fmt: skip
         subject = self.keys[cell.run.id].label
+        self._exact |= estimate.exact and self.unit == "session"
         text = f"{subject}\n{name}: {estimate_text(estimate, self.unit)}"
         self._targets.append(
             c.Target(x, y, text, cell.run.id, {"condition": cell.condition, **where})
@@ -160,7 +165,9 @@ class Canvas:
         spans = [(x, *e.interval) for x, e in drawn if e.interval and intervals]
         if spans:
             xs, lows, highs = zip(*spans, strict=True)
-            self.add(c.Intervals(xs, lows, highs, look))
+            self.add(
+                (c.Band if len(spans) > MOST_INTERVALS else c.Intervals)(xs, lows, highs, look)
+            )
         if drawn:
             self.add(
                 c.Line([x for x, _ in drawn], [e.mean for _, e in drawn], look, len(drawn) <= 30)
@@ -212,6 +219,8 @@ class Canvas:
         counts = sorted({row[f"n_{self.unit}s"] for row in self.data}) or [0]
         n = f"{counts[0]:,}" if len(counts) == 1 else f"{counts[0]:,}–{counts[-1]:,}"
         note = f"{marks} n = {n} {self.unit}{'' if counts == [1] else 's'}."
+        if self._exact and "CI" in marks:
+            note += " Where every session scored 0 or 1, the CI is exact binomial."
         if len(self.panels) > MOST_PANELS:
             note += f" Only the first {MOST_PANELS} of {len(self.panels)} panels are drawn."
         panels = self.panels[:MOST_PANELS]

@@ -24,6 +24,7 @@ class Estimate:
     n: int
     interval: tuple[float, float] | None  # 95%; None where the data give none
     sd: float | None = None
+    exact: bool = False  # a binomial interval, and not a t interval
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ def estimate(scores: ArrayLike, proportions: bool = True) -> Estimate:
         return Estimate(mean, n, None)
     sd = float(values.std(ddof=1))
     if proportions and ((values == 0) | (values == 1)).all():
-        return Estimate(mean, n, exact_interval(int(values.sum()), n), sd)
+        return Estimate(mean, n, exact_interval(int(values.sum()), n), sd, exact=True)
     if _all_same(values):
         return Estimate(mean, n, None, 0.0)
     low, high = map(float, DescrStatsW(values).tconfint_mean(ALPHA))

@@ -54,7 +54,7 @@ VIEWS = {
         "Accuracy", "Control copies", arc_charts.controls, silent, suits=has_copies
     ),
     "arc-priors": View("Accuracy", "By prior", arc_charts.priors, silent),
-    "distance": View("Distance", "All pairs", series_charts.distance, MAIN, True),
+    "distance": View("Distance", "All pairs", series_charts.distance, SLOPE, True),
     "distance-effect": View("Distance", "Distance effect", series_charts.distance_effect, SLOPE),
     "inner-distance": View("Distance", "Inner pairs only", series_charts.inner_distance, SLOPE),
     "learning": View("Learning", "Curve", learning_charts.learning, LEARNING),
@@ -62,7 +62,7 @@ VIEWS = {
     "trials-to-learn": View(
         "Learning", "Trials to learn", learning_charts.trials_to_learn, LEARNING
     ),
-    "replies": View("Errors", "Replies", choice_charts.replies, MAIN),
+    "replies": View("Errors", "Replies", choice_charts.replies, each(wording.replies_sentence)),
     "side-bias": View("Errors", "Side bias", choice_charts.side_bias, each(wording.side_sentence)),
     "arc-failures": View("Errors", "Failure types", arc_charts.failures, silent),
     "arc-cells": View("Errors", "Cell accuracy", arc_charts.cell_accuracy, silent),

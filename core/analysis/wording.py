@@ -179,3 +179,7 @@ def cautions(cell: Cell) -> list[str]:
 
 def main_sentence(cell: Cell) -> str:
     return " ".join([accuracy_sentence(cell), *cautions(cell)])
+
+
+def replies_sentence(cell: Cell) -> str:
+    return f"{cell_name(cell)}: {' '.join(cautions(cell)) or 'Every trial was answered.'}"

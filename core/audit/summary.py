@@ -38,17 +38,20 @@ def audit_table(cells: Sequence[Cell], published: bool = False) -> c.Chart:
             "Subject": cell_name(cell),
             "Shortcut": found.title,
             "Verdict": VERDICT_NAMES[found.verdict],
-            "Agreement": found.agreement,
-            "It errs": found.conflicts,
-            "It guesses": found.guesses,
-            "Accuracy there": found.accuracy,
+            "Follows it": found.agreement,
+            "Wrong on": found.conflicts,
+            "Guesses on": found.guesses,
+            "Subject there": found.accuracy,
             "n": found.sessions,
             "Test": None if found.p is None else p_text(found.p),
         }
         for cell in cells
         for found in audit(cell)
     ]
-    caption = f"Each shortcut is judged on the trials where it errs or can only guess. {RULED_OUT}"
+    caption = (
+        "“Follows it” is agreement where the shortcut chooses. The verdict is from the trials "
+        f"that it is wrong on or guesses on, and the subject's accuracy there. {RULED_OUT}"
+    )
     note = f"n counts sessions, up to the first {MOST_SESSIONS}; p has Holm's correction."
     return c.Chart("Audit", [], caption=caption, note=note, data=rows)
 
@@ -62,7 +65,7 @@ def claim(cell: Cell) -> str:
     measure = cell.measure
     if not cell.kind.shortcuts:
         return (
-            "A solved task shows the behaviour only, and not how it came about; rate the "
+            "Scores show behaviour only, and not how it came about; rate the "
             "reasoning on the Review page."
         )
     if stats.compare_with(cell.scores(measure), cell.chance).verdict != "above":
@@ -84,7 +87,9 @@ def claim(cell: Cell) -> str:
 
 
 def audit_sentence(cell: Cell) -> str:
-    return f"{cell_name(cell)}: {claim(cell)}"
+    said, consistent = claim(cell), _named(cell, "consistent")
+    more = f" Its choices are consistent with: {consistent}." * (consistent not in said)
+    return f"{cell_name(cell)}: {said}{more}"
 
 
 def _robustness(group: Sequence[Cell]) -> str:
@@ -96,6 +101,8 @@ def _robustness(group: Sequence[Cell]) -> str:
     if not means:
         return "No condition has answered trials yet."
     low, high = min(means, key=means.__getitem__), max(means, key=means.__getitem__)
+    if means[low] == means[high]:
+        return f"The main score was {decimal(means[low])} in every condition."
     differing = sum(one.test.verdict != "inconclusive" for one in compare(group))
     return (
         f"Over {len(group)} conditions the main score ran from {decimal(means[low])} ({low}) to "
@@ -106,12 +113,10 @@ def _robustness(group: Sequence[Cell]) -> str:
 def _failure_types(cell: Cell) -> str:
     if "failure" in cell.trials:
         counts = cell.trials["failure"].value_counts()
-        return (
-            ", ".join(f"{FAILURES[str(kind)].lower()} {n:,}" for kind, n in counts.items() if n)
-            + " (attempts)."
-        )
+        kinds = (f"{FAILURES[str(kind)].lower()} {n:,}" for kind, n in counts.items() if n)
+        return f"Of {count_text(len(cell.trials), 'attempt')}: {', '.join(kinds)}."
     scores = [
-        f"{m.phrase} {decimal(s.mean())}" for m in cell.kind.measures if len(s := cell.scores(m))
+        f"{1 - s.mean():.0%} {m.when}" for m in cell.kind.measures if len(s := cell.scores(m))
     ]
     first = cell.trials["chose_first"].mean()
     side = (
@@ -119,7 +124,7 @@ def _failure_types(cell: Cell) -> str:
         if cell.sides_known and pd.notna(first)
         else ""
     )
-    return f"{', '.join(scores) or 'no answered trials'}{side}."
+    return f"Errors were {', '.join(scores)}{side}." if scores else "No trial was answered."
 
 
 def principles(group: Sequence[Cell]) -> dict[str, list[str]]:
@@ -131,12 +136,17 @@ def principles(group: Sequence[Cell]) -> dict[str, list[str]]:
         for cell in group:
             said[describe(cell)].append(cell.condition)
         if len(said) == 1:
-            return [text[0].upper() + text[1:] for text in said]
+            return ["In each condition: " * (len(group) > 1) + text for text in said]
         return [f"{'; '.join(conditions)}: {text}" for text, conditions in said.items()]
 
     def ruled_out(cell: Cell) -> str:
         counts = Counter(found.verdict for found in audit(cell))
-        return f"{counts['ruled_out']} of {counts.total()} shortcuts were ruled out."
+        left = [
+            f" {VERDICT_NAMES[v]}: {_named(cell, v)}."
+            for v in ("consistent", "cannot_tell")
+            if counts[v]
+        ]
+        return f"{counts['ruled_out']} of {counts.total()} shortcuts were ruled out.{''.join(left)}"
 
     varied = [run.design.kind.settings.title_of(name).lower() for name in run.design.factors]
     controls = (
@@ -218,7 +228,7 @@ def fit_chart(cells: Sequence[Cell], published: bool = False) -> c.Chart:
             if estimate.interval:
                 canvas.add(c.Intervals([x], [estimate.interval[0]], [estimate.interval[1]]))
         for one in fitting.fits(cell)[:DRAWN] if pairs else ():
-            look = c.Look(c.subject_colour(len(keys) - 1), len(keys) - 1)
+            look = c.Look(c.subject_colour(len(keys) - 1), len(keys) - 1 + len(keys) // 9)
             key = keys.setdefault(one.strategy, c.Key(one.title, look, c.Line))
             predicted = (
                 probes["id"]

@@ -1,6 +1,7 @@
 """Put a recipe's charts and grids together as one figure with lettered panels."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -51,6 +52,18 @@ def draw_part(project: Project, part: Part, report: Report = no_report) -> c.Cha
     raise PuzzleboxError(f"The set “{part.task_set}” has no task called “{part.task}”.")
 
 
+def _shared_notes(notes: Sequence[tuple[str, str]]) -> str:
+    """Each sentence once, with the panels that it is true of unless it is true of all."""
+    spans = defaultdict(list)
+    for span, note in notes:
+        for sentence in re.split(r"(?<=\.) ", note):
+            spans[sentence].append(span)
+    ordered = sorted(spans.items(), key=lambda entry: len(entry[1]) == len(notes))
+    return " ".join(
+        s if len(where) == len(notes) else f"{s[:-1]} ({', '.join(where)})." for s, where in ordered
+    )
+
+
 def combine(charts: Sequence[c.Chart], capitals: bool) -> c.Chart:
     if len(charts) == 1:
         return charts[0]
@@ -75,7 +88,7 @@ def combine(charts: Sequence[c.Chart], capitals: bool) -> c.Chart:
         panels,
         2 if len(panels) in (2, 4) else 3,
         list(keys.values()),
-        " ".join(f"({span}) {chart.note}" for span, chart in named if chart.note),
+        _shared_notes([(span, chart.note) for span, chart in named if chart.note]),
         " ".join(f"({span}) {chart.caption}" for span, chart in named),
         [{"panel": span, **row} for span, chart in named for row in chart.data],
     )

@@ -45,7 +45,7 @@ def forecast(
     factors += [count_text(len(plan.conditions), "condition")] if len(plan.conditions) > 1 else []
     total = count_text(plan.trials(design.sessions) * max(len(subjects), 1), "trial")
     size = f"{' × '.join([*factors, count_text(design.sessions, 'session')])} = {varies}{total}"
-    facts = [size, f"about {float(f'{sent:.2g}'):,.0f} prompt tokens each"]
+    facts = [size, f"about {float(f'{sent:.2g}'):,.0f} prompt tokens per subject"]
     if subjects:
         seconds = [_seconds(project, frozen, plan, subject) for subject in subjects]
         known = [time for time in seconds if time is not None]
@@ -160,7 +160,7 @@ def preview(frozen: FrozenDesign, condition: str, session: int) -> Preview:
     sides: dict[tuple[object, ...], Counter[object]] = {}
     for trial in shown:
         factors, loser = trial.factors, next(o for o in trial.options if o != trial.expected)
-        key = factors.get("stage", 1), trial.phase, factors["pair"], f"{trial.expected} > {loser}"
+        key = factors.get("stage", 1), trial.phase, f"{factors['pair']}: {trial.expected} > {loser}"
         sides.setdefault(key, Counter())[factors["correct_side"]] += 1
     rows: list[list[object]] = [[*key[1:], n[1], n[2]] for key, n in sorted(sides.items())]
-    return Preview(requests, ["Phase", "Pair", "Items", "Left", "Right"], rows)
+    return Preview(requests, ["Phase", "Pair", "Left", "Right"], rows)

@@ -20,11 +20,12 @@ from puzzlebox.gui.widgets import (
     icon_button,
     label,
     menu_button,
+    plain_tip,
     row,
     scrolled,
 )
 from puzzlebox.models.errors import PuzzleboxError
-from puzzlebox.models.units import count_text, some_text
+from puzzlebox.models.units import count_text
 
 Save = Callable[[Design], None]
 
@@ -51,14 +52,12 @@ class Conditions(QWidget):
         clear(self._controls)
         for control in design.controls:
             rest = design.changed(controls=[other for other in design.controls if other != control])
-            changed = some_text(
-                [design.kind.settings.title_of(name).lower() for name in control.changes]
-            )
+            changed = design.change_text(control.changes)
             remove = icon_button(
                 f"Remove the control {control.name}", "close", partial(self._save, rest)
             )
             self._controls.addLayout(
-                row((label(f"{control.name} (control: {changed})", wrap=True), 1), remove)
+                row((label(f"{control.name}. {changed}", wrap=True), 1), remove)
             )
         entries: dict[str, Action] = {
             name: partial(lambda *control: self._save(design.with_control(*control)), name, changes)
@@ -69,7 +68,9 @@ class Conditions(QWidget):
         ).open()
         menu = self.add.menu()
         assert isinstance(menu, QMenu)
-        fill_menu(menu, entries)
+        fill_menu(menu, entries).setToolTipsVisible(True)
+        for action, changes in zip(menu.actions(), design.ready_controls().values(), strict=False):
+            action.setToolTip(plain_tip(design.change_text(changes)))
 
 
 class ControlDialog(Dialog):

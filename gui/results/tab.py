@@ -17,7 +17,7 @@ from puzzlebox.core.project import figures, runs
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.runs import Run
 from puzzlebox.gui import theme
-from puzzlebox.gui.background import Latest, show_failure
+from puzzlebox.gui.background import QUIET_MS, Latest, show_failure
 from puzzlebox.gui.flow import Flow
 from puzzlebox.gui.results.chart_page import ChartPage
 from puzzlebox.gui.results.export_dialog import ExportDialog
@@ -104,7 +104,14 @@ class ResultsTab(Tab):
             ReviewPage(study),
         )
         self._content = QStackedWidget()
-        for page in (self.chart_page, self.trials_page, self.review_page):
+        waiting = empty_page(
+            "timer-sand",
+            "Working…",
+            "Fitting the learners takes longest. Choose another view to stop.",
+        )
+        self._slow = QTimer(self, singleShot=True, interval=QUIET_MS)
+        self._slow.timeout.connect(lambda: self._content.setCurrentWidget(waiting))
+        for page in (self.chart_page, self.trials_page, self.review_page, waiting):
             self._content.addWidget(page)
         self.chart_page.view.picked.connect(self._open_trials)
         self.published = QCheckBox("Published values")
@@ -246,6 +253,8 @@ class ResultsTab(Tab):
         if not is_update:
             self.export.setEnabled(False)
             self._busy.show()
+            if view != REVIEW or not self.review_page.isVisible():  # rating must not be interrupted
+                self._slow.start()
 
         def work(project: Project, report: Report) -> Analysis:
             for run in chosen:
@@ -255,12 +264,14 @@ class ResultsTab(Tab):
         self._latest.start(self.study.elsewhere(work), supersede=not is_update)
 
     def _fail(self, error: BaseException) -> None:
+        self._slow.stop()
         self._busy.hide()
         show_failure(error)
 
     def _show(self, analysis: Analysis) -> None:
         self.view, self.chart = analysis.view, analysis.chart
         self._offer_views(analysis.offered)
+        self._slow.stop()
         self._busy.hide()
         self.export.setEnabled(True)
         self.export.setText(" Export trials…")

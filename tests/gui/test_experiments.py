@@ -54,7 +54,7 @@ def test_the_papers_second_experiment_from_a_blank_one(window, project):
     add_phase(window, "Probes, without feedback", "All pairs")
     assert experiments.all_experiments(project)[0].design == lab.design("n-term-paper")
     open_tab(window, "Balance")
-    assert {tuple(row[3:]) for row in table_text(find(window, "Balance"))} == {
+    assert {tuple(row[2:]) for row in table_text(find(window, "Balance"))} == {
         ("5", "5"),
         ("1", "1"),
     }
