@@ -47,8 +47,16 @@ def report_exception(
 def collect_garbage_here(app: QApplication) -> None:
     """Only on this thread: a widget that Python collects on another one crashes Qt."""
     gc.disable()
+    modules = 0
+
+    def collect() -> None:
+        nonlocal modules
+        if modules != (modules := len(sys.modules)):
+            gc.freeze()  # searching what pandas and statsmodels define would stall the window
+        gc.collect(2 if gc.get_count()[2] > 20 else 1)
+
     timer = QTimer(app, interval=1000)
-    timer.timeout.connect(lambda: gc.collect(2 if gc.get_count()[2] > 20 else 1))
+    timer.timeout.connect(collect)
     timer.start()
 
 

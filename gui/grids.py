@@ -57,15 +57,20 @@ def place(grid: Grid, room: QRect, largest_cell: int = 64) -> QRect:
     return area
 
 
+@lru_cache(maxsize=512)
+def _pixels(grid: Grid, colours: tuple[str, ...]) -> QImage:
+    data, (rows, columns) = b"".join(map(bytes, grid)), shape(grid)
+    image = QImage(data, columns, rows, columns, QImage.Format.Format_Indexed8)
+    image.setColorTable([QColor(colour).rgb() for colour in colours])
+    return image.convertToFormat(QImage.Format.Format_RGB32)  # a copy, which outlives `data`
+
+
 def paint(painter: QPainter, grid: Grid, area: QRect) -> None:
     rows, columns = shape(grid)
-    data = bytes(cell for row in grid for cell in row)  # the image reads it without copying
-    image = QImage(data, columns, rows, columns, QImage.Format.Format_Indexed8)
-    image.setColorTable([QColor(colour).rgb() for colour in palette()])
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
-    painter.drawImage(area, image)
+    painter.drawImage(area, _pixels(grid, palette()))
     cell, (left, top, width, height) = (
         area.width() // columns,
         (area.x(), area.y(), area.width(), area.height()),

@@ -241,7 +241,9 @@ class Bar(QProgressBar):
     def show_share(self, done: float, total: float) -> None:
         """With no total it shows only that something is going on."""
         self.setRange(0, 1000 if total else 0)
+        self.setUpdatesEnabled(False)  # setValue would repaint the window there and then
         self.setValue(round(1000 * min(done / total, 1)) if total else 0)
+        self.setUpdatesEnabled(True)
 
 
 class Notice(QFrame):

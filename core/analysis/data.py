@@ -1,5 +1,6 @@
 """A run's trials as a table, and the scores that statistics are computed from."""
 
+import sys
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -28,6 +29,7 @@ NUMBERS = {
     "p_correct": "float32",
     "option_share": "float32",
     "chose_first": "float64",
+    **dict.fromkeys(("id", "session", "excluded", "trial"), "int32"),
 }
 NO_SCORES = pd.Series(dtype=float)
 
@@ -155,13 +157,16 @@ def select(table: pd.DataFrame, values: Mapping[str, Any]) -> pd.DataFrame:
 
 def _compact(rows: list[Any]) -> pd.DataFrame:
     """A text that many rows have is kept once, so that a million trials fit in memory."""
-    part = pd.DataFrame(rows, columns=[*COLUMNS, "chose_first"], dtype=object)
-    codes, kinds = pd.factorize(part.pop("factors"))
+    columns = dict(zip([*COLUMNS, "chose_first"], zip(*rows, strict=True), strict=True))
+    codes, kinds = pd.factorize(np.array(columns.pop("factors"), object))
     factors = pd.DataFrame([trials.parse_factors(text) for text in kinds]).iloc[codes]
-    for name in ("condition", "phase", "status", "rating", "recoded_by"):
-        part[name] = part[name].astype("category").astype(object)
-    part = part.astype(NUMBERS | dict.fromkeys(("id", "session", "excluded", "trial"), "int32"))
-    return pd.concat([part, factors.reset_index(drop=True)], axis=1)
+    part = {
+        name: np.array(values, NUMBERS[name])
+        if name in NUMBERS
+        else pd.Series([v and sys.intern(v) for v in values], dtype=object)
+        for name, values in columns.items()
+    }
+    return pd.concat([pd.DataFrame(part), factors.reset_index(drop=True)], axis=1)
 
 
 def load(project: Project, run: Run, earlier: RunData | None = None) -> RunData:

@@ -67,13 +67,13 @@ def painted(grid: Grid, cells: Iterable[Cell], colour: int) -> Grid:
 
 def flooded(grid: Grid, start: Cell, colour: int) -> Grid:
     """Fills cells that share a side, not only a corner."""
-    area, old, reached, todo = whole(grid), grid[start[0]][start[1]], {start}, [start]
-    while todo:
-        row, column = todo.pop()
+    area, old, reached, waiting = whole(grid), grid[start[0]][start[1]], {start}, [start]
+    while waiting:
+        row, column = waiting.pop()
         for cell in ((row - 1, column), (row + 1, column), (row, column - 1), (row, column + 1)):
             if cell in area and cell not in reached and grid[cell[0]][cell[1]] == old:
                 reached.add(cell)
-                todo.append(cell)
+                waiting.append(cell)
     return painted(grid, reached, colour)
 
 

@@ -91,7 +91,9 @@ def _in_lines(text: str, start: int, end: int) -> Iterator[Found]:
 
 def _is_cut_row(text: str, end: int) -> bool:
     """Whether nothing follows a grid, or only the start of one more row."""
-    rest = text[end : end + 1000]
+    if end + 1000 <= len(text):
+        return False
+    rest = text[end:]
     words = [word for word in SEPARATORS.split(rest) if word]
     started = all(any(cell.startswith(word) for cell in CELLS) for word in words)
-    return end + 1000 > len(text) and "\n" not in rest and started
+    return "\n" not in rest and started

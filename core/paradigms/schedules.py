@@ -108,9 +108,11 @@ def _opposite_sides(count: int, couplings: list[list[tuple[int, int]]], draw: Ra
         partners[other].append(one)
     sides: dict[int, int] = {}
     for start in range(count):
-        todo = [] if start in sides else [(start, draw.getrandbits(1))]
-        while todo:
-            position, side = todo.pop()
+        waiting = [] if start in sides else [(start, draw.getrandbits(1))]
+        while waiting:
+            position, side = waiting.pop()
             sides[position] = side
-            todo += [(partner, 1 - side) for partner in partners[position] if partner not in sides]
+            waiting += [
+                (partner, 1 - side) for partner in partners[position] if partner not in sides
+            ]
     return [sides[position] for position in range(count)]

@@ -11,8 +11,8 @@ from puzzlebox.core.project.file import Project, Row
 from puzzlebox.core.project.runs import Run
 from puzzlebox.models.units import duration_text
 
-RECENT = 30
-MOST_POINTS = 1000
+RECENT = 12
+MOST_POINTS = 200
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,18 @@
 """Lists of small pictures of pairs. Only those in view are ever loaded or painted."""
 
 from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QRect, QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QPainter, QPen
-from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtGui import QPainter, QPen, QPixmap
+from PySide6.QtWidgets import (
+    QApplication,
+    QListView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+)
 
 from puzzlebox.core.arc.task import Pair
 from puzzlebox.gui import grids, theme
@@ -61,24 +69,53 @@ class _Painter(QStyledItemDelegate):
     def __init__(self, view: Thumbnails, size: QSize, pair_at: Callable[[int], Pair]) -> None:
         super().__init__(view)
         self._size, self._pair_at = size, pair_at
+        self._tile = lru_cache(200)(self._new_tile)
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return self._size
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        area, pair = option.rect.adjusted(3, 3, -3, -3), self._pair_at(index.row())
+        """Each tile is drawn once and then copied, which keeps scrolling smooth."""
         selected = bool(option.state & QStyle.StateFlag.State_Selected)
-        lit = selected or option.state & QStyle.StateFlag.State_MouseOver
-        painter.save()
+        lit = selected or bool(option.state & QStyle.StateFlag.State_MouseOver)
+        look = theme.colours["text"].rgb(), grids.palette(), grids.shows_digits()
+        ratio, size = painter.device().devicePixelRatioF(), option.rect.size().toTuple()
+        painter.drawPixmap(
+            option.rect.topLeft(),
+            self._tile(self._pair_at(index.row()), index.data(), selected, lit, size, ratio, look),
+        )
+
+    def _new_tile(
+        self,
+        pair: Pair,
+        text: str,
+        selected: bool,
+        lit: bool,
+        size: Any,
+        ratio: float,
+        look: object,
+    ) -> QPixmap:
+        tile = QPixmap(QSize(*size) * ratio)
+        tile.setDevicePixelRatio(ratio)
+        tile.fill(Qt.GlobalColor.transparent)
+        with QPainter(tile) as painter:
+            self._draw(
+                painter, QRect(0, 0, *size).adjusted(3, 3, -3, -3), pair, text, selected, lit
+            )
+        return tile
+
+    def _draw(
+        self, painter: QPainter, area: QRect, pair: Pair, text: str, selected: bool, lit: bool
+    ) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(QPen(theme.colours["accent" if lit else "border"], 1))
         painter.setBrush(theme.colours["selected" if selected else "surface"])
         painter.drawRoundedRect(area.toRectF().adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)
-        painter.setFont(theme.smaller(option.font))
+        painter.setFont(theme.smaller(QApplication.font()))
         painter.setPen(theme.colours["text"])
         line = painter.fontMetrics().height() + 6
         caption = painter.fontMetrics().elidedText(
-            index.data(), Qt.TextElideMode.ElideMiddle, area.width() - 8
+            text, Qt.TextElideMode.ElideMiddle, area.width() - 8
         )
         below = QRect(area.x(), area.bottom() - line, area.width(), line)
         painter.drawText(below, Qt.AlignmentFlag.AlignCenter, caption)
@@ -88,4 +125,3 @@ class _Painter(QStyledItemDelegate):
                 grids.paint(painter, grid, grids.place(grid, room, 16))
             else:
                 painter.drawText(room, Qt.AlignmentFlag.AlignCenter, "?")
-        painter.restore()

@@ -131,10 +131,12 @@ class Client:
                 return replace(response, seconds=time.perf_counter() - started, details=details)
 
     async def _try(self, request: Request) -> Response:
-        messages: Any = request.messages()
         try:
             raw = await self._api.chat.completions.with_raw_response.create(
-                messages=messages, **self.parameters(request)
+                # As an extra field they skip the package's type checks, which are slow on a long history.
+                messages=[],
+                extra_body={"messages": request.messages()},
+                **self.parameters(request),
             )
         except openai.APIStatusError as error:
             if error.status_code == 413 or TOO_LONG.search(error.message.lower()):

@@ -29,9 +29,11 @@ class Memory(Mind):
         self.links: set[frozenset[str]] = set()  # pairs first taught once both items were known
         self.last: Exchange | None = None
         self._time = 0
+        self._below: dict[tuple[str, bool], set[str]] = {}
 
     def experience(self, past: Exchange) -> None:
         shown = past.shown
+        self._below.clear()
         for item in past.options:
             self._time += 1
             self.showings[item] += 1
@@ -58,14 +60,20 @@ class Memory(Mind):
             if shown.amounts:
                 self.amounts[frozenset(shown.amounts)] = shown.amounts[side]
 
-    def below(self, item: str) -> set[str]:
+    def below(self, item: str, across_lists: bool = True) -> set[str]:
         """The item, and all that it beats directly or through others."""
-        found, frontier = {item}, {item}
-        while frontier:
-            beaten = (pair for (_, pair), winner in self.winners.items() if winner in frontier)
-            frontier = {lower for pair in beaten for lower in pair} - found
-            found |= frontier
-        return found
+        if (item, across_lists) not in self._below:
+            pairs = [
+                (p, w) for (_, p), w in self.winners.items() if across_lists or p not in self.links
+            ]
+            found, frontier = {item}, {item}
+            while frontier:
+                frontier = {
+                    lower for pair, won in pairs if won in frontier for lower in pair
+                } - found
+                found |= frontier
+            self._below[item, across_lists] = found
+        return self._below[item, across_lists]
 
 
 Rule = Callable[[Memory, Request], str | None]
@@ -121,9 +129,7 @@ def win_stay(memory: Memory, request: Request) -> str | None:
 
 
 def list_position(memory: Memory, request: Request) -> str | None:
-    own = Memory()
-    own.winners = {key: won for key, won in memory.winners.items() if key[1] not in memory.links}
-    return best(request, (len(own.below(option)) for option in request.options))
+    return best(request, (len(memory.below(option, False)) for option in request.options))
 
 
 def learned_size(cue: str, memory: Memory, request: Request) -> str | None:

@@ -8,4 +8,4 @@ def timed(work, *arguments):
 
 
 def say(what, value):
-    print(f"  {what:<58}{value}", flush=True)
+    print(f"  {what:<58} {value}", flush=True)
