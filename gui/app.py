@@ -47,6 +47,8 @@ def report_exception(
 def collect_garbage_here(app: QApplication) -> None:
     """Only on this thread: a widget that Python collects on another one crashes Qt."""
     gc.disable()
+    # Each call into Qt hands Python to a busy thread, and by default waits 5 ms to get it back.
+    sys.setswitchinterval(0.0005)
     modules = 0
 
     def collect() -> None:

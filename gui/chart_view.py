@@ -25,6 +25,10 @@ def _colour(look: c.Look, alpha: int = 255) -> QColor:
     return colour
 
 
+def _frame(chart: c.Chart) -> object:
+    return chart.columns, [(panel.title, panel.x, panel.y, panel.bare) for panel in chart.panels]
+
+
 class ChartView(pg.GraphicsLayoutWidget):  # type: ignore[misc]
     picked = Signal(object)  # a Target
 
@@ -32,7 +36,7 @@ class ChartView(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         super().__init__()
         self.chart: c.Chart | None = None
         self.plots: list[Any] = []
-        self._columns = 0
+        self._columns = self._ink = 0
         self.setAntialiasing(True)
         self.ci.setContentsMargins(0, 0, 4, 0)
         self.viewport().installEventFilter(self)
@@ -41,7 +45,11 @@ class ChartView(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         return QSize(320, 200)
 
     def show_chart(self, chart: c.Chart) -> None:
-        self.chart = chart
+        before, self.chart = self.chart, chart
+        same_frame = (
+            before and self._ink == theme.colours["text"].rgb() and _frame(before) == _frame(chart)
+        )
+        self._ink = theme.colours["text"].rgb()
         self.setAccessibleName(f"Chart: {chart.title}")
         self.setBackground(theme.colours["surface"])
         if (len(self.plots), self._columns) != (len(chart.panels), chart.columns):
@@ -56,7 +64,8 @@ class ChartView(pg.GraphicsLayoutWidget):  # type: ignore[misc]
             plot.clear()
             for item in _items(panel):
                 plot.addItem(item, ignoreBounds=True)
-        self._label()
+        if not same_frame:
+            self._label()
 
     def _new_plot(self, row: int, column: int) -> Any:
         plot = self.ci.addPlot(row, column, enableMenu=False)  # its own SVG export is broken

@@ -120,5 +120,7 @@ class Study(QObject):
             self.reveal.emit(tab, step.target)
 
     def close(self) -> None:
-        self._timer.stop()
+        parent = self.parent()
+        for timer in parent.findChildren(QTimer) if parent else ():  # none may read a closed file
+            timer.stop()
         self.project.close()

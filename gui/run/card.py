@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QInputDialog, QLabel, QMenu
 
 from puzzlebox.core.figures.chart import subject_colour
@@ -124,7 +125,8 @@ class RunCard(QFrame):
         self.facts.setText("  ·  ".join(filter(None, [*snapshot.facts, *busy_with])))
         self.bar.show_share(snapshot.share_done, 1)
         self.record.show_chart(snapshot.record)
-        self.transcript.show_trials(snapshot.recent)
+        # In a turn of its own, so that the window never waits for both at once.
+        QTimer.singleShot(30, self, partial(self.transcript.show_trials, snapshot.recent))
 
     def _request(self, state: str) -> None:
         runs.request(self.study.project, self.run.id, state)

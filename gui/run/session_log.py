@@ -1,7 +1,9 @@
 """A run's sessions, with notes and exclusions."""
 
+from contextlib import suppress
 from datetime import datetime
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QPlainTextEdit, QWidget
 
 from puzzlebox.core.project import session_log
@@ -11,6 +13,7 @@ from puzzlebox.gui.dialogs import guarded
 from puzzlebox.gui.study import Study
 from puzzlebox.gui.tables import TextTable
 from puzzlebox.gui.widgets import Dialog, button, column, label, named, row
+from puzzlebox.models.errors import PuzzleboxError
 
 HEADINGS = ("Session", "Condition", "Experimenter", "Started", "Ended", "How it ended", "Notes")
 
@@ -28,6 +31,8 @@ class SessionLog(QFrame):
         self.sessions: list[Row] = []
         self._heading, self.table = label(role="heading", wrap=True), TextTable("Session log")
         self.table.setMinimumHeight(150)
+        self._later = QTimer(self, singleShot=True, interval=900)
+        self._later.timeout.connect(self._read_if_free)
         self.edit = button("Notes and exclusion…", self._edit, "pencil-outline", "quiet")
         self.table.doubleClicked.connect(guarded(self._edit))
         self.setLayout(
@@ -35,12 +40,28 @@ class SessionLog(QFrame):
         )
 
     def show_run(self, run: Run) -> None:
-        self.run, sessions = run, session_log.sessions(self.study.project, run.id)
+        if self.run is None or (run.id, run.state) != (self.run.id, self.run.state):
+            self.run = run
+            self._read()
+        elif not self._later.isActive():  # a fast run would have it redrawn four times a second
+            self._later.start()
+
+    def _read(self) -> None:
+        if not (run := self.run):
+            return
+        sessions = session_log.sessions(self.study.project, run.id)
         self._heading.setText(f"Session log of run {run.id}, {run.label}")
         self.edit.setEnabled(bool(sessions))
         if sessions != self.sessions or not sessions:
             self.sessions = sessions
             self.table.show_lazily(HEADINGS, len(sessions), lambda n: self._cells(sessions[n]))
+
+    def _read_if_free(self) -> None:
+        with suppress(PuzzleboxError), self.study.project.glance() as free:  # the study reports it
+            if free:
+                self._read()
+            else:
+                self._later.start()
 
     @staticmethod
     def _cells(session: Row) -> list[object]:
@@ -61,7 +82,7 @@ class SessionLog(QFrame):
 
     def _edit(self) -> None:
         dialog = SessionDialog(self, self.study, self.sessions[max(self.table.current_row, 0)])
-        dialog.accepted.connect(lambda: self.show_run(self.run) if self.run else None)
+        dialog.accepted.connect(self._read)
         dialog.open()
 
 

@@ -45,7 +45,7 @@ def test_from_a_template_to_a_pdf_and_back_again(bare_window, starter, tmp_path)
     until(lambda: seen.add(card.tracker.done) or card.state.text() == "Finished")
     until(lambda: "56 trials" in card.facts.text())
     assert seen - {0, 56}, "no trials were seen to arrive"
-    assert "Session 2, trial 28" in card.transcript.toPlainText()
+    until(lambda: "Session 2, trial 28" in card.transcript.toPlainText(), 10)
     click(window, "See results")
     chart = shown_tab(window).chart
     assert {row["n_sessions"] for row in chart.data} == {2}
