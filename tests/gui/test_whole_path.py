@@ -57,6 +57,7 @@ def test_from_a_template_to_a_pdf_and_back_again(bare_window, starter, tmp_path)
     click(dialog(window), "Close")
 
     assert window.close_study()
+    settle()
     click(window, "Pigeons")
     assert shown_tab(window).chart == chart
     open_tab(window, "Experiments")
