@@ -7,10 +7,11 @@ without its -wal file would silently lose trials.
 import getpass
 import json
 import sqlite3
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -23,6 +24,7 @@ from puzzlebox.models.errors import PuzzleboxError
 SUFFIX = ".puzzlebox"
 PATIENCE = 10.0  # seconds to wait for another program's lock
 
+ROWS_AT_ONCE = 250
 Row = dict[str, Any]
 EXPLANATIONS = {
     "BUSY": "is locked by another program. Close that program and try again.",
@@ -41,7 +43,12 @@ class ProjectError(PuzzleboxError):
 
 
 def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="milliseconds")
+    return _stamp(time.time_ns() // 1_000_000)
+
+
+@lru_cache(maxsize=1)  # a simulated subject finishes several trials in a millisecond
+def _stamp(milliseconds: int) -> str:
+    return datetime.fromtimestamp(milliseconds / 1000, UTC).isoformat(timespec="milliseconds")
 
 
 @cache
@@ -139,17 +146,17 @@ class Project:
         return int(self.value("select last_insert_rowid()"))
 
     def insert_all(self, table: str, rows: Sequence[Mapping[str, Any]]) -> None:
-        if not rows:
-            return
-        columns, marks = ", ".join(rows[0]), ", ".join("?" * len(rows[0]))
+        """Many rows to a statement: after each, this thread waits for its turn at Python again."""
         with self.writing():
-            self.db.conn.executemany(
-                f"insert into {table} ({columns}) values ({marks})",
-                [
-                    [storable(v) if type(v) is str and not v.isascii() else v for v in row.values()]
-                    for row in rows
-                ],
-            )
+            for first in range(0, len(rows), ROWS_AT_ONCE):
+                some = rows[first : first + ROWS_AT_ONCE]
+                marks = ", ".join([f"({', '.join('?' * len(some[0]))})"] * len(some))
+                sql = f"insert into {table} ({', '.join(some[0])}) values {marks}"
+                values = [value for row in some for value in row.values()]
+                try:
+                    self.db.conn.execute(sql, values)
+                except UnicodeEncodeError:
+                    self.query(sql, *values)
 
     def update(self, table: str, row_id: int, **values: Any) -> None:
         with self.writing():

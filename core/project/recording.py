@@ -61,32 +61,65 @@ def commit(project: Project, claim: Claim, entries: Sequence[Entry], message: st
 
 
 def append(project: Project, run_id: int, launch_id: int | None, entries: Sequence[Entry]) -> None:
-    session_ids: dict[tuple[str, int], int] = {}
-    rows = []
+    """In a few statements however many the entries, so that a fast subject is not held up."""
     with project.writing():
-        for entry in entries:
-            key = entry.condition, entry.session
-            if key not in session_ids:
-                session_ids[key] = _session_id(project, run_id, entry)
-            if entry.record:
-                owners = {"run_id": run_id, "session_id": session_ids[key], "launch_id": launch_id}
-                rows.append({**owners, **_columns(entry.record), "finished_at": entry.time})
-            if entry.ended:
-                ending = {"ended_at": entry.time, "end_reason": entry.ended}
-                project.update("sessions", session_ids[key], **ending)
+        ids = _session_ids(project, run_id, entries)
+        rows = [
+            {
+                "run_id": run_id,
+                "session_id": ids[entry.condition, entry.session],
+                "launch_id": launch_id,
+                "finished_at": entry.time,
+                **_columns(entry.record),
+            }
+            for entry in entries
+            if entry.record
+        ]
         project.insert_all("trials", rows)
+        endings = [(ids[e.condition, e.session], e.time, e.ended) for e in entries if e.ended]
+        project.query(
+            "update sessions set ended_at = json_extract(e.value, '$[1]'), "
+            "end_reason = json_extract(e.value, '$[2]') "
+            "from json_each(?) e where sessions.id = json_extract(e.value, '$[0]')",
+            to_json(endings),
+        )
 
 
-def _session_id(project: Project, run_id: int, entry: Entry) -> int:
-    key = {"run_id": run_id, "condition": entry.condition, "number": entry.session}
-    sql = "select id from sessions where run_id = ? and condition = ? and number = ?"
-    known: int | None = project.value(sql, *key.values())
-    seconds = entry.record.response.seconds if entry.record else 0
-    began = (datetime.fromisoformat(entry.time) - timedelta(seconds=seconds)).isoformat(
-        "T", "milliseconds"
-    )
-    start = {"instructions": entry.instructions, "started_at": began, "experimenter": user_name()}
-    return known or project.insert("sessions", {**key, **start})
+def _session_ids(
+    project: Project, run_id: int, entries: Sequence[Entry]
+) -> dict[tuple[str, int], int]:
+    """(condition, number) -> id, for the entries' sessions. New ones are added."""
+    first: dict[tuple[str, int], Entry] = {}
+    for entry in entries:
+        first.setdefault((entry.condition, entry.session), entry)
+
+    def known() -> dict[tuple[str, int], int]:
+        listed = project.value(
+            "select json_group_array(json_array(k.key, s.id)) from json_each(?) k cross join "
+            "sessions s on s.run_id = ? and s.condition = json_extract(k.value, '$[0]') "
+            "and s.number = json_extract(k.value, '$[1]')",
+            to_json(keys := list(first)),
+            run_id,
+        )
+        return {keys[index]: session_id for index, session_id in json.loads(listed)}
+
+    begun = known()
+    new = [_session_columns(run_id, entry) for key, entry in first.items() if key not in begun]
+    project.insert_all("sessions", new)
+    return known() if new else begun
+
+
+def _session_columns(run_id: int, first: Entry) -> Row:
+    seconds = first.record.response.seconds if first.record else 0
+    began = datetime.fromisoformat(first.time) - timedelta(seconds=seconds)
+    return {
+        "run_id": run_id,
+        "condition": first.condition,
+        "number": first.session,
+        "instructions": first.instructions,
+        "started_at": began.isoformat(timespec="milliseconds"),
+        "experimenter": user_name(),
+    }
 
 
 def _columns(record: Record) -> Row:
