@@ -12,6 +12,7 @@ from puzzlebox.models.simulated import STRATEGIES, SimulatedSubject, parameters_
 from puzzlebox.models.subject import Subject
 
 ALL_DEVICES = "*"
+MOST_SESSIONS_AT_ONCE = 32
 OPENAI = "https://api.openai.com/v1"
 
 
@@ -78,6 +79,14 @@ class LocalSpec(SubjectSpec):
         zero="All",
     )
     threads: int = setting(0, "Threads", limits=(0, 512), zero="Automatic", advanced=True)
+    sessions_at_once: int = setting(
+        0,
+        "Sessions at once",
+        "They share the context, so fewer run if it cannot hold them all.",
+        limits=(0, MOST_SESSIONS_AT_ONCE),
+        zero="Automatic",
+        advanced=True,
+    )
     chat_template: str = setting(
         "",
         "Chat template of your own",

@@ -117,6 +117,8 @@ class Request:
     seed: int
     responding: Responding
     shown: Shown = Shown()
+    # Sessions that advance together each have a lane, so that a model can keep a cache for each.
+    lane: int = field(default=0, compare=False)
 
     @property
     def by_probability(self) -> bool:

@@ -140,13 +140,14 @@ def _advance(
     unanswered: dict[Session, int] = {}
     overflowed: Session | None = None
 
-    def offer(session: Session) -> None:
+    def offer(session: Session, lane: int) -> None:
+        session.lane = lane
         pending = session.pending()
         unanswered[session] = len(pending)
         waiting.extend(((session, number), request) for number, request in pending.items())
 
-    for session in islice(sessions, subject.sessions_at_once):
-        offer(session)
+    for lane, session in enumerate(islice(sessions, subject.sessions_at_once)):
+        offer(session, lane)
     for (session, number), response in subject.serve(waiting, recorder.stop):
         if record := session.record(number, response):
             recorder.add(Entry.of(session, record))
@@ -156,7 +157,7 @@ def _advance(
             del unanswered[session]
             overflowed = session if session.ended == CONTEXT_FULL else overflowed
             if not overflowed and (following := next(sessions, None) if session.ended else session):
-                offer(following)
+                offer(following, session.lane)
     if overflowed:
         raise PuzzleboxError(
             f"Session {overflowed.number} no longer fitted in the subject's context, and was "

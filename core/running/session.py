@@ -52,12 +52,14 @@ class Session:
         self.condition = condition
         self.number = number
         self.ended: str | None = None
+        self.lane = 0  # set by a runner that advances several sessions together
         settings = frozen.conditions[condition].settings
         self.instructions = settings.instructions
         self.trials: dict[int, Trial] = {}  # the current block, by trial number
         self._chance = Chance(self.design.seed, number)
         self._procedure = self.design.kind.session(settings, frozen.stimuli, self._chance)
         self._history: tuple[Exchange, ...] = ()
+        self._seeds: dict[int, int] = {}
         self._outcomes: dict[int, Outcome] = {}
         self._unacknowledged: Record | None = None
         self._kept = False
@@ -71,7 +73,9 @@ class Session:
             said = _exchange(record.trial, record.response.text, record.outcome, "", None)
             responding = self.design.responding.changed(answer_prefix="")
             history, seed = (*self._history, said), self._seed(-record.number)
-            request = Request(self.instructions, history, record.feedback, (), seed, responding)
+            request = Request(
+                self.instructions, history, record.feedback, (), seed, responding, lane=self.lane
+            )
             return {record.number: request}
         return {n: self._request(n) for n in self.trials if n not in self._outcomes}
 
@@ -112,6 +116,7 @@ class Session:
             self.ended = COMPLETED
         else:
             self.trials, self._kept = dict(enumerate(block.trials, first)), block.kept
+            self._seeds = {number: self._seed(number) for number in self.trials}
 
     def _seed(self, trial: int) -> int:
         key = f"{self.design.seed}/{self.number}/{self.condition}/{trial}"
@@ -126,9 +131,10 @@ class Session:
             self._history,
             trial.prompt,
             trial.options,
-            self._seed(number),
+            self._seeds[number],
             responding,
             trial.shown,
+            self.lane,
         )
 
     def _score(self, number: int, response: Response) -> Record:
@@ -139,7 +145,7 @@ class Session:
             given = {True: texts.right, False: texts.wrong, None: texts.unreadable}[outcome.correct]
             after = texts.acknowledgement if given else None
         return Record(
-            number, trial, self._seed(number), response, outcome, self._kept, given, after
+            number, trial, self._seeds[number], response, outcome, self._kept, given, after
         )
 
     def _finish(

@@ -1,24 +1,23 @@
 """Score and continue token sequences, evaluating each distinct prefix once.
 
-Sequence 0 of llama.cpp's cache outlives each call, so a session's history is never read twice.
 What is batched together depends only on the requests, never on timing.
 """
 
 import threading
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import llama_cpp
 import numpy as np
-from numpy.typing import NDArray
 
 from puzzlebox.models.errors import CancelledError, PuzzleboxError
-from puzzlebox.models.local import prefix_tree
+from puzzlebox.models.local.cache import Cache, Path
+from puzzlebox.models.local.logits import Logits, log_sum_exp, sample
 from puzzlebox.models.local.model import SEQUENCES, Model
 from puzzlebox.models.local.placement import BATCH
-from puzzlebox.models.local.prefix_tree import Node, distinct_prefixes, shared_length
+from puzzlebox.models.local.prefix_tree import Node, shared_length
 
 END = -1  # as the last token of a continuation: any token that ends the turn
 PARALLEL_REPLIES = 48
@@ -30,6 +29,11 @@ class Continuation:
 
     tokens: list[int]
     start: int
+    lane: int = 0
+
+    @property
+    def path(self) -> Path:
+        return Path(self.tokens[:-1], self.start - 1, self.lane)
 
 
 @dataclass
@@ -41,8 +45,13 @@ class Reply:
     temperature: float
     top_p: float
     seed: int
+    lane: int = 0
     tokens: list[int] = field(default_factory=list)
     ended: bool = False
+
+    @property
+    def path(self) -> Path:
+        return Path(self.prompt, len(self.prompt) - 1, self.lane)
 
     @property
     def finished(self) -> bool:
@@ -54,20 +63,18 @@ class Engine:
         self.model = model
         self.ends = sorted(ends)
         self.tokens_evaluated = 0
-        self._width = SEQUENCES if model.can_branch else 1
         self._vocabulary_size = llama_cpp.llama_vocab_n_tokens(model.vocabulary)
-        self._batch = llama_cpp.llama_batch_init(BATCH, 0, self._width)
-        self._kept: list[int] = []  # what sequence 0 holds
+        self._batch = llama_cpp.llama_batch_init(BATCH, 0, SEQUENCES)
+        self.start_afresh(lanes=1)
 
-    @property
-    def _memory(self) -> Any:
-        return llama_cpp.llama_get_memory(self.model.context)
+    def start_afresh(self, lanes: int) -> None:
+        """With an empty cache, since what it holds decides the shape of the next batch."""
+        self._width = SEQUENCES - lanes + 1 if self.model.can_branch else 1
+        self._cache = Cache(self.model)
+        self._cache.clear()
 
     def close(self) -> None:
         llama_cpp.llama_batch_free(self._batch)
-
-    def forget(self) -> None:
-        self._kept = []
 
     def score(
         self, continuations: Sequence[Continuation], stop: threading.Event
@@ -75,118 +82,131 @@ class Engine:
         """Yield (index, log-probability), in order."""
         waiting = deque(range(len(continuations)))
         while waiting:
-            group = self._take(waiting, lambda n: continuations[n].tokens[:-1], self._width)
+            group = self._take(waiting, continuations, self._width)
             totals = self._score_together([continuations[n] for n in group], stop)
             yield from zip(group, totals, strict=True)
 
     def _score_together(self, group: list[Continuation], stop: threading.Event) -> list[float]:
         totals = [0.0] * len(group)
-        paths, first_outputs = [c.tokens[:-1] for c in group], [c.start - 1 for c in group]
-        for node, row in self._read_paths(paths, first_outputs, stop):
-            logits = self._logits(row)
-            whole = _log_sum_exp(logits)
-            for n in node.paths:
-                if node.position >= first_outputs[n]:
-                    token = group[n].tokens[node.position + 1]
-                    logit = _log_sum_exp(logits[self.ends]) if token == END else logits[token]
-                    totals[n] += float(logit) - whole
+
+        def add(node: Node, logits: Logits, numbers: list[int]) -> None:
+            whole = log_sum_exp(logits)
+            for n in numbers:
+                token = group[n].tokens[node.position + 1]
+                logit = log_sum_exp(logits[self.ends]) if token == END else logits[token]
+                totals[n] += float(logit) - whole
+
+        self._read([one.path for one in group], add, stop)
         return totals
 
     def write(self, replies: Sequence[Reply], stop: threading.Event) -> Iterator[int]:
         """Fill in the replies, several at a time, and yield the index of each as it finishes."""
         waiting = deque(range(len(replies)))
         while waiting:
-            group = self._take(waiting, lambda n: replies[n].prompt, PARALLEL_REPLIES)
+            group = self._take(waiting, replies, min(PARALLEL_REPLIES, self._width))
             unfinished = list(group)
-            for sequence in self._write_together([replies[n] for n in group], stop):
-                unfinished.remove(group[sequence])
-                yield group[sequence]
+            for n in self._write_together([replies[n] for n in group], stop):
+                unfinished.remove(group[n])
+                yield group[n]
             waiting.extendleft(reversed(unfinished))
 
     def _write_together(self, group: list[Reply], stop: threading.Event) -> Iterator[int]:
         """If the cache fills, the last replies are dropped to start again. The first never is."""
         draws = [np.random.default_rng(reply.seed) for reply in group]
 
-        def extend(sequence: int, row: int) -> None:
-            reply = group[sequence]
-            token = sample(self._logits(row), reply.temperature, reply.top_p, draws[sequence])
+        def extend(n: int, logits: Logits) -> None:
+            reply = group[n]
+            token = sample(logits, reply.temperature, reply.top_p, draws[n])
             reply.ended = token in self.ends
             if not reply.ended:
                 reply.tokens.append(token)
 
+        def begin(node: Node, logits: Logits, numbers: list[int]) -> None:
+            for n in numbers:
+                extend(n, logits)
+
         for reply in group:
             reply.tokens, reply.ended = [], False
-        prompts = [reply.prompt for reply in group]
-        for node, row in self._read_paths(prompts, [len(p) - 1 for p in prompts], stop):
-            for n in node.paths:
-                if node.position == len(prompts[n]) - 1:
-                    extend(n, row)
-        live, shared = list(range(len(group))), distinct_prefixes(prompts)
-        while live:
+        sequences = self._read([reply.path for reply in group], begin, stop)
+        live, free, cache = list(range(len(group))), 0, self._cache
+        while True:
             for n in [n for n in live if group[n].finished]:
                 live.remove(n)
-                self._release(n)
+                if sequences[n] != group[n].lane:
+                    cache.release(sequences[n])
                 yield n
-            while live and (
-                shared + sum(len(group[n].tokens) for n in {0, *live}) > self.model.context_size
-            ):
-                if live == [0]:
-                    break  # alone in the cache, and its limit was set so that it fits
-                self._release(live.pop())
-                shared = distinct_prefixes([prompts[n] for n in {0, *live}])
+            if free < len(live):  # counting the cells takes too long to do at every step
+                free = self._make_room(group, sequences, live)
+            if not live:
+                return
             step = [
-                Node(group[n].tokens[-1], len(prompts[n]) + len(group[n].tokens) - 1, [n])
+                Node(group[n].tokens[-1], len(group[n].prompt) + len(group[n].tokens) - 1, [n])
                 for n in live
             ]
-            if step:
-                self._decode(step, [True] * len(step), stop)
-            if 0 in live:
-                self._kept.append(group[0].tokens[-1])
+            self._decode(step, sequences, [True] * len(step), stop)
+            free -= len(step)
             for row, n in enumerate(live):
-                extend(n, row)
+                if sequences[n] == group[n].lane:
+                    cache.kept[sequences[n]].append(group[n].tokens[-1])
+                extend(n, self._logits(row))
 
-    def _take(self, waiting: deque[int], path: Callable[[int], list[int]], most: int) -> list[int]:
+    def _make_room(self, group: list[Reply], sequences: list[int], live: list[int]) -> int:
+        """For one more token of each live reply, dropping the last if need be. Returns the room."""
+        while True:
+            branches = [group[n] for n in live if sequences[n] != group[n].lane]
+            free = self._cache.free_cells(reply.path for reply in branches)
+            free -= sum(len(reply.tokens) - 1 for reply in branches)
+            if free >= len(live):
+                return free
+            if not self._cache.give_up_a_lane({group[n].lane for n in live}):
+                if live == [0]:
+                    return free  # alone in the cache, and its limit was set so that it fits
+                self._cache.release(sequences[live.pop()])
+
+    def _take(
+        self, waiting: deque[int], asked: Sequence[Continuation | Reply], most: int
+    ) -> list[int]:
         """As many of the waiting as the cache has sequences and cells for; at least one."""
-        group = [waiting.popleft()]
-        paths = [path(group[0])]
-        cells = len(paths[0])
-        while waiting and len(group) < min(most, self._width):
-            tokens = path(waiting[0])
-            shared = max(shared_length(tokens, other) for other in paths)
-            cells += len(tokens) - shared
-            if cells > self.model.context_size:
+        group: list[int] = []
+        lanes: dict[int, list[list[int]]] = defaultdict(list)
+        cells = 0
+        while waiting and len(group) < most:
+            path = asked[waiting[0]].path
+            others = lanes[path.lane]
+            shared = max((shared_length(path.tokens, other) for other in others), default=0)
+            cells += len(path.tokens) - shared
+            if group and cells > self.model.context_size:
                 break
             group.append(waiting.popleft())
-            paths.append(tokens)
+            others.append(path.tokens)
         return group
 
-    def _read_paths(
-        self, paths: list[list[int]], first_outputs: list[int], stop: threading.Event
-    ) -> Iterator[tuple[Node, int]]:
-        """Evaluate path n as sequence n. Yield each node that has logits, with their row."""
-        keep = min(*first_outputs, *(shared_length(self._kept, path) for path in paths))
-        llama_cpp.llama_memory_seq_keep(self._memory, 0)
-        if keep < len(self._kept) and not self.model.can_branch:
-            keep = 0
-        if not keep or not llama_cpp.llama_memory_seq_rm(self._memory, 0, keep, -1):
-            llama_cpp.llama_memory_clear(self._memory, False)
-            keep = 0
-        for sequence in range(1, len(paths)):
-            llama_cpp.llama_memory_seq_cp(self._memory, 0, sequence, 0, keep)
-        self._kept = []  # if this is interrupted, the next call starts from an empty cache
-        nodes = prefix_tree.build(paths, keep)
+    def _read(
+        self,
+        paths: list[Path],
+        use: Callable[[Node, Logits, list[int]], None],
+        stop: threading.Event,
+    ) -> list[int]:
+        """Evaluate the paths, and return their sequences.
+
+        `use` is given each node that has logits, with the numbers of the paths that want them.
+        """
+        sequences, nodes = self._cache.prepare(paths)
         for first in range(0, len(nodes), BATCH):
             part = nodes[first : first + BATCH]
-            outputs = [any(node.position >= first_outputs[n] for n in node.paths) for node in part]
-            self._decode(part, outputs, stop)
-            yield from ((node, row) for row, node in enumerate(part) if outputs[row])
-        self._kept = list(paths[0])
+            wanting = [
+                [n for n in node.paths if node.position >= paths[n].first_output] for node in part
+            ]
+            self._decode(part, sequences, list(map(bool, wanting)), stop)
+            for row, node in enumerate(part):
+                if wanting[row]:
+                    use(node, self._logits(row), wanting[row])
+        self._cache.keep(paths)
+        return sequences
 
-    def _release(self, sequence: int) -> None:
-        if sequence:
-            llama_cpp.llama_memory_seq_rm(self._memory, sequence, -1, -1)
-
-    def _decode(self, nodes: list[Node], outputs: list[bool], stop: threading.Event) -> None:
+    def _decode(
+        self, nodes: list[Node], sequences: list[int], outputs: list[bool], stop: threading.Event
+    ) -> None:
         if stop.is_set():
             raise CancelledError
         batch: Any = self._batch
@@ -194,42 +214,17 @@ class Engine:
         for row, node in enumerate(nodes):
             batch.token[row], batch.pos[row] = node.token, node.position
             batch.n_seq_id[row], batch.logits[row] = len(node.paths), outputs[row]
-            sequences = batch.seq_id[row]
-            for slot, sequence in enumerate(node.paths):
-                sequences[slot] = sequence
+            owners = batch.seq_id[row]
+            for slot, n in enumerate(node.paths):
+                owners[slot] = sequences[n]
         if status := llama_cpp.llama_decode(self.model.context, batch):
-            self._kept = []
+            self._cache.clear()
             raise PuzzleboxError(
                 f"llama.cpp could not evaluate the prompt (code {status}). The usual cause is too "
                 "little memory: on the Models tab, shorten the context or use fewer layers."
             )
         self.tokens_evaluated += len(nodes)
 
-    def _logits(self, row: int) -> NDArray[np.float32]:
+    def _logits(self, row: int) -> Logits:
         pointer = llama_cpp.llama_get_logits_ith(self.model.context, row)
         return np.ctypeslib.as_array(pointer, shape=(self._vocabulary_size,))
-
-
-def _log_sum_exp(values: NDArray[np.float32]) -> float:
-    peak = values.max()
-    return float(peak + np.log(np.exp(values - peak).sum()))
-
-
-def sample(
-    logits: NDArray[np.float32], temperature: float, top_p: float, draw: np.random.Generator
-) -> int:
-    """Temperature, then top-p, as in transformers. No top-k, min-p or repetition penalty.
-
-    The tokens race each other on exponential clocks. Unlike a point on the cumulative distribution,
-    the winner seldom changes when the shape of a batch moves the last digits of the logits.
-    """
-    if not temperature:
-        return int(logits.argmax())
-    weights = np.exp((logits - logits.max()) / np.float32(temperature))
-    if top_p < 1:
-        # Lighter tokens together hold less than top-p leaves out, so they need no sorting.
-        heavy = np.sort(weights[weights >= (1 - top_p) / len(weights)])[::-1]
-        last = np.searchsorted(heavy.cumsum(), top_p * weights.sum())
-        weights[weights < heavy[min(last, len(heavy) - 1)]] = 0
-    clocks = draw.standard_exponential(len(weights), np.float32)
-    return int((weights / np.maximum(clocks, 1e-30)).argmax())

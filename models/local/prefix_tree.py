@@ -1,6 +1,6 @@
 """Token sequences merged wherever they start alike, so that each shared token is evaluated once."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 
@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 class Node:
     token: int
     position: int
-    paths: list[int] = field(default_factory=list)  # the sequences that pass through it
+    paths: list[int] = field(default_factory=list)  # the numbers of those that pass through it
     children: dict[int, "Node"] = field(default_factory=dict)
 
 
@@ -29,11 +29,11 @@ def distinct_prefixes(paths: Sequence[list[int]]) -> int:
     return sum(len(b) - shared_length(a, b) for a, b in zip([[], *ordered], ordered, strict=False))
 
 
-def build(paths: Sequence[list[int]], start: int) -> list[Node]:
+def build(paths: Mapping[int, list[int]], start: int) -> list[Node]:
     """The nodes from position `start` on, before which all paths agree. Parents come first."""
     roots: dict[int, Node] = {}
     nodes = []
-    for number, path in enumerate(paths):
+    for number, path in paths.items():
         children = roots
         for position in range(start, len(path)):
             node = children.get(path[position])

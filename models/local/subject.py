@@ -21,6 +21,9 @@ from puzzlebox.models.specs import LocalSpec
 from puzzlebox.models.subject import Request, Response, Subject, choose
 
 Answers = Iterator[tuple[int, Response]]
+AUTOMATIC_LANES = 16
+SHORT = 256  # tokens in a conversation
+BRANCHES = 256  # cells allowed for a session's probes, beside its history
 
 
 def tokens_needed(chat: Chat, request: Request) -> int:
@@ -31,6 +34,7 @@ def tokens_needed(chat: Chat, request: Request) -> int:
 
 class LocalSubject(Subject):
     def __init__(self, spec: LocalSpec, report: Report = no_report) -> None:
+        self.spec = spec
         self.header = read_header(library.locate(spec))
         self.template = library.chat_template(spec, self.header)
         self.source = library.provenance(spec, self.header, report)
@@ -59,6 +63,7 @@ class LocalSubject(Subject):
             "source": self.source,
             "context": self.model.context_size,
             "threads": self.model.threads,
+            "sessions_at_once": self.sessions_at_once,
             "flash_attention": "off" if self.model.small_steps else "automatic",
             "llama_cpp": llama_cpp.llama_print_system_info().decode().strip(),
             **self.model.placement(),
@@ -68,14 +73,25 @@ class LocalSubject(Subject):
         small_steps = not self.model.cards and bool(longest.history or not longest.options)
         if small_steps != self.model.small_steps:
             self.model.make_context(small_steps)
-        self.engine.forget()  # what an earlier run left would change the shape of the first batch
         needed = tokens_needed(self.chat, longest)
+        self.sessions_at_once = self._lanes(longest, needed)
+        self.engine.start_afresh(self.sessions_at_once)
         if must_fit and needed > self.model.context_size:
             raise PuzzleboxError(
                 f"The longest trial needs {needed:,} tokens, but this subject's context holds "
                 f"{self.model.context_size:,}. Puzzlebox never cuts a conversation short. Lengthen "
                 "the context on the Models tab or shorten the experiment, then start a new run."
             )
+
+    def _lanes(self, longest: Request, needed: int) -> int:
+        """How many sessions to advance together. The settings decide it, and never free memory."""
+        if not longest.by_probability:  # every reply so far may have run to its limit
+            needed += longest.responding.max_tokens * (len(longest.history) + 1)
+        # A processor gains only where tokens come one by one, and pays for all in the cache.
+        gains = self.model.cards or (not longest.by_probability and needed <= SHORT)
+        wanted = self.spec.sessions_at_once or (AUTOMATIC_LANES if gains else 1)
+        room = self.model.context_size // (needed + BRANCHES)
+        return max(min(wanted, room), 1) if self.model.can_branch else 1
 
     def answer(self, requests: Sequence[Request], stop: threading.Event) -> Answers:
         started = time.perf_counter()
@@ -91,7 +107,9 @@ class LocalSubject(Subject):
                 scored[index] = len(prompt), _continuations(request, prompt, options)
             else:
                 limit = min(how.max_tokens, room)
-                written[index] = Reply(prompt, limit, how.temperature, how.top_p, request.seed)
+                written[index] = Reply(
+                    prompt, limit, how.temperature, how.top_p, request.seed, request.lane
+                )
         answers = chain(self._score(requests, scored, stop), self._write(requests, written, stop))
         for index, response in answers:
             # Requests are answered together, so each is given the time since the one before it.
@@ -153,4 +171,7 @@ def _continuations(
     start = min(shared_length(prompt, option) for option in options)
     # "cat" would be credited with every "caterpillar" unless the answer had to end there.
     nested = any(longer.startswith(short) for short, longer in permutations(request.options, 2))
-    return [Continuation([*option, END] if nested else option, start) for option in options]
+    return [
+        Continuation([*option, END] if nested else option, start, request.lane)
+        for option in options
+    ]

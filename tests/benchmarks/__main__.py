@@ -17,6 +17,7 @@ SPEED = {
     "premises": engine.premises,
     "n-term": engine.n_term,
     "arc": engine.arc,
+    "together": engine.together,
     "tokens": engine.tokens,
     "endpoint": running.endpoint,
     "simulated": running.simulated,

@@ -1,21 +1,26 @@
-"""The starter model through the real runner, against plain ways of asking it the same things."""
+"""The starter model through the real runner, against the baselines.
+
+Ours and the baselines take turns, ROUNDS times, and the medians are compared.
+"""
 
 import os
 import shutil
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+import time
+from collections import defaultdict
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
+from statistics import median_low
 from unittest.mock import patch
 
+from benchmarks import baselines
+from benchmarks.baselines import STARTER
 from benchmarks.timing import say, timed
 from support import lab
-from support.processes import free_port, running
 
 from puzzlebox.models import library
 from puzzlebox.models.local.prefix_tree import distinct_prefixes
 from puzzlebox.models.specs import LocalSpec
-
-STARTER = LocalSpec(weights="starter", placement="cpu")
 
 
 @dataclass
@@ -26,10 +31,10 @@ class Ours:
     asked: list = field(default_factory=list)  # (request, response), in order
 
 
-def ours(project, design):
+def ours(project, design, spec=STARTER):
     """Everything but loading the model is timed: planning, asking and commits."""
-    library.obtain(STARTER)
-    subject, result = STARTER.open(), Ours()
+    library.obtain(spec)
+    subject, result = spec.open(), Ours()
     answer, paths = subject.answer, []
 
     def noting(requests, stop):
@@ -37,7 +42,7 @@ def ours(project, design):
             result.asked.append((requests[index], response))
             yield index, response
 
-    run_id = lab.queue(project, design, STARTER)
+    run_id = lab.queue(project, design, spec)
     with (
         patch.object(LocalSpec, "open", lambda *_: subject),
         patch.object(subject, "answer", noting),
@@ -52,108 +57,106 @@ def ours(project, design):
     return result
 
 
-def plain_model(**options):
-    from llama_cpp import Llama
+@contextmanager
+def profiled():
+    """Yields a list that gets (tokens, rows of logits, seconds) for each call of llama.cpp."""
+    import llama_cpp
 
-    from puzzlebox.models.local.model import default_threads
+    calls, decode = [], llama_cpp.llama_decode
 
-    threads = dict.fromkeys(("n_threads", "n_threads_batch"), default_threads())
-    return Llama(str(library.locate(STARTER)), n_ctx=8192, verbose=False, **threads, **options)
+    def noting(context, batch):
+        started = time.perf_counter()
+        status = decode(context, batch)
+        seconds = time.perf_counter() - started
+        calls.append((batch.n_tokens, sum(map(bool, batch.logits[: batch.n_tokens])), seconds))
+        return status
 
-
-def parameters(request, response):
-    how = request.responding
-    if request.options:
-        return {"messages": request.messages(), "max_tokens": 8, "temperature": 0}
-    never_end = {"logit_bias": {2: -100}, "max_tokens": max(response.reply_tokens, 1)}
-    return {
-        "messages": request.messages(),
-        "temperature": how.temperature,
-        "top_p": how.top_p,
-        **never_end,
-    }
-
-
-def loop(asked):
-    with closing(plain_model()) as model:
-        return timed(lambda: [model.create_chat_completion(**parameters(*one)) for one in asked])
+    with (
+        patch.object(llama_cpp, "llama_decode", noting),
+        patch.object(llama_cpp.llama_cpp, "llama_decode", noting),
+    ):
+        yield calls
 
 
-def server(groups):
-    """Four slots. The requests of one group are sent in turn."""
-    import openai
-
-    from puzzlebox.models.local.model import default_threads
-
-    port = free_port()
-    command = [
-        "llama-server",
-        "-m",
-        library.locate(STARTER),
-        "--port",
-        port,
-        "-np",
-        4,
-        "-c",
-        16384,
-        "-t",
-        default_threads(),
-    ]
-    client = openai.OpenAI(
-        base_url=f"http://127.0.0.1:{port}/v1",
-        api_key="none",
-        max_retries=8,
-        http_client=openai.DefaultHttpxClient(trust_env=False),
-    )
-
-    def ask(group):
-        return [
-            client.chat.completions.create(model="starter", **parameters(*one)) for one in group
-        ]
-
-    with running(*command, port=port), ThreadPoolExecutor(4) as pool:
-        ask([(lab.request("Hello", ("a", "b")), None)])
-        return timed(lambda: list(pool.map(ask, groups)))
-
-
-def compare(title, results, groups):
-    baselines = {"the loop": loop([one for group in groups for one in group])}
-    if shutil.which("llama-server"):
-        baselines["llama-server"] = server(groups)
-    for how, result in results.items():
-        for name, seconds in baselines.items():
+def say_profile(name, calls, seconds):
+    """A call that wants logits for every token is a step of writing; any other is reading."""
+    say(f"{name}: {seconds:.1f} s", f"{sum(c[2] for c in calls) / seconds:.0%} inside llama.cpp")
+    for work, writes in (("reads", False), ("writes", True)):
+        if some := [call for call in calls if (call[0] == call[1]) == writes]:
+            tokens, rows, spent = map(sum, zip(*some, strict=True))
             say(
-                f"{title}, {how}, against {name}",
-                f"{result.seconds:.1f} s and {seconds:.1f} s: {seconds / result.seconds:.2f} x",
+                f"  {work} {tokens:,} tokens, {tokens / len(some):.1f} a call, {rows:,} with logits",
+                f"{spent:.1f} s, {tokens / spent:.0f} a second",
             )
+
+
+def compare(project, designs, rounds, group_size=1, raw_pieces=0):
+    """The baselines are given the first design's requests, in groups that must go in turn."""
+    results, times = {}, defaultdict(list)
+
+    def run_ours(name):
+        results[name] = ours(project, designs[name])
+        return results[name].seconds
+
+    def first():
+        return next(iter(results.values()))
+
+    def groups():
+        asked = first().asked
+        return [asked[start : start + group_size] for start in range(0, len(asked), group_size)]
+
+    others = {"the loop": lambda: baselines.loop(groups())}
+    if raw_pieces:
+        others["raw prefill"] = lambda: baselines.raw_prefill(first().distinct, raw_pieces)
+    for _ in range(int(os.environ.get("ROUNDS", rounds))):
+        for name, work in {**{n: partial(run_ours, n) for n in designs}, **others}.items():
+            with profiled() as calls:
+                times[name].append((work(), calls))
+    medians = {name: median_low(taken) for name, taken in times.items()}
+    for name, (seconds, calls) in medians.items():
+        say_profile(name, calls, seconds)
+    rivals = {name: medians[name][0] for name in others}
+    if shutil.which("llama-server"):
+        rivals["llama-server"] = baselines.server(groups())
+        say(f"llama-server, once: {rivals['llama-server']:.1f} s", "")
+    for name in designs:
+        for rival, seconds in rivals.items():
+            say(f"{name}, against {rival}", f"{seconds / medians[name][0]:.2f} x")
+    return first()
+
+
+def say_tokens(result):
+    say("Tokens evaluated over distinct prefixes", f"{result.evaluated / result.distinct:.3f}")
 
 
 def premises(project):
     design = lab.design("premises-paper", sessions=1, max_tokens=8)
-    results = {
-        how: ours(project, design.with_value("responses", how)) for how in ("probability", "free")
-    }
-    scored = results["probability"]
-    compare("6 premise lists", results, [[one] for one in scored.asked])
-    with closing(plain_model(flash_attn=True)) as model:
-        batch = list(range(100, 100 + scored.distinct // 6))
-        raw = timed(lambda: [(model.reset(), model.eval(batch)) for _ in range(6)])
-    say("Share of the raw prefill rate on the distinct tokens", f"{raw / scored.seconds:.0%}")
-    say("Tokens evaluated over distinct prefixes", f"{scored.evaluated / scored.distinct:.3f}")
+    designs = {how: design.with_value("responses", how) for how in ("probability", "free")}
+    say_tokens(compare(project, designs, rounds=3, raw_pieces=len(design.conditions())))
 
 
 def n_term(project):
-    result = ours(project, lab.design("n-term-paper", sessions=int(os.environ.get("SESSIONS", 10))))
-    sessions = [result.asked[first : first + 102] for first in range(0, len(result.asked), 102)]
-    compare(f"{len(sessions)} n-term sessions", {"probability": result}, sessions)
-    say("Tokens evaluated over distinct prefixes", f"{result.evaluated / result.distinct:.3f}")
+    design = lab.design("n-term-paper", sessions=int(os.environ.get("SESSIONS", 10)))
+    say_tokens(compare(project, {"probability": design}, rounds=1, group_size=102))
 
 
 def arc(project):
-    result = ours(
-        project, lab.design("arc-paper", prompting="zero-shot", smallest=5, max_tokens=64)
-    )
-    compare("5 ARC tasks x 3 attempts", {"free": result}, [[one] for one in result.asked])
+    design = lab.design("arc-paper", prompting="zero-shot", smallest=5, max_tokens=64)
+    compare(project, {"free": design}, rounds=3)
+
+
+def together(project):
+    """Whether sessions gain by advancing together on this computer's processor."""
+    designs = {
+        "short conversations": lab.design("three-term", letters="random", sessions=8),
+        "training": lab.design(phases=[{"showings": 2}], sessions=4),
+    }
+    for name, design in designs.items():
+        free = design.with_value("responses", "free").with_value("max_tokens", 16)
+        apart, pooled = (
+            ours(project, free, STARTER.changed(sessions_at_once=n)).seconds for n in (1, 8)
+        )
+        say(f"Free replies, {name}: together against one by one", f"{apart / pooled:.2f} x")
 
 
 def tokens(project):
@@ -162,7 +165,4 @@ def tokens(project):
         for n in (3, 9)
     )
     say("Tokens for a session 3 times as long", f"{long.evaluated / short.evaluated:.2f} x")
-    say(
-        "Tokens evaluated over distinct prefixes, pseudowords",
-        f"{long.evaluated / long.distinct:.3f}",
-    )
+    say_tokens(long)

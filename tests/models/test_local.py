@@ -4,15 +4,18 @@ import json
 import math
 import threading
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
-from support.lab import SHORT, answers, design, played, request
+from support.lab import SHORT, answers, design, essence, played, request, rows, run
 
+from puzzlebox.core.project import runs
 from puzzlebox.models.errors import CancelledError, PuzzleboxError
 from puzzlebox.models.local.chat import Chat
-from puzzlebox.models.local.engine import Continuation, Engine, sample
+from puzzlebox.models.local.engine import Continuation, Engine
+from puzzlebox.models.local.logits import sample
 from puzzlebox.models.local.prefix_tree import distinct_prefixes
 from puzzlebox.models.specs import LocalSpec
 from puzzlebox.resources import read_toml
@@ -92,6 +95,48 @@ def test_free_replies_depend_on_their_seed_alone_even_when_the_cache_fills(load)
     assert len(set(together)) == 3
     assert [response.text for response in answers(tight, *asked)] == together
     assert tight.engine.tokens_evaluated > roomy.engine.tokens_evaluated  # some did start again
+
+
+@pytest.mark.parametrize("responses", ["probability", "free"])
+def test_sessions_run_together_give_what_they_give_one_by_one(project, f16, responses):
+    short = design(
+        phases=[{"showings": 1}, {"kind": "probe", "pairs": "untrained"}],
+        length=3,
+        sessions=3,
+        instructions="Say one word.",
+        responses=responses,
+        max_tokens=3,
+        temperature=0.7,
+    )
+    made = [run(project, short, LocalSpec(file=str(f16), sessions_at_once=n)) for n in (1, 2)]
+    assert [runs.launches(project, r.id)[0]["conditions"]["sessions_at_once"] for r in made] == [
+        1,
+        2,
+    ]
+    assert [row["session"] for row in rows(project, made[1])][:4] == [1, 2, 1, 2]
+    for alone, together in zip(*(essence(rows(project, r)) for r in made), strict=True):
+        assert together["reply"] == alone["reply"]
+        assert together["p_correct"] == pytest.approx(alone["p_correct"], abs=0.005)
+
+
+def test_each_lane_keeps_its_history_and_gives_it_up_when_the_cache_is_full(load):
+    def turn(lane, more=""):
+        prompt = f"{lane}: {'pigeon ' * 12}{more}"
+        return replace(request(prompt, instructions="Go on.", max_tokens=12), lane=lane)
+
+    roomy, tight = load(), load(context=128)
+    said = {roomy: [], tight: []}
+    for subject, texts in said.items():
+        subject.engine.start_afresh(lanes=3)
+        for lanes, more in (((0, 1), ""), ((2,), ""), ((0, 1, 2), "wasp"), ((1,), "wasp ant")):
+            before = subject.engine.tokens_evaluated
+            replies = answers(subject, *(turn(lane, more) for lane in lanes))
+            texts += [reply.text for reply in replies]
+        if subject is roomy:
+            read = subject.engine.tokens_evaluated - before - replies[0].reply_tokens
+            assert read < 10 < replies[0].prompt_tokens - 20
+    assert said[tight] == said[roomy]
+    assert tight.engine.tokens_evaluated > roomy.engine.tokens_evaluated
 
 
 def test_a_block_larger_than_the_cache_is_answered_in_parts(load):

@@ -10,7 +10,16 @@ from puzzlebox.models.subject import Exchange, Request, choose
 
 def test_a_request_has_no_room_for_the_answer():
     names = {field.name for field in dataclasses.fields(Request)}
-    assert names == {"instructions", "history", "prompt", "options", "seed", "responding", "shown"}
+    assert names == {
+        "instructions",
+        "history",
+        "prompt",
+        "options",
+        "seed",
+        "responding",
+        "shown",
+        "lane",
+    }
 
 
 def test_roles_alternate_whatever_the_feedback():
