@@ -33,11 +33,19 @@ class _Courier(QObject):
 _courier = cache(_Courier)
 
 
-def show_failure(error: BaseException) -> None:
-    if isinstance(error, PuzzleboxError):
-        tell(None, str(error))
-    elif not isinstance(error, CancelledError):
-        raise error
+def on_refusal(show: Callable[[str], object]) -> Callable[[BaseException], None]:
+    """A job's `failed`: it shows a refusal, ignores a cancellation, and raises anything else."""
+
+    def failed(error: BaseException) -> None:
+        if isinstance(error, PuzzleboxError):
+            show(str(error))
+        elif not isinstance(error, CancelledError):
+            raise error
+
+    return failed
+
+
+show_failure = on_refusal(partial(tell, None))
 
 
 class Job(Generic[T]):

@@ -6,7 +6,8 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QImage, QTextDocument
 from PySide6.QtWidgets import QTextBrowser, QWidget
 
-from puzzlebox.gui.widgets import STRETCH, Dialog, button, card, row
+from puzzlebox.gui.layouts import STRETCH, card, row
+from puzzlebox.gui.widgets import Dialog, button
 from puzzlebox.resources import FOLDER
 
 PICTURE_WIDTH = 800

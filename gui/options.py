@@ -8,7 +8,8 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
 from puzzlebox.gui.dialogs import guarded
-from puzzlebox.gui.widgets import button, clear, named, row
+from puzzlebox.gui.layouts import clear, row
+from puzzlebox.gui.widgets import button, named
 
 
 class OptionButtons(QWidget):

@@ -7,18 +7,8 @@ from pathlib import Path
 from PySide6.QtWidgets import QLabel, QWidget
 
 from puzzlebox.gui import theme
-from puzzlebox.gui.widgets import (
-    STRETCH,
-    Action,
-    button,
-    clear,
-    column,
-    holder,
-    label,
-    plain_tip,
-    row,
-    tile,
-)
+from puzzlebox.gui.layouts import STRETCH, clear, column, holder, row
+from puzzlebox.gui.widgets import Action, button, label, plain_tip, tile
 
 MOST_RECENT = 6
 

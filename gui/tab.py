@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from puzzlebox.gui import theme
 from puzzlebox.gui.dialogs import guarded
+from puzzlebox.gui.layouts import Item, column, holder
 from puzzlebox.gui.sidebar import Sidebar
 from puzzlebox.gui.study import Study
 from puzzlebox.gui.theme import SPACE
-from puzzlebox.gui.widgets import Item, column, holder
 
 SIDEBAR_WIDTH = 248
 

@@ -7,88 +7,30 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import (
-    QBoxLayout,
     QComboBox,
     QDialog,
     QFrame,
+    QGridLayout,
     QHBoxLayout,
     QLabel,
-    QLayout,
     QLineEdit,
     QMenu,
     QProgressBar,
     QPushButton,
-    QScrollArea,
     QSizePolicy,
     QSpinBox,
-    QSplitter,
     QToolButton,
-    QVBoxLayout,
     QWidget,
 )
 
 from puzzlebox.gui import theme
 from puzzlebox.gui.dialogs import guarded
+from puzzlebox.gui.layouts import STRETCH, Item, column, holder, row
 from puzzlebox.gui.theme import SPACE
 
 Action = Callable[[], Any]
-STRETCH = None
-# A widget or layout; the same with its share of spare room; or STRETCH for empty room.
-Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
+Tile = tuple[str, str, str, Action]  # heading, sentence, footnote
 W = TypeVar("W", bound=QWidget)
-Box = TypeVar("Box", bound=QBoxLayout)
-
-
-def _filled(box: Box, items: Iterable[Item], spacing: int, margin: int) -> Box:
-    box.setSpacing(spacing)
-    box.setContentsMargins(margin, margin, margin, margin)
-    for entry in items:
-        item, share = entry if isinstance(entry, tuple) else (entry, 0)
-        if item is None:
-            box.addStretch(1)
-        elif isinstance(item, QLayout):
-            box.addLayout(item, share)
-        else:
-            box.addWidget(item, share)
-    return box
-
-
-def row(*items: Item, spacing: int = SPACE, margin: int = 0) -> QHBoxLayout:
-    return _filled(QHBoxLayout(), items, spacing, margin)
-
-
-def column(*items: Item, spacing: int = SPACE, margin: int = 0) -> QVBoxLayout:
-    return _filled(QVBoxLayout(), items, spacing, margin)
-
-
-def holder(layout: QLayout, role: str = "") -> QFrame:
-    frame = QFrame()
-    frame.setProperty("role", role)
-    frame.setLayout(layout)
-    return frame
-
-
-def card(*items: Item, margin: int = 2 * SPACE) -> QFrame:
-    return holder(column(*items, margin=margin), "card")
-
-
-def scrolled(layout: QLayout) -> QScrollArea:
-    area, inside = QScrollArea(), holder(layout)
-    inside.setObjectName("scrolled")
-    area.setWidget(inside)
-    area.setWidgetResizable(True)
-    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    return area
-
-
-def clear(layout: QLayout) -> None:
-    while item := layout.takeAt(0):
-        if widget := item.widget():
-            widget.hide()
-            widget.deleteLater()
-        elif inner := item.layout():
-            clear(inner)
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
@@ -111,15 +53,6 @@ def spin_box(name: str, low: int, high: int, prefix: str = "") -> QSpinBox:
     box = named(QSpinBox(minimum=low, maximum=high, prefix=prefix), name)
     box.setKeyboardTracking(False)
     return box
-
-
-def splitter(left: QWidget, right: QWidget, *widths: int) -> QSplitter:
-    split = QSplitter(childrenCollapsible=False, handleWidth=12)
-    split.setStyleSheet("QSplitter::handle { background: none }")
-    split.addWidget(left)
-    split.addWidget(right)
-    split.setSizes(list(widths))
-    return split
 
 
 def plain_tip(text: str) -> str:
@@ -186,6 +119,22 @@ def tile(heading: str, text: str, footnote: str, action: Action | None = None) -
     result.setLayout(column(*parts[:2], STRETCH, *parts[2:], spacing=4, margin=12))
     result.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
     return result
+
+
+def tile_grid(tiles: Iterable[Tile], across: int = 3) -> QGridLayout:
+    grid = QGridLayout()
+    grid.setSpacing(12)
+    for index, entry in enumerate(tiles):
+        grid.addWidget(one := tile(*entry), *divmod(index, across))
+        one.setMinimumHeight(128 if entry[2] else 96)
+    for index in range(across):
+        grid.setColumnStretch(index, 1)
+    return grid
+
+
+def captioned(*fields: QWidget) -> QHBoxLayout:
+    """Fields side by side, each under its name."""
+    return row(*((column(label(one.accessibleName()), one, spacing=4), 1) for one in fields))
 
 
 def search_box(hint: str) -> QLineEdit:

@@ -11,13 +11,14 @@ from puzzlebox.core.project import runs
 from puzzlebox.core.project.file import Project
 from puzzlebox.gui import dialogs, theme
 from puzzlebox.gui.experiments.tab import ExperimentsTab
+from puzzlebox.gui.layouts import column
 from puzzlebox.gui.models.tab import ModelsTab
 from puzzlebox.gui.results.tab import ResultsTab
 from puzzlebox.gui.run.tab import RunTab
 from puzzlebox.gui.stimuli.tab import StimuliTab
 from puzzlebox.gui.study import Study
 from puzzlebox.gui.tab import Tab
-from puzzlebox.gui.widgets import Notice, column, icon_button
+from puzzlebox.gui.widgets import Notice, icon_button
 from puzzlebox.models.errors import PuzzleboxError
 from puzzlebox.models.units import count_text
 

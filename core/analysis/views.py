@@ -13,7 +13,7 @@ from puzzlebox.core.analysis import (
 )
 from puzzlebox.core.analysis.data import Cell
 from puzzlebox.core.analysis.plotting import View
-from puzzlebox.core.audit import fitting, summary, verdicts
+from puzzlebox.core.audit import fit_charts, fitting, principles, summary, verdicts
 from puzzlebox.core.figures.chart import Chart
 from puzzlebox.models.errors import PuzzleboxError, Report, no_report
 
@@ -41,7 +41,7 @@ def has_copies(cell: Cell) -> bool:
 MAIN, SLOPE, LEARNING = map(
     each, (wording.main_sentence, wording.slope_sentence, learning_charts.sentence)
 )
-FITS = each(summary.fit_sentence)
+FITS = each(fit_charts.fit_sentence)
 VIEWS = {
     "accuracy": View("Accuracy", "By kind of trial", choice_charts.accuracy, MAIN),
     "factors": View("Accuracy", "By factor", choice_charts.factors, MAIN),
@@ -88,13 +88,15 @@ VIEWS = {
     "principles": View(
         "Audit",
         "Five principles",
-        summary.principles_page,
-        summary.principles_text,
+        principles.page,
+        principles.lines,
         suits=lambda cell: True,
         prepare=verdicts.audit,
     ),
-    "learners": View("Audit", "Learners", summary.fit_chart, FITS, prepare=fitting.fits),
-    "learner-fits": View("Audit", "Learners' fits", summary.fit_table, FITS, prepare=fitting.fits),
+    "learners": View("Audit", "Learners", fit_charts.fit_chart, FITS, prepare=fitting.fits),
+    "learner-fits": View(
+        "Audit", "Learners' fits", fit_charts.fit_table, FITS, prepare=fitting.fits
+    ),
 }
 TABLES = (
     "arc-reasoning",

@@ -3,6 +3,7 @@
 import json
 import signal
 from collections.abc import Sequence
+from contextlib import closing
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -13,10 +14,10 @@ from puzzlebox.core import study
 from puzzlebox.core.cli.common import opened_or_new, progress_bar, project_argument, warn
 from puzzlebox.core.cli.subject_names import resolve_subject
 from puzzlebox.core.design import Design
-from puzzlebox.core.project import experiments, runs, subjects, trials
+from puzzlebox.core.project import claims, experiments, runs, subjects, trials
 from puzzlebox.core.project.editing import Editor
 from puzzlebox.core.project.file import Project
-from puzzlebox.core.running.runner import run_queue
+from puzzlebox.core.running.runner import Stable, run_queue
 from puzzlebox.core.templates import template, templates
 from puzzlebox.models import addresses, catalogue, library
 from puzzlebox.models.errors import Progress, PuzzleboxError
@@ -126,7 +127,7 @@ def resume(path: Path, allow: Sequence[str]) -> None:
     for address in allow:
         addresses.allow(EndpointSpec.checked({"address": address}).address)
     with Project(path) as project:
-        runs.release_dead_claims(project)
+        claims.release_dead_claims(project)
         unfinished = [
             r.id
             for r in runs.all_runs(project)
@@ -140,28 +141,31 @@ def resume(path: Path, allow: Sequence[str]) -> None:
 def carry_out(project: Project, run_ids: Sequence[int]) -> None:
     """In the foreground, one after another. A run that fails does not hold up the rest."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # as Slurm sends at the time limit
-    problems = []
-    for run_id in run_ids:
-        run = runs.get(project, run_id)
-        try:
-            run = _carry_out_one(project, run)
-        except KeyboardInterrupt:
-            for waiting in run_ids:
-                if runs.get(project, waiting).state == runs.WAITING:
-                    runs.request(project, waiting, runs.PAUSED)
-            raise PuzzleboxError("Paused. The resume command carries on from here.") from None
-        if run.state == runs.FINISHED:
-            done = trials.count(project, run.id)
-            click.echo(f"Run {run.id} finished: {run.label}, {run.experiment}, {done:,} trials.")
-        elif run.state in (runs.RUNNING, runs.WAITING):
-            problems.append(f"Run {run.id} is already being run by another process.")
-        else:
-            problems.append(f"Run {run.id} ({run.label}): {run.message or f'it was {run.state}.'}")
-    if problems:
+    try:
+        with closing(Stable()) as stable:
+            outcomes = [_say_outcome(project, _carry_out_one(project, n, stable)) for n in run_ids]
+    except KeyboardInterrupt:
+        for run in runs.waiting(project):
+            if run.id in run_ids:
+                runs.request(project, run.id, runs.PAUSED)
+        raise PuzzleboxError("Paused. The resume command carries on from here.") from None
+    if problems := list(filter(None, outcomes)):
         raise PuzzleboxError("\n".join(problems))
 
 
-def _carry_out_one(project: Project, run: runs.Run) -> runs.Run:
+def _say_outcome(project: Project, run: runs.Run) -> str | None:
+    """Announces a finished run. For any other it returns the problem, to be given at the end."""
+    if run.state == runs.FINISHED:
+        done = trials.count(project, run.id)
+        click.echo(f"Run {run.id} finished: {run.label}, {run.experiment}, {done:,} trials.")
+        return None
+    if run.state in (runs.RUNNING, runs.WAITING):
+        return f"Run {run.id} is already being run by another process."
+    return f"Run {run.id} ({run.label}): {run.message or f'it was {run.state}.'}"
+
+
+def _carry_out_one(project: Project, run_id: int, stable: Stable) -> runs.Run:
+    run = runs.get(project, run_id)
     runs.resume(project, run.id)
     with progress_bar() as report:
         if isinstance(run.spec, LocalSpec):
@@ -175,7 +179,7 @@ def _carry_out_one(project: Project, run: runs.Run) -> runs.Run:
             done = next(numbers)
             report(Progress(f"{run.label}: trial {done:,} of {total:,}", min(done, total), total))
 
-        run_queue(project, run.id, on_trial)
+        run_queue(project, run.id, on_trial, stable)
     return runs.get(project, run.id)
 
 

@@ -13,7 +13,7 @@ from puzzlebox.core.analysis import data, tables, views
 from puzzlebox.core.analysis.data import Cell
 from puzzlebox.core.analysis.trial_search import trial_messages
 from puzzlebox.core.analysis.wording import decimal, main_sentence
-from puzzlebox.core.audit import summary
+from puzzlebox.core.audit import principles, summary
 from puzzlebox.core.exports import methods
 from puzzlebox.core.exports.record import run_record
 from puzzlebox.core.figures.chart import Chart
@@ -102,7 +102,7 @@ def write_report(
         raise PuzzleboxError("A report's file name must end in .docx.")
     if not (cells := data.load_cells(project, chosen)):
         raise PuzzleboxError("There are no trials to report. Run an experiment first.")
-    paper, groups = Paper(), summary.by_run(cells)
+    paper, groups = Paper(), principles.by_run(cells)
     names = [
         f"Run {group[0].run.id}: {group[0].run.label}, {group[0].run.experiment}"
         for group in groups
@@ -132,7 +132,7 @@ def write_report(
         paper.heading(name, 2)
         paper.table(
             ["Principle", "Finding"],
-            ((k, "\n".join(v)) for k, v in summary.principles(group).items()),
+            ((k, "\n".join(v)) for k, v in principles.findings(group).items()),
             (40, 125),
         )
     for name, group, known in zip(names, groups, facts, strict=True):

@@ -13,6 +13,7 @@ from puzzlebox.core.arc.library import PAPER
 from puzzlebox.core.arc.reader import read_grid
 from puzzlebox.core.arc.task import Task
 from puzzlebox.core.paradigms.base import (
+    PROMPTS,
     Block,
     Chance,
     Measure,
@@ -22,7 +23,6 @@ from puzzlebox.core.paradigms.base import (
     Procedure,
     Trial,
 )
-from puzzlebox.core.paradigms.training import PROMPTS
 from puzzlebox.core.stimuli.sets import Stimuli
 from puzzlebox.models.errors import PuzzleboxError
 from puzzlebox.models.settings import Settings, fill, setting

@@ -11,6 +11,7 @@ from puzzlebox.core.stimuli.sets import Stimuli
 from puzzlebox.models.settings import Settings
 from puzzlebox.models.subject import Shown
 
+PROMPTS = "Prompts"  # the page of the editor that shows the wording
 Answer = str | Grid
 Status = Literal["answered", "unreadable", "refused", "cut_off", "too_long"]
 

@@ -10,6 +10,7 @@ from itertools import islice, product
 
 from puzzlebox.core.paradigms import series
 from puzzlebox.core.paradigms.base import (
+    PROMPTS,
     Block,
     Breakdown,
     Chance,
@@ -19,14 +20,7 @@ from puzzlebox.core.paradigms.base import (
     Trial,
 )
 from puzzlebox.core.paradigms.choice_reader import read_choice
-from puzzlebox.core.paradigms.training import (
-    PROMPTS,
-    SIDES,
-    TRAINING,
-    Training,
-    on_side,
-    with_sides,
-)
+from puzzlebox.core.paradigms.training import SIDES, TRAINING, Training, on_side, with_sides
 from puzzlebox.core.stimuli import generate
 from puzzlebox.core.stimuli.sets import Stimuli
 from puzzlebox.models.settings import fill, setting

@@ -12,6 +12,7 @@ from typing import Any
 from puzzlebox.core.arc.task import Task
 from puzzlebox.core.paradigms import schedules, series
 from puzzlebox.core.paradigms.base import (
+    PROMPTS,
     Block,
     Breakdown,
     Chance,
@@ -23,7 +24,7 @@ from puzzlebox.core.paradigms.base import (
     Trial,
 )
 from puzzlebox.core.paradigms.choice_reader import read_choice
-from puzzlebox.core.paradigms.training import PROMPTS, TRAINING, on_side, with_sides
+from puzzlebox.core.paradigms.training import TRAINING, on_side, with_sides
 from puzzlebox.core.stimuli import generate
 from puzzlebox.core.stimuli.sets import Stimuli
 from puzzlebox.models.settings import fill, setting

@@ -7,9 +7,17 @@ every other trial branches from the training before it.
 from itertools import groupby
 
 from puzzlebox.core.paradigms import schedules
-from puzzlebox.core.paradigms.base import Block, Chance, Measure, Paradigm, Procedure, Trial
+from puzzlebox.core.paradigms.base import (
+    PROMPTS,
+    Block,
+    Chance,
+    Measure,
+    Paradigm,
+    Procedure,
+    Trial,
+)
 from puzzlebox.core.paradigms.choice_reader import read_choice
-from puzzlebox.core.paradigms.training import PROMPTS, TRAINING, Training, cycled, with_sides
+from puzzlebox.core.paradigms.training import TRAINING, Training, cycled, with_sides
 from puzzlebox.core.stimuli.sets import Stimuli, TrialRow
 from puzzlebox.models.errors import PuzzleboxError
 from puzzlebox.models.settings import fill, setting

@@ -13,6 +13,7 @@ from pydantic import field_validator
 
 from puzzlebox.core.paradigms import series
 from puzzlebox.core.paradigms.base import (
+    PROMPTS,
     Block,
     Chance,
     Changes,
@@ -27,7 +28,7 @@ from puzzlebox.core.paradigms.base import (
 from puzzlebox.core.paradigms.choice_reader import read_choice
 from puzzlebox.core.paradigms.phases import Phase
 from puzzlebox.core.paradigms.series import Ranks
-from puzzlebox.core.paradigms.training import PROMPTS, SIDES, TRAINING
+from puzzlebox.core.paradigms.training import SIDES, TRAINING
 from puzzlebox.core.stimuli import generate
 from puzzlebox.core.stimuli.sets import Stimuli
 from puzzlebox.models.errors import PuzzleboxError

@@ -11,6 +11,7 @@ from random import Random
 
 from puzzlebox.core.paradigms import series
 from puzzlebox.core.paradigms.base import (
+    PROMPTS,
     Block,
     Breakdown,
     Chance,
@@ -20,15 +21,7 @@ from puzzlebox.core.paradigms.base import (
     Trial,
 )
 from puzzlebox.core.paradigms.choice_reader import read_choice
-from puzzlebox.core.paradigms.training import (
-    PROMPTS,
-    SIDES,
-    TRAINING,
-    Training,
-    cycled,
-    on_side,
-    with_sides,
-)
+from puzzlebox.core.paradigms.training import SIDES, TRAINING, Training, cycled, on_side, with_sides
 from puzzlebox.core.stimuli import generate
 from puzzlebox.core.stimuli.generate import CONSONANTS
 from puzzlebox.core.stimuli.sets import Stimuli

@@ -6,7 +6,14 @@ A session is one list. Every pair is asked about in both orders, each in a conve
 from dataclasses import replace
 
 from puzzlebox.core.paradigms import series
-from puzzlebox.core.paradigms.base import Block, Chance, Paradigm, ParadigmSettings, Procedure
+from puzzlebox.core.paradigms.base import (
+    PROMPTS,
+    Block,
+    Chance,
+    Paradigm,
+    ParadigmSettings,
+    Procedure,
+)
 from puzzlebox.core.paradigms.choice_reader import read_choice
 from puzzlebox.core.stimuli import generate
 from puzzlebox.core.stimuli.checks import list_warnings
@@ -74,14 +81,14 @@ class Premises(ParadigmSettings):
         "Reply with the name of one element and nothing else.",
         "Instructions",
         lines=2,
-        page="Prompts",
+        page=PROMPTS,
     )
     prompt: str = setting(
         "Consider some abstract elements.\n{premises}\nWhich is {comparative}, {first} or {second}?",
         "Question",
         placeholders={"premises": True, "comparative": False, **series.OPTIONS},
         lines=4,
-        page="Prompts",
+        page=PROMPTS,
         factor=True,
     )
 

@@ -11,6 +11,7 @@ from pydantic import model_validator
 
 from puzzlebox.core.paradigms import schedules, series
 from puzzlebox.core.paradigms.base import (
+    PROMPTS,
     Block,
     Breakdown,
     Chance,
@@ -20,7 +21,7 @@ from puzzlebox.core.paradigms.base import (
     Trial,
 )
 from puzzlebox.core.paradigms.choice_reader import read_choice
-from puzzlebox.core.paradigms.training import PROMPTS, SIDES, Training, on_side, with_sides
+from puzzlebox.core.paradigms.training import SIDES, Training, on_side, with_sides
 from puzzlebox.core.stimuli import generate
 from puzzlebox.core.stimuli.sets import Stimuli
 from puzzlebox.models.settings import fill, setting

@@ -3,7 +3,14 @@
 from string import ascii_uppercase
 
 from puzzlebox.core.paradigms import series
-from puzzlebox.core.paradigms.base import Block, Chance, Paradigm, ParadigmSettings, Procedure
+from puzzlebox.core.paradigms.base import (
+    PROMPTS,
+    Block,
+    Chance,
+    Paradigm,
+    ParadigmSettings,
+    Procedure,
+)
 from puzzlebox.core.paradigms.choice_reader import read_choice
 from puzzlebox.core.stimuli.sets import Stimuli
 from puzzlebox.models.settings import setting
@@ -28,7 +35,7 @@ class ThreeTerm(ParadigmSettings):
         factor=True,
     )
     instructions: str = setting(
-        "Reply with one letter and nothing else.", "Instructions", lines=2, page="Prompts"
+        "Reply with one letter and nothing else.", "Instructions", lines=2, page=PROMPTS
     )
     prompt: str = setting(
         "Consider these abstract elements: {elements}.\n{premises}\n"
@@ -36,7 +43,7 @@ class ThreeTerm(ParadigmSettings):
         "Question",
         placeholders={"elements": False, "premises": True, **series.OPTIONS},
         lines=4,
-        page="Prompts",
+        page=PROMPTS,
     )
 
 

@@ -7,10 +7,9 @@ from random import Random
 from typing import TypeVar
 
 from puzzlebox.core.paradigms import schedules
-from puzzlebox.core.paradigms.base import Block, Feedback, Measure, ParadigmSettings, Trial
+from puzzlebox.core.paradigms.base import PROMPTS, Block, Feedback, Measure, ParadigmSettings, Trial
 from puzzlebox.models.settings import setting
 
-PROMPTS = "Prompts"
 INSTRUCTIONS = (
     "You are a learner in an experiment. Each trial offers two options. Use the feedback to work "
     "out which to choose. Reply with one of the two options and nothing else."

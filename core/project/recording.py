@@ -9,8 +9,8 @@ from typing import Any
 
 from puzzlebox.core.arc.grid import as_grid
 from puzzlebox.core.paradigms.base import Answer, Outcome
+from puzzlebox.core.project.claims import Claim
 from puzzlebox.core.project.file import Project, Row, now, to_json, user_name
-from puzzlebox.core.project.runs import Claim
 from puzzlebox.core.running.session import Record, Session, Stored
 from puzzlebox.models.errors import PuzzleboxError
 from puzzlebox.models.subject import Shown, split_reasoning

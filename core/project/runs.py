@@ -1,17 +1,11 @@
-"""Runs, which are also the queue, and the claims by which a process holds one."""
+"""Runs, which are also the queue."""
 
 import hashlib
 import json
-import os
-import socket
-from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
-
-import psutil
 
 from puzzlebox.core.design import Design, FrozenDesign
 from puzzlebox.core.project.file import Project, Row, now, to_json
@@ -19,12 +13,10 @@ from puzzlebox.core.project.subjects import SubjectEntry
 from puzzlebox.core.running.rehearsal import Plan, Planned
 from puzzlebox.core.stimuli.sets import Stimuli
 from puzzlebox.models.errors import PuzzleboxError
-from puzzlebox.models.specs import SubjectSpec, places_overlap, read_spec
+from puzzlebox.models.specs import SubjectSpec, read_spec
 
 WAITING, RUNNING, FINISHED, STOPPED = "waiting", "running", "finished", "stopped"
 PAUSED, INTERRUPTED, FAILED = RESUMABLE = "paused", "interrupted", "failed"
-SILENCE = timedelta(seconds=90)  # after this, a claim made on another computer is taken as dead
-DIED = "The process running it ended unexpectedly. Every trial shown is saved; Resume carries on."
 
 
 @dataclass(frozen=True)
@@ -86,13 +78,6 @@ class Run:
         return f"{self.subject} ({', '.join(marks)})" if marks else self.subject
 
 
-@dataclass(frozen=True)
-class Claim:
-    run: Run
-    launch_id: int
-    place: tuple[str, ...]
-
-
 SELECT = """select id, experiment, subject, subject_kind, colour, pilot, sessions, created_at, state,
     message, requested_state, fingerprint, design as design_json, plan as plan_json,
     subject_settings as settings_json, subject_identity as identity_json from runs"""
@@ -101,6 +86,11 @@ SELECT = """select id, experiment, subject, subject_kind, colour, pilot, session
 def all_runs(project: Project) -> list[Run]:
     """In queue order."""
     return [_run(row) for row in project.query(f"{SELECT} order by position, id")]
+
+
+def waiting(project: Project) -> list[Run]:
+    rows = project.query(f"{SELECT} where state = ? order by position, id", WAITING)
+    return [_run(row) for row in rows]
 
 
 def get(project: Project, run_id: int) -> Run:
@@ -156,95 +146,7 @@ def enqueue(
         return project.insert("runs", row)
 
 
-def _holders(project: Project) -> list[Row]:
-    return project.query("select l.* from runs r join launches l on l.id = r.launch_id")
-
-
-def holder_pids(project: Project) -> dict[int, int]:
-    """Run id -> the process on this computer that holds it."""
-    return {h["run_id"]: h["pid"] for h in _holders(project) if h["host"] == socket.gethostname()}
-
-
-def _is_alive(launch: Row) -> bool:
-    if launch["host"] != socket.gethostname():
-        return datetime.now(UTC) - datetime.fromisoformat(launch["heartbeat_at"]) < SILENCE
-    try:
-        process = psutil.Process(launch["pid"])
-        same = abs(process.create_time() - launch["process_started"]) < 30  # ids are reused
-        return bool(same and process.status() != psutil.STATUS_ZOMBIE)
-    except psutil.NoSuchProcess:
-        return False
-    except psutil.AccessDenied:
-        return True
-
-
-def dead_claims(project: Project) -> list[Row]:
-    return [launch for launch in _holders(project) if not _is_alive(launch)]
-
-
-def release_dead_claims(project: Project, message: str = DIED) -> list[int]:
-    """Mark as interrupted the runs whose process has gone, and return them."""
-    dead = dead_claims(project)
-    return [d["run_id"] for d in dead if release(project, d["id"], INTERRUPTED, message)]
-
-
-def next_runnable(
-    project: Project, among: Collection[int] | None = None
-) -> tuple[Run, tuple[str, ...]] | None:
-    """The first waiting run that has a free place, with that place."""
-    host = socket.gethostname()
-    busy = [tuple(json.loads(h["place"])) for h in _holders(project) if h["host"] == host]
-    for row in project.query(f"{SELECT} where state = ? order by position, id", WAITING):
-        run = _run(row)
-        for place in run.spec.places() if among is None or run.id in among else ():
-            if not any(places_overlap(place, other) for other in busy):
-                return run, place
-    return None
-
-
-def claim_next(
-    project: Project, versions: Mapping[str, str], only: int | None = None
-) -> Claim | None:
-    """Take the next run. The write lock makes sure that only one process gets it.
-
-    A run that is asked for by number starts even if its place is in use.
-    """
-    with project.writing():
-        release_dead_claims(project)
-        found = next_runnable(project, None if only is None else [only])
-        if found is None and only is not None and (run := get(project, only)).state == WAITING:
-            found = run, next(iter(run.spec.places()), ())
-        if found is None:
-            return None
-        run, place = found
-        launch = {
-            "run_id": run.id,
-            "started_at": now(),
-            "heartbeat_at": now(),
-            "host": socket.gethostname(),
-            "pid": os.getpid(),
-            "process_started": psutil.Process().create_time(),
-            "place": to_json(place),
-            "versions": to_json(versions),
-        }
-        launch_id = project.insert("launches", launch)
-        project.update("runs", run.id, state=RUNNING, message="", launch_id=launch_id)
-    return Claim(run, launch_id, place)
-
-
-def release(project: Project, launch_id: int, state: str, message: str = "") -> bool:
-    """End a launch, if it still holds its run."""
-    with project.writing():
-        run_id = project.value("select id from runs where launch_id = ?", launch_id)
-        if run_id is not None:
-            cleared = {"launch_id": None, "requested_state": None}
-            project.update("runs", run_id, state=state, message=message, **cleared)
-            if state == STOPPED:
-                _end_open_sessions(project, run_id)
-    return run_id is not None
-
-
-def _end_open_sessions(project: Project, run_id: int) -> None:
+def end_open_sessions(project: Project, run_id: int) -> None:
     sql = "update sessions set ended_at = ?, end_reason = ? where run_id = ? and ended_at is null"
     project.query(sql, now(), STOPPED, run_id)
 
@@ -258,7 +160,7 @@ def request(project: Project, run_id: int, state: str, message: str = "") -> Non
         elif current not in (FINISHED, STOPPED):
             project.update("runs", run_id, state=state, message=message)
             if state == STOPPED:
-                _end_open_sessions(project, run_id)
+                end_open_sessions(project, run_id)
 
 
 def resume(project: Project, run_id: int) -> None:

@@ -43,14 +43,18 @@ def word_lists(project: Project) -> dict[int, WordList]:
     }
 
 
+def _names(project: Project, kind: str) -> dict[int, str]:
+    return dict(
+        project.tuples("select id, name from stimulus_sets where kind = ? order by id", kind)
+    )
+
+
 def task_sets(project: Project) -> dict[int, str]:
-    rows = project.query("select id, name from stimulus_sets where kind = 'arc' order by id")
-    return {row["id"]: row["name"] for row in rows}
+    return _names(project, "arc")
 
 
 def table_names(project: Project) -> dict[int, str]:
-    rows = project.query("select id, name from stimulus_sets where kind = 'trials' order by id")
-    return {row["id"]: row["name"] for row in rows}
+    return _names(project, "trials")
 
 
 def load_table(project: Project, name: str) -> tuple[TrialRow, ...]:
@@ -69,7 +73,7 @@ def set_name(project: Project, set_id: int) -> str:
 
 def set_names(project: Project, kind: str) -> list[str]:
     if kind == "list":
-        return [words.name for words in word_lists(project).values()]
+        return list(_names(project, kind).values())
     if kind == "trials":
         return [*table_names(project).values(), *built_in_tables()]
     return [*library.BUILT_IN, *task_sets(project).values()]

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Self
 
 from puzzlebox.core.project import recording
+from puzzlebox.core.project.claims import Claim
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.recording import Entry
-from puzzlebox.core.project.runs import Claim
 from puzzlebox.models.errors import CancelledError, Progress
 
 TICK = 0.2  # a commit costs about 20 ms, so trials are saved together, this often

@@ -3,16 +3,17 @@
 import platform
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
 from functools import cache
 from importlib import metadata
 from itertools import islice
 
 from puzzlebox.core.design import FrozenDesign
-from puzzlebox.core.project import recording, runs
+from puzzlebox.core.project import claims, recording, runs
+from puzzlebox.core.project.claims import Claim
 from puzzlebox.core.project.file import Project, ProjectError
 from puzzlebox.core.project.recording import Entry
-from puzzlebox.core.project.runs import Claim, Run
+from puzzlebox.core.project.runs import Run
 from puzzlebox.core.running.recorder import Recorder
 from puzzlebox.core.running.rehearsal import make_plan
 from puzzlebox.core.running.session import CONTEXT_FULL, ChangedProcedureError, Session
@@ -58,11 +59,16 @@ class Stable:
             subject.close()
 
 
-def run_queue(project: Project, only: int | None = None, on_trial: OnTrial = lambda: None) -> None:
+def run_queue(
+    project: Project,
+    only: int | None = None,
+    on_trial: OnTrial = lambda: None,
+    shared: Stable | None = None,
+) -> None:
     """Carry out waiting runs until none can start, or `only` the one."""
-    with closing(Stable()) as stable:
-        while claim := runs.claim_next(project, versions(), only):
-            state, message = runs.INTERRUPTED, runs.DIED
+    with nullcontext(shared) if shared else closing(Stable()) as stable:
+        while claim := claims.claim_next(project, versions(), only):
+            state, message = runs.INTERRUPTED, claims.DIED
             try:
                 state, message = _carry_out(project, claim, stable, on_trial), ""
             except PuzzleboxError as error:
@@ -76,10 +82,10 @@ def run_queue(project: Project, only: int | None = None, on_trial: OnTrial = lam
                 raise
             finally:
                 try:
-                    runs.release(project, claim.launch_id, state, message)
+                    claims.release(project, claim.launch_id, state, message)
                 except ProjectError as error:  # the first error says more, if there was one
                     raise ProjectError(
-                        message if message not in ("", runs.DIED) else str(error)
+                        message if message not in ("", claims.DIED) else str(error)
                     ) from None
 
 

@@ -2,7 +2,7 @@
 
 from puzzlebox.core.arc.encodings import ENCODINGS
 from puzzlebox.core.paradigms.base import Answer
-from puzzlebox.core.project import recording, runs
+from puzzlebox.core.project import claims, recording, runs
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.recording import Entry
 from puzzlebox.core.running.rehearsal import make_plan
@@ -20,7 +20,7 @@ class Sitting:
             raise ChangedProcedureError
         with project.writing():
             runs.resume(project, run_id)
-            claim = runs.claim_next(project, versions(), run_id)
+            claim = claims.claim_next(project, versions(), run_id)
         if claim is None:
             raise PuzzleboxError("This run is finished, or is being sat in another window.")
         self.claim = claim
@@ -52,6 +52,6 @@ class Sitting:
         return record.feedback
 
     def close(self) -> None:
-        runs.release(
+        claims.release(
             self.project, self.claim.launch_id, runs.PAUSED if self.session else runs.FINISHED
         )

@@ -2,7 +2,7 @@
 
 import psutil
 
-from puzzlebox.core.project import runs
+from puzzlebox.core.project import claims, runs
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.running.worker import Worker
 
@@ -16,7 +16,7 @@ class Supervisor:
 
     def take_over(self) -> None:
         """On opening a project: pause the waiting runs that no living process will come to."""
-        runs.release_dead_claims(self.project)
+        claims.release_dead_claims(self.project)
         queue = runs.all_runs(self.project)
         if not any(run.state == runs.RUNNING for run in queue):
             for run in queue:
@@ -31,7 +31,7 @@ class Supervisor:
     def needs_tending(self) -> bool:
         """Only reads, so that it can be asked often."""
         ended = any(worker.process.poll() is not None for worker in self.workers)
-        return ended or bool(runs.dead_claims(self.project)) or self._needs_worker()
+        return ended or bool(claims.dead_claims(self.project)) or self._needs_worker()
 
     def tend(self) -> list[str]:
         """Returns what the user should be told."""
@@ -41,17 +41,17 @@ class Supervisor:
             if worker.process.returncode:
                 news.append(worker.explanation())
                 self._mourn(news[-1])
-        if not any(worker.process.poll() for worker in self.workers) and runs.release_dead_claims(
+        if not any(worker.process.poll() for worker in self.workers) and claims.release_dead_claims(
             self.project
         ):
-            news.append(runs.DIED)
+            news.append(claims.DIED)
         if self._needs_worker():
             self.workers.append(Worker(self.project.path))
         return news
 
     def _mourn(self, explanation: str) -> None:
         started, self.started = self.started, set()  # no more workers if the file is at fault
-        if runs.release_dead_claims(self.project, explanation):
+        if claims.release_dead_claims(self.project, explanation):
             self.started = started
             return
         for run in runs.all_runs(self.project):  # it held no run, and the next might fail alike
@@ -59,10 +59,10 @@ class Supervisor:
                 runs.request(self.project, run.id, runs.FAILED, explanation)
 
     def _needs_worker(self) -> bool:
-        if not self.started or not runs.next_runnable(self.project, self.started):
+        if not self.started or not claims.next_runnable(self.project, self.started):
             return False
         # A worker that holds no run is about to take the next.
-        holders = set(runs.holder_pids(self.project).values())
+        holders = set(claims.holder_pids(self.project).values())
         return not any(holders.isdisjoint(_family(worker.process.pid)) for worker in self.workers)
 
 

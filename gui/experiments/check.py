@@ -7,18 +7,18 @@ from PySide6.QtWidgets import QWidget
 
 from puzzlebox.core.audit import design_check
 from puzzlebox.core.design import Design
-from puzzlebox.gui.background import Latest
+from puzzlebox.gui.background import Latest, on_refusal
+from puzzlebox.gui.layouts import STRETCH, clear, column, holder, row, scrolled
 from puzzlebox.gui.study import Study
 from puzzlebox.gui.theme import SPACE
-from puzzlebox.gui.widgets import STRETCH, Bar, button, clear, column, holder, label, row, scrolled
-from puzzlebox.models.errors import PuzzleboxError
+from puzzlebox.gui.widgets import Bar, button, label
 
 
 class CheckPage(QWidget):
     def __init__(self, study: Study, save: Callable[[Design], None]) -> None:
         super().__init__()
         self.study, self._save = study, save
-        self._latest = Latest(self, self._show, self._fail)
+        self._latest = Latest(self, self._show, on_refusal(self._refuse))
         self._design: Design | None = None
         self._findings, self._bar = column(spacing=12), Bar()
         self._bar.show_share(0, 0)
@@ -41,9 +41,7 @@ class CheckPage(QWidget):
         self._bar.hide()
         self._findings.addWidget(label(text, wrap=True))
 
-    def _fail(self, error: BaseException) -> None:
-        if not isinstance(error, PuzzleboxError):
-            raise error
+    def _refuse(self, reason: str) -> None:
         self._design = None
         self._say("There is no check until the design can be run.")
 

@@ -8,21 +8,19 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
 from puzzlebox.core.design import Design
 from puzzlebox.gui.forms.form import Form, Sets
+from puzzlebox.gui.layouts import STRETCH, clear, column, row, scrolled
 from puzzlebox.gui.widgets import (
-    STRETCH,
     Action,
     Choice,
     Dialog,
     button,
-    clear,
-    column,
+    captioned,
     fill_menu,
     icon_button,
     label,
     menu_button,
+    named,
     plain_tip,
-    row,
-    scrolled,
 )
 from puzzlebox.models.errors import PuzzleboxError
 from puzzlebox.models.units import count_text
@@ -82,25 +80,16 @@ class ControlDialog(Dialog):
         self.setting = Choice(
             "Setting to change", {name: cls.title_of(name) for name in cls.model_fields}
         )
-        self.name = QLineEdit("Control")
-        self.name.setAccessibleName("Name of the control")
+        self.name = named(QLineEdit("Control"), "Name of the control")
         self._place = column()
         self.original.on_change(self._start_over)
         self.setting.on_change(self._start_over)
         about = (
             "A control copies a condition with one thing changed. Its sessions keep the same seeds."
         )
-        pickers = [
-            column(label(title), widget, spacing=4)
-            for title, widget in (
-                ("Name", self.name),
-                ("Copy of", self.original),
-                ("Change", self.setting),
-            )
-        ]
         self.lay_out(
             label(about, "muted", True),
-            row(*((picker, 1) for picker in pickers)),
+            captioned(self.name, self.original, self.setting),
             (scrolled(column(self._place, STRETCH)), 1),
             buttons=[button("Add control", self._add, role="primary")],
         )

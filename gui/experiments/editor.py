@@ -5,40 +5,37 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QApplication, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from puzzlebox.core import study as lab
 from puzzlebox.core.design import Design
+from puzzlebox.core.paradigms.base import PROMPTS
 from puzzlebox.core.project import experiments, stimuli, subjects
 from puzzlebox.core.project.experiments import Experiment
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.subjects import SubjectEntry
 from puzzlebox.core.running.forecast import Forecast, forecast
-from puzzlebox.gui.background import Latest, with_progress
+from puzzlebox.gui.background import Latest, on_refusal, with_progress
 from puzzlebox.gui.dialogs import guarded
 from puzzlebox.gui.experiments.controls import Conditions
 from puzzlebox.gui.experiments.preview import PreviewPane
 from puzzlebox.gui.forms.form import Form
+from puzzlebox.gui.layouts import (
+    STRETCH,
+    Item,
+    card,
+    column,
+    holder,
+    row,
+    scrolled,
+    splitter,
+    tabbed,
+)
 from puzzlebox.gui.models.entries import get_ready, subject_entries
 from puzzlebox.gui.sidebar import Sidebar
 from puzzlebox.gui.study import Study
 from puzzlebox.gui.theme import SPACE
-from puzzlebox.gui.widgets import (
-    STRETCH,
-    Action,
-    Item,
-    Name,
-    Notice,
-    button,
-    card,
-    column,
-    holder,
-    label,
-    more_button,
-    row,
-    scrolled,
-    splitter,
-)
+from puzzlebox.gui.widgets import Action, Name, Notice, button, label, more_button
 from puzzlebox.models.errors import PuzzleboxError, Report
 from puzzlebox.models.subject import Responding
 
@@ -52,15 +49,13 @@ class ExperimentEditor(QWidget):
         super().__init__()
         self.study, self.experiment = study, experiment
         self.forecast: Forecast | None = None
-        self._latest = Latest[Forecast](self, self._show_forecast)
+        self._latest = Latest(self, self._show_forecast, on_refusal(self._refuse))
         self.name = Name(lambda name: self._save(name=name))
         self._question = label(role="muted", wrap=True)
-        self.parts, self._pages = QTabBar(expanding=False), QStackedWidget()
-        self.parts.currentChanged.connect(self._pages.setCurrentIndex)
         self.forms: list[Form] = []
-        self._add_pages()
+        self.parts, pages = tabbed(self._make_pages())
         self.preview = PreviewPane(study, lambda design: self._save(design=design))
-        split = splitter(card(self.parts, (self._pages, 1), margin=4), self.preview, 600, 390)
+        split = splitter(card(self.parts, (pages, 1), margin=4), self.preview, 600, 390)
         self.summary, self.warnings, self.obstacles = (
             label(wrap=True),
             Notice("warning"),
@@ -77,7 +72,7 @@ class ExperimentEditor(QWidget):
             column(heading, (split, 1), self.warnings, self.obstacles, footer, margin=2 * SPACE)
         )
 
-    def _add_pages(self) -> None:
+    def _make_pages(self) -> dict[str, QWidget]:
         cls, sets = (
             self.experiment.design.kind.settings,
             partial(stimuli.set_names, self.study.project),
@@ -87,15 +82,16 @@ class ExperimentEditor(QWidget):
             pages.setdefault(cls.hints(name).get("page", "Design"), []).append(name)
         self.conditions = Conditions(lambda design: self._save(design=design), sets)
         contents: dict[str, list[Item]] = {}
-        for title in sorted(pages, key=lambda title: title == "Prompts"):
+        for title in sorted(pages, key=lambda title: title == PROMPTS):
             self.forms.append(Form(cls, self._set_levels, pages[title], sets, factors=True))
             contents[title] = [self.forms[-1]]
         self.forms += [Form(Design, self._set_value, fold=False), Form(Responding, self._set_value)]
         contents["Design"] += [self.conditions, self.forms[-2]]
         contents["Responses"] = [self.forms[-1]]
-        for title, items in contents.items():
-            self.parts.addTab(title)
-            self._pages.addWidget(scrolled(column(*items, STRETCH, spacing=2 * SPACE, margin=12)))
+        made: dict[str, QWidget] = {
+            title: scrolled(column(*items, STRETCH, spacing=2 * SPACE, margin=12))
+            for title, items in contents.items()
+        }
         for form in self.forms:
             form.validity_changed.connect(self._allow_running)
         self.subjects = Sidebar("Subjects to run")
@@ -103,8 +99,8 @@ class ExperimentEditor(QWidget):
         add = button(
             "Add a model", lambda: self.study.reveal.emit("Models", "add"), "plus", "quiet"
         )
-        self.parts.addTab(SUBJECTS)
-        self._pages.addWidget(holder(column((self.subjects, 1), row(add, STRETCH), margin=SPACE)))
+        made[SUBJECTS] = holder(column((self.subjects, 1), row(add, STRETCH), margin=SPACE))
+        return made
 
     def show_experiment(self, experiment: Experiment) -> None:
         if experiment.id != self.experiment.id:
@@ -124,10 +120,7 @@ class ExperimentEditor(QWidget):
         self.parts.setTabText(self.parts.count() - 1, f"{SUBJECTS} ({len(chosen)})")
 
         def work(project: Project, report: Report) -> Forecast:
-            try:
-                return forecast(project, stimuli.freeze(project, design), chosen, report)
-            except PuzzleboxError as error:
-                return Forecast("This design cannot be run yet.", [], [str(error)])
+            return forecast(project, stimuli.freeze(project, design), chosen, report)
 
         self.forecast = None
         self._latest.start(self.study.elsewhere(work))
@@ -142,6 +135,9 @@ class ExperimentEditor(QWidget):
         self.summary.setText(result.summary)
         self.warnings.say(*result.warnings)
         self._allow_running()
+
+    def _refuse(self, reason: str) -> None:
+        self._show_forecast(Forecast("This design cannot be run yet.", [], [reason]))
 
     def _allow_running(self) -> None:
         problems = list(self.forecast.obstacles) if self.forecast else []

@@ -3,23 +3,18 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QGridLayout, QScrollArea
+from PySide6.QtWidgets import QScrollArea
 
 from puzzlebox.core.templates import Template, templates
+from puzzlebox.gui.layouts import STRETCH, column, scrolled
 from puzzlebox.gui.theme import SPACE
-from puzzlebox.gui.widgets import STRETCH, column, label, scrolled, tile
-
-COLUMNS = 3
+from puzzlebox.gui.widgets import label, tile_grid
 
 
 def gallery(choose: Callable[[Template], None]) -> QScrollArea:
-    tiles = QGridLayout()
-    tiles.setSpacing(2 * SPACE)
-    for index, template in enumerate(templates().values()):
-        one = tile(template.title, template.question, template.source, partial(choose, template))
-        one.setMinimumHeight(128)
-        tiles.addWidget(one, *divmod(index, COLUMNS))
-        tiles.setColumnStretch(index % COLUMNS, 1)
+    tiles = tile_grid(
+        (t.title, t.question, t.source, partial(choose, t)) for t in templates().values()
+    )
     about = label("Each runs as it is, and every setting and prompt can be changed.", "muted", True)
     heading = column(label("Start from a template", "title"), about, spacing=4)
     return scrolled(column(heading, tiles, STRETCH, spacing=2 * SPACE, margin=3 * SPACE))

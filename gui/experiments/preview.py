@@ -2,19 +2,20 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QFrame, QStackedWidget, QTabBar
+from PySide6.QtWidgets import QFrame
 
 from puzzlebox.core.design import Design
 from puzzlebox.core.project import stimuli
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.running.forecast import Preview, preview
-from puzzlebox.gui.background import Latest
+from puzzlebox.gui.background import Latest, on_refusal
 from puzzlebox.gui.experiments.check import CheckPage
+from puzzlebox.gui.layouts import column, holder, row, tabbed
 from puzzlebox.gui.study import Study
 from puzzlebox.gui.tables import TextTable
 from puzzlebox.gui.transcript import Transcript
-from puzzlebox.gui.widgets import Choice, column, holder, label, row, spin_box
-from puzzlebox.models.errors import PuzzleboxError, Report
+from puzzlebox.gui.widgets import Choice, label, spin_box
+from puzzlebox.models.errors import Report
 
 
 class PreviewPane(QFrame):
@@ -24,7 +25,8 @@ class PreviewPane(QFrame):
         self.study = study
         self.design: Design | None = None
         self.shown: Preview | None = None
-        self._latest = Latest[Preview | None](self, self._show)
+        # The editor says what is wrong with a design that is refused.
+        self._latest = Latest(self, self._show, on_refusal(lambda reason: self._show(None)))
         self.condition, self.session, self.trial = (
             Choice("Condition"),
             spin_box("Session to preview", 1, 1, "Session "),
@@ -32,16 +34,10 @@ class PreviewPane(QFrame):
         )
         self.conversation, self.balance = Transcript("Preview"), TextTable("Balance")
         self._about = label(role="help", wrap=True)
-        self.views, pages = QTabBar(expanding=False), QStackedWidget()
         self.check = CheckPage(study, save)
-        for title, page in (
-            ("Preview", self.conversation),
-            ("Balance", self.balance),
-            ("Design check", self.check),
-        ):
-            self.views.addTab(title)
-            pages.addWidget(page)
-        self.views.currentChanged.connect(pages.setCurrentIndex)
+        self.views, pages = tabbed(
+            {"Preview": self.conversation, "Balance": self.balance, "Design check": self.check}
+        )
         self.views.currentChanged.connect(self._show_trial)
         self.condition.on_change(self._update)
         self.session.valueChanged.connect(self._update)
@@ -60,12 +56,7 @@ class PreviewPane(QFrame):
         design, condition, session = self.design, self.condition.value, self.session.value()
 
         def work(project: Project, report: Report) -> Preview | None:
-            try:
-                return (
-                    preview(stimuli.freeze(project, design), condition, session) if design else None
-                )
-            except PuzzleboxError:
-                return None  # the editor says what is wrong
+            return preview(stimuli.freeze(project, design), condition, session) if design else None
 
         self._latest.start(self.study.elsewhere(work))
 

@@ -16,7 +16,8 @@ from PySide6.QtWidgets import (
 )
 
 from puzzlebox.gui.flow import Flow
-from puzzlebox.gui.widgets import STRETCH, Choice, button, clear, column, no_mnemonic, row
+from puzzlebox.gui.layouts import STRETCH, clear, column, row
+from puzzlebox.gui.widgets import Choice, button, no_mnemonic
 from puzzlebox.models.settings import Hints
 
 TYPING_PAUSE_MS = 500

@@ -11,8 +11,9 @@ from PySide6.QtWidgets import QButtonGroup, QLabel, QWidget
 from puzzlebox.gui import theme
 from puzzlebox.gui.flow import Flow
 from puzzlebox.gui.forms.fields import Field, Spec, field_for
+from puzzlebox.gui.layouts import STRETCH, clear, column, holder, row
 from puzzlebox.gui.theme import SPACE
-from puzzlebox.gui.widgets import STRETCH, button, clear, column, holder, icon_button, label, row
+from puzzlebox.gui.widgets import button, icon_button, label
 from puzzlebox.models.errors import PuzzleboxError
 from puzzlebox.models.settings import SettingError, Settings
 

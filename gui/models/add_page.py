@@ -4,31 +4,20 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TypeVar
 
-from PySide6.QtWidgets import QGridLayout, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QWidget
 
 from puzzlebox.gui import dialogs
 from puzzlebox.gui.background import with_progress
 from puzzlebox.gui.dialogs import guarded
+from puzzlebox.gui.layouts import STRETCH, column, holder, row, scrolled, tabbed
 from puzzlebox.gui.models.machine import Machine, ask_for_token
+from puzzlebox.gui.models.quantization_dialog import QuantizationDialog
 from puzzlebox.gui.tables import TextTable
 from puzzlebox.gui.theme import SPACE
-from puzzlebox.gui.widgets import (
-    STRETCH,
-    Action,
-    Dialog,
-    button,
-    column,
-    holder,
-    label,
-    row,
-    scrolled,
-    search_box,
-    tile,
-)
+from puzzlebox.gui.widgets import Action, Tile, button, label, search_box, tile_grid
 from puzzlebox.models import catalogue, hub, library
 from puzzlebox.models.catalogue import Offer
 from puzzlebox.models.errors import CancelledError, PuzzleboxError, Report
-from puzzlebox.models.local.placement import room_for
 from puzzlebox.models.simulated import STRATEGIES
 from puzzlebox.models.simulated.learners import LEARNERS
 from puzzlebox.models.simulated.shortcuts import SHORTCUTS
@@ -57,19 +46,23 @@ SERVERS = {  # name -> (its usual address, a model to start from, what it is)
 }
 
 
-def _tiles(entries: Sequence[tuple[str, str, str, Action]]) -> QGridLayout:
-    grid = QGridLayout()
-    grid.setSpacing(12)
-    for index, entry in enumerate(entries):
-        grid.addWidget(one := tile(*entry), *divmod(index, 3))
-        one.setMinimumHeight(124 if entry[2] else 96)
-    for index in range(3):
-        grid.setColumnStretch(index, 1)
-    return grid
+def _server_tile(add: Add, name: str, address: str, model: str, about: str) -> Tile:
+    spec = EndpointSpec(address=address, model=model)
+    return name, about, "", partial(add, model if address == OPENAI else name, spec)
 
 
-def _grouped(groups: Mapping[str, Sequence[tuple[str, str, str, Action]]]) -> QWidget:
-    parts = [column(label(title, "heading"), _tiles(tiles)) for title, tiles in groups.items()]
+def _strategy_tile(add: Add, name: str) -> Tile:
+    strategy = STRATEGIES[name]
+    return (
+        strategy.title,
+        strategy.about,
+        "",
+        partial(add, strategy.title, SimulatedSpec(strategy=name)),
+    )
+
+
+def _grouped(groups: Mapping[str, Sequence[Tile]]) -> QWidget:
+    parts = [column(label(title, "heading"), tile_grid(tiles)) for title, tiles in groups.items()]
     return scrolled(column(*parts, STRETCH, spacing=2 * SPACE))
 
 
@@ -79,62 +72,27 @@ class AddPage(QWidget):
         self.machine, self._add = machine, add
         self._found: list[str] = []
         self._installed: list[library.Weights] = []
-        online = [
-            (
-                name,
-                about,
-                "",
-                partial(
-                    add,
-                    name if address != OPENAI else model,
-                    EndpointSpec(address=address, model=model),
-                ),
-            )
-            for name, (address, model, about) in SERVERS.items()
-        ]
+        online = [_server_tile(add, name, *usual) for name, usual in SERVERS.items()]
         simulated = {
-            group: [
-                (
-                    STRATEGIES[n].title,
-                    STRATEGIES[n].about,
-                    "",
-                    partial(add, STRATEGIES[n].title, SimulatedSpec(strategy=n)),
-                )
-                for n in names
-            ]
-            for group, names in (("Learners", LEARNERS), ("Rules and shortcuts", SHORTCUTS))
+            "Learners": [_strategy_tile(add, name) for name in LEARNERS],
+            "Rules and shortcuts": [_strategy_tile(add, name) for name in SHORTCUTS],
         }
-        person = (
-            "People",
-            "Sit any experiment by keys or clicks.",
-            "",
-            partial(add, "People", PersonSpec()),
-        )
+        add_people = partial(add, "People", PersonSpec())
+        person = "People", "Sit any experiment by keys or clicks.", "", add_people
         pages = {
             "Catalogue": self._catalogue(),
             "Hugging Face": self._search_page(),
             "On this computer": self._disk_page(browse),
-            "Online": scrolled(column(_tiles(online), STRETCH)),
+            "Online": scrolled(column(tile_grid(online), STRETCH)),
             "Simulated": _grouped(simulated),
-            "People": scrolled(column(_tiles([person]), STRETCH)),
+            "People": scrolled(column(tile_grid([person]), STRETCH)),
         }
-        self.sources, stack = QTabBar(expanding=False), QStackedWidget()
-        for title, page in pages.items():
-            self.sources.addTab(title)
-            stack.addWidget(page)
-        self.sources.currentChanged.connect(stack.setCurrentIndex)
-        self.setLayout(
-            column(
-                label("Add a model", "title"),
-                self.sources,
-                (stack, 1),
-                spacing=12,
-                margin=2 * SPACE,
-            )
-        )
+        self.sources, stack = tabbed(pages)
+        title = label("Add a model", "title")
+        self.setLayout(column(title, self.sources, (stack, 1), spacing=12, margin=2 * SPACE))
 
     def _catalogue(self) -> QWidget:
-        groups: dict[str, list[tuple[str, str, str, Action]]] = {}
+        groups: dict[str, list[Tile]] = {}
         for entry in catalogue.entries().values():
             size = f"{entry.quantization}, about {size_text(entry.size_gb * 1e9)}"
             choose = partial(self.choose_quantization, entry.repository, entry.quantization)
@@ -232,45 +190,3 @@ class AddPage(QWidget):
         if dialogs.ask(self, question, "Delete"):
             library.delete(weights)
             self.machine.changed.emit()
-
-
-class QuantizationDialog(Dialog):
-    def __init__(
-        self,
-        parent: QWidget,
-        machine: Machine,
-        offers: list[Offer],
-        suggested: str,
-        take: Callable[[Offer], None],
-    ) -> None:
-        super().__init__(parent, offers[0].repository, 620, 460)
-        self.machine, self.offers, self._take = machine, offers, take
-        self.table = TextTable("Quantizations")
-        self._show_offers()
-        self.table.selectRow(
-            next((n for n, offer in enumerate(offers) if offer.quantization == suggested), 0)
-        )
-        machine.changed.connect(self._show_offers)
-        about = (
-            "Smaller quantizations need less memory and change the model more. The ARC paper "
-            "used 8 bits (Q8_0)."
-        )
-        self.download = button("Download", self._accept, "download", "primary")
-        self.lay_out(label(about, "muted", True), (self.table, 1), buttons=[self.download])
-
-    def _show_offers(self) -> None:
-        survey = self.machine.survey
-        rows = [
-            (
-                o.quantization,
-                size_text(o.size) if o.size else "Unknown",
-                len(o.files),
-                room_for(o.size, survey.devices) if survey and o.size else "",
-            )
-            for o in self.offers
-        ]
-        self.table.show_rows(["Quantization", "Download", "Files", "On this computer"], rows)
-
-    def _accept(self) -> None:
-        self._take(self.offers[max(self.table.current_row, 0)])
-        self.accept()

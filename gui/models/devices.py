@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QCheckBox, QLabel, QSpinBox, QWidget
 
 from puzzlebox.gui import theme
 from puzzlebox.gui.dialogs import guarded
-from puzzlebox.gui.widgets import STRETCH, clear, column, label, no_mnemonic, row, spin_box
+from puzzlebox.gui.layouts import STRETCH, clear, column, row
+from puzzlebox.gui.widgets import label, no_mnemonic, spin_box
 from puzzlebox.models.errors import PuzzleboxError
 from puzzlebox.models.local.placement import Device, Load, card_shares
 from puzzlebox.models.specs import LocalSpec

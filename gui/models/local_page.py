@@ -7,15 +7,16 @@ from PySide6.QtWidgets import QPlainTextEdit
 
 from puzzlebox.core.project.subjects import SubjectEntry
 from puzzlebox.gui import theme
-from puzzlebox.gui.background import Latest
+from puzzlebox.gui.background import Latest, on_refusal
+from puzzlebox.gui.layouts import STRETCH, card, row
 from puzzlebox.gui.models.devices import DeviceList
 from puzzlebox.gui.models.machine import Machine
 from puzzlebox.gui.models.subject_page import SubjectPage
 from puzzlebox.gui.models.test_chat import TestChat
 from puzzlebox.gui.study import Study
-from puzzlebox.gui.widgets import STRETCH, Bar, Notice, button, card, label, named, row
+from puzzlebox.gui.widgets import Bar, Notice, button, label, named
 from puzzlebox.models import catalogue, library
-from puzzlebox.models.errors import PuzzleboxError, Report
+from puzzlebox.models.errors import PuzzleboxError
 from puzzlebox.models.local import placement
 from puzzlebox.models.local.header import Header, read_header
 from puzzlebox.models.specs import LocalSpec
@@ -28,7 +29,7 @@ class LocalPage(SubjectPage):
         self.machine = machine
         self.header: Header | None = None
         self._read_from: Path | None = None
-        self._latest = Latest[Header | str](self, self._header_read)
+        self._latest = Latest(self, self._header_read, on_refusal(self._refuse_header))
         self.test = button(
             "Test", lambda: TestChat(self, self.subject).open(), "chat-outline", "primary"
         )
@@ -75,14 +76,7 @@ class LocalPage(SubjectPage):
         path = library.locate(self.spec) if library.is_ready(self.spec) else None
         if path != self._read_from or (path and not self.header):
             self.header, self._read_from = None, path
-
-            def read(report: Report) -> Header | str:
-                try:
-                    return read_header(path) if path else ""
-                except PuzzleboxError as error:
-                    return str(error)
-
-            self._latest.start(read)
+            self._latest.start(lambda _: read_header(path) if path else None)
         self._show_download()
         self._show_model()
 
@@ -94,11 +88,13 @@ class LocalPage(SubjectPage):
             spec = spec.changed(shares={d.name: 50 for d in survey.devices if d.is_card})
         self.save(spec)
 
-    def _header_read(self, result: Header | str) -> None:
-        self.header = result if isinstance(result, Header) else None
+    def _header_read(self, header: Header | None) -> None:
+        self.header = header
         self._show_model()
-        if isinstance(result, str) and result:
-            self.problem.say(result)
+
+    def _refuse_header(self, reason: str) -> None:
+        self._header_read(None)
+        self.problem.say(reason)
 
     def _show_download(self) -> None:
         name = self.spec.weights

@@ -9,20 +9,10 @@ from puzzlebox.core.project import subjects
 from puzzlebox.core.project.subjects import SubjectEntry
 from puzzlebox.gui import dialogs
 from puzzlebox.gui.forms.form import Form
+from puzzlebox.gui.layouts import STRETCH, Item, card, clear, column, row, scrolled
 from puzzlebox.gui.study import Study
 from puzzlebox.gui.theme import SPACE
-from puzzlebox.gui.widgets import (
-    STRETCH,
-    Item,
-    Name,
-    card,
-    clear,
-    column,
-    label,
-    more_button,
-    row,
-    scrolled,
-)
+from puzzlebox.gui.widgets import Name, label, more_button
 from puzzlebox.models.simulated import STRATEGIES, parameters_of
 from puzzlebox.models.simulated.learners import LEARNERS
 from puzzlebox.models.specs import SimulatedSpec, SubjectSpec

@@ -5,10 +5,10 @@ from typing import Any
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from puzzlebox.core.project.subjects import SubjectEntry
-from puzzlebox.gui.background import Job
+from puzzlebox.gui.background import Job, on_refusal
+from puzzlebox.gui.layouts import card
 from puzzlebox.gui.transcript import Transcript
-from puzzlebox.gui.widgets import Bar, Dialog, Notice, button, card, label, named
-from puzzlebox.models.errors import CancelledError, PuzzleboxError
+from puzzlebox.gui.widgets import Bar, Dialog, Notice, button, label, named
 from puzzlebox.models.local.helper import Helper
 from puzzlebox.models.subject import Exchange, Request, Responding, Response
 from puzzlebox.models.units import count_text
@@ -60,7 +60,7 @@ class TestChat(Dialog):
             self,
             lambda report: helper.ask("chat", spec, request, report=report),
             lambda r: self._show(prompt, *r),
-            self._fail,
+            on_refusal(self._refuse),
         )
 
     def _set_busy(self, busy: bool) -> None:
@@ -90,8 +90,6 @@ class TestChat(Dialog):
         )
         self.speed.setText(f"{facts}.{f' Layers: {layers}.' if layers else ''}{ending}")
 
-    def _fail(self, error: BaseException) -> None:
-        if not isinstance(error, PuzzleboxError | CancelledError):
-            raise error
+    def _refuse(self, reason: str) -> None:
         self._set_busy(False)
-        self.problem.say(str(error))
+        self.problem.say(reason)

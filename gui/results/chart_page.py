@@ -7,8 +7,9 @@ from puzzlebox.core.figures import chart as c
 from puzzlebox.gui import theme
 from puzzlebox.gui.chart_view import ChartView
 from puzzlebox.gui.flow import Flow
+from puzzlebox.gui.layouts import clear, column, holder, row, scrolled
 from puzzlebox.gui.tables import TextTable
-from puzzlebox.gui.widgets import clear, column, holder, label, named, row, scrolled
+from puzzlebox.gui.widgets import label, named
 
 SYMBOLS = (
     "circle",

@@ -8,11 +8,12 @@ from puzzlebox.core.imports import choices
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.records import Records
 from puzzlebox.core.running.session import Record
-from puzzlebox.gui.background import Latest, with_progress
+from puzzlebox.gui.background import Latest, on_refusal, with_progress
+from puzzlebox.gui.layouts import row
 from puzzlebox.gui.study import Study
 from puzzlebox.gui.tables import TextTable
-from puzzlebox.gui.widgets import Choice, Dialog, Notice, button, column, label, named, row
-from puzzlebox.models.errors import Progress, PuzzleboxError, Report
+from puzzlebox.gui.widgets import Choice, Dialog, Notice, button, captioned, label, named
+from puzzlebox.models.errors import Progress, Report
 
 PARTS = {
     "individual": "Individual",
@@ -34,7 +35,7 @@ class ChoicesDialog(Dialog):
         super().__init__(parent, f"Import {path.name}", 940, 620)
         self.study, self.path, self.records = study, path, records
         self.individuals: Individuals = {}
-        self._latest = Latest[Individuals](self, self._show, self._refuse)
+        self._latest = Latest[Individuals](self, self._show, on_refusal(self._refuse))
         guess, names = (
             choices.guess_columns(records),
             {"": "None", **{n: n for n in records.columns}},
@@ -56,12 +57,7 @@ class ChoicesDialog(Dialog):
         self.outcome, self.problem = Notice("info"), Notice("problem")
         self.add = button("Import", self._import, role="primary")
         self.lay_out(
-            row(
-                *(
-                    (column(label(PARTS[part]), picker, spacing=4), 1)
-                    for part, picker in self.pickers.items()
-                )
-            ),
+            captioned(*self.pickers.values()),
             label(ABOUT, "help", True),
             row(label("Subject"), (self.name, 1), self.highest, self.rewarded, spacing=16),
             (table, 1),
@@ -87,11 +83,9 @@ class ChoicesDialog(Dialog):
         self.problem.say()
         self.add.setEnabled(True)
 
-    def _refuse(self, error: BaseException) -> None:
-        if not isinstance(error, PuzzleboxError):
-            raise error
+    def _refuse(self, reason: str) -> None:
         self.outcome.say()
-        self.problem.say(str(error))
+        self.problem.say(reason)
 
     def _import(self) -> None:
         given = self.path, self.name.text(), self.individuals

@@ -9,8 +9,6 @@ from PySide6.QtWidgets import (
     QApplication,
     QCheckBox,
     QPlainTextEdit,
-    QStackedWidget,
-    QTabBar,
     QWidget,
 )
 
@@ -21,24 +19,13 @@ from puzzlebox.core.figures.style import FORMATS, FigureStyle
 from puzzlebox.core.project import figures
 from puzzlebox.core.project.file import Project
 from puzzlebox.gui import dialogs, theme
-from puzzlebox.gui.background import Latest, with_progress
+from puzzlebox.gui.background import Latest, on_refusal, with_progress
 from puzzlebox.gui.forms.form import Form
+from puzzlebox.gui.layouts import STRETCH, column, holder, row, scrolled, tabbed
 from puzzlebox.gui.results.figure_parts import PartsPage, WordingPage
 from puzzlebox.gui.study import Study
-from puzzlebox.gui.widgets import (
-    STRETCH,
-    Dialog,
-    Name,
-    Notice,
-    button,
-    column,
-    holder,
-    label,
-    named,
-    row,
-    scrolled,
-)
-from puzzlebox.models.errors import PuzzleboxError, Report
+from puzzlebox.gui.widgets import Dialog, Name, Notice, button, label, named
+from puzzlebox.models.errors import Report
 
 T = TypeVar("T")
 PREVIEW_DPI = 220
@@ -81,7 +68,9 @@ class ExportDialog(Dialog):
         super().__init__(parent, "Export figure", 1180, 720)
         self.study, self.recipe, self.figure_id = study, recipe, figure_id
         self.charts: dict[Part, Chart] = {}
-        self._latest = Latest[Any](self, self._show, self._refuse)
+        self._latest = Latest[Any](
+            self, self._show, on_refusal(lambda reason: self.problems.say(reason))
+        )
         self.name = Name(lambda name: self._change(name=name))
         self.form = Form(FigureStyle, self._change_style, label_width=110)
         self.parts = PartsPage(study, on_offer, lambda parts: self._change(parts=parts))
@@ -89,16 +78,10 @@ class ExportDialog(Dialog):
             lambda old, new: self._change(wording={**self.recipe.wording, old: new})
         )
         self.caption = named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), "Draft caption")
-        pages, stack = QTabBar(expanding=False), QStackedWidget()
-        for title, page in {
-            "Style": scrolled(column(self.form, STRETCH)),
-            "Panels": self.parts,
-            "Wording": self.wording,
-            "Caption": self.caption,
-        }.items():
-            pages.addTab(title)
-            stack.addWidget(page)
-        pages.currentChanged.connect(stack.setCurrentIndex)
+        style = scrolled(column(self.form, STRETCH))
+        pages, stack = tabbed(
+            {"Style": style, "Panels": self.parts, "Wording": self.wording, "Caption": self.caption}
+        )
         settings = holder(column(self.name, pages, (stack, 1)))
         settings.setFixedWidth(340)
         self.sheet, self.facts, self.problems = (
@@ -167,11 +150,6 @@ class ExportDialog(Dialog):
             [self.charts[part] for part in self.recipe.parts], self.recipe.changed(wording={})
         )
         self.wording.show_texts(compose.texts_in(plain), self.recipe.wording)
-
-    def _refuse(self, error: BaseException) -> None:
-        if not isinstance(error, PuzzleboxError):
-            raise error
-        self.problems.say(str(error))
 
     def _keep(self) -> None:
         self.figure_id = figures.save(self.study.editor, self.figure_id, self.recipe)

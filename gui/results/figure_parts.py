@@ -8,22 +8,18 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from puzzlebox.core.analysis import views
 from puzzlebox.core.figures.recipe import Part
 from puzzlebox.core.project import stimuli
+from puzzlebox.gui.layouts import STRETCH, clear, column, row, scrolled
 from puzzlebox.gui.study import Study
 from puzzlebox.gui.tables import TextTable
 from puzzlebox.gui.widgets import (
-    STRETCH,
     Action,
     Choice,
     Dialog,
     button,
-    clear,
-    column,
     icon_button,
     label,
     menu_button,
     named,
-    row,
-    scrolled,
 )
 
 

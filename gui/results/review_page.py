@@ -17,24 +17,12 @@ from puzzlebox.core.project import codings, runs, trials
 from puzzlebox.core.project.file import Row
 from puzzlebox.gui import grids, theme
 from puzzlebox.gui.dialogs import guarded
+from puzzlebox.gui.layouts import STRETCH, card, column, holder, row
 from puzzlebox.gui.stimuli.answer_editor import AnswerEditor
 from puzzlebox.gui.stimuli.thumbnails import Thumbnails
 from puzzlebox.gui.study import Study
 from puzzlebox.gui.theme import SPACE
-from puzzlebox.gui.widgets import (
-    STRETCH,
-    Action,
-    Choice,
-    Dialog,
-    button,
-    card,
-    column,
-    holder,
-    icon_button,
-    label,
-    named,
-    row,
-)
+from puzzlebox.gui.widgets import Action, Choice, Dialog, button, icon_button, label, named
 
 
 class GridView(QWidget):

@@ -19,6 +19,7 @@ from puzzlebox.core.project.runs import Run
 from puzzlebox.gui import theme
 from puzzlebox.gui.background import QUIET_MS, Latest, show_failure
 from puzzlebox.gui.flow import Flow
+from puzzlebox.gui.layouts import STRETCH, card, clear, column, holder, row
 from puzzlebox.gui.results.chart_page import ChartPage
 from puzzlebox.gui.results.export_dialog import ExportDialog
 from puzzlebox.gui.results.files import Files
@@ -29,19 +30,7 @@ from puzzlebox.gui.sidebar import Entry, section
 from puzzlebox.gui.study import Study
 from puzzlebox.gui.tab import Tab
 from puzzlebox.gui.theme import SPACE
-from puzzlebox.gui.widgets import (
-    STRETCH,
-    Bar,
-    button,
-    card,
-    clear,
-    column,
-    empty_page,
-    fill_menu,
-    holder,
-    menu_button,
-    row,
-)
+from puzzlebox.gui.widgets import Bar, button, empty_page, fill_menu, menu_button
 from puzzlebox.models.errors import Report
 
 TRIALS, REVIEW = "Trials", "Review"

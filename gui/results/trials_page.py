@@ -15,20 +15,12 @@ from puzzlebox.core.project import trials
 from puzzlebox.core.project.file import Project
 from puzzlebox.gui.background import Latest
 from puzzlebox.gui.dialogs import guarded
+from puzzlebox.gui.layouts import column, row, splitter
 from puzzlebox.gui.results.coding_dialog import CodingDialog
 from puzzlebox.gui.study import Study
 from puzzlebox.gui.tables import TextTable
 from puzzlebox.gui.transcript import Transcript
-from puzzlebox.gui.widgets import (
-    Choice,
-    button,
-    column,
-    label,
-    no_mnemonic,
-    row,
-    search_box,
-    splitter,
-)
+from puzzlebox.gui.widgets import Choice, button, label, no_mnemonic, search_box
 from puzzlebox.models.errors import Report
 from puzzlebox.models.units import count_text
 

@@ -10,24 +10,15 @@ from puzzlebox.core.project import codings, runs, trials
 from puzzlebox.core.project.runs import Run
 from puzzlebox.core.running.progress import Snapshot, Tracker
 from puzzlebox.gui import dialogs, theme
-from puzzlebox.gui.background import Latest, with_progress
+from puzzlebox.gui.background import Latest, on_refusal, with_progress
 from puzzlebox.gui.chart_view import ChartView
+from puzzlebox.gui.layouts import column, row
 from puzzlebox.gui.models.entries import get_ready
 from puzzlebox.gui.run.record import RecordDialog
 from puzzlebox.gui.run.sitting import SittingDialog
 from puzzlebox.gui.study import Study
 from puzzlebox.gui.transcript import Transcript
-from puzzlebox.gui.widgets import (
-    Action,
-    Bar,
-    Notice,
-    button,
-    column,
-    fill_menu,
-    label,
-    more_button,
-    row,
-)
+from puzzlebox.gui.widgets import Action, Bar, Notice, button, fill_menu, label, more_button
 from puzzlebox.models.units import count_text
 
 STATES = {  # state -> (its name, its icon)
@@ -53,10 +44,9 @@ class RunCard(QFrame):
         super().__init__()
         self.setProperty("role", "card")
         self.study, self.run = study, run
-        self.tracker, self._latest = (
-            Tracker(),
-            Latest(self, self._show_progress, lambda error: None),
-        )
+        self.tracker = Tracker()
+        # Trouble with the file is reported by the study, and once is enough.
+        self._latest = Latest(self, self._show_progress, on_refusal(lambda reason: None))
         self._seen: object = None
         dot = QLabel()
         dot.setPixmap(theme.icon("circle", subject_colour(run.colour)).pixmap(16, 16))

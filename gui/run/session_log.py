@@ -10,9 +10,10 @@ from puzzlebox.core.project import session_log
 from puzzlebox.core.project.file import Row
 from puzzlebox.core.project.runs import Run
 from puzzlebox.gui.dialogs import guarded
+from puzzlebox.gui.layouts import column, row
 from puzzlebox.gui.study import Study
 from puzzlebox.gui.tables import TextTable
-from puzzlebox.gui.widgets import Dialog, button, column, label, named, row
+from puzzlebox.gui.widgets import Dialog, button, label, named
 from puzzlebox.models.errors import PuzzleboxError
 
 HEADINGS = ("Session", "Condition", "Experimenter", "Started", "Ended", "How it ended", "Notes")

@@ -9,10 +9,11 @@ from puzzlebox.core.paradigms.base import Answer
 from puzzlebox.core.project.runs import Run
 from puzzlebox.core.running.sitting import Sitting
 from puzzlebox.gui.dialogs import guarded
+from puzzlebox.gui.layouts import card, holder, row
 from puzzlebox.gui.options import OptionButtons
 from puzzlebox.gui.stimuli.answer_editor import AnswerEditor
 from puzzlebox.gui.study import Study
-from puzzlebox.gui.widgets import Dialog, button, card, holder, label, row
+from puzzlebox.gui.widgets import Dialog, button, label
 
 FEEDBACK_MS = 900
 GAP_MS = 250  # after a probe, so that the next trial is seen to be a new one

@@ -2,13 +2,14 @@
 
 from puzzlebox.core.figures.chart import subject_colour
 from puzzlebox.core.project import runs
+from puzzlebox.gui.layouts import column, scrolled
 from puzzlebox.gui.run.card import STATES, RunCard, state_name
 from puzzlebox.gui.run.session_log import SessionLog
 from puzzlebox.gui.sidebar import Entry, section
 from puzzlebox.gui.study import Study
 from puzzlebox.gui.tab import Tab
 from puzzlebox.gui.theme import SPACE
-from puzzlebox.gui.widgets import button, column, empty_page, scrolled
+from puzzlebox.gui.widgets import button, empty_page
 
 SECTIONS = {
     "Running": (runs.RUNNING,),

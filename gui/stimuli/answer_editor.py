@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QWidget
 
 from puzzlebox.core.arc.grid import Grid, blank, shape
 from puzzlebox.core.arc.task import Pair
+from puzzlebox.gui.layouts import column
 from puzzlebox.gui.stimuli.grid_editor import GridEditor
 from puzzlebox.gui.stimuli.thumbnails import Thumbnails
-from puzzlebox.gui.widgets import column
 
 
 class AnswerEditor(QWidget):

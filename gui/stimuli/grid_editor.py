@@ -14,18 +14,9 @@ from puzzlebox.core.arc.task import Pair
 from puzzlebox.core.arc.task_edits import Side
 from puzzlebox.gui import grids, theme
 from puzzlebox.gui.dialogs import guarded
+from puzzlebox.gui.layouts import STRETCH, column, row
 from puzzlebox.gui.stimuli.canvas import Canvas
-from puzzlebox.gui.widgets import (
-    STRETCH,
-    Action,
-    column,
-    fill_menu,
-    icon_button,
-    label,
-    more_button,
-    row,
-    spin_box,
-)
+from puzzlebox.gui.widgets import Action, fill_menu, icon_button, label, more_button, spin_box
 
 TOOLS: dict[Tool, tuple[str, str, str, str]] = {  # name, icon, key, hint
     "draw": (

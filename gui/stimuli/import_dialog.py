@@ -12,9 +12,10 @@ from puzzlebox.core.stimuli.list_import import Layout
 from puzzlebox.core.stimuli.sets import WordList
 from puzzlebox.gui.background import with_progress
 from puzzlebox.gui.dialogs import guarded
+from puzzlebox.gui.layouts import column, row
 from puzzlebox.gui.study import Study
 from puzzlebox.gui.tables import TextTable
-from puzzlebox.gui.widgets import Choice, Dialog, Notice, button, column, label, row, spin_box
+from puzzlebox.gui.widgets import Choice, Dialog, Notice, button, captioned, label, spin_box
 from puzzlebox.models.errors import PuzzleboxError
 from puzzlebox.models.units import count_text
 
@@ -55,12 +56,7 @@ class ListImportDialog(Dialog):
         self.add = button("Import", self._import, role="primary")
         pickers = (self.source, self.first_row, self.item_column, self.rank_column)
         self.lay_out(
-            row(
-                *(
-                    (column(label(picker.accessibleName()), picker, spacing=4), 1)
-                    for picker in pickers
-                )
-            ),
+            captioned(*pickers),
             row(self.ranked, None, self.largest_first),
             (
                 row(

@@ -14,20 +14,11 @@ from puzzlebox.core.project.stimuli import TaskEntry
 from puzzlebox.gui import dialogs
 from puzzlebox.gui.background import Latest, with_progress
 from puzzlebox.gui.dialogs import guarded
+from puzzlebox.gui.layouts import column, row
 from puzzlebox.gui.stimuli.thumbnails import Thumbnails
 from puzzlebox.gui.study import Study
 from puzzlebox.gui.theme import SPACE
-from puzzlebox.gui.widgets import (
-    Choice,
-    Name,
-    button,
-    column,
-    empty_page,
-    label,
-    more_button,
-    row,
-    search_box,
-)
+from puzzlebox.gui.widgets import Choice, Name, button, empty_page, label, more_button, search_box
 from puzzlebox.models.errors import PuzzleboxError
 from puzzlebox.models.units import count_text
 

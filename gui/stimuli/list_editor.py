@@ -24,24 +24,21 @@ from puzzlebox.core.stimuli.sets import WordList
 from puzzlebox.gui import dialogs, theme
 from puzzlebox.gui.dialogs import guarded
 from puzzlebox.gui.forms.fields import TextBox
+from puzzlebox.gui.layouts import STRETCH, card, column, row
 from puzzlebox.gui.sidebar import Index
 from puzzlebox.gui.stimuli.generate_dialog import GenerateDialog
 from puzzlebox.gui.study import Study
 from puzzlebox.gui.theme import SPACE
 from puzzlebox.gui.widgets import (
-    STRETCH,
     Action,
     Choice,
     Name,
     Notice,
     button,
-    card,
-    column,
     icon_button,
     label,
     more_button,
     named,
-    row,
 )
 from puzzlebox.models.units import count_text
 

@@ -11,10 +11,11 @@ from puzzlebox.core.study import add_experiment
 from puzzlebox.core.templates import template
 from puzzlebox.gui import dialogs
 from puzzlebox.gui.background import with_progress
+from puzzlebox.gui.layouts import column, row
 from puzzlebox.gui.study import Study
 from puzzlebox.gui.tables import TextTable
 from puzzlebox.gui.theme import SPACE
-from puzzlebox.gui.widgets import Name, button, column, label, more_button, row
+from puzzlebox.gui.widgets import Name, button, label, more_button
 from puzzlebox.models.units import count_text
 
 ABOUT = (

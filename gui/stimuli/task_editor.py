@@ -19,24 +19,21 @@ from puzzlebox.core.project.stimuli import TaskEntry
 from puzzlebox.gui import dialogs, theme
 from puzzlebox.gui.dialogs import guarded
 from puzzlebox.gui.forms.fields import TextBox
+from puzzlebox.gui.layouts import STRETCH, card, column, row
 from puzzlebox.gui.stimuli.grid_editor import GridEditor
 from puzzlebox.gui.stimuli.thumbnails import Thumbnails
 from puzzlebox.gui.study import Study
 from puzzlebox.gui.theme import SPACE
 from puzzlebox.gui.widgets import (
-    STRETCH,
     Action,
     Choice,
     Name,
     Notice,
     button,
-    card,
-    column,
     icon_button,
     label,
     more_button,
     named,
-    row,
 )
 from puzzlebox.models.subject import rough_tokens
 

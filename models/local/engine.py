@@ -114,16 +114,19 @@ class Engine:
         """If the cache fills, the last replies are dropped to start again. The first never is."""
         draws = [np.random.default_rng(reply.seed) for reply in group]
 
-        def extend(n: int, logits: Logits) -> None:
-            reply = group[n]
-            token = sample(logits, reply.temperature, reply.top_p, draws[n])
-            reply.ended = token in self.ends
-            if not reply.ended:
-                reply.tokens.append(token)
+        step: list[Node] = []  # the latest tokens evaluated, each with the replies that follow it
+
+        def extend(logits: Logits, numbers: list[int]) -> None:
+            for n in numbers:
+                reply = group[n]
+                token = sample(logits, reply.temperature, reply.top_p, draws[n])
+                reply.ended = token in self.ends
+                if not reply.ended:
+                    reply.tokens.append(token)
 
         def begin(node: Node, logits: Logits, numbers: list[int]) -> None:
-            for n in numbers:
-                extend(n, logits)
+            step.append(Node(node.token, node.position, numbers))
+            extend(logits, numbers)
 
         for reply in group:
             reply.tokens, reply.ended = [], False
@@ -139,16 +142,14 @@ class Engine:
                 free = self._make_room(group, sequences, live)
             if not live:
                 return
-            step = [
-                Node(group[n].tokens[-1], len(group[n].prompt) + len(group[n].tokens) - 1, [n])
-                for n in live
-            ]
+            step = _next_step(group, live, step)
             self._decode(step, sequences, [True] * len(step), stop)
-            free -= len(step)
-            for row, n in enumerate(live):
+            free -= len(live)
+            for n in live:
                 if sequences[n] == group[n].lane:
                     cache.kept[sequences[n]].append(group[n].tokens[-1])
-                extend(n, self._logits(row))
+            for row, node in enumerate(step):
+                extend(self._logits(row), node.paths)
 
     def _make_room(self, group: list[Reply], sequences: list[int], live: list[int]) -> int:
         """For one more token of each live reply, dropping the last if need be. Returns the room."""
@@ -228,3 +229,12 @@ class Engine:
     def _logits(self, row: int) -> Logits:
         pointer = llama_cpp.llama_get_logits_ith(self.model.context, row)
         return np.ctypeslib.as_array(pointer, shape=(self._vocabulary_size,))
+
+
+def _next_step(group: list[Reply], live: list[int], last: list[Node]) -> list[Node]:
+    """Replies that are the same so far, as attempts at one task often are, share a node."""
+    for parent in last:
+        for n in filter(live.__contains__, parent.paths):
+            token = group[n].tokens[-1]
+            parent.children.setdefault(token, Node(token, parent.position + 1)).paths.append(n)
+    return [node for parent in last for node in parent.children.values()]

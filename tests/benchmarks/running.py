@@ -12,7 +12,7 @@ from support import lab
 from support.mock_openai import MockOpenAI
 from support.processes import wait_for
 
-from puzzlebox.core.project import runs, trials
+from puzzlebox.core.project import claims, runs, trials
 from puzzlebox.core.project.file import Project
 from puzzlebox.models.specs import EndpointSpec
 
@@ -58,7 +58,7 @@ def kills(project, times=100):
     design, draw, saved = lab.design(sessions=10_000), Random(1), []
     lab.queue(project, design, "end-anchor")
     for number in range(times):
-        runs.release_dead_claims(project)
+        claims.release_dead_claims(project)
         runs.resume(project, 1)
         had = trials.count(project, 1)
         program = ["-c", WINDOW] if number % 5 == 0 else ["-m", "puzzlebox.core.running.worker"]
@@ -70,7 +70,7 @@ def kills(project, times=100):
             seen, family = trials.count(project, 1), psutil.Process(child.pid).children()
             for process in (child, *family):
                 process.send_signal(signal.SIGKILL)
-        wait_for(lambda: runs.dead_claims(project))
+        wait_for(lambda: claims.dead_claims(project))
         with Project(project.path) as reopened:
             saved.append(trials.count(reopened, 1))
         assert saved[-1] >= seen

@@ -12,7 +12,7 @@ from support.mock_openai import completion
 from support.processes import CLI, cli, exported, running, wait_for
 
 from puzzlebox.core.paradigms.phases import Phase
-from puzzlebox.core.project import runs, stimuli, trials
+from puzzlebox.core.project import claims, runs, stimuli, trials
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.subjects import all_subjects
 from puzzlebox.core.running.forecast import forecast
@@ -79,9 +79,9 @@ def test_a_real_model_killed_mid_session_loses_and_repeats_nothing(starter, tmp_
 
 def test_a_run_cannot_be_started_twice(project):
     run_id = lab.queue(project, lab.design())
-    assert runs.claim_next(project, {}).run.id == run_id
+    assert claims.claim_next(project, {}).run.id == run_id
     with Project(project.path) as second:
-        assert runs.claim_next(second, {}, run_id) is None
+        assert claims.claim_next(second, {}, run_id) is None
     assert "already being run" in cli("resume", project.path, ok=False).stderr
 
 

@@ -93,6 +93,8 @@ def test_free_replies_depend_on_their_seed_alone_even_when_the_cache_fills(load)
     together = [response.text for response in answers(roomy, *asked)]
     assert together[0] == together[3]
     assert len(set(together)) == 3
+    prompt_tokens = len(roomy.chat.prompt_and_options(asked[0])[0])
+    assert roomy.engine.tokens_evaluated < prompt_tokens + 3 * 40  # twins are written once
     assert [response.text for response in answers(tight, *asked)] == together
     assert tight.engine.tokens_evaluated > roomy.engine.tokens_evaluated  # some did start again
 

@@ -1,0 +1,54 @@
+"""Choose among a repository's quantizations, by their size and whether they fit."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QWidget
+
+from puzzlebox.gui.models.machine import Machine
+from puzzlebox.gui.tables import TextTable
+from puzzlebox.gui.widgets import Dialog, button, label
+from puzzlebox.models.catalogue import Offer
+from puzzlebox.models.local.placement import room_for
+from puzzlebox.models.units import size_text
+
+
+class QuantizationDialog(Dialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        machine: Machine,
+        offers: list[Offer],
+        suggested: str,
+        take: Callable[[Offer], None],
+    ) -> None:
+        super().__init__(parent, offers[0].repository, 620, 460)
+        self.machine, self.offers, self._take = machine, offers, take
+        self.table = TextTable("Quantizations")
+        self._show_offers()
+        self.table.selectRow(
+            next((n for n, offer in enumerate(offers) if offer.quantization == suggested), 0)
+        )
+        machine.changed.connect(self._show_offers)
+        about = (
+            "Smaller quantizations need less memory and change the model more. The ARC paper "
+            "used 8 bits (Q8_0)."
+        )
+        self.download = button("Download", self._accept, "download", "primary")
+        self.lay_out(label(about, "muted", True), (self.table, 1), buttons=[self.download])
+
+    def _show_offers(self) -> None:
+        survey = self.machine.survey
+        rows = [
+            (
+                o.quantization,
+                size_text(o.size) if o.size else "Unknown",
+                len(o.files),
+                room_for(o.size, survey.devices) if survey and o.size else "",
+            )
+            for o in self.offers
+        ]
+        self.table.show_rows(["Quantization", "Download", "Files", "On this computer"], rows)
+
+    def _accept(self) -> None:
+        self._take(self.offers[max(self.table.current_row, 0)])
+        self.accept()
