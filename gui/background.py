@@ -118,8 +118,9 @@ class Latest(Generic[T]):
         owner: QObject,
         done: Callable[[T], object],
         failed: Callable[[BaseException], object] = show_failure,
+        progress: Callable[[Progress], object] = lambda _: None,
     ) -> None:
-        self._owner, self._done, self._failed = owner, done, failed
+        self._owner, self._done, self._failed, self._progress = owner, done, failed, progress
         self._job: Job[T] | None = None
         self._next: Callable[[Report], T] | None = None
         self._stale = False
@@ -133,7 +134,7 @@ class Latest(Generic[T]):
         if self._job is None:
             self._stale = False
             ended = partial(self._ended, self._done), partial(self._ended, self._failed)
-            self._job = Job(self._owner, work, *ended)
+            self._job = Job(self._owner, work, *ended, self._progress)
             return
         self._next = work
         if supersede:

@@ -42,7 +42,7 @@ def accuracy(cells: Sequence[Cell], published: bool = False) -> c.Chart:
 
 def _breakdowns(cell: Cell) -> Sequence[Breakdown]:
     """The paradigm's own, or one for each factor column of the lab's table."""
-    own = [name for name in cell.trials.columns if name not in {*COLUMNS, "chose_first", "choices"}]
+    own = [name for name in cell.trials.columns if name not in {*COLUMNS, "choices"}]
     phase = {"phase": "probe"} if len(cell.where({"phase": "probe"})) else {}
     return (
         cell.kind.breakdowns

@@ -1,11 +1,8 @@
-"""A run's trials as a table, and the scores that statistics are computed from."""
+"""A condition's trials as a table, and the scores that statistics are computed from."""
 
-import sys
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
@@ -13,24 +10,14 @@ import numpy as np
 import pandas as pd
 
 from puzzlebox.core.paradigms.base import Measure, Paradigm
-from puzzlebox.core.project import runs, trials
-from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.runs import Run
 
 T = TypeVar("T")
 Scores: TypeAlias = "pd.Series[float]"
-COLUMNS = (
-    "id", "condition", "session", "excluded", "trial", "phase", "status", "correct",
-    "p_correct", "option_share", "rating", "recoded_by", "factors",
+COLUMNS = (  # any others are the paradigm's factors
+    "id", "condition", "session", "excluded", "trial", "phase", "status", "correct", "chose_first",
+    "option_share", "rating", "recoded_by",
 )  # fmt: skip
-CHOSE_FIRST = "choice = option_1"
-NUMBERS = {
-    "correct": "float64",
-    "p_correct": "float32",
-    "option_share": "float32",
-    "chose_first": "float64",
-    **dict.fromkeys(("id", "session", "excluded", "trial"), "int32"),
-}
 NO_SCORES = pd.Series(dtype=float)
 
 
@@ -50,6 +37,9 @@ class Cell:
         if analyse not in self._results:
             self._results[analyse] = analyse(self, *arguments)
         return cast(T, self._results[analyse])
+
+    def knows(self, analyse: Callable[..., object]) -> bool:
+        return analyse in self._results
 
     @property
     def kind(self) -> Paradigm[Any]:
@@ -125,26 +115,6 @@ class Cell:
         }
 
 
-@dataclass(frozen=True)
-class RunData:
-    path: Path
-    run: Run
-    trials: pd.DataFrame  # excluded sessions too
-
-    @cached_property
-    def cells(self) -> list[Cell]:
-        """In the design's order, without excluded sessions."""
-        if self.trials.empty:
-            return []
-        kept = self.trials[self.trials["excluded"] == 0]
-        groups = dict(iter(kept.groupby("condition", observed=True)))
-        return [
-            Cell(self.path, self.run, name, groups[name], self.run.label)
-            for name in self.run.plan
-            if name in groups
-        ]
-
-
 def select(table: pd.DataFrame, values: Mapping[str, Any]) -> pd.DataFrame:
     """The rows with these values. A list stands for any of its members."""
     if not set(values) <= set(table.columns):
@@ -153,50 +123,3 @@ def select(table: pd.DataFrame, values: Mapping[str, Any]) -> pd.DataFrame:
     for column, value in values.items():
         wanted &= table[column].isin(value if isinstance(value, list) else [value]).to_numpy()
     return table[wanted] if values else table
-
-
-def _compact(rows: list[Any]) -> pd.DataFrame:
-    """A text that many rows have is kept once, so that a million trials fit in memory."""
-    columns = dict(zip([*COLUMNS, "chose_first"], zip(*rows, strict=True), strict=True))
-    codes, kinds = pd.factorize(np.array(columns.pop("factors"), object))
-    factors = pd.DataFrame([trials.parse_factors(text) for text in kinds]).iloc[codes]
-    part = {
-        name: np.array(values, NUMBERS[name])
-        if name in NUMBERS
-        else pd.Series([v and sys.intern(v) for v in values], dtype=object)
-        for name, values in columns.items()
-    }
-    return pd.concat([pd.DataFrame(part), factors.reset_index(drop=True)], axis=1)
-
-
-def load(project: Project, run: Run, earlier: RunData | None = None) -> RunData:
-    """Read a run's trials. Given an earlier reading, only those recorded since."""
-    parts = [] if earlier is None or earlier.trials.empty else [earlier.trials]
-    after, known = int(parts[0]["id"].iloc[-1]) if parts else 0, len(parts)
-    frozen = None
-    for rows in trials.columns_of(project, run.id, (*COLUMNS, CHOSE_FIRST), after):
-        parts.append(_compact(rows))
-        if run.design.kind.derive:
-            frozen = frozen or runs.frozen_design(project, run)
-            whole = islice(trials.each_trial(project, run.id, rows[0][0] - 1), len(rows))
-            parts[-1] = parts[-1].join(pd.DataFrame([dict(frozen.derived(row)) for row in whole]))
-    if earlier and len(parts) == known and earlier.run == run:
-        return earlier
-    table = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
-    text_columns = table.select_dtypes(["object", "string"]).columns
-    return RunData(project.path, run, table.astype(dict.fromkeys(text_columns, "category")))
-
-
-def all_cells(some_runs: Sequence[RunData]) -> list[Cell]:
-    uses = Counter(data.run.label for data in some_runs)
-    return [
-        cell
-        if uses[cell.subject] == 1
-        else replace(cell, subject=f"{cell.subject}, run {cell.run.id}")
-        for data in some_runs
-        for cell in data.cells
-    ]
-
-
-def load_cells(project: Project, some_runs: Sequence[Run]) -> list[Cell]:
-    return all_cells([load(project, run) for run in some_runs])

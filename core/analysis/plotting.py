@@ -255,3 +255,5 @@ class View:
     has_published: bool = False
     suits: Callable[[Cell], bool] | None = None  # None: the paradigm names the view
     prepare: Callable[[Cell, Report], object] | None = None  # slow work, which can be cancelled
+    # What to show while that work goes on; it returns None once there is nothing to wait for.
+    sketch: Callable[[Sequence[Cell]], c.Chart | None] = lambda cells: None

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from puzzlebox.core.analysis.data import RunData, select
+from puzzlebox.core.analysis.data import select
+from puzzlebox.core.analysis.loading import RunData
 from puzzlebox.core.analysis.wording import STATUSES
 from puzzlebox.core.project import runs, trials
 from puzzlebox.core.project.file import Project

@@ -93,9 +93,21 @@ VIEWS = {
         suits=lambda cell: True,
         prepare=verdicts.audit,
     ),
-    "learners": View("Audit", "Learners", fit_charts.fit_chart, FITS, prepare=fitting.fits),
+    "learners": View(
+        "Audit",
+        "Learners",
+        fit_charts.fit_chart,
+        FITS,
+        prepare=fitting.fits,
+        sketch=fit_charts.chart_before_fitting,
+    ),
     "learner-fits": View(
-        "Audit", "Learners' fits", fit_charts.fit_table, FITS, prepare=fitting.fits
+        "Audit",
+        "Learners' fits",
+        fit_charts.fit_table,
+        FITS,
+        prepare=fitting.fits,
+        sketch=fit_charts.table_before_fitting,
     ),
 }
 TABLES = (

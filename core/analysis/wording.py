@@ -1,5 +1,6 @@
 """Results as sentences, with statistics in APA style."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -38,6 +39,11 @@ def decimal(value: float, places: int = 2) -> str:
 
 def p_text(p: float) -> str:
     return "p < .001" if p < 0.001 else "p > .999" if p > 0.999 else f"p = {decimal(p, 3)}"
+
+
+def unbroken(text: str) -> str:
+    """With no-break spaces inside statistics, such as p = .443 and CI [.41, .59]."""
+    return re.sub(r"\S+ [=<>] (?=\S)|CI \[\S+ ", lambda match: match[0].replace(" ", "\xa0"), text)
 
 
 def estimate_text(estimate: Estimate, unit: str = "session") -> str:

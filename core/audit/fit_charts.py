@@ -12,6 +12,7 @@ from puzzlebox.core.analysis.wording import (
 from puzzlebox.core.audit import fitting
 from puzzlebox.core.figures import chart as c
 from puzzlebox.core.paradigms.series import ALL_PAIRS
+from puzzlebox.models.simulated import STRATEGIES
 from puzzlebox.models.units import some_text
 
 DRAWN = 3
@@ -44,7 +45,7 @@ def fit_table(cells: Sequence[Cell], published: bool = False) -> c.Chart:
     )
 
 
-def fit_chart(cells: Sequence[Cell], published: bool = False) -> c.Chart:
+def fit_chart(cells: Sequence[Cell], published: bool = False, drawn: int = DRAWN) -> c.Chart:
     canvas, data = Canvas(cells), c.Look("#BBBBBB", 2)
     keys = {"": c.Key("The subject", data)}
     for cell in cells:
@@ -55,7 +56,7 @@ def fit_chart(cells: Sequence[Cell], published: bool = False) -> c.Chart:
             canvas.add(c.Bars([x], [estimate.mean], 0.7, data))
             if estimate.interval:
                 canvas.add(c.Intervals([x], [estimate.interval[0]], [estimate.interval[1]]))
-        for one in fitting.fits(cell)[:DRAWN] if pairs else ():
+        for one in fitting.fits(cell)[:drawn] if pairs and drawn else ():
             look = c.Look(c.subject_colour(len(keys) - 1), len(keys) - 1 + len(keys) // 9)
             key = keys.setdefault(one.strategy, c.Key(one.title, look, c.Line))
             predicted = (
@@ -84,6 +85,19 @@ def fit_chart(cells: Sequence[Cell], published: bool = False) -> c.Chart:
         list(keys.values()),
         1 + (len(cells) > 3),
     )
+
+
+def chart_before_fitting(cells: Sequence[Cell]) -> c.Chart | None:
+    return None if all(map(fitting.is_fitted, cells)) else fit_chart(cells, drawn=0)
+
+
+def table_before_fitting(cells: Sequence[Cell]) -> c.Chart | None:
+    rows = [
+        {"Subject": cell_name(cell), "Learner": STRATEGIES[name].title, "Fit": "…"}
+        for cell in cells
+        for name in fitting.FITTED
+    ]
+    return None if all(map(fitting.is_fitted, cells)) else c.Chart("Learner fits", [], data=rows)
 
 
 def fit_sentence(cell: Cell) -> str:

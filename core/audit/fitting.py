@@ -24,6 +24,7 @@ from puzzlebox.models.simulated.shortcuts import SHORTCUTS, Memory
 
 MOST_SESSIONS = 50
 BASELINES = ("random", "logical", "pair-memory", "end-anchor")
+FITTED = (*BASELINES, *LEARNERS)
 CANDIDATES = (1, 16, 128, 256, 512)  # by the number of settings
 LAPSES = (0.01, 0.05, 0.1, 0.2, 0.35, 0.5, 0.7, 1.0)
 SIDES = (0.5, 0.02, 0.25, 0.75, 0.98)  # the share of lapses that go to the first option
@@ -135,13 +136,9 @@ def fit_all(cell: Cell, report: Report = no_report) -> list[Fit]:
     sessions = [session for session in answered if session]
     if len(sessions) < 3:
         return []
-    probes, names, found = (
-        set(cell.where({"phase": "probe"})["id"].tolist()),
-        [*BASELINES, *LEARNERS],
-        [],
-    )
-    for done, name in enumerate(names):
-        report(Progress(f"Fitting {STRATEGIES[name].title}", done, len(names)))
+    probes, found = set(cell.where({"phase": "probe"})["id"].tolist()), []
+    for done, name in enumerate(FITTED):
+        report(Progress(f"Fitting {STRATEGIES[name].title}", done, len(FITTED)))
         found.append(fit_one(name, sessions, probes, cell.sides_known))
     best, *rest = sorted(found, key=lambda one: -round(float(one.held_out.mean()), 6))
     worse = stats.holm([stats.p_above_zero(best.held_out - one.held_out, 0.001) for one in rest])
@@ -153,3 +150,7 @@ def fit_all(cell: Cell, report: Report = no_report) -> list[Fit]:
 
 def fits(cell: Cell, report: Report = no_report) -> list[Fit]:
     return cell.once(fit_all, report)
+
+
+def is_fitted(cell: Cell) -> bool:
+    return cell.knows(fit_all)

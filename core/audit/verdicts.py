@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass, fields
 from statistics import fmean
 
 from puzzlebox.core.analysis import stats
@@ -106,7 +106,7 @@ def find(cell: Cell, report: Report = no_report) -> list[Finding]:
     corrected = dict(zip(tested, stats.holm(list(tested.values())), strict=True))
     findings = []
     for name in names:
-        total = Tally(*map(sum, zip(*map(astuple, tallies[name]), strict=True)))
+        total = Tally(*(sum(getattr(t, f.name) for t in tallies[name]) for f in fields(Tally)))
         p = corrected.get(name)
         if p is not None and p < stats.ALPHA:
             verdict = "ruled_out"

@@ -9,7 +9,7 @@ from pathlib import Path
 from docx import Document
 from docx.shared import Mm, Pt
 
-from puzzlebox.core.analysis import data, tables, views
+from puzzlebox.core.analysis import loading, tables, views
 from puzzlebox.core.analysis.data import Cell
 from puzzlebox.core.analysis.trial_search import trial_messages
 from puzzlebox.core.analysis.wording import decimal, main_sentence
@@ -100,7 +100,7 @@ def write_report(
 ) -> None:
     if path.suffix.lower() != ".docx":
         raise PuzzleboxError("A report's file name must end in .docx.")
-    if not (cells := data.load_cells(project, chosen)):
+    if not (cells := loading.load_cells(project, chosen)):
         raise PuzzleboxError("There are no trials to report. Run an experiment first.")
     paper, groups = Paper(), principles.by_run(cells)
     names = [

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, fields
 from itertools import islice
 
-from puzzlebox.core.analysis import data
+from puzzlebox.core.analysis import loading
 from puzzlebox.core.analysis.data import Cell
 from puzzlebox.core.analysis.tables import summary_rows
 from puzzlebox.core.audit.verdicts import Finding, audit
@@ -64,7 +64,7 @@ def stimulus_table(project: Project, runs: Sequence[Run]) -> Table:
 
 
 def _cells(project: Project, runs: Sequence[Run]) -> Iterator[Cell]:
-    return (cell for run in runs for cell in data.load(project, run).cells)
+    return (cell for run in runs for cell in loading.load(project, run).cells)
 
 
 def summary_table(project: Project, runs: Sequence[Run]) -> Table:

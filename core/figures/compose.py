@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from string import ascii_lowercase, ascii_uppercase
 
-from puzzlebox.core.analysis import data, views
+from puzzlebox.core.analysis import loading, views
 from puzzlebox.core.arc.task import Task
 from puzzlebox.core.exports.writers import Table, write_table
 from puzzlebox.core.figures import chart as c
@@ -45,7 +45,11 @@ def task_chart(task: Task) -> c.Chart:
 def draw_part(project: Project, part: Part, report: Report = no_report) -> c.Chart:
     if part.view:
         existing = [run for run in runs.all_runs(project) if run.id in part.runs]
-        return views.draw(part.view, data.load_cells(project, existing), part.published, report)
+        cells = loading.load_cells(project, existing)
+        wanted = [
+            cell for cell in cells if not part.conditions or cell.condition in part.conditions
+        ]
+        return views.draw(part.view, wanted, part.published, report)
     for entry in stimuli.task_entries(project, part.task_set):
         if entry.name == part.task:
             return task_chart(stimuli.load_task(project, entry))

@@ -9,6 +9,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
+from puzzlebox.core.analysis.wording import unbroken
 from puzzlebox.core.figures.chart import Chart, Panel
 from puzzlebox.core.figures.marks import Painter
 from puzzlebox.core.figures.style import FigureStyle, Page
@@ -122,7 +123,7 @@ def _fit(text: Text, room_mm: float) -> float:
         if length <= room or columns <= 4:
             return size.height
         columns = max(4, min(columns - 1, int(columns * room / length * 1.05)))
-        text.set_text(textwrap.fill(whole, columns))
+        text.set_text(textwrap.fill(unbroken(whole), columns).replace("\xa0", " "))
 
 
 def _draw_panel(axes: Axes, panel: Panel, painter: Painter, x_label: bool, y_label: bool) -> None:

@@ -9,6 +9,7 @@ class Part(Settings):
 
     view: str = ""
     runs: tuple[int, ...] = ()
+    conditions: tuple[str, ...] = ()  # none stands for all
     published: bool = False
     task_set: str = ""
     task: str = ""

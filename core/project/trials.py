@@ -39,18 +39,6 @@ def decoded(row: Row) -> Row:
     return {**parse_factors(row["factors"]), **result}
 
 
-def columns_of(
-    project: Project, run_id: int, columns: Sequence[str], after: int
-) -> Iterator[list[Any]]:
-    """Like `chunks`, as bare tuples that start with the id: several times quicker."""
-    sql = (
-        f"select {', '.join(columns)} from trial_view where run = ? and id > ? order by id limit ?"
-    )
-    while rows := project.tuples(sql, run_id, after, 4 * CHUNK):
-        yield rows
-        after = rows[-1][0]
-
-
 def of_session(project: Project, run_id: int, condition: str, number: int) -> list[Any]:
     """Tuples of what the subject saw and was told, each ending with its choice as now coded."""
     return project.tuples(

@@ -3,6 +3,7 @@
 from PySide6.QtGui import QTextBlockFormat, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QLabel, QTextEdit, QWidget
 
+from puzzlebox.core.analysis.wording import unbroken
 from puzzlebox.core.figures import chart as c
 from puzzlebox.gui import theme
 from puzzlebox.gui.chart_view import ChartView
@@ -99,5 +100,5 @@ class ChartPage(QWidget):
             look.setFontPointSize(self.font().pointSizeF() + 2 * (marks == 1))
             if cursor.position():
                 cursor.insertBlock(block)
-            cursor.insertText(line[marks:].strip(), look)
+            cursor.insertText(unbroken(line[marks:].strip()), look)
         self.sentences.verticalScrollBar().setValue(position)

@@ -9,6 +9,7 @@ from puzzlebox.core.analysis import views
 from puzzlebox.core.figures.recipe import Part
 from puzzlebox.core.project import stimuli
 from puzzlebox.gui.layouts import STRETCH, clear, column, row, scrolled
+from puzzlebox.gui.sidebar import Entry, Sidebar, section
 from puzzlebox.gui.study import Study
 from puzzlebox.gui.tables import TextTable
 from puzzlebox.gui.widgets import (
@@ -54,7 +55,12 @@ class PartsPage(QWidget):
         tools = row(
             menu_button("Add a panel", entries, "plus"), STRETCH, *moving, self._remove, spacing=0
         )
-        self.setLayout(column(tools, (self.list, 1), label(about, "help", True)))
+        self._conditions = Sidebar("Conditions of the selected part")
+        self._conditions.toggled.connect(self._toggle_condition)
+        self.list.selectionModel().currentRowChanged.connect(self._show_conditions)
+        self.setLayout(
+            column(tools, (self.list, 1), (self._conditions, 1), label(about, "help", True))
+        )
 
     def show_parts(self, parts: Sequence[Part]) -> None:
         self.parts = list(parts)
@@ -63,9 +69,34 @@ class PartsPage(QWidget):
         )
         self.list.selectRow(max(self.list.current_row, 0))
         self._remove.setEnabled(len(parts) > 1)
+        self._show_conditions()
+
+    def _conditions_of(self, part: Part) -> dict[str, bool]:
+        """Each condition of its runs -> whether it is drawn."""
+        names = (name for run in self.study.runs if run.id in part.runs for name in run.plan)
+        return {name: not part.conditions or name in part.conditions for name in names}
+
+    def _show_conditions(self) -> None:
+        drawn = self._conditions_of(self.parts[max(self.list.current_row, 0)])
+        entries = [Entry(name, name, ticked=ticked) for name, ticked in drawn.items()]
+        self._conditions.show_entries(section("Conditions of the selected part", entries))
+        self._conditions.setVisible(len(drawn) > 1)
+
+    def _toggle_condition(self, toggled: str) -> None:
+        at = self.list.current_row
+        drawn = self._conditions_of(self.parts[at])
+        if wanted := [name for name, ticked in drawn.items() if ticked != (name == toggled)]:
+            self.parts[at] = self.parts[at].changed(
+                conditions=wanted if len(wanted) < len(drawn) else ()
+            )
+            self._change(self.parts)
 
     def _add(self, part: Part) -> None:
-        self._change([*self.parts, part])
+        """With the conditions of the selected part, if it is of the same runs."""
+        selected = self.parts[self.list.current_row]
+        conditions = selected.conditions if selected.runs == part.runs else ()
+        self._change([*self.parts, part.changed(conditions=conditions)])
+        self.list.selectRow(len(self.parts) - 1)
 
     def _delete(self) -> None:
         del self.parts[self.list.current_row]

@@ -1,15 +1,14 @@
 """The Results tab: tick runs, and look at them as charts, sentences or single trials."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSignalBlocker, QTimer
-from PySide6.QtWidgets import QCheckBox, QStackedWidget, QTabBar
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QStackedWidget
 
-from puzzlebox.core.analysis import data, views
-from puzzlebox.core.analysis.data import RunData
+from puzzlebox.core.analysis import loading, views
+from puzzlebox.core.analysis.loading import RunData
 from puzzlebox.core.figures.chart import Chart, Target, subject_colour
 from puzzlebox.core.figures.recipe import Part, Recipe
 from puzzlebox.core.figures.style import FigureStyle
@@ -18,49 +17,23 @@ from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.runs import Run
 from puzzlebox.gui import theme
 from puzzlebox.gui.background import QUIET_MS, Latest, show_failure
-from puzzlebox.gui.flow import Flow
-from puzzlebox.gui.layouts import STRETCH, card, clear, column, holder, row
+from puzzlebox.gui.layouts import STRETCH, card, column, holder, row
+from puzzlebox.gui.results.analysis import REVIEW, TRIALS, Analysis, analyse
 from puzzlebox.gui.results.chart_page import ChartPage
 from puzzlebox.gui.results.export_dialog import ExportDialog
 from puzzlebox.gui.results.files import Files
 from puzzlebox.gui.results.review_page import ReviewPage
 from puzzlebox.gui.results.trials_page import TrialsPage
+from puzzlebox.gui.results.view_chooser import ViewChooser
 from puzzlebox.gui.run.card import state_name
 from puzzlebox.gui.sidebar import Entry, section
 from puzzlebox.gui.study import Study
 from puzzlebox.gui.tab import Tab
 from puzzlebox.gui.theme import SPACE
 from puzzlebox.gui.widgets import Bar, button, empty_page, fill_menu, menu_button
-from puzzlebox.models.errors import Report
+from puzzlebox.models.errors import Progress, Report
 
-TRIALS, REVIEW = "Trials", "Review"
 LIVE_MS = 1000  # how often a chart follows a running experiment
-
-
-@dataclass(frozen=True)
-class Analysis:
-    data: list[RunData]
-    offered: list[str]
-    view: str
-    chart: Chart | None = None
-    sentences: list[str] = field(default_factory=list)
-
-
-def analyse(tables: list[RunData], wanted: str, published: bool, report: Report) -> Analysis:
-    cells = data.all_cells(tables)
-    has_grids = any("task_id" in cell.trials for cell in cells)
-    offered = [*views.offered(cells), *[REVIEW] * has_grids, TRIALS]
-    view = wanted if wanted in offered else offered[0]
-    if view not in views.VIEWS:
-        return Analysis(tables, offered, view)
-    chart = views.draw(view, cells, published, report)
-    return Analysis(
-        tables, offered, view, chart, views.VIEWS[view].describe(views.cells_for(view, cells))
-    )
-
-
-def group_of(view: str) -> str:
-    return views.VIEWS[view].group if view in views.VIEWS else view
 
 
 class ResultsTab(Tab):
@@ -79,45 +52,41 @@ class ResultsTab(Tab):
         self._loaded: dict[int, RunData] = {}  # touched only by the one job that runs at a time
         self._chosen_by_user = False
         self._asked: object = None
-        self._offered: list[str] = []
-        self._latest = Latest(self, self._show, self._fail)
+        self._latest = Latest(self, self._show, self._fail, self._show_progress)
         self._live = QTimer(self, singleShot=True, interval=LIVE_MS)
         self._live.timeout.connect(self.refresh_if_shown)
-        self.groups, self._views, self._busy = QTabBar(expanding=False), Flow(across=4), Bar()
-        self.groups.currentChanged.connect(self._choose_group)
+
+        self.chooser, self._busy = ViewChooser(self), Bar()
+        self.chooser.chosen.connect(self.show_view)
+        self.chooser.published.toggled.connect(self.show_selection)
         self._busy.setFixedWidth(120)
-        self._busy.show_share(0, 0)
         self.chart_page, self.trials_page, self.review_page = (
             ChartPage(),
             TrialsPage(study),
             ReviewPage(study),
         )
         self._content = QStackedWidget()
-        waiting = empty_page(
-            "timer-sand",
-            "Working…",
-            "Fitting the learners takes longest. Choose another view to stop.",
-        )
+        waiting = empty_page("timer-sand", "Working…", "Choose another view to stop.")
         self._slow = QTimer(self, singleShot=True, interval=QUIET_MS)
         self._slow.timeout.connect(lambda: self._content.setCurrentWidget(waiting))
         for page in (self.chart_page, self.trials_page, self.review_page, waiting):
             self._content.addWidget(page)
         self.chart_page.view.picked.connect(self._open_trials)
-        self.published = QCheckBox("Published values")
-        self.published.toggled.connect(self.show_selection)
         self.export = button("Export figure…", self._export, "export-variant", "primary")
-        self._options = holder(row((self._views, 1), self.published))
         top = row(
-            self.groups,
+            self.chooser.groups,
             STRETCH,
             self._busy,
             menu_button("Export data", self.files.exports()),
             self.export,
         )
         self._page = holder(
-            column(top, (card(self._options, (self._content, 1), margin=12), 1), margin=2 * SPACE)
+            column(
+                top,
+                (card(self.chooser.options, (self._content, 1), margin=12), 1),
+                margin=2 * SPACE,
+            )
         )
-        self._options.hide()
         go = button(
             "Set up an experiment", lambda: study.reveal.emit("Experiments", None), role="primary"
         )
@@ -190,34 +159,6 @@ class ResultsTab(Tab):
         for path in paths:
             self.files.import_replies(path)
 
-    def _offer_views(self, offered: list[str]) -> None:
-        group, groups = group_of(self.view), list(dict.fromkeys(map(group_of, offered)))
-        with QSignalBlocker(self.groups):
-            if offered != self._offered:
-                self._offered = offered
-                while self.groups.count():
-                    self.groups.removeTab(0)
-                for title in groups:
-                    self.groups.addTab(title)
-            self.groups.setCurrentIndex(groups.index(group))
-        names = [name for name in offered if group_of(name) == group]
-        if self._options.property("names") != (state := f"{names} {self.view}"):
-            self._options.setProperty("names", state)
-            clear(self._views)
-            for name in names if len(names) > 1 else ():
-                chip = button(views.VIEWS[name].title, partial(self.show_view, name), role="chip")
-                chip.setCheckable(True)
-                chip.setAutoExclusive(True)
-                chip.setChecked(name == self.view)
-                self._views.addWidget(chip)
-        has_published = self.view in views.VIEWS and views.VIEWS[self.view].has_published
-        self.published.setVisible(has_published)
-        self._options.setVisible(len(names) > 1 or has_published)
-
-    def _choose_group(self, index: int) -> None:
-        group = self.groups.tabText(index)
-        self.show_view(next(name for name in self._offered if group_of(name) == group))
-
     def show_view(self, name: str) -> None:
         self.view = name
         self.show_selection()
@@ -228,29 +169,34 @@ class ResultsTab(Tab):
             self.show_page(self._none_ticked if self._with_trials() else self._no_runs)
             return
         self.show_page(self._page)
-        view, published, loaded = self.view, self.published.isChecked(), self._loaded
-        what = view, published, [run.id for run in chosen]
-        asked = (
-            what,
-            [self.study.newest_trials[run.id] for run in chosen],
-            theme.colours["text"].name(),
-        )
-        if asked == self._asked:
+        what = self.view, self.chooser.published.isChecked(), [run.id for run in chosen]
+        newest = [self.study.newest_trials[run.id] for run in chosen]
+        if (asked := (what, newest, theme.colours["text"].name())) == self._asked:
             return
         is_update = isinstance(self._asked, tuple) and self._asked[0] == what
         self._asked = asked
         if not is_update:
             self.export.setEnabled(False)
+            self._busy.show_share(0, 0)
             self._busy.show()
-            if view != REVIEW or not self.review_page.isVisible():  # rating must not be interrupted
+            if self.view != REVIEW or not self.review_page.isVisible():  # rating goes on unbroken
                 self._slow.start()
+        self._analyse(afresh=not is_update)
+
+    def _analyse(self, afresh: bool) -> None:
+        """Afresh, it stops the work under way and shows what it can at once."""
+        chosen, loaded = self.ticked_runs(), self._loaded
+        view, published = self.view, self.chooser.published.isChecked()
 
         def work(project: Project, report: Report) -> Analysis:
             for run in chosen:
-                loaded[run.id] = data.load(project, run, loaded.get(run.id))
-            return analyse([loaded[run.id] for run in chosen], view, published, report)
+                loaded[run.id] = loading.load(project, run, loaded.get(run.id), report)
+            return analyse([loaded[run.id] for run in chosen], view, published, afresh, report)
 
-        self._latest.start(self.study.elsewhere(work), supersede=not is_update)
+        self._latest.start(self.study.elsewhere(work), supersede=afresh)
+
+    def _show_progress(self, progress: Progress) -> None:
+        self._busy.show_share(progress.done, progress.total)
 
     def _fail(self, error: BaseException) -> None:
         self._slow.stop()
@@ -259,10 +205,12 @@ class ResultsTab(Tab):
 
     def _show(self, analysis: Analysis) -> None:
         self.view, self.chart = analysis.view, analysis.chart
-        self._offer_views(analysis.offered)
+        self.chooser.show_views(analysis.offered, self.view)
         self._slow.stop()
-        self._busy.hide()
-        self.export.setEnabled(True)
+        self._busy.setVisible(analysis.is_sketch)
+        self.export.setEnabled(not analysis.is_sketch)
+        if analysis.is_sketch:
+            self._analyse(afresh=False)
         self.export.setText(" Export trials…")
         if chart := self.chart:
             self.export.setText(
@@ -275,7 +223,7 @@ class ResultsTab(Tab):
             self.trials_page.show_runs(analysis.data)
         else:
             self._content.setCurrentWidget(self.review_page)
-            self.review_page.show_cells(data.all_cells(analysis.data))
+            self.review_page.show_cells(loading.all_cells(analysis.data))
 
     def _open_trials(self, target: Target) -> None:
         self.trials_page.narrow(
@@ -287,11 +235,15 @@ class ResultsTab(Tab):
         return Part(
             view=view,
             runs=tuple(run.id for run in self.ticked_runs()),
-            published=self.published.isChecked(),
+            published=self.chooser.published.isChecked(),
         )
 
     def _open_figure(self, recipe: Recipe, figure_id: int | None = None) -> None:
-        drawn = [name for name in self._offered if name in views.VIEWS and name not in views.TABLES]
+        drawn = [
+            name
+            for name in self.chooser.offered
+            if name in views.VIEWS and name not in views.TABLES
+        ]
         ExportDialog(self, self.study, recipe, list(map(self._part, drawn)), figure_id).open()
 
     def _export(self) -> None:

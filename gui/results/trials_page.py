@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from puzzlebox.core.analysis.data import RunData, all_cells
+from puzzlebox.core.analysis.loading import RunData, all_cells
 from puzzlebox.core.analysis.review import unread_choices
 from puzzlebox.core.analysis.trial_search import OUTCOMES, TrialFilter, find_trials, trial_messages
 from puzzlebox.core.analysis.wording import STATUSES, decimal

@@ -1,20 +1,18 @@
 """Reading replies, drawing results, and telling the learners apart."""
 
 import resource
-import time
 from collections import Counter
 from functools import partial
 
 from benchmarks.timing import say, timed
 from benchmarks.window import gaps, opened
 from support import lab
-from support.driving import settle, shown_tab
+from support.driving import settle, shown_tab, until
 
 from puzzlebox.core.analysis import views
 from puzzlebox.core.arc.reader import read_grid
 from puzzlebox.core.audit import fitting
 from puzzlebox.core.project import runs
-from puzzlebox.models.simulated.learners import LEARNERS
 
 
 def reader(project):
@@ -49,23 +47,36 @@ def _copy_sessions(project, copies):
 
 
 def _draw_all(project, copies):
+    """The clock runs from choosing a view until it is painted, with the libraries loaded."""
     run = lab.run(project, lab.design(sessions=100), "elo")
     names = views.offered(lab.cells(project, run))
-    views.draw("distance-effect", lab.cells(project, run))  # statsmodels is imported once
-    _copy_sessions(project, copies)
-    started = time.perf_counter()
     with opened(project) as window:
-        tab, first = shown_tab(window), time.perf_counter() - started
-        say(f"Opening a study of {10200 * copies:,} trials to its first chart", f"{first:.1f} s")
+        shown_tab(window).show_view("distance-effect")
+        settle()
+        window.close_study()
+        _copy_sessions(project, copies)
+
+        def until_shown(view):
+            tab = shown_tab(window)
+            until(lambda: tab.chooser.view == view)
+            tab.repaint()
+
+        def show(view):
+            shown_tab(window).show_view(view)
+            until_shown(view)
+
         with gaps() as measured:
-            seconds = {
-                name: timed(lambda view=name: (tab.show_view(view), settle()))
-                for name in [*names[1:], "Trials", names[0]]
-            }
-    say("Fitting the learners", f"{seconds.pop('learners'):.1f} s")
+            first = timed(lambda: (window.open(project.path), until_shown(names[0])))
+            opening, seconds = len(measured()), {}
+            for name in [*names[1:], "Trials", names[0]]:
+                seconds[name], rest = timed(show, name), timed(settle)
+                if name == "learners":
+                    say("The learners' fits are added after", f"{rest:.1f} s")
+    say(f"Opening a study of {10200 * copies:,} trials to its first chart", f"{first:.2f} s")
     for name in sorted(seconds, key=seconds.get)[-3:]:
         say(f"Among the slowest other views: {name}", f"{seconds[name]:.2f} s")
-    say("Longest stall of the window", f"{max(measured()):.0f} ms")
+    stalls = max(measured()[:opening]), max(measured()[opening:])
+    say("Longest stall while opening, and after", "{:.0f} ms, {:.0f} ms".format(*stalls))
     say("Most memory used", f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3:.0f} MB")
 
 
@@ -74,7 +85,7 @@ hundred_thousand, million = (partial(_draw_all, copies=copies) for copies in (10
 
 def recovery(project, studies=5):
     """Each learner is simulated at its defaults for 30 sessions, and all are fitted to it."""
-    for name in (*fitting.BASELINES, *LEARNERS):
+    for name in fitting.FITTED:
         best, as_good = 0, Counter()
         for seed in range(1, studies + 1):
             [cell] = lab.cells(

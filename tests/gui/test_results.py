@@ -1,4 +1,5 @@
 import json
+import threading
 
 from pypdf import PdfReader
 from PySide6.QtCore import QPointF
@@ -7,6 +8,7 @@ from PySide6.QtWidgets import QApplication
 from support import lab
 from support.driving import (
     LEFT,
+    choose,
     choosing,
     click,
     dialog,
@@ -19,6 +21,7 @@ from support.driving import (
     settle,
     shown_tab,
     table_text,
+    until,
     words,
 )
 from support.mock_openai import completion
@@ -26,6 +29,7 @@ from support.mock_openai import completion
 from puzzlebox.core.analysis import views
 from puzzlebox.core.arc.encodings import ENCODINGS
 from puzzlebox.core.arc.library import PAPER, load_set
+from puzzlebox.core.audit import fitting
 from puzzlebox.core.project import figures, runs
 from puzzlebox.gui.tables import TextTable
 from puzzlebox.models.specs import EndpointSpec
@@ -85,6 +89,36 @@ def test_a_figure_of_three_panels_is_kept_and_redrawn_after_more_sessions(
     pick(window, "Figures", "Accuracy")
     assert "n = 3 sessions" in dialog(window).caption.toPlainText()
     assert dialog(window).recipe == figures.all_figures(project)[1]
+
+
+def test_a_figure_can_be_of_one_condition(window, project):
+    lab.run(project, lab.design(sessions=2).with_control("Shorter", {"length": 5}))
+    results(window)
+    click(window, "Export figure…")
+    sheet = dialog(window)
+    open_tab(sheet, "Panels")
+    choose(sheet, "Standard")
+    choose(sheet, "Shorter")  # the last one stays
+    pick(sheet, "Add a panel", "Learning: Curve")
+    titles = [[panel.title for panel in sheet.charts[part].panels] for part in sheet.recipe.parts]
+    assert titles == [["Shorter"], ["Shorter"]]
+    choose(sheet, "Standard")
+    assert [part.conditions for part in sheet.recipe.parts] == [("Shorter",), ()]
+
+
+def test_the_subject_is_drawn_while_the_learners_are_fitted(window, project, monkeypatch):
+    lab.run(project, lab.design(sessions=3, length=4, phases=lab.SHORT), "elo")
+    tab, go_on, fit = results(window), threading.Event(), fitting.fit_one
+    monkeypatch.setattr(fitting, "fit_one", lambda *given: go_on.wait(60) and fit(*given))
+    tab.show_view("learners")
+    until(lambda: tab.chart.title == "Learners")
+    assert ([key.label for key in tab.chart.keys], tab.export.isEnabled()) == (
+        ["The subject"],
+        False,
+    )
+    go_on.set()
+    settle()
+    assert (len(tab.chart.keys), tab.export.isEnabled()) == (4, True)
 
 
 def test_unreadable_replies_are_coded_blind(window, project, server):

@@ -3,7 +3,7 @@
 import threading
 
 from puzzlebox.core import study
-from puzzlebox.core.analysis import data
+from puzzlebox.core.analysis import loading
 from puzzlebox.core.arc import library
 from puzzlebox.core.design import FrozenDesign
 from puzzlebox.core.project import runs, subjects, trials
@@ -72,7 +72,7 @@ def essence(trial_rows):
 
 
 def cells(project, *some_runs):
-    return data.load_cells(project, some_runs)
+    return loading.load_cells(project, some_runs)
 
 
 def request(prompt, options=(), instructions="", history=(), seed=1, **responding):

@@ -1,0 +1,43 @@
+"""What the Results tab shows, worked out away from the interface thread."""
+
+from dataclasses import dataclass, field
+
+from puzzlebox.core.analysis import loading, views
+from puzzlebox.core.analysis.loading import RunData
+from puzzlebox.core.figures.chart import Chart
+from puzzlebox.models.errors import Report
+
+TRIALS, REVIEW = "Trials", "Review"
+
+
+FITTING = "Fitting the learners… Choose another view to stop."
+
+
+@dataclass(frozen=True)
+class Analysis:
+    data: list[RunData]
+    offered: list[str]
+    view: str
+    chart: Chart | None = None
+    sentences: list[str] = field(default_factory=list)
+    is_sketch: bool = False  # slow work is still to come
+
+
+def analyse(
+    tables: list[RunData], wanted: str, published: bool, may_sketch: bool, report: Report
+) -> Analysis:
+    cells = loading.all_cells(tables)
+    has_grids = any("task_id" in cell.trials for cell in cells)
+    offered = [*views.offered(cells), *[REVIEW] * has_grids, TRIALS]
+    view = wanted if wanted in offered else offered[0]
+    if view not in views.VIEWS:
+        return Analysis(tables, offered, view)
+    suitable = views.cells_for(view, cells)
+    if may_sketch and (sketch := views.VIEWS[view].sketch(suitable)):
+        return Analysis(tables, offered, view, sketch, [FITTING], is_sketch=True)
+    chart = views.draw(view, cells, published, report)
+    return Analysis(tables, offered, view, chart, views.VIEWS[view].describe(suitable))
+
+
+def group_of(view: str) -> str:
+    return views.VIEWS[view].group if view in views.VIEWS else view
