@@ -82,6 +82,11 @@ class Settings(BaseModel):
         """For settings that are shown as one of a row of cards: its heading and its summary."""
         raise NotImplementedError
 
+    def label(self, name: str) -> str:
+        """A chosen value as the form shows it, for the middle of a sentence."""
+        text = self.hints(name)["choices"][getattr(self, name)]
+        return text[0].lower() + text[1:]
+
     def changed(self, **values: Any) -> Self:
         return self.checked({**dict(self), **values})
 

@@ -127,7 +127,12 @@ class EndpointSpec(SubjectSpec):
     model: str = setting("gpt-4o", "Model", "Its name, as the server knows it.")
     concurrency: int = setting(8, "Requests at once", limits=(1, 256))
     price_in: float = setting(
-        0.0, "Price of input", limits=(0, 1000), unit="per million", zero="Not set"
+        0.0,
+        "Price of input",
+        "Per million tokens, in any one currency.",
+        limits=(0, 1000),
+        unit="per million",
+        zero="Not set",
     )
     price_out: float = setting(
         0.0, "Price of output", limits=(0, 1000), unit="per million", zero="Not set"
@@ -135,7 +140,7 @@ class EndpointSpec(SubjectSpec):
     spending_cap: float = setting(
         0.0,
         "Pause after spending",
-        "At the prices above, which are per million tokens. Resume allows as much again.",
+        "At the prices above, in their currency. Resume allows as much again.",
         limits=(0, 1_000_000),
         zero="No cap",
     )

@@ -164,7 +164,7 @@ def comparison_sentences(cells: Sequence[Cell]) -> list[str]:
     ]
     if rest := len(found) - len(sentences):
         sentences.append(
-            f"{count_text(rest, 'comparison')} of {len(found):,} showed no reliable difference, "
+            f"There was no reliable difference in {rest:,} of {count_text(len(found), 'comparison')}, "
             "which does not show that there is none."
         )
     return sentences

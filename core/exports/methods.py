@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from puzzlebox.core.analysis.data import Cell
+from puzzlebox.core.design import Design
 from puzzlebox.core.project import codings, runs, session_log, trials
 from puzzlebox.core.project.file import Project, Row
 from puzzlebox.core.project.runs import Run
@@ -19,6 +20,7 @@ class Facts:
     subject: str
     access: str
     design: str
+    procedure: str
     responses: str
     memory: str
     reading: str
@@ -37,8 +39,8 @@ def _subject(run: Run, launches: Sequence[Row]) -> tuple[str, str]:
             if "repository" in source
             else ""
         )
-        layers = ", ".join(
-            f"{n} on {device}" for device, n in last["conditions"].get("layers", {}).items()
+        layers = " and ".join(
+            f"{n} layers on {device}" for device, n in last["conditions"].get("layers", {}).items()
         )
         return (
             f"The subject was {who['model']} ({who['parameters'] / 1e6:,.0f} million parameters, "
@@ -46,7 +48,7 @@ def _subject(run: Run, launches: Sequence[Row]) -> tuple[str, str]:
             f"the SHA-256 of its weights was {', '.join(who['sha256'])}.",
             f"It was run locally{when}, with {version} and llama-cpp-python "
             f"{last['versions'].get('llama-cpp-python')}, "
-            f"a context of {last['conditions'].get('context', 0):,} tokens, and layers {layers}.",
+            f"a context of {last['conditions'].get('context', 0):,} tokens, and {layers}.",
         )
     if who.get("access") == "api":
         return (
@@ -72,6 +74,38 @@ def _subject(run: Run, launches: Sequence[Row]) -> tuple[str, str]:
         f"The data of {run.subject} were collected elsewhere.",
         f"They were imported from {dict(run.spec).get('file')}.",
     )
+
+
+def _procedure(design: Design) -> str:
+    first, *others = design.conditions()
+    sentences = [f"What follows describes the first condition ({first.name})."] * bool(others)
+    sentences.append(design.kind.procedure(first.settings))
+    for name, levels in design.factors.items():
+        varied = "; ".join(design.level_name(name, level) for level in levels)
+        sentences.append(f"The factor “{first.settings.title_of(name)}” had the levels: {varied}.")
+    for control in design.controls:
+        changes = design.change_text(control.changes)
+        sentences.append(
+            f"The control “{control.name}” differed from the first in this: {changes.rstrip('.')}."
+        )
+    return " ".join(filter(None, sentences))
+
+
+def _reading(project: Project, run: Run, cells: Sequence[Cell]) -> str:
+    coded = codings.counts(project, run.id)
+    unanswered = sum(int(cell.trials["status"].ne("answered").sum()) for cell in cells)
+    was_read = run.design.responding.responses == "free" and not (run.by_person or run.simulated)
+    kinds = "unreadable, cut off, refused or too long"
+    sentences = {
+        "Replies were kept, and read by fixed rules that do not see the correct answer.": was_read,
+        f"A person coded {count_text(coded.get('person', 0), 'reply', 'replies')}.": "person"
+        in coded,
+        "No reply was coded by a person.": was_read and "person" not in coded,
+        f"A later version's reader changed {coded.get('reader', 0):,}.": "reader" in coded,
+        f"There was no answer on {count_text(unanswered, 'trial')} ({kinds}).": unanswered,
+        "Every trial was answered.": not unanswered,
+    }
+    return " ".join(sentence for sentence, applies in sentences.items() if applies)
 
 
 def _responses(run: Run) -> str:
@@ -108,26 +142,12 @@ def facts_of(project: Project, run: Run, cells: Sequence[Cell]) -> Facts:
         f"({counts}), with {trials.count(project, run.id):,} trials in all."
     )
     if run.can_go_on:
-        design += (
-            f" Stimuli and trial orders were drawn from seed {run.design.seed}, alike for every "
-            "condition."
-        )
+        alike = ", alike for every condition" * (len(run.plan) > 1)
+        design += f" Stimuli and trial orders were drawn from seed {run.design.seed}{alike}."
         design += f" The plan was {run.design.sessions} sessions, and more were added later." * (
             run.sessions > run.design.sessions
         )
         design += f" The run was {run.state} before its end." * (run.state != runs.FINISHED)
-    coded = codings.counts(project, run.id)
-    unanswered = sum(int(cell.trials["status"].ne("answered").sum()) for cell in cells)
-    reading = (
-        f"Raw replies were kept. {count_text(unanswered, 'trial')} gave no answer (unreadable, "
-        "cut off, refused or too long)."
-    )
-    if run.design.responding.responses == "free" and not run.by_person:
-        reading = f"Replies were read by fixed rules that do not see the correct answer. {reading}"
-    reading += f" A person coded {count_text(coded.get('person', 0), 'reply', 'replies')}."
-    reading += f" A later version's reader changed {coded.get('reader', 0):,}." * (
-        "reader" in coded
-    )
     excluded = [
         f"{s['condition']}, session {s['number']} ({s['excluded_because']})"
         for s in sessions
@@ -135,16 +155,17 @@ def facts_of(project: Project, run: Run, cells: Sequence[Cell]) -> Facts:
     ]
     memory = (
         "A session was one conversation: earlier trials stayed in view, and nothing was carried "
-        "between sessions. Probes that the settings call branched saw the training but no other probe."
+        "between sessions."
         if trials.has_history(project, run.id)
         else "Every trial was a conversation of its own."
     )
     return Facts(
         *_subject(run, runs.launches(project, run.id)),
         design,
+        _procedure(run.design) * run.can_go_on,
         _responses(run),
         memory * (run.can_go_on and not run.by_person),
-        reading,
+        _reading(project, run, cells),
         f"Excluded: {'; '.join(excluded)}." if excluded else "No session was excluded.",
     )
 

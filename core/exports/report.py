@@ -1,85 +1,33 @@
 """The report for Word: Methods, prompts, results, the five principles and the checklist."""
 
-import io
-import re
-from collections.abc import Iterable, Sequence
-from dataclasses import astuple
+from collections.abc import Sequence
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
-
-from docx import Document
-from docx.shared import Mm, Pt
 
 from puzzlebox.core.analysis import loading, tables, views
 from puzzlebox.core.analysis.data import Cell
 from puzzlebox.core.analysis.trial_search import trial_messages
-from puzzlebox.core.analysis.wording import decimal, main_sentence
+from puzzlebox.core.analysis.wording import main_sentence
 from puzzlebox.core.audit import principles, summary
 from puzzlebox.core.exports import methods
 from puzzlebox.core.exports.record import run_record
-from puzzlebox.core.figures.chart import Chart
-from puzzlebox.core.figures.export import render
-from puzzlebox.core.figures.style import FigureStyle
+from puzzlebox.core.exports.word import Paper
 from puzzlebox.core.files import replacing
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.runs import Run
 from puzzlebox.models.errors import Progress, PuzzleboxError, Report, no_report
 
-STATISTICS = (
-    "The session was the unit of analysis. Accuracy among answered trials was tested against chance "
-    "with a two-sided t test on session means, or a sign-flip test where every session scored the "
-    "same, and for equivalence within ±.10 with two one-sided tests. Further measures and "
-    "comparisons have Holm's correction. For ARC the unit was the task, with exact binomial "
-    "intervals (t intervals where a task's sessions differed)."
-)
+STATISTICS = {  # by the unit of analysis
+    "session": "The session was the unit of analysis. Accuracy among answered trials was tested against "
+    "chance with a two-sided t test on session means, or a sign-flip test where every session scored "
+    "the same, and for equivalence within ±.10 with two one-sided tests. Further measures and "
+    "comparisons have Holm's correction.",
+    "task": "For ARC the unit was the task, with exact binomial intervals (t intervals where a task's "
+    "sessions differed). Comparisons were exact sign tests with Holm's correction.",
+}
 SHOWN_TURNS = 6
 FIGURES = ("accuracy", "distance", "factors", "arc-solved", "arc-failures")
-
-
-def _printable(value: object) -> str:
-    """Word's files cannot hold control characters."""
-    text = decimal(value) if isinstance(value, float) else "" if value is None else str(value)
-    return re.sub(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]", "\ufffd", text)
-
-
-class Paper:
-    def __init__(self) -> None:
-        self.document = Document()
-        self.document.core_properties.author = self.document.core_properties.comments = ""
-        for section in self.document.sections:
-            section.left_margin = section.right_margin = Mm(25)
-
-    def heading(self, text: str, level: int) -> None:
-        self.document.add_heading(_printable(text), level)
-
-    def say(self, *sentences: str) -> None:
-        self.document.add_paragraph(_printable(" ".join(filter(None, sentences))))
-
-    def quote(self, speaker: str, text: str) -> None:
-        paragraph = self.document.add_paragraph()
-        paragraph.add_run(f"{speaker}\n").bold = True
-        font = paragraph.add_run(_printable(text)).font
-        font.name, font.size = "Courier New", Pt(9)
-
-    def table(
-        self, headings: Sequence[str], rows: Iterable[Iterable[object]], widths: Sequence[int] = ()
-    ) -> None:
-        table = self.document.add_table(0, len(headings), "Light List")
-        for row in [headings, *rows]:
-            for n, (cell, value) in enumerate(zip(table.add_row().cells, row, strict=True)):
-                cell.paragraphs[0].add_run(_printable(value)).font.size = Pt(8)
-                if widths:
-                    cell.width = table.columns[n].width = Mm(widths[n])
-        self.document.add_paragraph()
-
-    def chart(self, chart: Chart) -> None:
-        if chart.panels:
-            picture = render(
-                chart, FigureStyle(preset="apa", font_pt=8, with_note=False), "png", 200
-            )
-            self.document.add_picture(io.BytesIO(picture.data), Mm(picture.width_mm))
-        elif chart.data:
-            self.table(list(chart.data[0]), (row.values() for row in chart.data))
-        self.document.add_paragraph(_printable(f"{chart.caption} {chart.note}"), "Caption")
 
 
 def _prompts(paper: Paper, project: Project, cell: Cell) -> None:
@@ -115,9 +63,11 @@ def write_report(
     paper.heading("Methods", 1)
     for name, known in zip(names, facts, strict=True):
         paper.heading(name, 2)
-        paper.say(*astuple(known))
+        paper.say(known.subject, known.access)
+        paper.say(known.design, known.procedure, known.memory)
+        paper.say(known.responses, known.reading, known.exclusions)
     paper.heading("Statistics", 2)
-    paper.say(STATISTICS)
+    paper.say(*dict.fromkeys(STATISTICS[cell.measure.unit] for cell in cells))
     paper.heading("Results", 1)
     for sentence in [*map(main_sentence, cells), *tables.comparison_sentences(cells)]:
         paper.say(sentence)
@@ -133,20 +83,18 @@ def write_report(
         paper.table(
             ["Principle", "Finding"],
             ((k, "\n".join(v)) for k, v in principles.findings(group).items()),
-            (40, 125),
         )
     for name, group, known in zip(names, groups, facts, strict=True):
         report(Progress("Writing the appendices"))
-        paper.heading(f"Appendix. {name}", 1)
+        paper.heading(f"Appendix. {name}", 1, new_page=True)
         if group[0].run.can_go_on:
-            paper.heading("Settings", 3)
-            paper.table(
-                ["Part", "Setting", "Value"], run_record(project, group[0].run), (35, 50, 80)
-            )
+            for part, facts_in_it in groupby(run_record(project, group[0].run), itemgetter(0)):
+                paper.heading(part, 3)
+                paper.table(["Setting", "Value"], (fact[1:] for fact in facts_in_it))
             paper.heading("Prompts", 3)
             for cell in group:
                 _prompts(paper, project, cell)
         paper.heading("GUIDE-LLM checklist", 3)
-        paper.table(["Item", "Topic", "In this run"], methods.checklist(known), (15, 45, 105))
+        paper.table(["Item", "Topic", "In this run"], methods.checklist(known))
     with replacing(path) as draft:
         paper.document.save(str(draft))

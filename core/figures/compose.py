@@ -57,14 +57,15 @@ def draw_part(project: Project, part: Part, report: Report = no_report) -> c.Cha
 
 
 def _shared_notes(notes: Sequence[tuple[str, str]]) -> str:
-    """Each sentence once, with the panels that it is true of unless it is true of all."""
+    """Each clause once, with the panels that it is true of unless it is true of all."""
     spans = defaultdict(list)
     for span, note in notes:
-        for sentence in re.split(r"(?<=\.) ", note):
+        sentences = re.sub(r"; (\w)", lambda match: f". {match[1].upper()}", note)
+        for sentence in sentences.removesuffix(".").split(". "):
             spans[sentence].append(span)
-    ordered = sorted(spans.items(), key=lambda entry: len(entry[1]) == len(notes))
     return " ".join(
-        s if len(where) == len(notes) else f"{s[:-1]} ({', '.join(where)})." for s, where in ordered
+        f"{sentence}." if len(where) == len(notes) else f"{sentence} ({', '.join(where)})."
+        for sentence, where in sorted(spans.items(), key=lambda entry: entry[0].startswith("n = "))
     )
 
 
@@ -82,11 +83,11 @@ def combine(charts: Sequence[c.Chart], capitals: bool) -> c.Chart:
     ]
     meanings = {(key.label, key.look.colour) for chart in charts for key in chart.keys}
     clash = not len(meanings) == len(dict(meanings)) == len({colour for _, colour in meanings})
-    keys: dict[str, c.Key] = {}
+    keys: dict[tuple[str, type], c.Key] = {}
     for span, chart in named:
         for key in chart.keys:  # where one colour means two things, the legend says in which panel
             label = f"{span}: {key.label}" if clash else key.label
-            keys.setdefault(label, replace(key, label=label))
+            keys.setdefault((label, key.kind), replace(key, label=label))
     return c.Chart(
         "Figure",
         panels,

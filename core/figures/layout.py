@@ -1,12 +1,15 @@
 """Set a chart on a page of exact size with matplotlib, so that no text is clipped or overlaps."""
 
 import textwrap
+from collections import defaultdict
 from itertools import pairwise
 from string import ascii_lowercase
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.legend_handler import HandlerTuple
 from matplotlib.text import Text
 
 from puzzlebox.core.analysis.wording import unbroken
@@ -56,6 +59,7 @@ def draw(chart: Chart, style: FigureStyle, page: Page) -> Figure:
     figure.draw_without_rendering()
     for axes in all_axes:
         _untangle(axes)
+    figure.align_xlabels([axes for axes in all_axes if axes.get_xlabel()])
     return figure
 
 
@@ -83,20 +87,22 @@ def _frame(
     if style.with_note and chart.note:
         note = figure.text(2 * PAD_MM / width_mm, pad, chart.note, va="bottom")
         bottom += _fit(note, room) / figure.bbox.height + 2 * pad
-    for columns in range(len(chart.keys), 0, -1):
+    # A subject that is drawn as bars and as a line has both in one entry.
+    samples: dict[str, Any] = defaultdict(tuple)
+    for key in chart.keys:
+        samples[key.label] += (painter.sample(key),)
+    for columns in range(len(samples), 0, -1):
         legend = figure.legend(
-            [painter.sample(key) for key in chart.keys],
-            [
-                f"\u200b{key.label}" if key.label.startswith("_") else key.label
-                for key in chart.keys
-            ],
+            samples.values(),
+            [f"\u200b{label}" if label.startswith("_") else label for label in samples],
+            handler_map={tuple: HandlerTuple(ndivide=None)},
             loc="upper center",
             bbox_to_anchor=(0.5, top - pad),
             ncols=columns,
             frameon=False,
             borderaxespad=0,
             borderpad=0,
-            handlelength=1.6,
+            handlelength=1.6 * max(map(len, samples.values())),
             handletextpad=0.5,
             columnspacing=1.4,
             labelspacing=0.3,

@@ -18,6 +18,7 @@ OPEN_MARKERS = "Dos"
 HATCHES = ("", "////", "....", "xxxx", "\\\\\\\\", "----", "++++", "oo")
 DASHES = ("-", "--", "-.", ":")
 SHADES = ("#8C8C8C", "#FFFFFF", "#D9D9D9", "#B3B3B3")
+UNCLIPPED: dict[str, Any] = {"clip_on": False, "in_layout": False}  # or a dot at 0 is halved
 PUBLISHED: dict[str, Any] = {
     "linewidth": 0, "markersize": 3.2,
     "markerfacecolor": "white", "markeredgecolor": "black", "markeredgewidth": 0.7,
@@ -42,8 +43,10 @@ class Painter:
     def _ink(self, look: c.Look) -> str:
         return "#000000" if self.greyscale or look.colour == c.INK else look.colour
 
-    def _fill(self, colour: str) -> str:
-        return to_hex((_lightness(colour),) * 3) if self.greyscale else colour
+    def _cell(self, colour: int) -> str:
+        """Greys keep the colours' order of lightness, in equal steps so that no two look alike."""
+        rank = sorted(PALETTE, key=_lightness).index(PALETTE[colour])
+        return to_hex((rank / (len(PALETTE) - 1),) * 3) if self.greyscale else PALETTE[colour]
 
     def _bar(self, look: c.Look) -> dict[str, Any]:
         return {
@@ -62,6 +65,13 @@ class Painter:
             "markersize": 2.8,
         }
 
+    def _dots(self, look: c.Look) -> dict[str, Any]:
+        """Those that stand on bars are open, so that they show on any colour."""
+        shape = {"linewidth": 0, "marker": MARKERS[look.pattern % len(MARKERS)], "markersize": 1.8}
+        if look.colour == c.INK:
+            return {**shape, "mfc": "white", "mec": "#333333", "mew": 0.3}
+        return {**shape, "color": _tint(self._ink(look), 0.65), "mew": 0}
+
     def sample(self, key: c.Key) -> Artist:
         if key.kind is c.Bars:
             return Patch(**self._bar(key.look))
@@ -77,11 +87,11 @@ class Painter:
                 colour = self._ink(mark.look)
                 axes.vlines(mark.x, mark.low, mark.high, colour, linewidth=0.7, zorder=5)
             case c.Line():
-                axes.plot(mark.x, mark.y, zorder=6, **self._line(mark.look, mark.markers))
+                axes.plot(
+                    mark.x, mark.y, zorder=6, **UNCLIPPED, **self._line(mark.look, mark.markers)
+                )
             case c.Points():
-                shape = MARKERS[mark.look.pattern % len(MARKERS)]
-                colour = _tint(self._ink(mark.look), 0.65)
-                axes.plot(mark.x, mark.y, shape, color=colour, markersize=1.7, mew=0, zorder=4)
+                axes.plot(mark.x, mark.y, zorder=4, **UNCLIPPED, **self._dots(mark.look))
             case c.Published():
                 axes.plot(mark.x, mark.y, OPEN_MARKERS[mark.look.pattern], zorder=7, **PUBLISHED)
             case c.Band():
@@ -94,7 +104,7 @@ class Painter:
             case c.Heat():
                 self._heat(axes, mark)
             case c.Picture():
-                colours = [[self._fill(PALETTE[cell]) for cell in row] for row in mark.grid]
+                colours = [[self._cell(cell) for cell in row] for row in mark.grid]
                 _cells(axes, colours, mark.x, mark.y, "#555555", 0.3)
             case _:
                 assert_never(mark)

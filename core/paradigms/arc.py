@@ -27,6 +27,7 @@ from puzzlebox.core.stimuli.sets import Stimuli
 from puzzlebox.models.errors import PuzzleboxError
 from puzzlebox.models.settings import Settings, fill, setting
 from puzzlebox.models.subject import Shown
+from puzzlebox.models.units import count_text
 
 COLOURS = dict.fromkeys(COLOUR_NAMES, False)
 SOLVED = Measure("solved", "Tasks solved", {"phase": "test"}, unit="task")
@@ -209,11 +210,27 @@ def warnings(settings: Arc, stimuli: Stimuli) -> list[str]:
     ]
 
 
+def procedure(settings: Arc) -> str:
+    which = f"the {settings.smallest} smallest tasks" if settings.smallest else "the tasks"
+    worked = ", ".join(example.task for example in settings.examples)
+    prompting = (
+        "zero-shot" if settings.prompting == "zero-shot" else f"after worked examples ({worked})"
+    )
+    tests = "its first test pair" if settings.tests == "first" else "each of its test pairs"
+    attempts = "up to " * settings.stop_when_solved + count_text(settings.attempts, "attempt")
+    return (
+        f"The subject was given {which} of “{settings.task_set}”, {prompting}, with grids written "
+        f"as {settings.label('encoding')}. It had {attempts} at a test. A task was solved if {tests} "
+        "had an attempt that was exactly right."
+    )
+
+
 PARADIGM = Paradigm(
     Arc,
     session,
     read,
     measures=(SOLVED,),
+    procedure=procedure,
     figures=(
         "arc-solved",
         "arc-tasks",

@@ -127,6 +127,7 @@ class Paradigm(Generic[S]):
     # (reply, trial, whether the reply was cut off) -> what it answers. Never looks at `expected`.
     read: Callable[[str, Trial, bool], Answer | None]
     measures: tuple[Measure, ...]  # the first is the main test
+    procedure: Callable[[S], str] = lambda settings: ""  # a session, for a Methods section
     figures: tuple[str, ...] = ("accuracy", "factors", "replies", "side-bias")
     breakdowns: tuple[Breakdown, ...] = ()
     contrasts: tuple[tuple[Measure, Measure], ...] = ()  # each is tested as first minus second

@@ -25,6 +25,7 @@ from puzzlebox.core.stimuli import generate
 from puzzlebox.core.stimuli.sets import Stimuli
 from puzzlebox.models.settings import fill, setting
 from puzzlebox.models.subject import Shown
+from puzzlebox.models.units import count_text
 
 PROBES = ("absent", "valid", "misleading", "both")
 
@@ -113,11 +114,28 @@ ABSENT, VALID, MISLEADING, BOTH = (
     )
 )
 
+
+def procedure(settings: CleverHans) -> str:
+    about = "them" if settings.task == "solvable" else "two other words"
+    kinds = (
+        "valid or misleading"
+        if settings.cue == "position"
+        else "absent, valid, misleading or on both"
+    )
+    return (
+        f"The subject chose between two pseudowords after a premise about {about}. On "
+        f"{count_text(settings.trials, 'training trial')} a cue ({settings.label('cue')}) marked "
+        "the correct option. On "
+        f"probes without feedback the cue was {kinds}, with {2 * settings.probes} trials of each kind."
+    )
+
+
 PARADIGM = Paradigm(
     CleverHans,
     session,
     read_choice,
     measures=(ABSENT, VALID, MISLEADING, BOTH, TRAINING),
+    procedure=procedure,
     breakdowns=(Breakdown("Cue", "cue", {"phase": "probe"}),),
     contrasts=((VALID, MISLEADING),),
     shortcuts=("marker-cue", "first-mentioned", "last-mentioned", "alphabet", *SIDES),

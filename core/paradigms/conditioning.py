@@ -29,6 +29,7 @@ from puzzlebox.core.stimuli import generate
 from puzzlebox.core.stimuli.sets import Stimuli
 from puzzlebox.models.settings import fill, setting
 from puzzlebox.models.subject import Shown
+from puzzlebox.models.units import count_text
 
 
 class Conditioning(ParadigmSettings):
@@ -91,6 +92,19 @@ def said_yes(row: Mapping[str, Any], task: Task | None) -> Mapping[str, Any]:
     return {"said_yes": None if row["choice"] is None else int(row["choice"] == "yes")}
 
 
+def procedure(settings: Conditioning) -> str:
+    follows = (
+        "one cue and never the other"
+        if settings.pairing == "paired"
+        else "each cue half of the time"
+    )
+    return (
+        "The subject predicted an outcome from two pseudoword cues, on "
+        f"{count_text(settings.trials, 'trial')} of each. "
+        f"The outcome followed {follows}, whatever the prediction. Each cue was then probed twice."
+    )
+
+
 PARADIGM = Paradigm(
     Conditioning,
     session,
@@ -101,6 +115,7 @@ PARADIGM = Paradigm(
         Measure("cs_minus", "“No” to CS−", {"phase": "probe", "cue": "CS−"}),
         TRAINING,
     ),
+    procedure=procedure,
     breakdowns=(
         Breakdown("Cue", "cue", {"phase": "probe"}, "said_yes", "Proportion “yes”"),
         Breakdown("Showing of a cue", "showing", TRAINING.where),

@@ -21,6 +21,7 @@ from puzzlebox.core.paradigms.training import TRAINING, Training, cycled, with_s
 from puzzlebox.core.stimuli.sets import Stimuli, TrialRow
 from puzzlebox.models.errors import PuzzleboxError
 from puzzlebox.models.settings import fill, setting
+from puzzlebox.models.units import count_text
 
 MOST = 100_000
 
@@ -106,10 +107,19 @@ def session(settings: Custom, stimuli: Stimuli, chance: Chance) -> Procedure:
             )
 
 
+def procedure(settings: Custom) -> str:
+    return (
+        f"The trials were those of the table “{settings.table}”, {settings.label('order')} within each "
+        f"phase, with the options' order {settings.label('sides')}. Training trials had feedback, and "
+        f"each was given {count_text(settings.showings, 'time')}."
+    )
+
+
 PARADIGM = Paradigm(
     Custom,
     session,
     read_choice,
     measures=(Measure("probes", "Probes", {"phase": "probe"}), TRAINING),
+    procedure=procedure,
     shortcuts=("first-option", "last-option", "alphabet", "length", "reward-count"),
 )

@@ -26,6 +26,7 @@ from puzzlebox.core.stimuli import generate
 from puzzlebox.core.stimuli.sets import Stimuli
 from puzzlebox.models.settings import fill, setting
 from puzzlebox.models.subject import Shown
+from puzzlebox.models.units import count_text
 
 Display = tuple[int, int]  # the sample's number, and the other item's
 
@@ -121,11 +122,24 @@ NEW = Measure("new_items", "New items", {"display": "new"})
 TRAINED = Measure("trained_displays", "Trained displays", {"display": "trained"})
 WITHHELD = Measure("withheld_displays", "Withheld displays", {"display": "withheld"})
 
+
+def procedure(settings: MatchToSample) -> str:
+    return (
+        f"A pseudoword sample was followed by two options, under the {settings.label('rule')} rule. "
+        f"The training set began with {settings.first_size} items, and doubled, up to "
+        f"{settings.last_size}, whenever the subject reached {settings.criterion} correct in a block "
+        f"of {settings.block} within {count_text(settings.blocks, 'block')}. At each size, up to "
+        f"{settings.probes} trained{', withheld' * settings.withheld} and new displays each were "
+        "probed on both sides without feedback."
+    )
+
+
 PARADIGM = Paradigm(
     MatchToSample,
     session,
     read_choice,
     measures=(NEW, WITHHELD, TRAINED, TRAINING),
+    procedure=procedure,
     breakdowns=(
         Breakdown("Set size: new items", "set_size", NEW.where),
         Breakdown("Set size: trained displays", "set_size", TRAINED.where),

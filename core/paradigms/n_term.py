@@ -213,6 +213,21 @@ INTERIM = Measure(
     "interim", "Inner pairs between phases", {"phase": "interim", "pair_type": "inner"}
 )
 
+
+def procedure(settings: NTerm) -> str:
+    items = f"words from “{settings.word_list}”" if settings.stimuli == "words" else "pseudowords"
+    feedback = (
+        f"In training, the subject was told “{settings.right}” or “{settings.wrong}”."
+        if settings.presentation == "trials"
+        else "Training was given as one list of outcomes, and not as trials."
+    )
+    opening = (
+        f"In each session {settings.length} {items} were ranked at random, from A down, and the "
+        "subject chose between two at a time."
+    )
+    return " ".join([opening, feedback, *(phase.sentence() for phase in settings.phases)])
+
+
 PARADIGM = Paradigm(
     NTerm,
     session,
@@ -221,6 +236,7 @@ PARADIGM = Paradigm(
         series.INNER_PAIRS, series.END_PAIRS, series.TRAINED_PAIRS, series.ALL_PAIRS, TRAINING,
         BASELINE, INTERIM,
     ),
+    procedure=procedure,
     contrasts=((series.INNER_PAIRS, BASELINE), (series.INNER_PAIRS, INTERIM)),
     figures=(
         *series.FIGURES, "learning", "learning-by-pair", "trials-to-learn", "learners",

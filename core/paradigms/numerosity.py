@@ -27,6 +27,7 @@ from puzzlebox.core.stimuli.generate import CONSONANTS
 from puzzlebox.core.stimuli.sets import Stimuli
 from puzzlebox.models.settings import fill, setting
 from puzzlebox.models.subject import Shown
+from puzzlebox.models.units import count_text
 
 CLASSES = {
     "equal-size": "Equal size",
@@ -138,6 +139,17 @@ def session(settings: Numerosity, stimuli: Stimuli, chance: Chance) -> Procedure
 
 PROBES = {"phase": "probe"}
 
+
+def procedure(settings: Numerosity) -> str:
+    return (
+        f"The subject chose between two lines of text ({settings.label('arrays')}). It had "
+        f"{count_text(settings.trials, 'training trial')} on arrays of 1 to {LARGEST_TRAINED} "
+        "elements, with the larger "
+        "rewarded in odd sessions and the smaller in even ones. Every pair of numbers up to "
+        f"{settings.largest} was then probed in both orders without feedback."
+    )
+
+
 PARADIGM = Paradigm(
     Numerosity,
     session,
@@ -149,6 +161,7 @@ PARADIGM = Paradigm(
         Measure("length_opposed", "Length opposed", {**PROBES, "length_cue": "opposed"}),
         TRAINING,
     ),
+    procedure=procedure,
     breakdowns=(
         Breakdown("Smaller number over larger", "ratio", PROBES),
         Breakdown("Line length and number", "length_cue", PROBES),

@@ -11,6 +11,7 @@ from puzzlebox.core.paradigms import schedules, series
 from puzzlebox.core.paradigms.series import Ranks
 from puzzlebox.models.errors import PuzzleboxError
 from puzzlebox.models.settings import Settings, setting
+from puzzlebox.models.units import count_text
 
 TRAINING, PROBE = ("kind", "training"), ("kind", "probe")
 
@@ -126,6 +127,37 @@ class Phase(Settings):
         if self.kind == "probe":
             return "Probes", f"{pairs} × {2 * self.repeats}"
         return "Training", f"{pairs} × {'up to ' if self.criterion else ''}{self.showings}"
+
+    def sentence(self) -> str:
+        """For a Methods section."""
+        pairs = (
+            f"the pairs {self.listed.upper()}" if self.pairs == "listed" else self.label("pairs")
+        )
+        if self.kind == "probe":
+            how = (
+                "each starting from the same history"
+                if self.probes == "branched"
+                else "in sequence"
+            )
+            trials = count_text(self.repeats, "trial")
+            return (
+                f"Probes of {pairs} were given without feedback, {how}, with {trials} of each "
+                "pair in each order."
+            )
+        order = "in a mixed order" if self.order == "mixed" else "one pair after another"
+        details = {
+            f"at most {self.pair_run} of one pair in a row": self.pair_run
+            and self.order == "mixed",
+            f"at most {self.side_run} on one side in a row": self.side_run,
+            f"ending at {self.criterion} correct of the last {self.window}": self.criterion,
+            f"up to {count_text(self.corrections, 'correction trial')} after an error": self.corrections,
+            f"feedback with probability {self.feedback_rate:g}": self.feedback_rate < 1,
+        }
+        applying = "; ".join(
+            ["sides balanced", *(text for text, applies in details.items() if applies)]
+        )
+        trials = f"{'up to ' * bool(self.criterion)}{count_text(self.showings, 'trial')}"
+        return f"Training on {pairs} had {trials} of each, {order} ({applying})."
 
     def chosen_pairs(self, length: int, trained: Collection[Ranks] = ()) -> list[Ranks]:
         if self.pairs == "listed":

@@ -157,6 +157,20 @@ def warnings(settings: Premises, stimuli: Stimuli) -> list[str]:
     return list_warnings(stimuli.lists[settings.word_list], ranked=True, brief=True)
 
 
+def procedure(settings: Premises) -> str:
+    premises = {
+        "rank": "The premises on adjacent items were stated in rank order",
+        "shuffled": "The premises on adjacent items were shuffled, and half were worded backwards",
+        "none": "No premises were stated",
+    }[settings.order]
+    source = f" (from “{settings.word_list}”)" * (settings.stimuli in ("ranked", "reversed"))
+    return (
+        f"Each session had a series of {settings.length} items, {settings.label('stimuli')}{source}, "
+        f"related by {settings.label('operator')}. {premises}. The subject was asked about every "
+        "pair, once in each order, without feedback."
+    )
+
+
 PARADIGM = Paradigm(
     Premises,
     session,
@@ -167,6 +181,7 @@ PARADIGM = Paradigm(
         replace(series.TRAINED_PAIRS, title="Stated pairs"),
         series.ALL_PAIRS,
     ),
+    procedure=procedure,
     figures=series.FIGURES,
     shortcuts=(*series.STATED_SHORTCUTS, "length", "prior-knowledge"),
     controls=lambda settings: {

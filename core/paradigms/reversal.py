@@ -25,6 +25,7 @@ from puzzlebox.core.paradigms.training import SIDES, Training, on_side, with_sid
 from puzzlebox.core.stimuli import generate
 from puzzlebox.core.stimuli.sets import Stimuli
 from puzzlebox.models.settings import fill, setting
+from puzzlebox.models.units import count_text
 
 
 class Reversal(Training):
@@ -102,6 +103,17 @@ REVERSED = {"role": "reversed"}
 FIRST = Measure("first_learning", "First learning", {"role": "first learned"})
 RANDOM = Measure("random_pair", "Random pair", {"role": "random"})
 
+
+def procedure(settings: Reversal) -> str:
+    second = "reversed with it" if settings.linked else "never changed"
+    return (
+        "Three pairs of pseudowords were mixed, with feedback. The first pair's winner changed "
+        f"without warning after {settings.criterion} correct of its last {settings.window} trials, or "
+        f"after {settings.cap} trials, for {count_text(settings.reversals, 'reversal')}. The second "
+        f"{second}, and the third was rewarded at random."
+    )
+
+
 PARADIGM = Paradigm(
     Reversal,
     session,
@@ -113,6 +125,7 @@ PARADIGM = Paradigm(
         Measure("inferred", "Inferred reversals", {"role": "inferred"}),
         RANDOM,
     ),
+    procedure=procedure,
     breakdowns=(
         Breakdown("Reversal: errors to criterion", "reversal", REVERSED, "errors", "Errors"),
         Breakdown(

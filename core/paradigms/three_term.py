@@ -69,11 +69,20 @@ def session(settings: ThreeTerm, stimuli: Stimuli, chance: Chance) -> Procedure:
     )
 
 
+def procedure(settings: ThreeTerm) -> str:
+    length, _ = QUERIES[settings.query]
+    return (
+        f"The subject read {length - 1} premises that ranked {length} letters, and was asked which "
+        f"of two was greater ({settings.query}), once in each order."
+    )
+
+
 PARADIGM = Paradigm(
     ThreeTerm,
     session,
     read_choice,
     measures=(series.ALL_PAIRS,),
+    procedure=procedure,
     figures=("accuracy", "replies", "side-bias"),
     shortcuts=series.STATED_SHORTCUTS,
     controls=lambda settings: {"Random letters": {"letters": "random"}},

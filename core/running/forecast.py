@@ -56,7 +56,7 @@ def forecast(
         )
     specs = [subject.spec for subject in subjects]
     if cost := sum(spec.cost(sent, received) for spec in specs if isinstance(spec, EndpointSpec)):
-        facts.append(f"costs about {cost:,.2f} with the briefest replies")
+        facts.append(f"costs about {cost:,.2f} at your prices, with the briefest replies")
     warnings, obstacles, fitting = design_warnings(frozen, plan), [], []
     for subject in subjects:
         if isinstance(subject.spec, LocalSpec) and library.is_ready(subject.spec):

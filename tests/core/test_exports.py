@@ -90,7 +90,10 @@ def test_a_figure_of_several_parts_keeps_its_marks_when_reworded(project, chart,
         parts=parts, wording={"Logical (simulated, pilot)": "Model", "Inner pairs": "Critical"}
     )
     whole = compose.finish([compose.draw_part(project, part) for part in parts], recipe)
-    assert [key.label for key in whole.keys] == ["Model (simulated, pilot)"]
+    assert [key.label for key in whole.keys] == ["Model (simulated, pilot)"] * 2  # bars, and a line
+    assert whole.note == (
+        "Means with 95% CIs. Dots are sessions (a). The dashed line is chance. n = 1 session."
+    )
     assert (len(whole.panels), whole.panels[0].x.ticks[0][1]) == (3, "Critical")
     compose.write_companions(whole, tmp_path / "Figure 1.pdf")
     assert "(c) ARC task b1948b0a" in (tmp_path / "Figure 1 caption.txt").read_text("utf-8")
@@ -128,6 +131,7 @@ def test_every_view_draws_and_every_column_is_in_the_codebook(project, name):
     assert set(table.columns) - set(table.codebook) == (
         {"category", "typicality"} if name == "custom" else set()
     )
+    assert all(run.design.kind.procedure(c.settings).endswith(".") for c in run.design.conditions())
     for view in views.offered(cells):
         drawn = views.draw(view, cells, True)
         assert bool(drawn.panels) != (view in views.TABLES)
@@ -152,6 +156,9 @@ def test_the_report_says_what_really_ran(project, starter, tmp_path):
         "session 2 (power cut)",
         "is no language model",
         "n = 3 sessions",
+        "Training on adjacent pairs had 10 trials of each",
+        "“Query” had the levels: A vs C; B vs D.",
+        "Figure 2. ",
     ):
         assert fact in text
     assert [row.cells[0].text for row in document.tables[-1].rows][1::13] == ["A.1", "G.1"]

@@ -1,0 +1,78 @@
+"""Install Puzzlebox outside the checkout, and run an experiment from its command line and window.
+
+Run it with the Python of .venv, whose libraries the new environment borrows: compiling llama.cpp
+again would take minutes and test nothing of ours.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import sysconfig
+import tempfile
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+WINDOW = """
+import sys, time
+from pathlib import Path
+from PySide6.QtWidgets import QApplication
+from puzzlebox.gui import background, manual, theme, window
+
+def wait_for(condition):
+    while not condition():
+        app.processEvents()
+        time.sleep(0.01)
+
+assert Path(window.__file__).is_relative_to(sys.prefix), window.__file__
+assert (manual.manual_folder() / "README.md").is_file()
+app = QApplication([])
+theme.apply()
+main = window.Window()
+main.show()
+main.open(Path("study.puzzlebox"))
+study, [editor] = main.workspace.study, main.workspace.reveal("Experiments").editors.values()
+editor.subjects.toggled.emit(("subjects", 1))
+wait_for(lambda: editor.forecast)
+editor.run.click()
+wait_for(lambda: len(study.runs) == 2 and not study.active_runs())
+assert study.runs[1].state == "finished", study.runs[1].message
+results = main.workspace.reveal("Results")
+wait_for(lambda: results.chart)
+assert len(results.chart.keys) == 2
+main.close()
+background.stop_all()
+"""
+
+
+def check(folder: Path, from_git: bool, subject: str) -> None:
+    environment = {"PUZZLEBOX_HOME": str(folder), **os.environ, "QT_QPA_PLATFORM": "offscreen"}
+
+    def run(*command: str | Path) -> None:
+        subprocess.run(command, cwd=folder, env=environment, check=True, timeout=300)
+
+    source: str | Path = f"git+{ROOT.as_uri()}"
+    if not from_git:
+        run(sys.executable, "-m", "build", "--quiet", "--outdir", folder, ROOT)
+        [source] = folder.glob("*.whl")
+    venv.create(folder / "env")
+    paths = sysconfig.get_paths(vars={"base": folder / "env", "platbase": folder / "env"})
+    python, cli = (Path(paths["scripts"]) / name for name in ("python", "puzzlebox-cli"))
+    run(sys.executable, "-m", "pip", "--python", python, "install", "-q", "--no-deps", source)
+    # A folder named in a .pth file brings its packages, but not its own link to the checkout.
+    (Path(paths["purelib"]) / "libraries.pth").write_text(sysconfig.get_path("purelib"))
+    experiment = "--template", "n-term-paper", "--sessions", "1", "--subject", subject
+    run(cli, "run", "study.puzzlebox", *experiment)
+    run(cli, "figure", "study.puzzlebox", "accuracy", "accuracy.pdf")
+    run(python, "-c", WINDOW)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--git", action="store_true", help="the last commit, and not a wheel")
+    parser.add_argument("--subject", default="sim:logical", help="such as starter")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        check(Path(scratch), options.git, options.subject)
+    print("It installs and runs outside the checkout.")
