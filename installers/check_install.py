@@ -39,8 +39,7 @@ editor.run.click()
 wait_for(lambda: len(study.runs) == 2 and not study.active_runs())
 assert study.runs[1].state == "finished", study.runs[1].message
 results = main.workspace.reveal("Results")
-wait_for(lambda: results.chart)
-assert len(results.chart.keys) == 2
+wait_for(lambda: results.chart and len(results.chart.keys) == 2)
 main.close()
 background.stop_all()
 """
