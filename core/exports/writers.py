@@ -1,6 +1,7 @@
 """Write a table as CSV, XLSX, JSON Lines or LaTeX, so that text stays text in each."""
 
 import csv
+import io
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -104,7 +105,9 @@ def _write_xlsx(path: Path, table: Table, rows: Iterable[list[Any]]) -> None:
             for column in table.columns:
                 codebook.append([cell(column), table.codebook.get(column, "")])
     finally:
-        book.save(path)  # which also removes openpyxl's temporary files
+        # Saving removes openpyxl's temporary files. It cannot tidy up after a full disk.
+        book.save(saved := io.BytesIO())
+    path.write_bytes(saved.getbuffer())
 
 
 def _write_latex(path: Path, table: Table, rows: Iterable[list[Any]]) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from sqlite_utils import Migrations
 from support import lab
+from support.processes import cli
 
 from puzzlebox.core.experiment_file import import_experiment, write_experiment
 from puzzlebox.core.figures import compose
@@ -98,6 +99,11 @@ def test_a_read_only_file_says_so(project, editor):
     project.query("pragma query_only = on")  # as permissions would, which do not bind root
     with pytest.raises(PuzzleboxError, match="read-only"):
         stimuli.add_list(editor, WordList("New"))
+
+
+def test_a_data_folder_that_cannot_be_made_says_so(home):
+    home.write_text("a file is in the way")
+    assert "Set PUZZLEBOX_HOME" in cli("models", "list", ok=False).stderr
 
 
 def test_recorded_trials_cannot_be_changed(project):
