@@ -8,7 +8,7 @@ from itertools import product
 from math import prod
 from typing import Any, Self
 
-from pydantic import model_validator
+from pydantic import field_validator, model_validator
 
 from puzzlebox.core.arc.task import Task
 from puzzlebox.core.paradigms import PARADIGMS
@@ -26,6 +26,11 @@ class Control(Settings):
 
     name: str
     changes: dict[str, Any]
+
+    @field_validator("name")
+    @classmethod
+    def is_storable(cls, name: str) -> str:
+        return name.replace("\0", "")  # SQLite's functions end a text there
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,9 @@ def column_name(heading: str) -> str:
 
 
 def whole_number(text: str) -> int | None:
-    match = re.fullmatch(r"'?\+?(\d{1,9})(?:[.,]0*)?", tidy(unicodedata.normalize("NFKC", text)))
+    match = re.fullmatch(
+        r"'?\+?(\d{1,9})(?:[.,]0*)?(?:[eE]\+?0+)?", tidy(unicodedata.normalize("NFKC", text))
+    )
     return int(match[1]) if match else None
 
 

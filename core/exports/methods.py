@@ -94,7 +94,8 @@ def _procedure(design: Design) -> str:
 def _reading(project: Project, run: Run, cells: Sequence[Cell]) -> str:
     coded = codings.counts(project, run.id)
     unanswered = sum(int(cell.trials["status"].ne("answered").sum()) for cell in cells)
-    was_read = run.design.responding.responses == "free" and not (run.by_person or run.simulated)
+    chose = run.by_person or run.simulated or run.design.responding.responses != "free"
+    was_read = not chose and (run.can_go_on or cells[0].measure.unit == "task")  # not animals
     kinds = "unreadable, cut off, refused or too long"
     sentences = {
         "Replies were kept, and read by fixed rules that do not see the correct answer.": was_read,
@@ -139,24 +140,29 @@ def facts_of(project: Project, run: Run, cells: Sequence[Cell]) -> Facts:
     counts = "; ".join(f"{name}: {count_text(done[name], 'complete session')}" for name in run.plan)
     design = (
         f"The experiment “{run.experiment}” had {count_text(len(run.plan), 'condition')} "
-        f"({counts}), with {trials.count(project, run.id):,} trials in all."
+        f"({counts}), with {count_text(trials.count(project, run.id), 'trial')} in all."
     )
     if run.can_go_on:
         alike = ", alike for every condition" * (len(run.plan) > 1)
         design += f" Stimuli and trial orders were drawn from seed {run.design.seed}{alike}."
-        design += f" The plan was {run.design.sessions} sessions, and more were added later." * (
-            run.sessions > run.design.sessions
+        design += (
+            f" The plan was {count_text(run.design.sessions, 'session')}, and more were added later."
+            * (run.sessions > run.design.sessions)
         )
-        design += f" The run was {run.state} before its end." * (run.state != runs.FINISHED)
+        design += " The run had not reached its end." * (run.state != runs.FINISHED)
     excluded = [
         f"{s['condition']}, session {s['number']} ({s['excluded_because']})"
         for s in sessions
         if s["excluded_because"]
     ]
     memory = (
-        "A session was one conversation: earlier trials stayed in view, and nothing was carried "
-        "between sessions."
-        if trials.has_history(project, run.id)
+        "A session was one conversation, and nothing was carried between sessions. "
+        + (
+            "Training stayed in view, and branched probes did not see one another."
+            if trials.has_trials(project, run.id, in_history=False)
+            else "Every trial stayed in view."
+        )
+        if trials.has_trials(project, run.id, in_history=True)
         else "Every trial was a conversation of its own."
     )
     return Facts(
@@ -170,7 +176,7 @@ def facts_of(project: Project, run: Run, cells: Sequence[Cell]) -> Facts:
     )
 
 
-def checklist(facts: Facts) -> list[tuple[str, str, str]]:
+def checklist(facts: Facts, has_prompts: bool) -> list[tuple[str, str, str]]:
     """The items of GUIDE-LLM (doi 10.1038/s41562-026-02492-7), named in our own words."""
     items = [
         ("A.1", "Purpose of the model", ""),
@@ -180,8 +186,8 @@ def checklist(facts: Facts) -> list[tuple[str, str, str]]:
         ("B.3", "Settings and runs", f"{facts.responses} {facts.design}".strip()),
         ("B.4", "Fine-tuning", ""),
         ("B.5", "Memory across trials", facts.memory),
-        ("C.1", "Prompts", "See Prompts above. The trials export has every one."),
-        ("C.2", "System instructions", "See Prompts above."),
+        ("C.1", "Prompts", "See Prompts above. The trials export has every one." * has_prompts),
+        ("C.2", "System instructions", "See Prompts above." * has_prompts),
         ("D.1", "Personal data", ""),
         ("E.1", "Reading and coding of replies", facts.reading),
         ("E.2", "Exclusions", facts.exclusions),

@@ -32,7 +32,7 @@ FIGURES = ("accuracy", "distance", "factors", "arc-solved", "arc-failures")
 
 def _prompts(paper: Paper, project: Project, cell: Cell) -> None:
     first_session = cell.trials[cell.trials["session"] == cell.trials["session"].min()]
-    messages = trial_messages(project, int(first_session["id"].iloc[-1]))
+    messages = trial_messages(project, int(first_session.sort_values("trial")["id"].iloc[-1]))
     paper.heading(f"{cell.condition}: the last trial of the first session", 4)
     for number, message in enumerate(messages):
         if number < SHOWN_TURNS or number >= len(messages) - 2:
@@ -95,6 +95,8 @@ def write_report(
             for cell in group:
                 _prompts(paper, project, cell)
         paper.heading("GUIDE-LLM checklist", 3)
-        paper.table(["Item", "Topic", "In this run"], methods.checklist(known))
+        paper.table(
+            ["Item", "Topic", "In this run"], methods.checklist(known, group[0].run.can_go_on)
+        )
     with replacing(path) as draft:
         paper.document.save(str(draft))

@@ -44,7 +44,8 @@ def _widths(rows: Sequence[Sequence[str]]) -> list[float]:
     wanted = [
         min(max(map(len, c)), 100) - min(w, 20) + 1 for c, w in zip(columns, words, strict=True)
     ]
-    spare = TEXT_MM - sum(least)
+    if (spare := TEXT_MM - sum(least)) < 0:
+        return [mm * TEXT_MM / sum(least) for mm in least]
     return [mm + spare * more / sum(wanted) for mm, more in zip(least, wanted, strict=True)]
 
 

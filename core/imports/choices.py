@@ -31,6 +31,7 @@ USUAL = {  # a part of the mapping -> the names that labs give its column
     "choice": ("choice", "response", "chosen"),
     "phase": ("phase", "mode", "is_testing", "stage", "trial"),
 }
+NO_CHOICE = ("", "NA", "N/A", "#N/A", "NAN")
 PROBE = re.compile(r"test|probe|transfer|^(true|yes)$")
 
 
@@ -135,7 +136,7 @@ def read_choices(records: Records, columns: Columns) -> dict[str, list[Record]]:
         who, choice = tidy(row[columns.individual]), _item(row[columns.choice])
         if not who:
             raise records.error(number, "the individual has no name.")
-        if choice not in (*options, "", "NA"):
+        if choice not in (*options, *NO_CHOICE):
             raise records.error(
                 number, f"the choice “{choice[:20]}” is neither {' nor '.join(options)}."
             )

@@ -60,6 +60,8 @@ def import_replies(project: Project, path: Path, report: Report = no_report) -> 
     for done, (number, row) in enumerate(records.rows):
         report(Progress("Reading the replies", done, len(records.rows)))
         model, condition = tidy(row["model"]), tidy(row.get("condition", "")) or ONLY_CONDITION
+        if "\0" in condition:
+            raise records.error(number, "the condition's name has a null character in it.")
         if not model:
             raise records.error(number, "the model has no name.")
         trial = _trial(records, number, row, finder)

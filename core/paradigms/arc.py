@@ -211,17 +211,22 @@ def warnings(settings: Arc, stimuli: Stimuli) -> list[str]:
 
 
 def procedure(settings: Arc) -> str:
-    which = f"the {settings.smallest} smallest tasks" if settings.smallest else "the tasks"
+    which = f", limited to the smallest {settings.smallest}" * bool(settings.smallest)
     worked = ", ".join(example.task for example in settings.examples)
     prompting = (
-        "zero-shot" if settings.prompting == "zero-shot" else f"after worked examples ({worked})"
+        "Prompting was zero-shot."
+        if settings.prompting == "zero-shot"
+        else f"Each came after worked examples ({worked}), which were not tested."
     )
     tests = "its first test pair" if settings.tests == "first" else "each of its test pairs"
     attempts = "up to " * settings.stop_when_solved + count_text(settings.attempts, "attempt")
+    limit = (
+        " A reply was also cut off at 500 tokens plus 6 for each cell of the largest grid shown."
+    )
     return (
-        f"The subject was given {which} of “{settings.task_set}”, {prompting}, with grids written "
-        f"as {settings.label('encoding')}. It had {attempts} at a test. A task was solved if {tests} "
-        "had an attempt that was exactly right."
+        f"The subject was given the tasks of “{settings.task_set}”{which}, with grids written as "
+        f"{settings.label('encoding')}. {prompting} It had {attempts} at a test. A task was solved if "
+        f"{tests} had an attempt that was exactly right.{limit * settings.size_limit}"
     )
 
 

@@ -20,7 +20,14 @@ from puzzlebox.core.paradigms.base import (
     Trial,
 )
 from puzzlebox.core.paradigms.choice_reader import read_choice
-from puzzlebox.core.paradigms.training import SIDES, TRAINING, Training, on_side, with_sides
+from puzzlebox.core.paradigms.training import (
+    NO_TRAINING,
+    SIDES,
+    TRAINING,
+    Training,
+    on_side,
+    with_sides,
+)
 from puzzlebox.core.stimuli import generate
 from puzzlebox.core.stimuli.sets import Stimuli
 from puzzlebox.models.settings import fill, setting
@@ -122,11 +129,13 @@ def procedure(settings: CleverHans) -> str:
         if settings.cue == "position"
         else "absent, valid, misleading or on both"
     )
+    training = (
+        f"On {count_text(settings.trials, 'training trial')} a cue marked the correct option."
+    )
     return (
-        f"The subject chose between two pseudowords after a premise about {about}. On "
-        f"{count_text(settings.trials, 'training trial')} a cue ({settings.label('cue')}) marked "
-        "the correct option. On "
-        f"probes without feedback the cue was {kinds}, with {2 * settings.probes} trials of each kind."
+        f"The subject chose between two pseudowords after a premise about {about}. "
+        f"{training if settings.trials else NO_TRAINING} On probes without feedback the cue "
+        f"({settings.label('cue')}) was {kinds}, with {2 * settings.probes} trials of each kind."
     )
 
 

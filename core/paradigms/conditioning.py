@@ -24,7 +24,7 @@ from puzzlebox.core.paradigms.base import (
     Trial,
 )
 from puzzlebox.core.paradigms.choice_reader import read_choice
-from puzzlebox.core.paradigms.training import TRAINING, on_side, with_sides
+from puzzlebox.core.paradigms.training import NO_TRAINING, TRAINING, on_side, with_sides
 from puzzlebox.core.stimuli import generate
 from puzzlebox.core.stimuli.sets import Stimuli
 from puzzlebox.models.settings import fill, setting
@@ -98,10 +98,13 @@ def procedure(settings: Conditioning) -> str:
         if settings.pairing == "paired"
         else "each cue half of the time"
     )
+    training = (
+        f"In training, with {count_text(settings.trials, 'trial')} of each, it followed "
+        f"{follows}, whatever the prediction."
+    )
     return (
-        "The subject predicted an outcome from two pseudoword cues, on "
-        f"{count_text(settings.trials, 'trial')} of each. "
-        f"The outcome followed {follows}, whatever the prediction. Each cue was then probed twice."
+        "The subject predicted an outcome from two pseudoword cues. "
+        f"{training if settings.trials else NO_TRAINING} Each cue was probed twice."
     )
 
 

@@ -21,7 +21,15 @@ from puzzlebox.core.paradigms.base import (
     Trial,
 )
 from puzzlebox.core.paradigms.choice_reader import read_choice
-from puzzlebox.core.paradigms.training import SIDES, TRAINING, Training, cycled, on_side, with_sides
+from puzzlebox.core.paradigms.training import (
+    NO_TRAINING,
+    SIDES,
+    TRAINING,
+    Training,
+    cycled,
+    on_side,
+    with_sides,
+)
 from puzzlebox.core.stimuli import generate
 from puzzlebox.core.stimuli.sets import Stimuli
 from puzzlebox.models.settings import fill, setting
@@ -69,6 +77,11 @@ class MatchToSample(Training):
         return self
 
 
+def set_sizes(settings: MatchToSample) -> list[int]:
+    doubled = (settings.first_size * 2**n for n in range(1, 9))
+    return [settings.first_size, *(size for size in doubled if size <= settings.last_size)]
+
+
 def displays(size: int, withheld: bool) -> tuple[list[Display], list[Display]]:
     """(trained, withheld). A display stays withheld as the set grows."""
     if not withheld:
@@ -78,8 +91,7 @@ def displays(size: int, withheld: bool) -> tuple[list[Display], list[Display]]:
 
 
 def session(settings: MatchToSample, stimuli: Stimuli, chance: Chance) -> Procedure:
-    doubled = (settings.first_size * 2**n for n in range(1, 9))
-    sizes = [settings.first_size, *(size for size in doubled if size <= settings.last_size)]
+    sizes = set_sizes(settings)
     count = sizes[-1] + 2 * settings.probes * len(sizes)
     words = generate.pseudowords(2 * count, 5, chance.of_session("items"))
     unused, draw, shown = iter(range(sizes[-1], count)), chance.of_session("order"), set[int]()
@@ -124,13 +136,16 @@ WITHHELD = Measure("withheld_displays", "Withheld displays", {"display": "withhe
 
 
 def procedure(settings: MatchToSample) -> str:
+    training = (
+        f"Training sets had {', then '.join(map(str, set_sizes(settings)))} items. A session went "
+        f"on only if the subject reached {settings.criterion} correct in a block of "
+        f"{settings.block} within {count_text(settings.blocks, 'block')}."
+    )
+    kinds = ["trained"] * bool(settings.blocks) + ["withheld"] * settings.withheld + ["new"]
     return (
         f"A pseudoword sample was followed by two options, under the {settings.label('rule')} rule. "
-        f"The training set began with {settings.first_size} items, and doubled, up to "
-        f"{settings.last_size}, whenever the subject reached {settings.criterion} correct in a block "
-        f"of {settings.block} within {count_text(settings.blocks, 'block')}. At each size, up to "
-        f"{settings.probes} trained{', withheld' * settings.withheld} and new displays each were "
-        "probed on both sides without feedback."
+        f"{training if settings.blocks else NO_TRAINING} At each set size, up to {settings.probes} "
+        f"displays of each kind ({', '.join(kinds)}) were probed on both sides without feedback."
     )
 
 

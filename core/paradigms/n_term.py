@@ -216,16 +216,14 @@ INTERIM = Measure(
 
 def procedure(settings: NTerm) -> str:
     items = f"words from “{settings.word_list}”" if settings.stimuli == "words" else "pseudowords"
-    feedback = (
-        f"In training, the subject was told “{settings.right}” or “{settings.wrong}”."
-        if settings.presentation == "trials"
-        else "Training was given as one list of outcomes, and not as trials."
-    )
+    as_list = settings.presentation == "list"
+    trains = not as_list and any(phase.kind == "training" for phase in settings.phases)
     opening = (
         f"In each session {settings.length} {items} were ranked at random, from A down, and the "
         "subject chose between two at a time."
     )
-    return " ".join([opening, feedback, *(phase.sentence() for phase in settings.phases)])
+    feedback = [f"Feedback was “{settings.right}” or “{settings.wrong}”."] * trains
+    return " ".join([opening, *(phase.sentence(as_list) for phase in settings.phases), *feedback])
 
 
 PARADIGM = Paradigm(

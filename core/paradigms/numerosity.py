@@ -21,7 +21,15 @@ from puzzlebox.core.paradigms.base import (
     Trial,
 )
 from puzzlebox.core.paradigms.choice_reader import read_choice
-from puzzlebox.core.paradigms.training import SIDES, TRAINING, Training, cycled, on_side, with_sides
+from puzzlebox.core.paradigms.training import (
+    NO_TRAINING,
+    SIDES,
+    TRAINING,
+    Training,
+    cycled,
+    on_side,
+    with_sides,
+)
 from puzzlebox.core.stimuli import generate
 from puzzlebox.core.stimuli.generate import CONSONANTS
 from puzzlebox.core.stimuli.sets import Stimuli
@@ -141,12 +149,15 @@ PROBES = {"phase": "probe"}
 
 
 def procedure(settings: Numerosity) -> str:
+    training = (
+        f"Training had {count_text(settings.trials, 'trial')} on arrays of 1 to {LARGEST_TRAINED} "
+        "elements."
+    )
     return (
-        f"The subject chose between two lines of text ({settings.label('arrays')}). It had "
-        f"{count_text(settings.trials, 'training trial')} on arrays of 1 to {LARGEST_TRAINED} "
-        "elements, with the larger "
-        "rewarded in odd sessions and the smaller in even ones. Every pair of numbers up to "
-        f"{settings.largest} was then probed in both orders without feedback."
+        f"The subject chose between two lines of text ({settings.label('arrays')}). The one with more "
+        "elements was correct in odd sessions, and the one with fewer in even ones. "
+        f"{training if settings.trials else NO_TRAINING} Every pair of numbers up to "
+        f"{settings.largest} was probed in both orders without feedback."
     )
 
 

@@ -128,7 +128,7 @@ class Phase(Settings):
             return "Probes", f"{pairs} × {2 * self.repeats}"
         return "Training", f"{pairs} × {'up to ' if self.criterion else ''}{self.showings}"
 
-    def sentence(self) -> str:
+    def sentence(self, as_list: bool) -> str:
         """For a Methods section."""
         pairs = (
             f"the pairs {self.listed.upper()}" if self.pairs == "listed" else self.label("pairs")
@@ -145,6 +145,9 @@ class Phase(Settings):
                 "pair in each order."
             )
         order = "in a mixed order" if self.order == "mixed" else "one pair after another"
+        if as_list:
+            times = count_text(self.showings, "time")
+            return f"In place of trials, one list stated the outcomes of {pairs}, {times} each, {order}."
         details = {
             f"at most {self.pair_run} of one pair in a row": self.pair_run
             and self.order == "mixed",

@@ -105,12 +105,13 @@ RANDOM = Measure("random_pair", "Random pair", {"role": "random"})
 
 
 def procedure(settings: Reversal) -> str:
-    second = "reversed with it" if settings.linked else "never changed"
+    linked = "reversed with it, and was probed without feedback two trials after each reversal"
+    second = linked if settings.linked else "never changed"
     return (
         "Three pairs of pseudowords were mixed, with feedback. The first pair's winner changed "
         f"without warning after {settings.criterion} correct of its last {settings.window} trials, or "
         f"after {settings.cap} trials, for {count_text(settings.reversals, 'reversal')}. The second "
-        f"{second}, and the third was rewarded at random."
+        f"{second}. The third was rewarded at random."
     )
 
 

@@ -15,6 +15,7 @@ INSTRUCTIONS = (
     "out which to choose. Reply with one of the two options and nothing else."
 )
 SIDES = ("first-option", "last-option", "alternation", "perseveration", "win-stay-side")
+NO_TRAINING = "There was no training."
 TRAINING = Measure("training", "During training", {"phase": "training"})
 
 

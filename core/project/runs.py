@@ -28,7 +28,6 @@ class Run:
     colour: int
     pilot: bool
     sessions: int
-    created_at: str
     state: str
     message: str
     requested_state: str | None
@@ -78,7 +77,7 @@ class Run:
         return f"{self.subject} ({', '.join(marks)})" if marks else self.subject
 
 
-SELECT = """select id, experiment, subject, subject_kind, colour, pilot, sessions, created_at, state,
+SELECT = """select id, experiment, subject, subject_kind, colour, pilot, sessions, state,
     message, requested_state, fingerprint, design as design_json, plan as plan_json,
     subject_settings as settings_json, subject_identity as identity_json from runs"""
 
@@ -120,9 +119,10 @@ def enqueue(
 ) -> int:
     """Freeze a design and a subject as a waiting run."""
     design = frozen.design
-    if design.responding.responses == "automatic":
-        by_default = subject.spec.default_responses if plan.longest.options else "free"
-        design = design.with_value("responses", by_default)
+    if not plan.longest.options:  # a grid can only be written
+        design = design.with_value("responses", "free")
+    elif design.responding.responses == "automatic":
+        design = design.with_value("responses", subject.spec.default_responses)
     stimuli = frozen.stimuli.to_json()
     digest = hashlib.sha256(stimuli.encode(errors="replace")).hexdigest()
     with project.writing():

@@ -81,10 +81,9 @@ def count(project: Project, run_id: int) -> int:
     return int(project.value("select count(*) from trials where run_id = ?", run_id))
 
 
-def has_history(project: Project, run_id: int) -> bool:
-    return bool(
-        project.value("select 1 from trials where run_id = ? and in_history limit 1", run_id)
-    )
+def has_trials(project: Project, run_id: int, in_history: bool) -> bool:
+    sql = "select 1 from trials where run_id = ? and in_history = ? limit 1"
+    return bool(project.value(sql, run_id, in_history))
 
 
 def seconds_per_trial(project: Project, run_id: int) -> float | None:

@@ -16,7 +16,7 @@ from puzzlebox.core.project import figures, runs
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.runs import Run
 from puzzlebox.gui import theme
-from puzzlebox.gui.background import QUIET_MS, Latest, show_failure
+from puzzlebox.gui.background import QUIET_MS, Latest, on_refusal
 from puzzlebox.gui.layouts import STRETCH, card, column, holder, row
 from puzzlebox.gui.results.analysis import REVIEW, TRIALS, Analysis, analyse
 from puzzlebox.gui.results.chart_page import ChartPage
@@ -30,7 +30,7 @@ from puzzlebox.gui.sidebar import Entry, section
 from puzzlebox.gui.study import Study
 from puzzlebox.gui.tab import Tab
 from puzzlebox.gui.theme import SPACE
-from puzzlebox.gui.widgets import Bar, button, empty_page, fill_menu, menu_button
+from puzzlebox.gui.widgets import Bar, Notice, button, empty_page, fill_menu, menu_button
 from puzzlebox.models.errors import Progress, Report
 
 LIVE_MS = 1000  # how often a chart follows a running experiment
@@ -51,7 +51,8 @@ class ResultsTab(Tab):
         self.chart: Chart | None = None
         self._loaded: dict[int, RunData] = {}  # touched only by the one job that runs at a time
         self._chosen_by_user = False
-        self._asked: object = None
+        self._asked: object = None  # the view and the runs
+        self._data_seen: object = None
         self._latest = Latest(self, self._show, self._fail, self._show_progress)
         self._live = QTimer(self, singleShot=True, interval=LIVE_MS)
         self._live.timeout.connect(self.refresh_if_shown)
@@ -69,7 +70,9 @@ class ResultsTab(Tab):
         waiting = empty_page("timer-sand", "Working…", "Choose another view to stop.")
         self._slow = QTimer(self, singleShot=True, interval=QUIET_MS)
         self._slow.timeout.connect(lambda: self._content.setCurrentWidget(waiting))
-        for page in (self.chart_page, self.trials_page, self.review_page, waiting):
+        self._reason = Notice("problem", button("Try again", self._reload))
+        self._failed = holder(column(self._reason, STRETCH))
+        for page in (self.chart_page, self.trials_page, self.review_page, waiting, self._failed):
             self._content.addWidget(page)
         self.chart_page.view.picked.connect(self._open_trials)
         self.export = button("Export figure…", self._export, "export-variant", "primary")
@@ -171,10 +174,10 @@ class ResultsTab(Tab):
         self.show_page(self._page)
         what = self.view, self.chooser.published.isChecked(), [run.id for run in chosen]
         newest = [self.study.newest_trials[run.id] for run in chosen]
-        if (asked := (what, newest, theme.colours["text"].name())) == self._asked:
+        is_update, seen = what == self._asked, (newest, theme.colours["text"].name())
+        if is_update and seen == self._data_seen:
             return
-        is_update = isinstance(self._asked, tuple) and self._asked[0] == what
-        self._asked = asked
+        self._asked, self._data_seen = what, seen
         if not is_update:
             self.export.setEnabled(False)
             self._busy.show_share(0, 0)
@@ -201,9 +204,14 @@ class ResultsTab(Tab):
     def _fail(self, error: BaseException) -> None:
         self._slow.stop()
         self._busy.hide()
-        show_failure(error)
+        self._content.setCurrentWidget(self._failed)
+        self._reason.say("This view could not be drawn.")
+        on_refusal(self._reason.say)(error)
 
     def _show(self, analysis: Analysis) -> None:
+        if not self.ticked_runs():  # unticked in the meantime
+            self._asked = None
+            return
         self.view, self.chart = analysis.view, analysis.chart
         self.chooser.show_views(analysis.offered, self.view)
         self._slow.stop()

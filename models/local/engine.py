@@ -6,7 +6,7 @@ What is batched together depends only on the requests, never on timing.
 import threading
 from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import llama_cpp
@@ -14,10 +14,11 @@ import numpy as np
 
 from puzzlebox.models.errors import CancelledError, PuzzleboxError
 from puzzlebox.models.local.cache import Cache, Path
-from puzzlebox.models.local.logits import Logits, log_sum_exp, sample
+from puzzlebox.models.local.logits import Logits, log_sum_exp
 from puzzlebox.models.local.model import SEQUENCES, Model
 from puzzlebox.models.local.placement import BATCH
 from puzzlebox.models.local.prefix_tree import Node, shared_length
+from puzzlebox.models.local.writing import Reply, Writing
 
 END = -1  # as the last token of a continuation: any token that ends the turn
 PARALLEL_REPLIES = 48
@@ -34,28 +35,6 @@ class Continuation:
     @property
     def path(self) -> Path:
         return Path(self.tokens[:-1], self.start - 1, self.lane)
-
-
-@dataclass
-class Reply:
-    """Asks for up to `limit` tokens after `prompt`, and collects them."""
-
-    prompt: list[int]
-    limit: int
-    temperature: float
-    top_p: float
-    seed: int
-    lane: int = 0
-    tokens: list[int] = field(default_factory=list)
-    ended: bool = False
-
-    @property
-    def path(self) -> Path:
-        return Path(self.prompt, len(self.prompt) - 1, self.lane)
-
-    @property
-    def finished(self) -> bool:
-        return self.ended or len(self.tokens) >= self.limit
 
 
 class Engine:
@@ -111,58 +90,16 @@ class Engine:
             waiting.extendleft(reversed(unfinished))
 
     def _write_together(self, group: list[Reply], stop: threading.Event) -> Iterator[int]:
-        """If the cache fills, the last replies are dropped to start again. The first never is."""
-        draws = [np.random.default_rng(reply.seed) for reply in group]
-
-        step: list[Node] = []  # the latest tokens evaluated, each with the replies that follow it
-
-        def extend(logits: Logits, numbers: list[int]) -> None:
-            for n in numbers:
-                reply = group[n]
-                token = sample(logits, reply.temperature, reply.top_p, draws[n])
-                reply.ended = token in self.ends
-                if not reply.ended:
-                    reply.tokens.append(token)
-
-        def begin(node: Node, logits: Logits, numbers: list[int]) -> None:
-            step.append(Node(node.token, node.position, numbers))
-            extend(logits, numbers)
-
-        for reply in group:
-            reply.tokens, reply.ended = [], False
-        sequences = self._read([reply.path for reply in group], begin, stop)
-        live, free, cache = list(range(len(group))), 0, self._cache
+        writing = Writing(group, self.ends, self._cache)
+        writing.sequences = self._read([reply.path for reply in group], writing.draw, stop)
         while True:
-            for n in [n for n in live if group[n].finished]:
-                live.remove(n)
-                if sequences[n] != group[n].lane:
-                    cache.release(sequences[n])
-                yield n
-            if free < len(live):  # counting the cells takes too long to do at every step
-                free = self._make_room(group, sequences, live)
-            if not live:
+            yield from writing.take_finished()
+            if not (step := writing.next_step()):
                 return
-            step = _next_step(group, live, step)
-            self._decode(step, sequences, [True] * len(step), stop)
-            free -= len(live)
-            for n in live:
-                if sequences[n] == group[n].lane:
-                    cache.kept[sequences[n]].append(group[n].tokens[-1])
+            self._decode(step, writing.sequences, [True] * len(step), stop)
+            writing.note_evaluated()
             for row, node in enumerate(step):
-                extend(self._logits(row), node.paths)
-
-    def _make_room(self, group: list[Reply], sequences: list[int], live: list[int]) -> int:
-        """For one more token of each live reply, dropping the last if need be. Returns the room."""
-        while True:
-            branches = [group[n] for n in live if sequences[n] != group[n].lane]
-            free = self._cache.free_cells(reply.path for reply in branches)
-            free -= sum(len(reply.tokens) - 1 for reply in branches)
-            if free >= len(live):
-                return free
-            if not self._cache.give_up_a_lane({group[n].lane for n in live}):
-                if live == [0]:
-                    return free  # alone in the cache, and its limit was set so that it fits
-                self._cache.release(sequences[live.pop()])
+                writing.draw(node, self._logits(row), node.paths)
 
     def _take(
         self, waiting: deque[int], asked: Sequence[Continuation | Reply], most: int
@@ -229,12 +166,3 @@ class Engine:
     def _logits(self, row: int) -> Logits:
         pointer = llama_cpp.llama_get_logits_ith(self.model.context, row)
         return np.ctypeslib.as_array(pointer, shape=(self._vocabulary_size,))
-
-
-def _next_step(group: list[Reply], live: list[int], last: list[Node]) -> list[Node]:
-    """Replies that are the same so far, as attempts at one task often are, share a node."""
-    for parent in last:
-        for n in filter(live.__contains__, parent.paths):
-            token = group[n].tokens[-1]
-            parent.children.setdefault(token, Node(token, parent.position + 1)).paths.append(n)
-    return [node for parent in last for node in parent.children.values()]

@@ -13,10 +13,11 @@ import llama_cpp
 from puzzlebox.models import library
 from puzzlebox.models.errors import Progress, PuzzleboxError, Report, no_report
 from puzzlebox.models.local.chat import Chat
-from puzzlebox.models.local.engine import END, Continuation, Engine, Reply
+from puzzlebox.models.local.engine import END, Continuation, Engine
 from puzzlebox.models.local.header import read_header
 from puzzlebox.models.local.model import Model
 from puzzlebox.models.local.prefix_tree import shared_length
+from puzzlebox.models.local.writing import Reply
 from puzzlebox.models.specs import LocalSpec
 from puzzlebox.models.subject import Request, Response, Subject, choose
 

@@ -138,6 +138,22 @@ def test_every_view_draws_and_every_column_is_in_the_codebook(project, name):
         assert all(isinstance(sentence, str) for sentence in views.VIEWS[view].describe(cells))
 
 
+@pytest.mark.parametrize(
+    ("name", "settings", "said", "unsaid"),
+    [
+        ("n-term-paper", {"presentation": "list"}, "one list stated", "Feedback was"),
+        ("n-term-paper", {"phases": [{"kind": "probe"}]}, "Probes of adjacent", "Feedback was"),
+        ("match-to-sample", {"last_size": 20}, "3, then 6, then 12 items", "20"),
+        ("match-to-sample", {"blocks": 0}, "There was no training", "trained"),
+        ("arc-paper", {"size_limit": True}, "cut off at 500 tokens", "worked"),
+    ],
+)
+def test_the_procedure_says_only_what_applies(name, settings, said, unsaid):
+    design = lab.design(name, **settings)
+    text = design.kind.procedure(design.conditions()[0].settings)
+    assert (said in text, unsaid in text) == (True, False)
+
+
 def test_the_report_says_what_really_ran(project, starter, tmp_path):
     real = lab.run(
         project,

@@ -26,12 +26,13 @@ from support.driving import (
 )
 from support.mock_openai import completion
 
-from puzzlebox.core.analysis import views
+from puzzlebox.core.analysis import loading, views
 from puzzlebox.core.arc.encodings import ENCODINGS
 from puzzlebox.core.arc.library import PAPER, load_set
 from puzzlebox.core.audit import fitting
 from puzzlebox.core.project import figures, runs
 from puzzlebox.gui.tables import TextTable
+from puzzlebox.models.errors import PuzzleboxError
 from puzzlebox.models.specs import EndpointSpec
 
 
@@ -119,6 +120,19 @@ def test_the_subject_is_drawn_while_the_learners_are_fitted(window, project, mon
     go_on.set()
     settle()
     assert (len(tab.chart.keys), tab.export.isEnabled()) == (4, True)
+
+
+def test_a_view_that_fails_says_why_and_can_be_tried_again(window, project, monkeypatch):
+    def locked(*given):
+        raise PuzzleboxError("It is locked.")
+
+    lab.run(project, lab.design("three-term"))
+    with monkeypatch.context() as patched:
+        patched.setattr(loading, "load", locked)
+        tab = results(window)
+    assert "It is locked." in words(tab)
+    click(tab, "Try again")
+    assert tab.chart_page.view.isVisible()
 
 
 def test_unreadable_replies_are_coded_blind(window, project, server):
