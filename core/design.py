@@ -104,7 +104,20 @@ class Design(Settings):
             raise SettingError(name, cls.title_of(name), "It takes one value only.")
         factors = {**self.factors, name: levels}
         in_order = {n: factors[n] for n in cls.model_fields if len(factors.get(n, ())) > 1}
-        return self.changed(settings={**self.settings, name: levels[0]}, factors=in_order)
+        bare = self.changed(
+            settings={**self.settings, name: levels[0]}, factors=in_order, controls=()
+        )
+        return bare.changed(controls=self._controls_for(bare)) if self.controls else bare
+
+    def _controls_for(self, edited: "Design") -> list[Control]:
+        """A ready control is worked out afresh, or it would keep the settings it was made from."""
+        before, after = (self.kind.controls(d.conditions()[0].settings) for d in (self, edited))
+        return [
+            control.changed(changes=after[control.name])
+            if before.get(control.name) == control.changes
+            else control
+            for control in self.controls
+        ]
 
     def with_value(self, name: str, value: Any) -> "Design":
         """Set any setting by name: the design's own, how subjects respond, or the paradigm's."""

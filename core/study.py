@@ -51,6 +51,16 @@ def add_from_template(editor: Editor, source: Template) -> Experiment:
     return add_experiment(editor, source.title, source.question, source.design)
 
 
+def add_for_set(editor: Editor, kind: str, name: str) -> Experiment:
+    """An experiment that runs an ARC set, or a table of trials."""
+    if kind == "arc":
+        source = template("arc-paper")
+        design = source.design.with_value("task_set", name).with_value("prompting", "zero-shot")
+    else:
+        source, design = template("custom"), Design(paradigm="custom", settings={"table": name})
+    return add_experiment(editor, name, source.question, design)
+
+
 def as_pilot(design: Design) -> Design:
     """One session, on a seed of its own so that no real session has been seen beforehand."""
     return design.changed(sessions=1, seed=design.seed ^ 2**30)

@@ -4,14 +4,12 @@ import threading
 import time
 from collections.abc import Callable
 from functools import cache, partial
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, Generic, TypeVar
 
 import shiboken6
-from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QObject, Qt, Signal
 
 from puzzlebox.gui.dialogs import tell
-from puzzlebox.gui.widgets import Bar, Dialog, label
 from puzzlebox.models.errors import CancelledError, Progress, PuzzleboxError, Report
 
 T = TypeVar("T")
@@ -147,39 +145,3 @@ class Latest(Generic[T]):
             receiver(value)
         if work and self._job is None:
             self.start(work)
-
-
-class ProgressDialog(Dialog):
-    def __init__(self, parent: QWidget, title: str) -> None:
-        super().__init__(parent, title, 460)
-        self.text, self.bar = label("Working…", "muted", wrap=True), Bar()
-        self.bar.show_share(0, 0)
-        self.lay_out(label(title, "heading", wrap=True), self.bar, self.text)
-
-    def show_progress(self, progress: Progress) -> None:
-        self.text.setText(progress.text)
-        self.bar.show_share(progress.done, progress.total)
-
-
-def with_progress(parent: QWidget, title: str, work: Callable[[Report], T]) -> T:
-    """Wait for `work` behind a progress dialog. Raises what it raises, or CancelledError."""
-    dialog, waiting = ProgressDialog(parent, title), QEventLoop()
-    outcome: list[tuple[Any, BaseException | None]] = []
-
-    def end(result: Any, error: BaseException | None) -> None:
-        outcome.append((result, error))
-        waiting.quit()
-        dialog.accept()
-
-    job = Job(dialog, work, lambda r: end(r, None), lambda e: end(None, e), dialog.show_progress)
-    QTimer.singleShot(QUIET_MS, waiting, waiting.quit)
-    waiting.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
-    if not outcome:
-        dialog.exec()
-    if not outcome:
-        job.cancel()
-        raise CancelledError
-    result, error = outcome[0]
-    if error:
-        raise error
-    return cast(T, result)

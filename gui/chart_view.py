@@ -211,7 +211,10 @@ def _items(panel: c.Panel) -> list[Any]:
             case c.Label():
                 above.append(_text(mark.x, mark.y, mark.text, theme.colours["text"], 1))
             case c.Heat():
-                colours = [[c.heat_colour(value) for value in row] for row in mark.values]
+                paper = theme.colours["surface"]
+                colours = [
+                    [c.heat_colour(value, paper.name()) for value in row] for row in mark.values
+                ]
                 below.append(_cells(colours, -0.5, -0.5))
                 above += [
                     _text(x, y, text, grids.ink_on(colours[y][x]), 0.5)

@@ -6,11 +6,12 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
+from puzzlebox.core import study as lab
 from puzzlebox.core.project import runs, trials
 from puzzlebox.core.project.editing import Editor, Step
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.running.supervisor import Supervisor
-from puzzlebox.gui.background import with_progress
+from puzzlebox.gui.waiting import with_progress
 from puzzlebox.models.errors import Progress, PuzzleboxError, Report
 
 T = TypeVar("T")
@@ -105,6 +106,10 @@ class Study(QObject):
         for step in steps:
             self.editor.remember(step)
         return result
+
+    def experiment_on(self, kind: str, set_name: str) -> None:
+        added = lab.add_for_set(self.editor, kind, set_name)
+        self.reveal.emit("Experiments", ("experiments", added.id))
 
     def undo(self) -> None:
         if self.editor.done:

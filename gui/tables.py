@@ -81,11 +81,13 @@ class TextTable(QTableView):
         self.rows.beginResetModel()
         self.rows.headings, self.rows.length, self.rows.fetch = headings, length, fetch
         self.rows.endResetModel()
-        for column in range(len(headings) - 1):
-            wanted = max(
-                self.sizeHintForColumn(column), self.horizontalHeader().sectionSizeHint(column)
-            )
-            self.setColumnWidth(column, min(wanted + 2, 240))
+        wanted = [
+            max(self.sizeHintForColumn(n), self.horizontalHeader().sectionSizeHint(n)) + 2
+            for n in range(len(headings))
+        ]
+        all_fit = sum(wanted) <= self.viewport().width()
+        for column, width in enumerate(wanted[:-1]):
+            self.setColumnWidth(column, width if all_fit else min(width, 240))
         if 0 <= current < length:
             self.selectRow(current)
         self.verticalScrollBar().setValue(scrolled)

@@ -17,9 +17,9 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMessageBox, QStackedWidget
 
 from puzzlebox.gui import dialogs, theme
-from puzzlebox.gui.background import with_progress
 from puzzlebox.gui.dialogs import guarded
 from puzzlebox.gui.start_page import StartPage, recent_files, remember_file
+from puzzlebox.gui.waiting import with_progress
 from puzzlebox.gui.widgets import Action, fill_menu
 from puzzlebox.models.errors import PuzzleboxError
 from puzzlebox.models.folders import data_folder

@@ -53,10 +53,6 @@ def _count_bar(
         canvas.add(c.Label(x, top, f"{scores.sum():.4g}/{len(scores)}"))
 
 
-def _same_heights(canvas: Canvas) -> None:
-    canvas.panels = [replace(panel, y=_solved_axis(canvas)) for panel in canvas.panels]
-
-
 def solved(cells: Sequence[Cell], published: bool = False) -> c.Chart:
     """Table 1 of Galanti and Baron, with every encoding shown and not only the best."""
     canvas, experiments = Canvas(cells, unit="task"), defaultdict(list)
@@ -84,7 +80,7 @@ def solved(cells: Sequence[Cell], published: bool = False) -> c.Chart:
                 )
         canvas.finish_panel(credit, category_axis("", list(models)), proportion_axis())
         canvas.credits += map(c.Key, ("Published: zero-shot", "Published: chain of thought"), greys)
-    _same_heights(canvas)
+    canvas.share_y(_solved_axis(canvas))
     caption = "Tasks solved in at least one attempt. A worked example is not counted."
     return canvas.chart("Tasks solved", caption, COUNTS_NOTE, columns=1)
 
@@ -154,10 +150,13 @@ def tasks(cells: Sequence[Cell], published: bool = False) -> c.Chart:
     ]
     canvas.add(_blues(values, texts))
     canvas.finish_panel("", *heat_axes("Task", names, "", [cell_name(cell) for cell in cells]))
+    solved_ones = int((totals > 0).sum())
     caption = (
-        f"Who solved which task. Of {count_text(len(totals), 'task')}, {(totals > 0).sum():,} "
-        f"had a success; the chart shows {len(names)}."
+        f"Who solved which task. Of {count_text(len(totals), 'task')} run, {solved_ones:,} had a "
+        "success."
     )
+    if len(names) < len(totals):
+        caption += f" The {len(names)} most often solved are shown."
     return replace(
         canvas.chart("Tasks", caption, "", [], 1),
         note="✓ is solved and × is not; each cell is one task. A grey cell was not run.",
@@ -178,7 +177,7 @@ def _grouped(
             for x, name in enumerate(names):
                 _count_bar(canvas, cell, x + offset, width, name, groups(cell)[name])
         canvas.finish_panel(title, category_axis("", names), proportion_axis())
-    _same_heights(canvas)
+    canvas.share_y(_solved_axis(canvas))
     return canvas
 
 

@@ -20,7 +20,7 @@ MOST_LEVELS = 40
 
 
 def accuracy(cells: Sequence[Cell], published: bool = False) -> c.Chart:
-    canvas = Canvas(cells)
+    canvas, definitions = Canvas(cells), list[str]()
     for title, group in by_condition(cells).items():
         scores = {cell: [cell.scores(m) for m in cell.kind.measures] for cell in group}
         shown = {
@@ -28,6 +28,7 @@ def accuracy(cells: Sequence[Cell], published: bool = False) -> c.Chart:
             for n, m in enumerate(group[0].kind.measures)
             if any(len(s[n]) for s in scores.values())
         }
+        definitions += filter(None, (measure.definition for measure in shown.values()))
         for cell, offset, width in side_by_side(group):
             for x, (n, measure) in enumerate(shown.items()):
                 canvas.bar(cell, x + offset, width, measure.title, scores[cell][n], measure.where)
@@ -35,9 +36,11 @@ def accuracy(cells: Sequence[Cell], published: bool = False) -> c.Chart:
         canvas.finish_panel(
             title, category_axis("", [m.title for m in shown.values()]), proportion_axis()
         )
-    return canvas.chart(
-        "Accuracy", "Accuracy on each kind of trial, among answered trials.", BARS_NOTE
-    )
+    caption = [
+        "Accuracy on each kind of trial, among answered trials.",
+        *dict.fromkeys(definitions),
+    ]
+    return canvas.chart("Accuracy", " ".join(caption), BARS_NOTE)
 
 
 def _breakdowns(cell: Cell) -> Sequence[Breakdown]:

@@ -9,14 +9,14 @@ from typing import Any, TypeAlias, TypeVar, cast
 import numpy as np
 import pandas as pd
 
-from puzzlebox.core.paradigms.base import Measure, Paradigm
+from puzzlebox.core.paradigms.base import Measure, Paradigm, ParadigmSettings
 from puzzlebox.core.project.runs import Run
 
 T = TypeVar("T")
 Scores: TypeAlias = "pd.Series[float]"
 COLUMNS = (  # any others are the paradigm's factors
     "id", "condition", "session", "excluded", "trial", "phase", "status", "correct", "chose_first",
-    "option_share", "rating", "recoded_by",
+    "stop_reason", "option_share", "rating", "recoded_by",
 )  # fmt: skip
 NO_SCORES = pd.Series(dtype=float)
 
@@ -30,6 +30,7 @@ class Cell:
     condition: str
     trials: pd.DataFrame
     subject: str  # the run's label, numbered if another run on show has the same
+    title: str = ""  # what tells it from the subject's other cells on show, if anything does
     _results: dict[object, Any] = field(default_factory=dict)
 
     def once(self, analyse: Callable[..., T], *arguments: Any) -> T:
@@ -44,6 +45,13 @@ class Cell:
     @property
     def kind(self) -> Paradigm[Any]:
         return self.run.design.kind
+
+    @cached_property
+    def settings(self) -> ParadigmSettings | None:
+        """None for an imported condition that the design does not have."""
+        return next(
+            (c.settings for c in self.run.design.conditions() if c.name == self.condition), None
+        )
 
     def chance_on(self, where: Mapping[str, Any]) -> float:
         if "choices" not in self.trials or (chosen := self.where(where)).empty:

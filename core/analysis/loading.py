@@ -1,7 +1,7 @@
 """Read runs into tables, and keep up with those that are still going."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import islice
@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from puzzlebox.core.analysis.data import Cell
+from puzzlebox.core.design import ONLY_CONDITION
 from puzzlebox.core.project import packed, runs, trials
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.runs import Run
@@ -96,16 +97,36 @@ def load(
     )
 
 
-def all_cells(some_runs: Sequence[RunData]) -> list[Cell]:
+def all_cells(some_runs: Sequence[RunData], conditions: Collection[str] = ()) -> list[Cell]:
+    """Of these conditions or of all, named so that no two can be confused."""
+    cells = [
+        c for data in some_runs for c in data.cells if not conditions or c.condition in conditions
+    ]
     uses = Counter(data.run.label for data in some_runs)
     return [
-        cell
-        if uses[cell.subject] == 1
-        else replace(cell, subject=f"{cell.subject}, run {cell.run.id}")
-        for data in some_runs
-        for cell in data.cells
+        replace(
+            cell,
+            subject=cell.subject + f", run {cell.run.id}" * (uses[cell.subject] > 1),
+            title=_title(cell, cells),
+        )
+        for cell in cells
     ]
 
 
-def load_cells(project: Project, some_runs: Sequence[Run]) -> list[Cell]:
-    return all_cells([load(project, run) for run in some_runs])
+def _title(cell: Cell, cells: Sequence[Cell]) -> str:
+    """An experiment can be edited between its runs, and then one name stands for two designs."""
+    fellows = [other for other in cells if other.run.experiment == cell.run.experiment]
+    parts = [cell.run.experiment] * (len(fellows) < len(cells))
+    if any(other.condition != ONLY_CONDITION for other in fellows):
+        parts.append(cell.condition)
+    namesakes = [other for other in fellows if other.condition == cell.condition]
+    alike = [other for other in namesakes if other.settings == cell.settings]
+    if len(alike) < len(namesakes):
+        parts.append(f"{'settings' if parts else 'Settings'} of run {alike[0].run.id}")
+    return ", ".join(parts)
+
+
+def load_cells(
+    project: Project, some_runs: Sequence[Run], conditions: Collection[str] = ()
+) -> list[Cell]:
+    return all_cells([load(project, run) for run in some_runs], conditions)

@@ -3,14 +3,13 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from random import Random
 from typing import Any
 
 from puzzlebox.core.analysis import stats
 from puzzlebox.core.analysis.data import NO_SCORES, Cell, Scores
 from puzzlebox.core.analysis.wording import estimate_text
-from puzzlebox.core.design import ONLY_CONDITION
 from puzzlebox.core.figures import chart as c
 from puzzlebox.core.project.runs import Run
 from puzzlebox.models.errors import Report
@@ -20,6 +19,14 @@ MOST_INTERVALS = 15  # on one curve; more are drawn as a band
 MOST_PANELS = 36
 BARS_NOTE = "Means with 95% CIs; dots are sessions; the dashed line is chance."
 LINES_NOTE = "Means with 95% CIs; the dashed line is chance."
+
+
+CLAUSES: dict[str, set[type]] = {  # a note's words, and the marks without which they are left out
+    " with 95% CIs": {c.Intervals, c.Band},
+    "; lines are 95% CIs": {c.Intervals},
+    "; dots are sessions": {c.Points},
+    " with its 95% band, clustered by session": {c.Band},
+}
 
 
 def proportion_axis(label: str = "Proportion correct") -> c.Axis:
@@ -76,12 +83,9 @@ def keys_for(cells: Sequence[Cell], kind: type[c.Bars | c.Line]) -> dict[int, c.
 
 def by_condition(cells: Sequence[Cell]) -> dict[str, list[Cell]]:
     """Panel title -> the cells drawn in it."""
-    several = len({cell.run.experiment for cell in cells}) > 1
     panels = defaultdict(list)
     for cell in cells:
-        named = cell.condition != ONLY_CONDITION or len(cell.run.plan) > 1
-        parts = [cell.run.experiment] * several + [cell.condition] * named
-        panels[": ".join(parts)].append(cell)
+        panels[cell.title].append(cell)
     return dict(panels)
 
 
@@ -153,8 +157,14 @@ class Canvas:
         if estimate.interval:
             self.add(c.Intervals([x], [estimate.interval[0]], [estimate.interval[1]]))
         if 1 < len(scores) <= MOST_DOTS and self.unit == "session":
-            self.add(c.Points([x + dx for dx in jitter(len(scores), width * 0.33)], list(scores)))
+            self.dots(x, width * 0.33, scores)
         return estimate
+
+    def dots(self, x: float, spread: float, scores: Scores, look: c.Look | None = None) -> None:
+        """The sessions behind the value last noted. They join it in the source data."""
+        xs = [x + dx for dx in jitter(len(scores), spread)]
+        self.add(c.Points(xs, list(scores), look or c.Look()))
+        self.data[-1]["dots"] = tuple(round(float(score), 4) for score in scores)
 
     def curve(
         self, cell: Cell, points: Iterable[tuple[float, str, Scores, Mapping[str, Any]]],
@@ -212,12 +222,19 @@ class Canvas:
         self.panels.append(c.Panel(title, x, y, self._marks, self._targets))
         self._marks, self._targets = [], []
 
+    def share_y(self, axis: c.Axis) -> None:
+        """For a scale that is known only once every panel is."""
+        self.panels = [replace(panel, y=axis) for panel in self.panels]
+
     def chart(
         self, title: str, caption: str, marks: str, keys: Sequence[c.Key] | None = None,
         columns: int = 0,
     ) -> c.Chart:  # fmt: skip
         counts = sorted({row[f"n_{self.unit}s"] for row in self.data}) or [0]
         n = f"{counts[0]:,}" if len(counts) == 1 else f"{counts[0]:,}–{counts[-1]:,}"
+        drawn = {type(mark) for panel in self.panels for mark in panel.marks}
+        for words, kinds in CLAUSES.items():
+            marks = marks if drawn & kinds else marks.replace(words, "")
         note = f"{marks} n = {n} {self.unit}{'' if counts == [1] else 's'}."
         if self._exact and "CI" in marks:
             note += " Where every session scored 0 or 1, the CI is exact binomial."

@@ -22,9 +22,10 @@ def matches(cell: Cell, entry: Mapping[str, Any]) -> bool:
     design = cell.run.design
     if design.paradigm != entry["paradigm"] or not cell.run.can_go_on:
         return False
-    settings = next(c.settings for c in design.conditions() if c.name == cell.condition)
     is_control = any(control.name == cell.condition for control in design.controls)
-    return not is_control and all(getattr(settings, k) == v for k, v in entry["settings"].items())
+    return not is_control and all(
+        getattr(cell.settings, k) == v for k, v in entry["settings"].items()
+    )
 
 
 def overlay(canvas: Canvas, name: str, group: Sequence[Cell], first_x: int) -> None:

@@ -41,4 +41,6 @@ def attempt_text(row: Mapping[str, Any], task: Task) -> str:
         parts.append(f"{facts['cell_accuracy']:.0%} of cells right")
         if facts["copy_accuracy"] is not None:
             parts.append(f"copying the input gives {facts['copy_accuracy']:.0%}")
+    if row["stop_reason"] == "length" and row["status"] == "answered":
+        parts.append("the reply reached the length limit")
     return "  ·  ".join(parts + ["read by a person"] * (row["recoded_by"] == "person"))

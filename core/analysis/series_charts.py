@@ -15,7 +15,6 @@ from puzzlebox.core.analysis.plotting import (
     by_condition,
     category_axis,
     heat_axes,
-    jitter,
     proportion_axis,
     side_by_side,
     values_in,
@@ -62,7 +61,7 @@ def distance(cells: Sequence[Cell], published: bool = False) -> c.Chart:
 def distance_effect(cells: Sequence[Cell], published: bool = False) -> c.Chart:
     """Figure 2B of Rane et al."""
     canvas, distances = Canvas(cells, c.Line), range(2, largest(cells, "distance", 2) + 1)
-    alone = len(set(canvas.keys.values())) == 1
+    alone, farthest = len(set(canvas.keys.values())) == 1, 0.0
     for title, group in by_condition(cells).items():
         for cell, offset, _ in side_by_side(group):
             scores = cell.split("distance", ALL_PAIRS.where)
@@ -71,11 +70,11 @@ def distance_effect(cells: Sequence[Cell], published: bool = False) -> c.Chart:
             gains = {d: gain for d, gain in gains.items() if len(gain)}
             look = INFERRED if alone else canvas.keys[cell.run.id].look
             for d, gain in gains.items():
-                spread = [d + offset / 2 + dx for dx in jitter(min(len(gain), MOST_POINTS), 0.12)]
-                canvas.add(c.Points(spread, list(gain.iloc[:MOST_POINTS]), look))
                 estimate = stats.estimate(gain, proportions=False)
                 where = {**ALL_PAIRS.where, "distance": d}
                 canvas.note(cell, d + offset / 2, estimate.mean, f"Distance {d}", estimate, where)
+                canvas.dots(d + offset / 2, 0.12, gain.iloc[:MOST_POINTS], look)
+                farthest = max(farthest, gain.abs().max())
             if len(gains) > 1:
                 points, at = pd.concat(gains), np.linspace(min(gains), max(gains), 25)
                 x, sessions = (points.index.get_level_values(level) for level in (0, 1))
@@ -85,9 +84,14 @@ def distance_effect(cells: Sequence[Cell], published: bool = False) -> c.Chart:
                     canvas.add(c.Band(list(at), list(band[0]), list(band[1]), shade))
                 canvas.add(c.Line(list(at), list(line), c.Look(PINK) if alone else look))
         canvas.add(c.Rule(0))
-        ticks = [(n / 2, f"{n / 2:.1f}".replace("-", "−")) for n in range(-2, 3)]
-        gain_axis = c.Axis("Accuracy minus distance 1", (-1.05, 1.05), ticks)
-        canvas.finish_panel(title, category_axis("Symbolic distance", distances, 2), gain_axis)
+        canvas.finish_panel(
+            title, category_axis("Symbolic distance", distances, 2), proportion_axis()
+        )
+    reach = 0.5 if farthest <= 0.5 else 1
+    ticks = [(n * reach / 2, f"{n * reach / 2:.2f}".replace("-", "−")) for n in range(-2, 3)]
+    canvas.share_y(
+        c.Axis("Change in accuracy from distance 1", (-1.15 * reach, 1.15 * reach), ticks)
+    )
     caption = (
         "Probe accuracy at each distance minus the mean at distance 1. End items are more common at "
         "longer distances, so knowing them alone makes this line rise."

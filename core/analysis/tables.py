@@ -56,11 +56,17 @@ def measures(cells: Sequence[Cell], published: bool = False) -> c.Chart:
         titles = {measure.name: measure.title for measure in cell.kind.measures}
         for row in summary_rows(cell):
             interval = None if row["ci_low"] is None else (row["ci_low"], row["ci_high"])
-            rows.append({
-                "Subject": cell.subject, "Condition": cell.condition, "Trials": titles[row["measure"]],
-                **estimate_columns(stats.Estimate(row["mean"], row["n"], interval, row["sd"])),
-                "p": _p(row["p_holm"] or row["p"]), "Against chance": row["verdict"].capitalize(),
-            })  # fmt: skip
+            estimate = stats.Estimate(row["mean"], row["n"], interval, row["sd"])
+            rows.append(
+                {
+                    "Subject": cell.subject,
+                    "Condition": cell.title or cell.condition,
+                    "Trials": titles[row["measure"]],
+                    **estimate_columns(estimate),
+                    "p": _p(row["p_holm"] or row["p"]),
+                    "Against chance": row["verdict"].capitalize() if row["n"] > 1 else "No test",
+                }
+            )
     note = "n counts sessions. The first row of each is the main test; the others have Holm's correction."
     return c.Chart("Measures", [], caption="Accuracy on each kind of trial.", note=note, data=rows)
 
@@ -73,6 +79,11 @@ class Comparison:
     difference: stats.Estimate
     paired: bool
     test: stats.Test  # with Holm's correction
+
+    @property
+    def is_tested(self) -> bool:
+        """Sessions that never differ need no test."""
+        return self.difference.n > 1 and (self.test.p is not None or not self.difference.mean)
 
 
 def _comparable(one: Cell, other: Cell) -> bool:
@@ -118,12 +129,10 @@ def compare(cells: Sequence[Cell]) -> list[Comparison]:
 
 
 def _test_words(one: Comparison) -> str:
+    if not one.is_tested:
+        return "no test is possible"
     if one.test.p is None:
-        return (
-            "no test is possible"
-            if one.difference.mean or one.difference.n < 2
-            else "the same in every session"
-        )
+        return "the same in every session"
     text = test_text(one.test).replace(
         "sign-flip", "sign" if one.measure.unit == "task" else "sign-flip"
     )
@@ -135,7 +144,7 @@ def comparisons(cells: Sequence[Cell], published: bool = False) -> c.Chart:
         {
             "First": cell_name(one.first),
             "Second": cell_name(one.second),
-            "Difference": one.difference.mean,
+            "Difference": one.difference.mean if one.difference.n > 1 else None,
             "95% CI": estimate_columns(one.difference)["95% CI"],
             "n": one.difference.n,
             "Test": _test_words(one),
@@ -162,9 +171,12 @@ def comparison_sentences(cells: Sequence[Cell]) -> list[str]:
         for one in found
         if one.test.verdict != "inconclusive"
     ]
-    if rest := len(found) - len(sentences):
+    untested = sum(not one.is_tested for one in found)
+    if rest := len(found) - len(sentences) - untested:
         sentences.append(
-            f"There was no reliable difference in {rest:,} of {count_text(len(found), 'comparison')}, "
-            "which does not show that there is none."
+            f"{count_text(rest, 'comparison')} showed no reliable difference, which does not show "
+            "that there is none."
         )
+    if untested:
+        sentences.append(f"{count_text(untested, 'comparison')} could not be tested.")
     return sentences

@@ -41,6 +41,7 @@ def has_copies(cell: Cell) -> bool:
 MAIN, SLOPE, LEARNING = map(
     each, (wording.main_sentence, wording.slope_sentence, learning_charts.sentence)
 )
+SLOPES = each(wording.both_slopes_sentence)
 FITS = each(fit_charts.fit_sentence)
 VIEWS = {
     "accuracy": View("Accuracy", "By kind of trial", choice_charts.accuracy, MAIN),
@@ -54,8 +55,8 @@ VIEWS = {
         "Accuracy", "Control copies", arc_charts.controls, silent, suits=has_copies
     ),
     "arc-priors": View("Accuracy", "By prior", arc_charts.priors, silent),
-    "distance": View("Distance", "All pairs", series_charts.distance, SLOPE, True),
-    "distance-effect": View("Distance", "Distance effect", series_charts.distance_effect, SLOPE),
+    "distance": View("Distance", "All pairs", series_charts.distance, SLOPES, True),
+    "distance-effect": View("Distance", "Distance effect", series_charts.distance_effect, SLOPES),
     "inner-distance": View("Distance", "Inner pairs only", series_charts.inner_distance, SLOPE),
     "learning": View("Learning", "Curve", learning_charts.learning, LEARNING),
     "learning-by-pair": View("Learning", "By pair", learning_charts.learning_by_pair, LEARNING),

@@ -9,13 +9,13 @@ import pandas as pd
 from puzzlebox.core.analysis import stats
 from puzzlebox.core.analysis.data import Cell, Scores
 from puzzlebox.core.analysis.stats import Estimate, Test
-from puzzlebox.core.design import ONLY_CONDITION
 from puzzlebox.core.paradigms.base import Measure
-from puzzlebox.core.paradigms.series import INNER_PAIRS
+from puzzlebox.core.paradigms.series import ALL_PAIRS, INNER_PAIRS
 from puzzlebox.models.units import count_text
 
 CHANCE = 0.5
 LOW_SHARE = 0.5
+ONE_SIDED = 0.85
 VERDICTS = {
     "above": "above chance",
     "below": "below chance",
@@ -64,8 +64,7 @@ def test_text(test: Test) -> str:
 
 
 def cell_name(cell: Cell) -> str:
-    only = cell.condition == ONLY_CONDITION and len(cell.run.plan) == 1
-    return cell.subject if only else f"{cell.subject}, {cell.condition}"
+    return f"{cell.subject}, {cell.title}" if cell.title else cell.subject
 
 
 def estimate_columns(estimate: Estimate) -> dict[str, Any]:
@@ -122,15 +121,24 @@ def accuracy_sentence(cell: Cell) -> str:
     return " ".join(parts)
 
 
-def slope_sentence(cell: Cell) -> str:
-    table = pd.DataFrame(cell.split("distance", INNER_PAIRS.where)).dropna()
+def _slope(cell: Cell, pairs: Measure) -> str:
+    table = pd.DataFrame(cell.split("distance", pairs.where)).dropna()
     if table.shape[1] < 2 or table.empty:
-        return f"{cell_name(cell)}: a distance effect needs inner pairs at two or more distances."
-    slopes = pd.Series(
-        np.polyfit(table.columns.to_numpy(float), table.to_numpy().T, 1)[0].round(12)
-    )
+        return f"a distance effect needs {pairs.phrase} at two or more distances."
+    slopes = np.polyfit(table.columns.to_numpy(float), table.to_numpy().T, 1)[0].round(12)
     return against_zero(
-        f"{cell_name(cell)}: on inner pairs, the gain in accuracy for each step of distance", slopes
+        f"{pairs.when}, the gain in accuracy for each step of distance", pd.Series(slopes)
+    )
+
+
+def slope_sentence(cell: Cell) -> str:
+    return f"{cell_name(cell)}: {_slope(cell, INNER_PAIRS)}"
+
+
+def both_slopes_sentence(cell: Cell) -> str:
+    return (
+        f"{cell_name(cell)}: {_slope(cell, ALL_PAIRS)} Without the end items, "
+        f"{_slope(cell, INNER_PAIRS)}"
     )
 
 
@@ -173,6 +181,11 @@ def cautions(cell: Cell) -> list[str]:
                 f"{text}, and are left out. Counting them as wrong or as right puts accuracy over "
                 f"all trials between {decimal(low)} and {decimal(high)}."
             )
+    if cell.measure.unit == "task" and (at_limit := table["stop_reason"].eq("length").sum()):
+        found.append(
+            f"{at_limit:,} of {count_text(len(table), 'reply', 'replies')} reached the length limit, so a "
+            "grid read from one may not be its final answer."
+        )
     shares = table["option_share"].dropna()
     if len(shares) and shares.median() < LOW_SHARE:
         share = f"{shares.median():.0%}" if shares.median() >= 0.01 else "under 1%"
@@ -183,8 +196,17 @@ def cautions(cell: Cell) -> list[str]:
     return found
 
 
+def _side_warning(cell: Cell) -> list[str]:
+    first = cell.trials["chose_first"].dropna()
+    share = max(first.mean(), 1 - first.mean())
+    if len(first) < 20 or share < ONE_SIDED or not cell.sides_known or cell.chance != CHANCE:
+        return []
+    side = "first" if first.mean() > 0.5 else "second"
+    return [f"It chose the {side} option on {share:.0%} of trials: a side bias."]
+
+
 def main_sentence(cell: Cell) -> str:
-    return " ".join([accuracy_sentence(cell), *cautions(cell)])
+    return " ".join([accuracy_sentence(cell), *_side_warning(cell), *cautions(cell)])
 
 
 def replies_sentence(cell: Cell) -> str:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from puzzlebox.core.analysis.data import Cell
 from puzzlebox.core.project import trials
 from puzzlebox.core.project.file import Project
-from puzzlebox.core.project.recording import read_shown
+from puzzlebox.core.project.values import read_shown
 from puzzlebox.models.subject import Exchange, Request, Responding
 
 PLAIN = Responding()

@@ -8,7 +8,7 @@ from puzzlebox.core.analysis.wording import (
     cell_name,
     p_text,
 )
-from puzzlebox.core.audit.verdicts import MOST_SESSIONS, VERDICT_NAMES, audit
+from puzzlebox.core.audit.verdicts import FEWEST_SESSIONS, MOST_SESSIONS, VERDICT_NAMES, audit
 from puzzlebox.core.figures import chart as c
 
 RULED_OUT = (
@@ -23,10 +23,10 @@ def audit_table(cells: Sequence[Cell], published: bool = False) -> c.Chart:
             "Subject": cell_name(cell),
             "Shortcut": found.title,
             "Verdict": VERDICT_NAMES[found.verdict],
-            "Follows it": found.agreement,
-            "Wrong on": found.conflicts,
-            "Guesses on": found.guesses,
-            "Subject there": found.accuracy,
+            "Agreement": found.agreement,
+            "Its errors": found.conflicts,
+            "Its guesses": found.guesses,
+            "Subject on those": found.accuracy,
             "n": found.sessions,
             "Test": None if found.p is None else p_text(found.p),
         }
@@ -34,15 +34,18 @@ def audit_table(cells: Sequence[Cell], published: bool = False) -> c.Chart:
         for found in audit(cell)
     ]
     caption = (
-        "“Follows it” is agreement where the shortcut chooses. The verdict is from the trials "
-        f"that it is wrong on or guesses on, and the subject's accuracy there. {RULED_OUT}"
+        "Agreement is how often the subject chose as the shortcut does. The verdict is from the "
+        f"subject's accuracy on the trials where the shortcut errs or guesses. {RULED_OUT}"
     )
-    note = f"n counts sessions, up to the first {MOST_SESSIONS}; p has Holm's correction."
+    note = (
+        f"n counts sessions, up to the first {MOST_SESSIONS}. p is from a one-sided t test that "
+        "the subject beats the shortcut there, with Holm's correction."
+    )
     return c.Chart("Audit", [], caption=caption, note=note, data=rows)
 
 
 def named(cell: Cell, verdict: str) -> str:
-    return ", ".join(found.title.lower() for found in audit(cell) if found.verdict == verdict)
+    return "; ".join(found.title.lower() for found in audit(cell) if found.verdict == verdict)
 
 
 def claim(cell: Cell) -> str:
@@ -74,4 +77,6 @@ def claim(cell: Cell) -> str:
 def audit_sentence(cell: Cell) -> str:
     said, consistent = claim(cell), named(cell, "consistent")
     more = f" Its choices are consistent with: {consistent}." * (consistent not in said)
+    if len(cell.scores(cell.measure)) < FEWEST_SESSIONS:
+        more += f" Ruling a shortcut out takes at least {FEWEST_SESSIONS} sessions."
     return f"{cell_name(cell)}: {said}{more}"

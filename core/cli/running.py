@@ -17,7 +17,7 @@ from puzzlebox.core.design import Design
 from puzzlebox.core.project import claims, experiments, runs, subjects, trials
 from puzzlebox.core.project.editing import Editor
 from puzzlebox.core.project.file import Project
-from puzzlebox.core.running.runner import Stable, run_queue
+from puzzlebox.core.running.runner import Loader, run_queue
 from puzzlebox.core.templates import template, templates
 from puzzlebox.models import addresses, catalogue, library
 from puzzlebox.models.errors import Progress, PuzzleboxError
@@ -142,8 +142,8 @@ def carry_out(project: Project, run_ids: Sequence[int]) -> None:
     """In the foreground, one after another. A run that fails does not hold up the rest."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # as Slurm sends at the time limit
     try:
-        with closing(Stable()) as stable:
-            outcomes = [_say_outcome(project, _carry_out_one(project, n, stable)) for n in run_ids]
+        with closing(Loader()) as loader:
+            outcomes = [_say_outcome(project, _carry_out_one(project, n, loader)) for n in run_ids]
     except KeyboardInterrupt:
         for run in runs.waiting(project):
             if run.id in run_ids:
@@ -164,7 +164,7 @@ def _say_outcome(project: Project, run: runs.Run) -> str | None:
     return f"Run {run.id} ({run.label}): {run.message or f'it was {run.state}.'}"
 
 
-def _carry_out_one(project: Project, run_id: int, stable: Stable) -> runs.Run:
+def _carry_out_one(project: Project, run_id: int, loader: Loader) -> runs.Run:
     run = runs.get(project, run_id)
     runs.resume(project, run.id)
     with progress_bar() as report:
@@ -179,7 +179,7 @@ def _carry_out_one(project: Project, run_id: int, stable: Stable) -> runs.Run:
             done = next(numbers)
             report(Progress(f"{run.label}: trial {done:,} of {total:,}", min(done, total), total))
 
-        run_queue(project, run.id, on_trial, stable)
+        run_queue(project, run.id, on_trial, loader)
     return runs.get(project, run.id)
 
 

@@ -9,6 +9,7 @@ from puzzlebox.core.design import Design
 from puzzlebox.core.project import codings, runs, session_log, trials
 from puzzlebox.core.project.file import Project, Row
 from puzzlebox.core.project.runs import Run
+from puzzlebox.models.simulated import STRATEGIES
 from puzzlebox.models.specs import EndpointSpec, LocalSpec
 from puzzlebox.models.units import count_text
 
@@ -62,7 +63,7 @@ def _subject(run: Run, launches: Sequence[Row]) -> tuple[str, str]:
         )
         return (
             "The subject was simulated, and is no language model: the strategy "
-            f"“{who.get('model')}” ({settings}).",
+            f"“{who.get('model')}” ({settings}). {STRATEGIES[who['model']].about}",
             f"It was run{when}, with {version}.",
         )
     if run.by_person:
@@ -96,14 +97,16 @@ def _reading(project: Project, run: Run, cells: Sequence[Cell]) -> str:
     unanswered = sum(int(cell.trials["status"].ne("answered").sum()) for cell in cells)
     chose = run.by_person or run.simulated or run.design.responding.responses != "free"
     was_read = not chose and (run.can_go_on or cells[0].measure.unit == "task")  # not animals
+    rated = sum(int(cell.trials["rating"].notna().sum()) for cell in cells)
     kinds = "unreadable, cut off, refused or too long"
     sentences = {
         "Replies were kept, and read by fixed rules that do not see the correct answer.": was_read,
         f"A person coded {count_text(coded.get('person', 0), 'reply', 'replies')}.": "person"
         in coded,
-        "No reply was coded by a person.": was_read and "person" not in coded,
+        "No reading was changed by a person.": was_read and "person" not in coded,
         f"A later version's reader changed {coded.get('reader', 0):,}.": "reader" in coded,
         f"There was no answer on {count_text(unanswered, 'trial')} ({kinds}).": unanswered,
+        f"A person rated the reasoning of {count_text(rated, 'reply', 'replies')}.": rated,
         "Every trial was answered.": not unanswered,
     }
     return " ".join(sentence for sentence, applies in sentences.items() if applies)

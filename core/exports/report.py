@@ -1,7 +1,7 @@
 """The report for Word: Methods, prompts, results, the five principles and the checklist."""
 
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, takewhile
 from operator import itemgetter
 from pathlib import Path
 
@@ -27,7 +27,8 @@ STATISTICS = {  # by the unit of analysis
     "sessions differed). Comparisons were exact sign tests with Holm's correction.",
 }
 SHOWN_TURNS = 6
-FIGURES = ("accuracy", "distance", "factors", "arc-solved", "arc-failures")
+FIGURES = ("accuracy", "distance", "learning", "factors", "arc-solved", "arc-failures")
+DESCRIBED = ("distance", "learning")  # the others' sentences open the section
 
 
 def _prompts(paper: Paper, project: Project, cell: Cell) -> None:
@@ -43,6 +44,39 @@ def _prompts(paper: Paper, project: Project, cell: Cell) -> None:
             )
 
 
+def _same_design(run: Run, groups: Sequence[Sequence[Cell]]) -> int | None:
+    """The first run before this one in the report that gave the very same trials."""
+    earlier = takewhile(lambda other: other != run, (group[0].run for group in groups))
+    same = (other.id for other in earlier if other.fingerprint == run.fingerprint)
+    return next(same, None) if run.can_go_on else None
+
+
+def _results(paper: Paper, cells: Sequence[Cell], report: Report) -> None:
+    paper.heading("Results", 1)
+    for sentence in [*map(main_sentence, cells), *tables.comparison_sentences(cells)]:
+        paper.say(sentence)
+    rated = any(cell.trials["rating"].notna().any() for cell in cells)
+    for name in (*FIGURES, "measures", "arc-table", *["arc-reasoning"] * rated):
+        report(Progress("Drawing the figures"))
+        if suitable := views.cells_for(name, cells):
+            paper.chart(views.draw(name, cells))
+            for sentence in views.VIEWS[name].describe(suitable) if name in DESCRIBED else ():
+                paper.say(sentence)
+
+
+def _appendix(paper: Paper, project: Project, group: Sequence[Cell], same_as: int | None) -> None:
+    run = group[0].run
+    for part, facts in groupby(run_record(project, run), itemgetter(0)):
+        if not (same_as and part.startswith("Condition")):
+            paper.heading(part, 3)
+            paper.table(["Setting", "Value"], (fact[1:] for fact in facts))
+    paper.heading("Prompts", 3)
+    if same_as:
+        paper.say(f"The conditions and prompts were those of run {same_as}.")
+    for cell in () if same_as else group:
+        _prompts(paper, project, cell)
+
+
 def write_report(
     project: Project, chosen: Sequence[Run], path: Path, report: Report = no_report
 ) -> None:
@@ -51,52 +85,51 @@ def write_report(
     if not (cells := loading.load_cells(project, chosen)):
         raise PuzzleboxError("There are no trials to report. Run an experiment first.")
     paper, groups = Paper(), principles.by_run(cells)
-    names = [
-        f"Run {group[0].run.id}: {group[0].run.label}, {group[0].run.experiment}"
+    parts = [
+        (
+            f"Run {run.id}: {run.label}, {run.experiment}",
+            group,
+            methods.facts_of(project, run, group),
+            _same_design(run, groups),
+        )
         for group in groups
+        for run in [group[0].run]
     ]
-    facts = [methods.facts_of(project, group[0].run, group) for group in groups]
     paper.heading(project.path.stem, 0)
     paper.say(
         "A draft, written from the record of what was run. Check it, and put it in your own words."
     )
+
     paper.heading("Methods", 1)
-    for name, known in zip(names, facts, strict=True):
+    for name, _, known, same_as in parts:
         paper.heading(name, 2)
         paper.say(known.subject, known.access)
-        paper.say(known.design, known.procedure, known.memory)
+        paper.say(
+            known.design,
+            f"The procedure was that of run {same_as}."
+            if same_as
+            else f"{known.procedure} {known.memory}".strip(),
+        )
         paper.say(known.responses, known.reading, known.exclusions)
     paper.heading("Statistics", 2)
     paper.say(*dict.fromkeys(STATISTICS[cell.measure.unit] for cell in cells))
-    paper.heading("Results", 1)
-    for sentence in [*map(main_sentence, cells), *tables.comparison_sentences(cells)]:
-        paper.say(sentence)
-    for view in (*FIGURES, "measures", "arc-table"):
-        report(Progress("Drawing the figures"))
-        if views.cells_for(view, cells):
-            paper.chart(views.draw(view, cells))
+
+    _results(paper, cells, report)
+
     paper.heading("The five principles", 1)
     paper.say(summary.RULED_OUT)
-    for name, group in zip(names, groups, strict=True):
+    for name, group, *_ in parts:
         report(Progress("Playing the shortcuts"))
         paper.heading(name, 2)
-        paper.table(
-            ["Principle", "Finding"],
-            ((k, "\n".join(v)) for k, v in principles.findings(group).items()),
-        )
-    for name, group, known in zip(names, groups, facts, strict=True):
+        findings = principles.findings(group).items()
+        paper.table(["Principle", "Finding"], ((k, "\n".join(v)) for k, v in findings))
+
+    for name, group, known, same_as in parts:
         report(Progress("Writing the appendices"))
         paper.heading(f"Appendix. {name}", 1, new_page=True)
-        if group[0].run.can_go_on:
-            for part, facts_in_it in groupby(run_record(project, group[0].run), itemgetter(0)):
-                paper.heading(part, 3)
-                paper.table(["Setting", "Value"], (fact[1:] for fact in facts_in_it))
-            paper.heading("Prompts", 3)
-            for cell in group:
-                _prompts(paper, project, cell)
+        if was_run_here := group[0].run.can_go_on:
+            _appendix(paper, project, group, same_as)
         paper.heading("GUIDE-LLM checklist", 3)
-        paper.table(
-            ["Item", "Topic", "In this run"], methods.checklist(known, group[0].run.can_go_on)
-        )
+        paper.table(["Item", "Topic", "In this run"], methods.checklist(known, was_run_here))
     with replacing(path) as draft:
         paper.document.save(str(draft))

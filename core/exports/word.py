@@ -40,7 +40,7 @@ def _widths(rows: Sequence[Sequence[str]]) -> list[float]:
     words = [
         max((len(w) for text in column for w in text.split()), default=1) for column in columns
     ]
-    least = [4.5 + 1.5 * min(longest, 20) for longest in words]
+    least = [5.5 + 1.6 * min(longest, 20) for longest in words]
     wanted = [
         min(max(map(len, c)), 100) - min(w, 20) + 1 for c, w in zip(columns, words, strict=True)
     ]

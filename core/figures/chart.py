@@ -167,12 +167,14 @@ class Chart:
         return not same_below, not same_left
 
 
-def heat_colour(value: float | None) -> str:
-    """Orange below a half, white at it and blue above; grey where there are no data."""
+def heat_colour(value: float | None, paper: str = "#FFFFFF") -> str:
+    """Orange below a half, the paper's colour at it and blue above; grey where there are no data."""
     if value is None:
-        return "#DDDDDD"
-    end, strength = (0, 114, 178) if value >= 0.5 else (230, 159, 0), abs(value - 0.5) * 2
-    return "#" + "".join(f"{round(255 + (part - 255) * strength):02X}" for part in end)
+        end, strength = (128, 128, 128), 0.27
+    else:
+        end, strength = (0, 114, 178) if value >= 0.5 else (230, 159, 0), abs(value - 0.5) * 2
+    parts = zip(bytes.fromhex(paper[1:]), end, strict=True)
+    return "#" + "".join(f"{round(start + (part - start) * strength):02X}" for start, part in parts)
 
 
 def subject_colour(index: int) -> str:

@@ -45,11 +45,10 @@ def task_chart(task: Task) -> c.Chart:
 def draw_part(project: Project, part: Part, report: Report = no_report) -> c.Chart:
     if part.view:
         existing = [run for run in runs.all_runs(project) if run.id in part.runs]
-        cells = loading.load_cells(project, existing)
-        wanted = [
-            cell for cell in cells if not part.conditions or cell.condition in part.conditions
-        ]
-        return views.draw(part.view, wanted, part.published, report)
+        cells = loading.load_cells(project, existing, part.conditions)
+        chart = views.draw(part.view, cells, part.published, report)
+        names = dict.fromkeys(cell.run.experiment for cell in views.cells_for(part.view, cells))
+        return replace(chart, caption=f"{'; '.join(names)}. {chart.caption}")
     for entry in stimuli.task_entries(project, part.task_set):
         if entry.name == part.task:
             return task_chart(stimuli.load_task(project, entry))

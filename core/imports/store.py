@@ -7,9 +7,10 @@ from pathlib import Path
 from puzzlebox.core.design import FrozenDesign
 from puzzlebox.core.figures.chart import SUBJECT_COLOURS
 from puzzlebox.core.project import recording, runs
-from puzzlebox.core.project.file import Project, now, to_json
+from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.recording import Entry
 from puzzlebox.core.project.subjects import SubjectEntry
+from puzzlebox.core.project.values import now, to_json
 from puzzlebox.core.running.rehearsal import Plan, Planned
 from puzzlebox.core.running.session import Record
 from puzzlebox.models.specs import ImportedSpec

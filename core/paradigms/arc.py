@@ -216,7 +216,8 @@ def procedure(settings: Arc) -> str:
     prompting = (
         "Prompting was zero-shot."
         if settings.prompting == "zero-shot"
-        else f"Each came after worked examples ({worked}), which were not tested."
+        else f"Each came after worked examples ({worked}), which were not tested, and the "
+        "subject was asked to reason step by step."
     )
     tests = "its first test pair" if settings.tests == "first" else "each of its test pairs"
     attempts = "up to " * settings.stop_when_solved + count_text(settings.attempts, "attempt")

@@ -81,6 +81,7 @@ class Measure:
     title: str
     where: Mapping[str, str | int]
     unit: Literal["session", "task"] = "session"
+    definition: str = ""  # for captions, where the title does not say enough
 
     def counts(self, trial: Trial) -> bool:
         return all(

@@ -18,8 +18,18 @@ ALL_PAIRS = Measure("all_pairs", "All pairs", {"phase": "probe"})
 TRAINED_PAIRS = Measure(
     "trained_pairs", "Trained pairs", {"phase": "probe", "pair_type": "trained"}
 )
-END_PAIRS = Measure("end_pairs", "End pairs", {"phase": "probe", "pair_type": "end"})
-INNER_PAIRS = Measure("inner_pairs", "Inner pairs", {"phase": "probe", "pair_type": "inner"})
+END_PAIRS = Measure(
+    "end_pairs",
+    "End pairs",
+    {"phase": "probe", "pair_type": "end"},
+    definition="End pairs are new pairs with the top or bottom item.",
+)
+INNER_PAIRS = Measure(
+    "inner_pairs",
+    "Inner pairs",
+    {"phase": "probe", "pair_type": "inner"},
+    definition="Inner pairs are new pairs of items that have each both won and lost.",
+)
 
 
 def adjacent_pairs(length: int) -> list[Ranks]:

@@ -9,7 +9,7 @@ from datetime import UTC, datetime, timedelta
 
 import psutil
 
-from puzzlebox.core.project.file import Project, Row, now, to_json
+from puzzlebox.core.project.file import Project, Row
 from puzzlebox.core.project.runs import (
     INTERRUPTED,
     RUNNING,
@@ -20,6 +20,7 @@ from puzzlebox.core.project.runs import (
     get,
     waiting,
 )
+from puzzlebox.core.project.values import now, to_json
 from puzzlebox.models.specs import places_overlap
 
 SILENCE = timedelta(seconds=90)  # after this, a claim made on another computer is taken as dead

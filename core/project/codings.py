@@ -5,9 +5,9 @@ from importlib import metadata
 from puzzlebox.core.paradigms.arc import trial_for
 from puzzlebox.core.paradigms.base import Answer, Outcome, Trial
 from puzzlebox.core.project import runs, trials
-from puzzlebox.core.project.file import Project, now, user_name
-from puzzlebox.core.project.recording import answer_text
+from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.runs import Run
+from puzzlebox.core.project.values import answer_text, now, user_name
 from puzzlebox.core.running.session import read_response
 from puzzlebox.models.errors import Progress, Report, no_report
 from puzzlebox.models.subject import Response

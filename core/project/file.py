@@ -4,14 +4,9 @@ The file keeps SQLite's rollback journal and not WAL: people copy and mail it, a
 without its -wal file would silently lose trials.
 """
 
-import getpass
-import json
 import sqlite3
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from datetime import UTC, datetime
-from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -19,6 +14,7 @@ from sqlite_utils import Database
 
 from puzzlebox.core.files import replacing
 from puzzlebox.core.project.migrations import APPLICATION_ID, migrations
+from puzzlebox.core.project.values import storable
 from puzzlebox.models.errors import PuzzleboxError
 
 SUFFIX = ".puzzlebox"
@@ -40,34 +36,6 @@ EXPLANATIONS = {
 
 class ProjectError(PuzzleboxError):
     """The file cannot be used just now. Whatever was committed to it is still there."""
-
-
-def now() -> str:
-    return _stamp(time.time_ns() // 1_000_000)
-
-
-@lru_cache(maxsize=1)  # a simulated subject finishes several trials in a millisecond
-def _stamp(milliseconds: int) -> str:
-    return datetime.fromtimestamp(milliseconds / 1000, UTC).isoformat(timespec="milliseconds")
-
-
-@cache
-def user_name() -> str:
-    """Who is logged in, as the default experimenter and coder."""
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):
-        return ""
-
-
-to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
-
-
-def storable(value: Any) -> Any:
-    """Models and clipboards can produce lone surrogates, which SQLite refuses."""
-    if isinstance(value, str) and not value.isascii():
-        return value.encode(errors="replace").decode()
-    return value
 
 
 class Project:

@@ -17,7 +17,8 @@ PIECE = 20_000
 BILLION = 10**9
 # Most trials differ only in their place, so the rest is one text, which is then parsed only once.
 KIND = (
-    "printf('%s|%s|%s|%s|%s|%s|%s', phase, status, correct, choice = json_extract(options, '$[0]'), "
+    "printf('%s|%s|%s|%s|%s|%s|%s|%s', phase, stop_reason, status, correct, choice = "
+    "json_extract(options, '$[0]'), "
     "{recoding}, factors)"
 )
 AS_RECORDED, AS_RECODED = (KIND.format(recoding=r) for r in ("null, null", "rating, recoded_by"))
@@ -56,10 +57,11 @@ def pieces(project: Project, run_id: int, after: int) -> Iterator[Piece]:
 
 def read_kind(kind: str) -> dict[str, Any]:
     """A trial's factors and its outcome as now coded."""
-    phase, status, correct, chose_first, rating, recoded_by, factors = kind.split("|", 6)
+    phase, stop, status, correct, chose_first, rating, recoded_by, factors = kind.split("|", 7)
     return {
         **parse_factors(factors),
         "phase": phase,
+        "stop_reason": stop,
         "status": status,
         "correct": float(correct or "nan"),
         "chose_first": float(chose_first or "nan"),

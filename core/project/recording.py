@@ -4,16 +4,22 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from functools import lru_cache
 from typing import Any
 
-from puzzlebox.core.arc.grid import as_grid
-from puzzlebox.core.paradigms.base import Answer, Outcome
+from puzzlebox.core.paradigms.base import Outcome
 from puzzlebox.core.project.claims import Claim
-from puzzlebox.core.project.file import Project, Row, now, to_json, user_name
+from puzzlebox.core.project.file import Project, Row
+from puzzlebox.core.project.values import (
+    answer_text,
+    now,
+    read_answer,
+    shown_text,
+    to_json,
+    user_name,
+)
 from puzzlebox.core.running.session import Record, Session, Stored
 from puzzlebox.models.errors import PuzzleboxError
-from puzzlebox.models.subject import Shown, split_reasoning
+from puzzlebox.models.subject import split_reasoning
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,15 +38,6 @@ class Entry:
         return cls(
             session.condition, session.number, session.instructions, record, session.ended, now()
         )
-
-
-def answer_text(answer: Answer | None) -> str | None:
-    """An option is stored as it is written, and a grid as JSON."""
-    return answer if answer is None or isinstance(answer, str) else to_json(answer)
-
-
-def read_answer(text: str | None, is_grid: bool) -> Answer | None:
-    return as_grid(json.loads(text)) if text and is_grid else text
 
 
 def requested_state(project: Project, claim: Claim) -> str | None:
@@ -131,7 +128,7 @@ def _columns(record: Record) -> Row:
         "factors": to_json(trial.factors),
         "prompt": trial.prompt,
         "options": to_json(trial.options),
-        "shown": _shown_text(trial.shown) if trial.options else "{}",
+        "shown": shown_text(trial.shown) if trial.options else "{}",
         "expected": answer_text(trial.expected),
         "seed": record.seed,
         "reply": response.text,
@@ -151,19 +148,6 @@ def _columns(record: Record) -> Row:
         "seconds": response.seconds,
         "details": to_json(response.details) if response.details else "{}",
     }
-
-
-@lru_cache(maxsize=256)
-def _shown_text(shown: Shown) -> str:
-    return to_json({name: value for name in shown.__slots__ if (value := getattr(shown, name))})
-
-
-@lru_cache(maxsize=4096)
-def read_shown(text: str) -> Shown:
-    def frozen(value: Any) -> Any:
-        return tuple(map(frozen, value)) if isinstance(value, list) else value
-
-    return Shown(**{name: frozen(value) for name, value in json.loads(text).items()})
 
 
 def record_subject(

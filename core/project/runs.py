@@ -8,8 +8,9 @@ from itertools import pairwise
 from typing import Any
 
 from puzzlebox.core.design import Design, FrozenDesign
-from puzzlebox.core.project.file import Project, Row, now, to_json
+from puzzlebox.core.project.file import Project, Row
 from puzzlebox.core.project.subjects import SubjectEntry
+from puzzlebox.core.project.values import now, to_json
 from puzzlebox.core.running.rehearsal import Plan, Planned
 from puzzlebox.core.stimuli.sets import Stimuli
 from puzzlebox.models.errors import PuzzleboxError

@@ -9,7 +9,8 @@ from puzzlebox.core.arc.task import Task
 from puzzlebox.core.design import Design, FrozenDesign
 from puzzlebox.core.project import experiments
 from puzzlebox.core.project.editing import Editor, checked_name, free_name, names_in
-from puzzlebox.core.project.file import Project, Row, to_json
+from puzzlebox.core.project.file import Project, Row
+from puzzlebox.core.project.values import to_json
 from puzzlebox.core.stimuli.sets import (
     LONGEST_ITEM,
     MOST_ITEMS,

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from puzzlebox.core.project.file import Project, Row
-from puzzlebox.core.project.recording import read_answer
+from puzzlebox.core.project.values import read_answer
 
 CHUNK = 5000
 FLAGS = ("simulated", "pilot", "excluded", "correct", "in_history")

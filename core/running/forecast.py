@@ -58,6 +58,8 @@ def forecast(
     if cost := sum(spec.cost(sent, received) for spec in specs if isinstance(spec, EndpointSpec)):
         facts.append(f"costs about {cost:,.2f} at your prices, with the briefest replies")
     warnings, obstacles, fitting = design_warnings(frozen, plan), [], []
+    if not plan.longest.options and any(spec.kind == "simulated" for spec in specs):
+        warnings.append("Simulated subjects have no rule for grids, so they will only guess.")
     for subject in subjects:
         if isinstance(subject.spec, LocalSpec) and library.is_ready(subject.spec):
             try:

@@ -11,6 +11,7 @@ from puzzlebox.core.project.claims import Claim
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.recording import Entry
 from puzzlebox.models.errors import CancelledError, Progress
+from puzzlebox.models.units import duration_text
 
 TICK = 0.2  # a commit costs about 20 ms, so trials are saved together, this often
 HEARTBEAT = 5.0
@@ -26,7 +27,7 @@ class Recorder:
         self.requested_state: str | None = None
         self._path, self._claim = path, claim
         self._entries: deque[Entry] = deque()
-        self._message = ""
+        self._message, self._news_at = "", time.monotonic()
         self._error: BaseException | None = None
         self._closing = False
         self._wake = threading.Event()
@@ -34,7 +35,7 @@ class Recorder:
 
     def add(self, entry: Entry) -> None:
         self._entries.append(entry)
-        self._message = ""
+        self._message, self._news_at = "", time.monotonic()
         while len(self._entries) >= BACKLOG and self._thread.is_alive():
             self._wake.set()
             time.sleep(0.005)
@@ -44,7 +45,13 @@ class Recorder:
         if self.stop.is_set():
             raise CancelledError
         share = f" ({progress.done / progress.total:.0%})" if progress.total else ""
-        self._message = progress.text + share
+        self._message, self._news_at = progress.text + share, time.monotonic()
+
+    def _status(self) -> str:
+        """A long wait is counted out, so that a slow model is not taken for a hung one."""
+        waited = (time.monotonic() - self._news_at) // HEARTBEAT * HEARTBEAT
+        what = self._message or "Waiting for the next response"
+        return f"{what}, {duration_text(waited)} so far" if waited > HEARTBEAT else self._message
 
     def _keep_saving(self) -> None:
         try:
@@ -53,7 +60,7 @@ class Recorder:
                 while not last_round:
                     self._wake.wait(TICK)
                     self._wake.clear()
-                    last_round, message = self._closing, self._message
+                    last_round, message = self._closing, self._status()
                     entries = [self._entries.popleft() for _ in range(len(self._entries))]
                     beat_due = time.monotonic() - saved_at > HEARTBEAT or last_round
                     if entries or beat_due or message != saved_message:

@@ -72,14 +72,23 @@ class Plan:
         return sessions * sum(planned.trials for planned in self.conditions.values())
 
 
+def _plays(frozen: FrozenDesign, condition: str) -> list[list[tuple[Request, Record]]]:
+    try:
+        return [
+            list(rehearse(frozen, condition, number, script))
+            for number, script in enumerate((always_wrong, improving, always_right), 1)
+        ]
+    except PuzzleboxError as error:
+        if condition == next(iter(frozen.conditions)):
+            raise
+        raise PuzzleboxError(f"In the condition “{condition}”: {error}") from None
+
+
 def make_plan(frozen: FrozenDesign) -> Plan:
     """Raises PuzzleboxError if the design cannot be carried out."""
     digest, conditions, requests, repeats = hashlib.sha256(), {}, [], False
     for name in frozen.conditions:
-        plays = [
-            list(rehearse(frozen, name, number, script))
-            for number, script in enumerate((always_wrong, improving, always_right), 1)
-        ]
+        plays = _plays(frozen, name)
         for play in plays:
             for request, record in play:
                 digest.update(_describe(request, record))

@@ -34,7 +34,7 @@ def versions() -> dict[str, str]:
     return found
 
 
-class Stable:
+class Loader:
     """Keeps a model loaded for as long as the next run wants the same one in the same place."""
 
     def __init__(self) -> None:
@@ -63,20 +63,20 @@ def run_queue(
     project: Project,
     only: int | None = None,
     on_trial: OnTrial = lambda: None,
-    shared: Stable | None = None,
+    shared: Loader | None = None,
 ) -> None:
     """Carry out waiting runs until none can start, or `only` the one."""
-    with nullcontext(shared) if shared else closing(Stable()) as stable:
+    with nullcontext(shared) if shared else closing(Loader()) as loader:
         while claim := claims.claim_next(project, versions(), only):
             state, message = runs.INTERRUPTED, claims.DIED
             try:
-                state, message = _carry_out(project, claim, stable, on_trial), ""
+                state, message = _carry_out(project, claim, loader, on_trial), ""
             except PuzzleboxError as error:
                 state, message = (
                     runs.PAUSED if isinstance(error, PauseError) else runs.FAILED,
                     str(error),
                 )
-                stable.close()
+                loader.close()
             except KeyboardInterrupt:
                 state, message = runs.PAUSED, ""
                 raise
@@ -89,7 +89,7 @@ def run_queue(
                     ) from None
 
 
-def _carry_out(project: Project, claim: Claim, stable: Stable, on_trial: OnTrial) -> str:
+def _carry_out(project: Project, claim: Claim, loader: Loader, on_trial: OnTrial) -> str:
     """Returns the state in which the run is left."""
     run = claim.run
     with Recorder(project.path, claim) as recorder:
@@ -99,7 +99,7 @@ def _carry_out(project: Project, claim: Claim, stable: Stable, on_trial: OnTrial
         if plan.fingerprint != run.fingerprint:
             raise ChangedProcedureError
         try:
-            subject = stable.subject_for(claim, recorder.report)
+            subject = loader.subject_for(claim, recorder.report)
             subject.check(plan.longest, frozen.design.kind.must_fit, recorder.stop)
             _check_identity(run, subject)
             recording.record_subject(project, claim, subject.identity(), subject.conditions())

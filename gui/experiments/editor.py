@@ -15,7 +15,7 @@ from puzzlebox.core.project.experiments import Experiment
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.subjects import SubjectEntry
 from puzzlebox.core.running.forecast import Forecast, forecast
-from puzzlebox.gui.background import Latest, on_refusal, with_progress
+from puzzlebox.gui.background import Latest, on_refusal
 from puzzlebox.gui.dialogs import guarded
 from puzzlebox.gui.experiments.controls import Conditions
 from puzzlebox.gui.experiments.preview import PreviewPane
@@ -35,6 +35,7 @@ from puzzlebox.gui.models.entries import get_ready, subject_entries
 from puzzlebox.gui.sidebar import Sidebar
 from puzzlebox.gui.study import Study
 from puzzlebox.gui.theme import SPACE
+from puzzlebox.gui.waiting import with_progress
 from puzzlebox.gui.widgets import Action, Name, Notice, button, label, more_button
 from puzzlebox.models.errors import PuzzleboxError, Report
 from puzzlebox.models.subject import Responding

@@ -7,13 +7,13 @@ from typing import TypeVar
 from PySide6.QtWidgets import QWidget
 
 from puzzlebox.gui import dialogs
-from puzzlebox.gui.background import with_progress
 from puzzlebox.gui.dialogs import guarded
 from puzzlebox.gui.layouts import STRETCH, column, holder, row, scrolled, tabbed
 from puzzlebox.gui.models.machine import Machine, ask_for_token
 from puzzlebox.gui.models.quantization_dialog import QuantizationDialog
 from puzzlebox.gui.tables import TextTable
 from puzzlebox.gui.theme import SPACE
+from puzzlebox.gui.waiting import with_progress
 from puzzlebox.gui.widgets import Action, Tile, button, label, search_box, tile_grid
 from puzzlebox.models import catalogue, hub, library
 from puzzlebox.models.catalogue import Offer

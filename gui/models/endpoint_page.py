@@ -3,12 +3,13 @@
 from PySide6.QtWidgets import QLineEdit
 
 from puzzlebox.core.project.subjects import SubjectEntry
-from puzzlebox.gui.background import Latest, with_progress
+from puzzlebox.gui.background import Latest
 from puzzlebox.gui.dialogs import guarded
 from puzzlebox.gui.layouts import card, row
 from puzzlebox.gui.models.subject_page import SubjectPage
 from puzzlebox.gui.models.test_chat import TestChat
 from puzzlebox.gui.study import Study
+from puzzlebox.gui.waiting import with_progress
 from puzzlebox.gui.widgets import button, label, named
 from puzzlebox.models import addresses, keys
 from puzzlebox.models.specs import EndpointSpec

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QWidget
 from puzzlebox.core.figures.chart import subject_colour
 from puzzlebox.core.project.subjects import SubjectEntry
 from puzzlebox.gui import dialogs
-from puzzlebox.gui.background import with_progress
 from puzzlebox.gui.sidebar import Entry, section
+from puzzlebox.gui.waiting import with_progress
 from puzzlebox.models import addresses, catalogue, library
 from puzzlebox.models.errors import CancelledError
 from puzzlebox.models.simulated import STRATEGIES

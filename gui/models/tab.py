@@ -7,7 +7,6 @@ from pathlib import Path
 from puzzlebox.core.project import subjects
 from puzzlebox.core.project.subjects import SubjectEntry
 from puzzlebox.gui import dialogs
-from puzzlebox.gui.background import with_progress
 from puzzlebox.gui.models.add_page import AddPage
 from puzzlebox.gui.models.endpoint_page import EndpointPage
 from puzzlebox.gui.models.entries import subject_entries
@@ -17,6 +16,7 @@ from puzzlebox.gui.models.subject_page import PersonPage, SimulatedPage, Subject
 from puzzlebox.gui.sidebar import Entry
 from puzzlebox.gui.study import Study
 from puzzlebox.gui.tab import Tab
+from puzzlebox.gui.waiting import with_progress
 from puzzlebox.models.local.header import SHARD, read_header
 from puzzlebox.models.specs import LocalSpec, SubjectSpec
 

@@ -8,10 +8,11 @@ from puzzlebox.core.imports import choices
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.records import Records
 from puzzlebox.core.running.session import Record
-from puzzlebox.gui.background import Latest, on_refusal, with_progress
+from puzzlebox.gui.background import Latest, on_refusal
 from puzzlebox.gui.layouts import row
 from puzzlebox.gui.study import Study
 from puzzlebox.gui.tables import TextTable
+from puzzlebox.gui.waiting import with_progress
 from puzzlebox.gui.widgets import Choice, Dialog, Notice, button, captioned, label, named
 from puzzlebox.models.errors import Progress, Report
 

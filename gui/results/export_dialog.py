@@ -19,11 +19,13 @@ from puzzlebox.core.figures.style import FORMATS, FigureStyle
 from puzzlebox.core.project import figures
 from puzzlebox.core.project.file import Project
 from puzzlebox.gui import dialogs, theme
-from puzzlebox.gui.background import Latest, on_refusal, with_progress
+from puzzlebox.gui.background import Latest, on_refusal
 from puzzlebox.gui.forms.form import Form
 from puzzlebox.gui.layouts import STRETCH, column, holder, row, scrolled, tabbed
-from puzzlebox.gui.results.figure_parts import PartsPage, WordingPage
+from puzzlebox.gui.results.figure_parts import PartsPage
+from puzzlebox.gui.results.wording_page import WordingPage
 from puzzlebox.gui.study import Study
+from puzzlebox.gui.waiting import with_progress
 from puzzlebox.gui.widgets import Dialog, Name, Notice, button, label, named
 from puzzlebox.models.errors import Report
 

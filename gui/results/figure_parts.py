@@ -1,14 +1,15 @@
-"""The pages of the export dialog that say what a figure is made of, and how it is worded."""
+"""The page of the export dialog that says what a figure is made of."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from puzzlebox.core.analysis import views
 from puzzlebox.core.figures.recipe import Part
 from puzzlebox.core.project import stimuli
-from puzzlebox.gui.layouts import STRETCH, clear, column, row, scrolled
+from puzzlebox.gui.layouts import STRETCH, column, row
 from puzzlebox.gui.sidebar import Entry, Sidebar, section
 from puzzlebox.gui.study import Study
 from puzzlebox.gui.tables import TextTable
@@ -20,7 +21,6 @@ from puzzlebox.gui.widgets import (
     icon_button,
     label,
     menu_button,
-    named,
 )
 
 
@@ -38,6 +38,7 @@ class PartsPage(QWidget):
         super().__init__()
         self.study, self._change = study, change
         self.parts: list[Part] = []
+        self._ticked = on_offer[0].runs if on_offer else ()
         self.list = TextTable("Parts of the figure")
         entries: dict[str, Action] = {
             part_name(part): partial(self._add, part) for part in on_offer
@@ -55,47 +56,65 @@ class PartsPage(QWidget):
         tools = row(
             menu_button("Add a panel", entries, "plus"), STRETCH, *moving, self._remove, spacing=0
         )
-        self._conditions = Sidebar("Conditions of the selected part")
-        self._conditions.toggled.connect(self._toggle_condition)
-        self.list.selectionModel().currentRowChanged.connect(self._show_conditions)
+        self._tick_list = Sidebar("Runs and conditions of the selected chart")
+        self._tick_list.toggled.connect(self._toggle)
+        self.list.selectionModel().currentRowChanged.connect(self._show_ticks)
         self.setLayout(
-            column(tools, (self.list, 1), (self._conditions, 1), label(about, "help", True))
+            column(tools, (self.list, 2), (self._tick_list, 3), label(about, "help", True))
         )
 
     def show_parts(self, parts: Sequence[Part]) -> None:
         self.parts = list(parts)
         self.list.show_rows(
-            ["Part", "Runs"], [(part_name(p), ", ".join(map(str, p.runs))) for p in parts]
+            ["Chart", "Runs"], [(part_name(p), ", ".join(map(str, p.runs))) for p in parts]
         )
         self.list.selectRow(max(self.list.current_row, 0))
         self._remove.setEnabled(len(parts) > 1)
-        self._show_conditions()
+        self._show_ticks()
 
-    def _conditions_of(self, part: Part) -> dict[str, bool]:
-        """Each condition of its runs -> whether it is drawn."""
-        names = (name for run in self.study.runs if run.id in part.runs for name in run.plan)
-        return {name: not part.conditions or name in part.conditions for name in names}
+    def _ticks(self, part: Part) -> dict[tuple[str, Any], bool]:
+        """("runs", id) or ("conditions", name) -> whether it is drawn."""
+        offered = [
+            run for run in self.study.runs if part.view and run.id in {*part.runs, *self._ticked}
+        ]
+        names = (name for run in offered if run.id in part.runs for name in run.plan)
+        ticks: dict[tuple[str, Any], bool] = {
+            ("runs", run.id): run.id in part.runs for run in offered
+        }
+        return ticks | {
+            ("conditions", n): not part.conditions or n in part.conditions for n in names
+        }
 
-    def _show_conditions(self) -> None:
-        drawn = self._conditions_of(self.parts[max(self.list.current_row, 0)])
-        entries = [Entry(name, name, ticked=ticked) for name, ticked in drawn.items()]
-        self._conditions.show_entries(section("Conditions of the selected part", entries))
-        self._conditions.setVisible(len(drawn) > 1)
+    def _show_ticks(self) -> None:
+        ticks, entries = self._ticks(self.parts[max(self.list.current_row, 0)]), []
+        labels = {("runs", run.id): f"{run.id}. {run.label}" for run in self.study.runs}
+        for kind in ("runs", "conditions"):
+            listed = [
+                Entry(k, labels.get(k, k[1]), ticked=on) for k, on in ticks.items() if k[0] == kind
+            ]
+            entries += section(f"Its {kind}", listed) if listed[1:] else []
+        self._tick_list.show_entries(entries)
 
-    def _toggle_condition(self, toggled: str) -> None:
-        at = self.list.current_row
-        drawn = self._conditions_of(self.parts[at])
-        if wanted := [name for name, ticked in drawn.items() if ticked != (name == toggled)]:
-            self.parts[at] = self.parts[at].changed(
-                conditions=wanted if len(wanted) < len(drawn) else ()
-            )
+    def _toggle(self, toggled: tuple[str, Any]) -> None:
+        at, kind = self.list.current_row, toggled[0]
+        ticks = {
+            key: on != (key == toggled)
+            for key, on in self._ticks(self.parts[at]).items()
+            if key[0] == kind
+        }
+        wanted = [key[1] for key, on in ticks.items() if on]
+        every_condition = kind == "conditions" and all(ticks.values())  # any added later too
+        part = self.parts[at].changed(**{kind: () if every_condition else wanted})
+        if wanted and any(on for key, on in self._ticks(part).items() if key[0] == "conditions"):
+            self.parts[at] = part
             self._change(self.parts)
 
     def _add(self, part: Part) -> None:
-        """With the conditions of the selected part, if it is of the same runs."""
+        """Of the same runs and conditions as the selected chart, unless that is of other runs."""
         selected = self.parts[self.list.current_row]
-        conditions = selected.conditions if selected.runs == part.runs else ()
-        self._change([*self.parts, part.changed(conditions=conditions)])
+        if part.view and selected.view and set(selected.runs) <= set(part.runs):
+            part = part.changed(runs=selected.runs, conditions=selected.conditions)
+        self._change([*self.parts, part])
         self.list.selectRow(len(self.parts) - 1)
 
     def _delete(self) -> None:
@@ -130,31 +149,3 @@ class TaskPicker(Dialog):
     def _accept(self) -> None:
         self._add(Part(task_set=self.set.value, task=self.task.value))
         self.accept()
-
-
-class WordingPage(QWidget):
-    def __init__(self, change: Callable[[str, str], None]) -> None:
-        super().__init__()
-        self._change, self._stack = change, column(spacing=4)
-        self.boxes: dict[str, QLineEdit] = {}
-        about = label(
-            "Type over any title or label. The marks “simulated” and “pilot” stay.", "help", True
-        )
-        self.setLayout(column(about, (scrolled(column(self._stack, STRETCH)), 1)))
-
-    def show_texts(self, texts: Sequence[str], wording: Mapping[str, str]) -> None:
-        if list(texts) == list(self.boxes):
-            return
-        clear(self._stack)
-        self.boxes = {
-            text: named(QLineEdit(wording.get(text, text), placeholderText=text), text)
-            for text in texts
-        }
-        for text, box in self.boxes.items():
-            box.setCursorPosition(0)
-            box.editingFinished.connect(partial(self._edited, text))
-            self._stack.addWidget(box)
-
-    def _edited(self, text: str) -> None:
-        if text in self.boxes:
-            self._change(text, self.boxes[text].text())

@@ -14,9 +14,9 @@ from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.runs import Run
 from puzzlebox.core.records import read_records
 from puzzlebox.gui import dialogs
-from puzzlebox.gui.background import with_progress
 from puzzlebox.gui.results.choices_dialog import ChoicesDialog
 from puzzlebox.gui.study import Study
+from puzzlebox.gui.waiting import with_progress
 from puzzlebox.gui.widgets import Action
 from puzzlebox.models.errors import Report
 

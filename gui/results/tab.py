@@ -33,6 +33,7 @@ from puzzlebox.gui.theme import SPACE
 from puzzlebox.gui.widgets import Bar, Notice, button, empty_page, fill_menu, menu_button
 from puzzlebox.models.errors import Progress, Report
 
+FIRST_VIEW = "accuracy"  # or the first that the runs allow
 LIVE_MS = 1000  # how often a chart follows a running experiment
 
 
@@ -47,7 +48,7 @@ class ResultsTab(Tab):
         super().__init__(study, row((self.imports, 1), (self.kept, 1)))
         self.files = Files(self, study, self.ticked_runs)
         self.ticked: set[int] = set()
-        self.view = "accuracy"
+        self.view = FIRST_VIEW
         self.chart: Chart | None = None
         self._loaded: dict[int, RunData] = {}  # touched only by the one job that runs at a time
         self._chosen_by_user = False
@@ -123,7 +124,7 @@ class ResultsTab(Tab):
         for run in self.study.runs:
             if run.id == key:
                 self._tick_with_its_fellows(run)
-                self._chosen_by_user = True
+                self._chosen_by_user, self.view = True, FIRST_VIEW
         self.refresh()
 
     def _toggle(self, run_id: int) -> None:

@@ -24,7 +24,17 @@ from puzzlebox.gui.widgets import Choice, button, label, no_mnemonic, search_box
 from puzzlebox.models.errors import Report
 from puzzlebox.models.units import count_text
 
-HEADINGS = ("Subject", "Condition", "Session", "Trial", "Phase", "Item", "Outcome", "p", "Reply")
+HEADINGS = (
+    "Subject",
+    "Condition",
+    "Session",
+    "Trial",
+    "Phase",
+    "Item",
+    "Outcome",
+    "P(right)",
+    "Reply",
+)
 
 
 class TrialsPage(QWidget):

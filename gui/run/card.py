@@ -10,7 +10,7 @@ from puzzlebox.core.project import codings, runs, trials
 from puzzlebox.core.project.runs import Run
 from puzzlebox.core.running.progress import Snapshot, Tracker
 from puzzlebox.gui import dialogs, theme
-from puzzlebox.gui.background import Latest, on_refusal, with_progress
+from puzzlebox.gui.background import Latest, on_refusal
 from puzzlebox.gui.chart_view import ChartView
 from puzzlebox.gui.layouts import column, row
 from puzzlebox.gui.models.entries import get_ready
@@ -18,6 +18,7 @@ from puzzlebox.gui.run.record import RecordDialog
 from puzzlebox.gui.run.sitting import SittingDialog
 from puzzlebox.gui.study import Study
 from puzzlebox.gui.transcript import Transcript
+from puzzlebox.gui.waiting import with_progress
 from puzzlebox.gui.widgets import Action, Bar, Notice, button, fill_menu, label, more_button
 from puzzlebox.models.units import count_text
 

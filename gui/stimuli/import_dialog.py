@@ -10,11 +10,11 @@ from puzzlebox.core.spreadsheets import SEPARATORS, Sheet, read_sheet
 from puzzlebox.core.stimuli import list_import
 from puzzlebox.core.stimuli.list_import import Layout
 from puzzlebox.core.stimuli.sets import WordList
-from puzzlebox.gui.background import with_progress
 from puzzlebox.gui.dialogs import guarded
 from puzzlebox.gui.layouts import column, row
 from puzzlebox.gui.study import Study
 from puzzlebox.gui.tables import TextTable
+from puzzlebox.gui.waiting import with_progress
 from puzzlebox.gui.widgets import Choice, Dialog, Notice, button, captioned, label, spin_box
 from puzzlebox.models.errors import PuzzleboxError
 from puzzlebox.models.units import count_text

@@ -12,12 +12,13 @@ from puzzlebox.core.arc.task import Pair
 from puzzlebox.core.project import stimuli
 from puzzlebox.core.project.stimuli import TaskEntry
 from puzzlebox.gui import dialogs
-from puzzlebox.gui.background import Latest, with_progress
+from puzzlebox.gui.background import Latest
 from puzzlebox.gui.dialogs import guarded
 from puzzlebox.gui.layouts import column, row
 from puzzlebox.gui.stimuli.thumbnails import Thumbnails
 from puzzlebox.gui.study import Study
 from puzzlebox.gui.theme import SPACE
+from puzzlebox.gui.waiting import with_progress
 from puzzlebox.gui.widgets import Choice, Name, button, empty_page, label, more_button, search_box
 from puzzlebox.models.errors import PuzzleboxError
 from puzzlebox.models.units import count_text
@@ -61,7 +62,8 @@ class LibraryPage(QWidget):
                 "Draw one with New task, or change the search.",
             )
         )
-        heading = row((self.name, 1), self.controls, self.new, self.more)
+        use = button("Make an experiment", lambda: study.experiment_on("arc", self.set_name))
+        heading = row((self.name, 1), use, self.controls, self.new, self.more)
         self.setLayout(
             column(
                 heading,

@@ -12,7 +12,6 @@ from puzzlebox.core.spreadsheets import read_sheet
 from puzzlebox.core.stimuli.sets import TrialRow, WordList, built_in_tables
 from puzzlebox.core.stimuli.trial_import import read_trials, trials_if_any
 from puzzlebox.gui import dialogs
-from puzzlebox.gui.background import with_progress
 from puzzlebox.gui.layouts import row
 from puzzlebox.gui.sidebar import Entry, section
 from puzzlebox.gui.stimuli.import_dialog import ListImportDialog
@@ -22,6 +21,7 @@ from puzzlebox.gui.stimuli.table_page import TablePage
 from puzzlebox.gui.stimuli.task_editor import TaskEditor
 from puzzlebox.gui.study import Study
 from puzzlebox.gui.tab import Tab
+from puzzlebox.gui.waiting import with_progress
 from puzzlebox.gui.widgets import Action, menu_button
 from puzzlebox.models.units import count_text
 

@@ -2,19 +2,16 @@
 
 from PySide6.QtWidgets import QWidget
 
-from puzzlebox.core.design import Design
 from puzzlebox.core.exports.writers import Table, write_table
 from puzzlebox.core.project import stimuli
 from puzzlebox.core.project.file import Row
 from puzzlebox.core.stimuli.sets import trials_text
-from puzzlebox.core.study import add_experiment
-from puzzlebox.core.templates import template
 from puzzlebox.gui import dialogs
-from puzzlebox.gui.background import with_progress
 from puzzlebox.gui.layouts import column, row
 from puzzlebox.gui.study import Study
 from puzzlebox.gui.tables import TextTable
 from puzzlebox.gui.theme import SPACE
+from puzzlebox.gui.waiting import with_progress
 from puzzlebox.gui.widgets import Name, button, label, more_button
 from puzzlebox.models.units import count_text
 
@@ -66,10 +63,7 @@ class TablePage(QWidget):
         self.table.show_records(self.rows)
 
     def _experiment(self) -> None:
-        name, source = self.name.text(), template("custom")
-        design = Design(paradigm=source.design.paradigm, settings={"table": name})
-        added = add_experiment(self.study.editor, name, source.question, design)
-        self.study.reveal.emit("Experiments", ("experiments", added.id))
+        self.study.experiment_on("trials", self.name.text())
 
     def _export(self) -> None:
         if path := dialogs.save_file(

@@ -62,7 +62,9 @@ class TaskEditor(QWidget):
         self.grids = GridEditor(self._draw, study.undo, study.redo)
         self.problems = Notice("warning")
         self.problems.setMinimumHeight(38)
-        heading = row(self.back, (self.name, 1), self._origin, self.controls, self.more)
+        use = button("Make an experiment", lambda: study.experiment_on("arc", self.entry.set_name))
+        use.setToolTip("One that runs this task with the rest of its set")
+        heading = row(self.back, (self.name, 1), self._origin, use, self.controls, self.more)
         middle = row((card(self.grids, margin=SPACE), 1), self._side_panel())
         self.setLayout(
             column(heading, row((self.strip, 1), self._pair_buttons()), (middle, 1), margin=12)

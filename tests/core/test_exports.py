@@ -91,9 +91,7 @@ def test_a_figure_of_several_parts_keeps_its_marks_when_reworded(project, chart,
     )
     whole = compose.finish([compose.draw_part(project, part) for part in parts], recipe)
     assert [key.label for key in whole.keys] == ["Model (simulated, pilot)"] * 2  # bars, and a line
-    assert whole.note == (
-        "Means with 95% CIs. Dots are sessions (a). The dashed line is chance. n = 1 session."
-    )
+    assert whole.note == ("Means. The dashed line is chance. n = 1 session.")
     assert (len(whole.panels), whole.panels[0].x.ticks[0][1]) == (3, "Critical")
     compose.write_companions(whole, tmp_path / "Figure 1.pdf")
     assert "(c) ARC task b1948b0a" in (tmp_path / "Figure 1 caption.txt").read_text("utf-8")
@@ -178,4 +176,4 @@ def test_the_report_says_what_really_ran(project, starter, tmp_path):
     ):
         assert fact in text
     assert [row.cells[0].text for row in document.tables[-1].rows][1::13] == ["A.1", "G.1"]
-    assert len(document.inline_shapes) == 2
+    assert len(document.inline_shapes) == 3

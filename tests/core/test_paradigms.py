@@ -156,6 +156,23 @@ def test_repeats_have_their_own_seeds_and_temperature_0_is_warned_of():
         ({"sessions": 10_000, "phases": [{"showings": 100}]}, "limit is 5,000,000"),
     ],
 )
+def test_a_ready_control_follows_later_changes_of_the_design():
+    before = lab.design()
+    for name in ("Massed training", "Hinted"):
+        before = before.with_control(name, before.ready_controls()[name])
+    after = (
+        before.with_value("phases", lab.SHORT)
+        .with_value("length", 5)
+        .with_value("instructions", "Choose.")
+    )
+    _, massed, hinted = (condition.settings for condition in after.conditions())
+    assert [phase.card()[1] for phase in massed.phases[:2]] == ["adjacent pairs × 2", "DE × 60"]
+    assert hinted.instructions.startswith("Choose. The words form")
+    own = lab.design().with_control("Mine", {"phases": [{"pairs": "listed", "listed": "FG"}]})
+    with pytest.raises(PuzzleboxError, match="In the condition “Mine”: A phase lists item G"):
+        make_plan(lab.frozen(own.with_value("length", 5)))
+
+
 def test_an_impossible_design_is_explained(values, said):
     with pytest.raises(PuzzleboxError, match=re.escape(said)):
         make_plan(lab.frozen(lab.design(**values)))

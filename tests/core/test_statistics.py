@@ -196,3 +196,21 @@ def test_a_subject_with_no_readable_reply_has_no_scores(project, server, name):
     )
     cells = lab.cells(project, lab.run(project, design, EndpointSpec(address=server.address)))
     assert views.draw("factors", cells).data == views.draw("accuracy", cells).data == []
+
+
+def test_runs_of_an_edited_experiment_are_told_apart(project):
+    both = lab.design(sessions=3).with_control("Shorter", {"length": 5})
+    made = [
+        lab.run(project, both),
+        lab.run(project, lab.design(sessions=3), "random"),
+        lab.run(project, lab.design(sessions=1, phases=lab.SHORT), "last-option"),
+    ]
+    cells = lab.cells(project, *made)
+    titles = [panel.title for panel in views.draw("accuracy", cells).panels]
+    assert titles == ["Standard, settings of run 1", "Shorter", "Standard, settings of run 3"]
+    assert views.VIEWS["comparisons"].describe(cells)[-1] == "2 comparisons could not be tested."
+    assert "second option on 100% of trials" in views.VIEWS["accuracy"].describe(cells)[-1]
+    assert (
+        views.draw("accuracy", cells[-1:]).note
+        == "Means; the dashed line is chance. n = 1 session."
+    )
