@@ -16,6 +16,7 @@ from puzzlebox.models.simulated.mind import Mind, Value
 from puzzlebox.models.subject import Exchange
 
 TINY = 1e-12
+EDGES = np.linspace(0, 1, 41)
 
 
 def parameter(default: float, title: str, high: float = 1.0, low: float = 0.0) -> Value:
@@ -249,6 +250,7 @@ class Betasort(Learner):
 
     def __post_init__(self) -> None:
         self.rows: dict[str, int] = {}
+        self._known: dict[str, Value] = {}
         # Evidence that an item is high and low, and its rewarded and unrewarded trials.
         self.state = np.zeros((4, 0, *np.shape(self.recall)))
 
@@ -259,6 +261,7 @@ class Betasort(Learner):
         return self.rows[item]
 
     def learn(self, winner: str, loser: str, rewarded: bool) -> None:
+        self._known.clear()
         won, lost = self._row(winner), self._row(loser)
         upper, lower, rewards, errors = self.state
         for row in (won, lost):
@@ -276,12 +279,17 @@ class Betasort(Learner):
         upper += up
         lower += down
 
-    def chance(self, x: str, y: str) -> Value:
+    def _cumulative(self, item: str) -> Value:
+        """Of the item's place. It is slow to work out, and probes ask for it again and again."""
         from scipy.special import betainc
 
-        rows = [self._row(x), self._row(y)]
-        edges = np.linspace(0, 1, 41).reshape(-1, 1, *[1] * np.ndim(self.recall))
-        own, rival = betainc(*self.state[:2, rows] + 1, edges).swapaxes(0, 1)
+        if item not in self._known:
+            row, edges = self._row(item), EDGES.reshape(-1, *[1] * np.ndim(self.recall))
+            self._known[item] = betainc(*self.state[:2, row] + 1, edges)
+        return self._known[item]
+
+    def chance(self, x: str, y: str) -> Value:
+        own, rival = self._cumulative(x), self._cumulative(y)
         higher = (np.diff(own, axis=0) * (rival[1:] + rival[:-1]) / 2).sum(axis=0)
         return self.noise / 2 + (1 - self.noise) * higher
 

@@ -156,6 +156,11 @@ def test_repeats_have_their_own_seeds_and_temperature_0_is_warned_of():
         ({"sessions": 10_000, "phases": [{"showings": 100}]}, "limit is 5,000,000"),
     ],
 )
+def test_an_impossible_design_is_explained(values, said):
+    with pytest.raises(PuzzleboxError, match=re.escape(said)):
+        make_plan(lab.frozen(lab.design(**values)))
+
+
 def test_a_ready_control_follows_later_changes_of_the_design():
     before = lab.design()
     for name in ("Massed training", "Hinted"):
@@ -171,8 +176,3 @@ def test_a_ready_control_follows_later_changes_of_the_design():
     own = lab.design().with_control("Mine", {"phases": [{"pairs": "listed", "listed": "FG"}]})
     with pytest.raises(PuzzleboxError, match="In the condition “Mine”: A phase lists item G"):
         make_plan(lab.frozen(own.with_value("length", 5)))
-
-
-def test_an_impossible_design_is_explained(values, said):
-    with pytest.raises(PuzzleboxError, match=re.escape(said)):
-        make_plan(lab.frozen(lab.design(**values)))

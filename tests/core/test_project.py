@@ -14,6 +14,7 @@ from support.processes import cli
 from puzzlebox.core.experiment_file import import_experiment, write_experiment
 from puzzlebox.core.figures import compose
 from puzzlebox.core.project import (
+    claims,
     experiments,
     figures,
     file,
@@ -121,7 +122,7 @@ def test_a_copy_made_during_a_run_is_whole_and_can_be_resumed(project, tmp_path)
     )
     with Project(tmp_path / "copy.puzzlebox") as copy:
         assert 0 < trials.count(copy, run_id) < 6120
-        runs.release(copy, 1, "interrupted")
+        claims.release(copy, 1, "interrupted")
         assert lab.essence(lab.rows(copy, lab.finish(copy, run_id))) == lab.essence(
             lab.rows(project, runs.get(project, run_id))
         )
