@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QTableView
 
 from puzzlebox.core.analysis.wording import decimal
@@ -12,6 +13,7 @@ from puzzlebox.gui.widgets import plain_tip
 
 Role = Qt.ItemDataRole
 ROOT = QModelIndex()
+NARROWEST = 160  # pixels, for a column that wants more
 
 
 class _Rows(QAbstractTableModel):
@@ -48,7 +50,7 @@ class TextTable(QTableView):
         super().__init__(showGrid=False, wordWrap=False)
         self.setTabKeyNavigation(False)
         self.setAccessibleName(name)
-        self.rows = _Rows(self)
+        self.rows, self._fitted_to = _Rows(self), 0
         self.setModel(self.rows)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
@@ -81,16 +83,30 @@ class TextTable(QTableView):
         self.rows.beginResetModel()
         self.rows.headings, self.rows.length, self.rows.fetch = headings, length, fetch
         self.rows.endResetModel()
-        wanted = [
-            max(self.sizeHintForColumn(n), self.horizontalHeader().sectionSizeHint(n)) + 2
-            for n in range(len(headings))
-        ]
-        all_fit = sum(wanted) <= self.viewport().width()
-        for column, width in enumerate(wanted[:-1]):
-            self.setColumnWidth(column, width if all_fit else min(width, 240))
+        self._fit_columns()
         if 0 <= current < length:
             self.selectRow(current)
         self.verticalScrollBar().setValue(scrolled)
+
+    def _fit_columns(self) -> None:
+        """The widest give way first, and only then is the table scrolled sideways."""
+        wanted = [
+            max(self.sizeHintForColumn(n), self.horizontalHeader().sectionSizeHint(n)) + 2
+            for n in range(len(self.rows.headings))
+        ]
+        room = self.width() - self.verticalScrollBar().sizeHint().width() - 4
+        fitting = (
+            most for most in range(room, NARROWEST, -4) if sum(min(w, most) for w in wanted) <= room
+        )
+        most = next(fitting, NARROWEST)
+        for column, width in enumerate(wanted):
+            self.setColumnWidth(column, min(width, most))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self.width() != self._fitted_to:
+            self._fitted_to = self.width()
+            self._fit_columns()
 
     @property
     def current_row(self) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -87,6 +88,9 @@ class TrialsPage(QWidget):
     def _show(self, ids: np.ndarray) -> None:
         self.ids, labels = ids, {data.run.id: data.run.label for data in self.data}
 
+        only_grids = all("task_id" in data.trials for data in self.data)
+        wanted = [not (only_grids and name in ("Phase", "P(right)")) for name in HEADINGS]
+
         @lru_cache(maxsize=500)
         def cells(index: int) -> list[object]:
             for t in trials.get(self.study.project, [ids[index]]):
@@ -101,10 +105,11 @@ class TrialsPage(QWidget):
                     t["phase"],
                 )
                 item = t.get("pair") or t.get("task_id")
-                return [labels.get(t["run"]), *place, item, outcome, chance, t["reply"]]
+                values = labels.get(t["run"]), *place, item, outcome, chance, t["reply"]
+                return list(compress(values, wanted))
             return []
 
-        self.table.show_lazily(HEADINGS, len(ids), cells)
+        self.table.show_lazily(list(compress(HEADINGS, wanted)), len(ids), cells)
         self.count.setText(count_text(len(ids), "trial"))
         if self.table.current_row < 0:
             self.table.selectRow(0)

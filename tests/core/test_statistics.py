@@ -75,7 +75,8 @@ def test_the_fitted_line_is_least_squares():
             "first-option",
             10,
             "was .50, n = 10 sessions: exactly at chance in every session, which a side bias "
-            "also produces.",
+            "also produces. "
+            "It chose the first option on 100% of trials: a side bias.",
         ),
     ],
 )
