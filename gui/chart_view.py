@@ -80,11 +80,9 @@ class ChartView(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         """Titles and axes, with text broken to suit the width."""
         if self.chart is None:
             return
-        font, text, muted = (
-            theme.smaller(self.font()),
-            theme.colours["text"],
-            theme.colours["muted"],
-        )
+        font = theme.smaller(self.font())
+        text = theme.colours["text"]
+        muted = theme.colours["muted"]
         size, letter = f"{font.pointSizeF()}pt", self.fontMetrics().averageCharWidth()
         room = max(self.width() // self.chart.columns - 70, 60)
         for index, (plot, panel) in enumerate(zip(self.plots, self.chart.panels, strict=True)):

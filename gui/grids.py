@@ -71,10 +71,8 @@ def paint(painter: QPainter, grid: Grid, area: QRect) -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
     painter.drawImage(area, _pixels(grid, palette()))
-    cell, (left, top, width, height) = (
-        area.width() // columns,
-        (area.x(), area.y(), area.width(), area.height()),
-    )
+    cell = area.width() // columns
+    left, top, width, height = (area.x(), area.y(), area.width(), area.height())
     if cell >= 7:
         painter.setPen(QPen(LINES, 0))
         across = [

@@ -44,10 +44,8 @@ class Manual(Dialog):
         self.search, self._outcome = search_box("Search the manual"), label(role="muted")
         self.search.returnPressed.connect(self._find_next)
         self.search.textChanged.connect(self._outcome.clear)
-        back, home = (
-            button("Back", self.pages.backward, "arrow-left"),
-            button("Contents", self.pages.home),
-        )
+        back = button("Back", self.pages.backward, "arrow-left")
+        home = button("Contents", self.pages.home)
         moving = row(back, home, STRETCH, self._outcome, (self.search, 1))
         self.lay_out(moving, (card(self.pages), 1), close="Close")
 

@@ -239,10 +239,8 @@ def failures(cells: Sequence[Cell], published: bool = False) -> c.Chart:
 
 
 def cell_accuracy(cells: Sequence[Cell], published: bool = False) -> c.Chart:
-    canvas, names = (
-        Canvas(cells, unit="task"),
-        {"cell_accuracy": "The answer", "copy_accuracy": "Copying the input"},
-    )
+    canvas = Canvas(cells, unit="task")
+    names = {"cell_accuracy": "The answer", "copy_accuracy": "Copying the input"}
     for title, group in by_condition(cells).items():
         for cell, offset, width in side_by_side(group):
             both = cell.trials[list(names)].astype(float).dropna()

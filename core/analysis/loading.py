@@ -62,10 +62,8 @@ def load(
 ) -> RunData:
     """Read a run's trials. Given an earlier reading, only those recorded since."""
     known = [earlier.places] if earlier and len(earlier.places) else []
-    after, kinds = (
-        int(known[0]["id"].iloc[-1]) if known else 0,
-        dict(earlier.kinds if earlier else {}),
-    )
+    after = int(known[0]["id"].iloc[-1]) if known else 0
+    kinds = dict(earlier.kinds if earlier else {})
     frozen, new = cache(lambda: runs.frozen_design(project, run)), []
     for piece in packed.pieces(project, run.id, after):
         report(Progress("Reading the trials"))

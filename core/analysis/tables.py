@@ -109,10 +109,8 @@ def compare(cells: Sequence[Cell]) -> list[Comparison]:
         if min(len(a), len(b)) == 0 or (paired and differences.empty):
             continue
         if not paired:
-            estimate, test = (
-                stats.Estimate(a.mean() - b.mean(), len(a) + len(b), None),
-                stats.compare_groups(a, b),
-            )
+            estimate = stats.Estimate(a.mean() - b.mean(), len(a) + len(b), None)
+            test = stats.compare_groups(a, b)
         else:
             estimate = stats.estimate(differences, proportions=False)
             test = (

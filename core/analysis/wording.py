@@ -89,10 +89,8 @@ def against_chance(cell: Cell, what: str, scores: Scores) -> str:
 
 
 def against_zero(what: str, differences: Scores, margin: float | None = None) -> str:
-    estimate, test = (
-        stats.estimate(differences, proportions=False),
-        stats.compare_with(differences, 0, margin),
-    )
+    estimate = stats.estimate(differences, proportions=False)
+    test = stats.compare_with(differences, 0, margin)
     verdict = (
         VERDICTS[test.verdict].replace("chance", "zero")
         if margin or test.verdict != "inconclusive"

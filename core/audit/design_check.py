@@ -66,10 +66,8 @@ def play(frozen: FrozenDesign, condition: str, names: Sequence[str], report: Rep
         follower, chances = Follower(Memory), defaultdict(list)
         for request, record in rehearse(frozen, condition, number, always_right):
             if measure.counts(record.trial):
-                memory, side = (
-                    follower.mind_for(request),
-                    request.options.index(str(record.trial.expected)),
-                )
+                memory = follower.mind_for(request)
+                side = request.options.index(str(record.trial.expected))
                 for name in names:
                     chances[name].append(
                         shortcut_chances(SHORTCUTS[name].rule, memory, request)[side]

@@ -98,12 +98,12 @@ def _reading(project: Project, run: Run, cells: Sequence[Cell]) -> str:
     chose = run.by_person or run.simulated or run.design.responding.responses != "free"
     was_read = not chose and (run.can_go_on or cells[0].measure.unit == "task")  # not animals
     rated = sum(int(cell.trials["rating"].notna().sum()) for cell in cells)
+    by_person = coded.get("person", 0)
     kinds = "unreadable, cut off, refused or too long"
     sentences = {
         "Replies were kept, and read by fixed rules that do not see the correct answer.": was_read,
-        f"A person coded {count_text(coded.get('person', 0), 'reply', 'replies')}.": "person"
-        in coded,
-        "No reading was changed by a person.": was_read and "person" not in coded,
+        f"A person coded {count_text(by_person, 'reply', 'replies')}.": by_person,
+        "No reading was changed by a person.": was_read and not by_person,
         f"A later version's reader changed {coded.get('reader', 0):,}.": "reader" in coded,
         f"There was no answer on {count_text(unanswered, 'trial')} ({kinds}).": unanswered,
         f"A person rated the reasoning of {count_text(rated, 'reply', 'replies')}.": rated,

@@ -34,10 +34,8 @@ def task_chart(task: Task) -> c.Chart:
         marks += [c.Picture(grid, x + (width - len(grid[0])) / 2, y) for grid, y in grids]
         marks.append(c.Label(x + width / 2, -gap / 5, task.pair_name(index)))
         x, bottom = x + width + gap, max(bottom, *(y + len(grid) for grid, y in grids))
-    across, down = (
-        c.Axis("", (-gap / 2, x - gap / 2), []),
-        c.Axis("", (bottom + gap / 4, -1.6 * gap), []),
-    )
+    across = c.Axis("", (-gap / 2, x - gap / 2), [])
+    down = c.Axis("", (bottom + gap / 4, -1.6 * gap), [])
     caption = f"ARC task {task.name}, with each input above its output."
     return c.Chart(task.name, [c.Panel(task.name, across, down, marks, bare=True)], caption=caption)
 

@@ -167,10 +167,8 @@ def read_choices(records: Records, columns: Columns) -> dict[str, list[Record]]:
 
 def describe(individuals: Mapping[str, Sequence[Record]]) -> str:
     every = [record for listed in individuals.values() for record in listed]
-    probes, right = (
-        sum(r.trial.phase == "probe" for r in every),
-        sum(bool(r.outcome.correct) for r in every),
-    )
+    probes = sum(r.trial.phase == "probe" for r in every)
+    right = sum(bool(r.outcome.correct) for r in every)
     return (
         f"{count_text(len(individuals), 'individual')}, with {len(every) - probes:,} training "
         f"trials and {count_text(probes, 'probe')}; {right / len(every):.0%} correct."

@@ -72,10 +72,8 @@ def run_queue(
             try:
                 state, message = _carry_out(project, claim, loader, on_trial), ""
             except PuzzleboxError as error:
-                state, message = (
-                    runs.PAUSED if isinstance(error, PauseError) else runs.FAILED,
-                    str(error),
-                )
+                state = runs.PAUSED if isinstance(error, PauseError) else runs.FAILED
+                message = str(error)
                 loader.close()
             except KeyboardInterrupt:
                 state, message = runs.PAUSED, ""

@@ -57,11 +57,9 @@ class ExperimentEditor(QWidget):
         self.parts, pages = tabbed(self._make_pages())
         self.preview = PreviewPane(study, lambda design: self._save(design=design))
         split = splitter(card(self.parts, (pages, 1), margin=4), self.preview, 600, 390)
-        self.summary, self.warnings, self.obstacles = (
-            label(wrap=True),
-            Notice("warning"),
-            Notice("problem"),
-        )
+        self.summary = label(wrap=True)
+        self.warnings = Notice("warning")
+        self.obstacles = Notice("problem")
         self.pilot = button("Pilot", partial(self._start, pilot=True))
         self.pilot.setToolTip("One session of each condition, kept apart from the real runs")
         self.run = button("Run", self._start, "play", "primary")
@@ -74,10 +72,8 @@ class ExperimentEditor(QWidget):
         )
 
     def _make_pages(self) -> dict[str, QWidget]:
-        cls, sets = (
-            self.experiment.design.kind.settings,
-            partial(stimuli.set_names, self.study.project),
-        )
+        cls = self.experiment.design.kind.settings
+        sets = partial(stimuli.set_names, self.study.project)
         pages: dict[str, list[str]] = {"Design": []}
         for name in cls.model_fields:
             pages.setdefault(cls.hints(name).get("page", "Design"), []).append(name)

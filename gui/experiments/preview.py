@@ -27,11 +27,9 @@ class PreviewPane(QFrame):
         self.shown: Preview | None = None
         # The editor says what is wrong with a design that is refused.
         self._latest = Latest(self, self._show, on_refusal(lambda reason: self._show(None)))
-        self.condition, self.session, self.trial = (
-            Choice("Condition"),
-            spin_box("Session to preview", 1, 1, "Session "),
-            spin_box("Trial to preview", 1, 1, "Trial "),
-        )
+        self.condition = Choice("Condition")
+        self.session = spin_box("Session to preview", 1, 1, "Session ")
+        self.trial = spin_box("Trial to preview", 1, 1, "Trial ")
         self.conversation, self.balance = Transcript("Preview"), TextTable("Balance")
         self._about = label(role="help", wrap=True)
         self.check = CheckPage(study, save)

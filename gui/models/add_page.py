@@ -100,10 +100,8 @@ class AddPage(QWidget):
         return _grouped(groups)
 
     def _search_page(self) -> QWidget:
-        self.search, self.results = (
-            search_box("Search, or paste a repository's name or address"),
-            TextTable("Repositories"),
-        )
+        self.search = search_box("Search, or paste a repository's name or address")
+        self.results = TextTable("Repositories")
         self.search.returnPressed.connect(guarded(self._search))
         self.results.doubleClicked.connect(guarded(self._open_result))
         self._files = button("Show its files…", self._open_result)

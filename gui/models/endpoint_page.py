@@ -26,10 +26,8 @@ class EndpointPage(SubjectPage):
             "API key",
         )
         self.key.editingFinished.connect(guarded(self._save_key))
-        self.key_status, self.forget = (
-            label(role="help", wrap=True),
-            button("Forget the key", self._forget_key),
-        )
+        self.key_status = label(role="help", wrap=True)
+        self.forget = button("Forget the key", self._forget_key)
         self._latest = Latest[tuple[str, str] | None](self, self._show_key)
         self.test = button(
             "Test", lambda: TestChat(self, self.subject).open(), "chat-outline", "primary"

@@ -33,11 +33,9 @@ class LocalPage(SubjectPage):
         self.test = button(
             "Test", lambda: TestChat(self, self.subject).open(), "chat-outline", "primary"
         )
-        self.facts, self.problem, self.advice = (
-            label(wrap=True),
-            Notice("problem"),
-            Notice("warning"),
-        )
+        self.facts = label(wrap=True)
+        self.problem = Notice("problem")
+        self.advice = Notice("warning")
         self.status, self.bar = label(wrap=True), Bar()
         self.download = button(
             "Download", lambda: machine.download(self.spec), "download", "primary"

@@ -21,10 +21,8 @@ class TestChat(Dialog):
         super().__init__(parent, f"Test {subject.name}", 640, 540)
         self.subject, self.helper = subject, Helper()
         self.history: tuple[Exchange, ...] = ()
-        self.transcript, self.speed = (
-            Transcript("The chat"),
-            label("Nothing said here is recorded.", "muted", True),
-        )
+        self.transcript = Transcript("The chat")
+        self.speed = label("Nothing said here is recorded.", "muted", True)
         self.entry = named(QLineEdit("Which is bigger, a whale or a mouse?"), "Your message")
         self.bar, self.problem = Bar(), Notice("problem")
         self.bar.show_share(0, 0)

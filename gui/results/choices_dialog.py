@@ -37,19 +37,15 @@ class ChoicesDialog(Dialog):
         self.study, self.path, self.records = study, path, records
         self.individuals: Individuals = {}
         self._latest = Latest[Individuals](self, self._show, on_refusal(self._refuse))
-        guess, names = (
-            choices.guess_columns(records),
-            {"": "None", **{n: n for n in records.columns}},
-        )
+        guess = choices.guess_columns(records)
+        names = {"": "None", **{n: n for n in records.columns}}
         self.pickers = {part: Choice(title, names) for part, title in PARTS.items()}
         for part, picker in self.pickers.items():
             picker.select(getattr(guess, part))
             picker.on_change(self._read)
         self.name = named(QLineEdit(path.stem), "Name of the subject")
-        self.highest, self.rewarded = (
-            QCheckBox("1 or A always wins"),
-            QCheckBox("Probes were rewarded"),
-        )
+        self.highest = QCheckBox("1 or A always wins")
+        self.rewarded = QCheckBox("Probes were rewarded")
         self.highest.setChecked(True)
         for box in (self.highest, self.rewarded):
             box.toggled.connect(self._read)

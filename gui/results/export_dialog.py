@@ -86,11 +86,9 @@ class ExportDialog(Dialog):
         )
         settings = holder(column(self.name, pages, (stack, 1)))
         settings.setFixedWidth(340)
-        self.sheet, self.facts, self.problems = (
-            Sheet(),
-            label(role="muted", wrap=True),
-            Notice("warning"),
-        )
+        self.sheet = Sheet()
+        self.facts = label(role="muted", wrap=True)
+        self.problems = Notice("warning")
         self.companions = QCheckBox("Save the caption and source data beside it")
         self.delete = button("Delete…", self._delete, "trash-can-outline")
         self.lay_out(

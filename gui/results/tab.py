@@ -41,10 +41,8 @@ class ResultsTab(Tab):
     title = "Results"
 
     def __init__(self, study: Study) -> None:
-        self.imports, self.kept = (
-            menu_button("Import", {}, "import"),
-            menu_button("Figures", {}, "bookmark-outline"),
-        )
+        self.imports = menu_button("Import", {}, "import")
+        self.kept = menu_button("Figures", {}, "bookmark-outline")
         super().__init__(study, row((self.imports, 1), (self.kept, 1)))
         self.files = Files(self, study, self.ticked_runs)
         self.ticked: set[int] = set()
@@ -62,11 +60,9 @@ class ResultsTab(Tab):
         self.chooser.chosen.connect(self.show_view)
         self.chooser.published.toggled.connect(self.show_selection)
         self._busy.setFixedWidth(120)
-        self.chart_page, self.trials_page, self.review_page = (
-            ChartPage(),
-            TrialsPage(study),
-            ReviewPage(study),
-        )
+        self.chart_page = ChartPage()
+        self.trials_page = TrialsPage(study)
+        self.review_page = ReviewPage(study)
         self._content = QStackedWidget()
         waiting = empty_page("timer-sand", "Working…", "Choose another view to stop.")
         self._slow = QTimer(self, singleShot=True, interval=QUIET_MS)

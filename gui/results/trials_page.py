@@ -46,10 +46,8 @@ class TrialsPage(QWidget):
         self.ids = np.array([], dtype=int)
         self._picked: tuple[int | None, Mapping[str, Any]] = (None, {})
         self._latest = Latest(self, self._show)
-        self.search, self.outcome = (
-            search_box("Search prompts and replies"),
-            Choice("Outcome", OUTCOMES),
-        )
+        self.search = search_box("Search prompts and replies")
+        self.outcome = Choice("Outcome", OUTCOMES)
         self.search.textChanged.connect(self._find)
         self.outcome.on_change(self._find)
         self.chip = button("", lambda: self.narrow(None, {}, ""), "close", "chip")

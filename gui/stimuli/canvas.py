@@ -126,10 +126,8 @@ class Canvas(QWidget):
         if self.drawing.marked:
             self.drawing.nudge(down, across)
         else:
-            (row, column), (rows, columns) = (
-                self.pointer or (-down, -across),
-                shape(self.drawing.grid),
-            )
+            row, column = self.pointer or (-down, -across)
+            rows, columns = shape(self.drawing.grid)
             self.pointer = (
                 min(max(row + down, 0), rows - 1),
                 min(max(column + across, 0), columns - 1),

@@ -34,10 +34,8 @@ class ListImportDialog(Dialog):
         self.source.on_change(self._read_again)
         self.first_row = spin_box("Items start in row", 1, 1)
         self.item_column, self.rank_column = Choice("Items are in"), Choice("Order them by")
-        self.largest_first, self.ranked = (
-            QCheckBox("Largest number first"),
-            QCheckBox("The order is a ranking"),
-        )
+        self.largest_first = QCheckBox("Largest number first")
+        self.ranked = QCheckBox("The order is a ranking")
         self.ranked.setChecked(True)
         for signal in (
             self.first_row.valueChanged,
@@ -46,11 +44,9 @@ class ListImportDialog(Dialog):
             self.largest_first.toggled,
         ):
             signal.connect(guarded(self._preview))
-        self.cells, self.result_table, self._count = (
-            TextTable("The file"),
-            TextTable("The list"),
-            label(role="heading"),
-        )
+        self.cells = TextTable("The file")
+        self.result_table = TextTable("The list")
+        self._count = label(role="heading")
         self.cells.verticalHeader().show()
         self.notes, self.problem = Notice("info"), Notice("problem")
         self.add = button("Import", self._import, role="primary")
@@ -83,10 +79,8 @@ class ListImportDialog(Dialog):
             layout = list_import.guess_layout(self.sheet)
         except PuzzleboxError:
             layout = Layout(0, 0)
-        names, rows = (
-            dict(enumerate(list_import.headings(self.sheet, layout))),
-            list_import.tidy_rows(self.sheet),
-        )
+        names = dict(enumerate(list_import.headings(self.sheet, layout)))
+        rows = list_import.tidy_rows(self.sheet)
         self.cells.show_rows([f"Column {n + 1}" for n in names], rows)
         self.item_column.offer(names)
         self.rank_column.offer({None: "Their order in the file", **names})

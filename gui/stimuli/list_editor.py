@@ -111,11 +111,9 @@ class ListEditor(QWidget):
         self.entry.returnPressed.connect(guarded(self._add_typed))
         self.kind, self._about = Choice("Kind of list", KINDS), label(role="help", wrap=True)
         self.kind.on_change(lambda: self._save(ranked=self.kind.value))
-        self.notes, self.warnings, self._count = (
-            TextBox("Notes", 5),
-            Notice("warning"),
-            label(role="muted"),
-        )
+        self.notes = TextBox("Notes", 5)
+        self.warnings = Notice("warning")
+        self._count = label(role="muted")
         self.notes.settled.connect(guarded(lambda: self._save(notes=self.notes.toPlainText())))
         tools = row(
             self._count,

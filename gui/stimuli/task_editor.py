@@ -174,10 +174,8 @@ class TaskEditor(QWidget):
     def _show_text(self) -> None:
         settings = Arc(encoding=self.encoding.value)
         test = self.task.test[max(self.index - len(self.task.train), 0)]
-        text, scrolled = (
-            write_task(settings, self.task, test.input),
-            self.text.verticalScrollBar().value(),
-        )
+        text = write_task(settings, self.task, test.input)
+        scrolled = self.text.verticalScrollBar().value()
         self.text.setPlainText(text)
         self.text.verticalScrollBar().setValue(scrolled)
         self.length.setText(

@@ -99,10 +99,10 @@ def test_each_attempt_gets_its_type_of_failure(project, imported, options):
 def test_one_of_two_tests_is_not_solved_and_tasks_not_run_are_counted(project, imported):
     [run] = imported([{**ROWS[0], "test": 0}, {**ROWS[0], "test": 1}])
     assert "solved 0 of 1 task" in main_sentence(lab.cells(project, run)[0])
-    run_id, done = (
-        lab.queue(project, lab.design("arc-paper", prompting="zero-shot", attempts=1), "random"),
-        count(1),
+    run_id = lab.queue(
+        project, lab.design("arc-paper", prompting="zero-shot", attempts=1), "random"
     )
+    done = count(1)
 
     def stop_after_ten():
         if next(done) == 10:
