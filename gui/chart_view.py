@@ -191,7 +191,7 @@ def _items(panel: c.Panel) -> list[Any]:
                     pg.ScatterPlotItem(
                         mark.x,
                         mark.y,
-                        symbol="dos"[mark.look.pattern],
+                        symbol=("d", "t1", "s")[mark.look.pattern],
                         size=11,
                         pen=ink,
                         brush=paper,

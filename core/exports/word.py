@@ -64,6 +64,8 @@ class Paper:
         self.document.styles["Caption"].font.bold = False
 
     def heading(self, text: str, level: int, new_page: bool = False) -> None:
+        if new_page and not (last := self.document.paragraphs[-1]).text:
+            self.document.element.body.remove(last._p)  # a table's spacer could fill a page alone
         heading = self.document.add_heading(_printable(text), level)
         heading.paragraph_format.page_break_before = new_page
 

@@ -14,7 +14,7 @@ from puzzlebox.core.arc.grid import PALETTE
 from puzzlebox.core.figures import chart as c
 
 MARKERS = "osv^DPX*"
-OPEN_MARKERS = "Dos"
+OPEN_MARKERS = "D^s"  # no circle, which is a session
 HATCHES = ("", "////", "....", "xxxx", "\\\\\\\\", "----", "++++", "oo")
 DASHES = ("-", "--", "-.", ":")
 SHADES = ("#8C8C8C", "#FFFFFF", "#D9D9D9", "#B3B3B3")

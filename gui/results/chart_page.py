@@ -25,7 +25,7 @@ SYMBOLS = (
 
 
 LOWEST_PANEL = 160  # pixels; a chart with more rows than fit is scrolled
-OPEN = ("rhombus", "circle", "square")
+OPEN = ("rhombus", "triangle", "square")
 
 
 def _legend_entry(key: c.Key) -> QWidget:
