@@ -15,33 +15,42 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 WINDOW = """
-import sys, time
+import os, sys, traceback
 from pathlib import Path
-from PySide6.QtWidgets import QApplication
-from puzzlebox.gui import background, manual, theme, window
+from PySide6.QtCore import QEventLoop, QTimer
+from puzzlebox.gui import app, manual
 
 def wait_for(condition):
     while not condition():
-        app.processEvents()
-        time.sleep(0.01)
+        QTimer.singleShot(10, (loop := QEventLoop()).quit)
+        loop.exec()
 
-assert Path(window.__file__).is_relative_to(sys.prefix), window.__file__
+def use(window):
+    window.open(Path("study.puzzlebox"))
+    study = window.workspace.study
+    [editor] = window.workspace.reveal("Experiments").editors.values()
+    editor.subjects.toggled.emit(("subjects", 1))
+    wait_for(lambda: editor.forecast)
+    editor.run.click()
+    wait_for(lambda: len(study.runs) == 2 and not study.active_runs())
+    assert study.runs[1].state == "finished", study.runs[1].message
+    results = window.workspace.reveal("Results")
+    wait_for(lambda: results.chart and len(results.chart.keys) == 2)
+    window.close()
+
+def fail(*error):
+    traceback.print_exception(*error)
+    os._exit(1)
+
+class Used(app.Window):
+    def show(self):
+        super().show()
+        QTimer.singleShot(0, lambda: use(self))
+
+assert Path(app.__file__).is_relative_to(sys.prefix), app.__file__
 assert (manual.manual_folder() / "README.md").is_file()
-app = QApplication([])
-theme.apply()
-main = window.Window()
-main.show()
-main.open(Path("study.puzzlebox"))
-study, [editor] = main.workspace.study, main.workspace.reveal("Experiments").editors.values()
-editor.subjects.toggled.emit(("subjects", 1))
-wait_for(lambda: editor.forecast)
-editor.run.click()
-wait_for(lambda: len(study.runs) == 2 and not study.active_runs())
-assert study.runs[1].state == "finished", study.runs[1].message
-results = main.workspace.reveal("Results")
-wait_for(lambda: results.chart and len(results.chart.keys) == 2)
-main.close()
-background.stop_all()
+app.Window, app.report_exception = Used, fail
+sys.exit(app.main())
 """
 
 
