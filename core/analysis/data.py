@@ -46,12 +46,10 @@ class Cell:
     def kind(self) -> Paradigm[Any]:
         return self.run.design.kind
 
-    @cached_property
+    @property
     def settings(self) -> ParadigmSettings | None:
         """None for an imported condition that the design does not have."""
-        return next(
-            (c.settings for c in self.run.design.conditions() if c.name == self.condition), None
-        )
+        return self.run.condition_settings.get(self.condition)
 
     def chance_on(self, where: Mapping[str, Any]) -> float:
         if "choices" not in self.trials or (chosen := self.where(where)).empty:

@@ -16,11 +16,10 @@ from puzzlebox.core.project.trials import parse_factors
 PIECE = 20_000
 BILLION = 10**9
 # Most trials differ only in their place, so the rest is one text, which is then parsed only once.
-KIND = (
-    "printf('%s|%s|%s|%s|%s|%s|%s|%s', phase, stop_reason, status, correct, choice = "
-    "json_extract(options, '$[0]'), "
-    "{recoding}, factors)"
-)
+KIND = """printf(
+    '%s|%s|%s|%s|%s|%s|%s|%s',
+    phase, stop_reason, status, correct, choice = json_extract(options, '$[0]'), {recoding}, factors
+)"""
 AS_RECORDED, AS_RECODED = (KIND.format(recoding=r) for r in ("null, null", "rating, recoded_by"))
 SQL = f"""
     select group_concat(id), group_concat(session_id), group_concat(number), group_concat(share),

@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import Any
 
 from puzzlebox.core.design import Design, FrozenDesign
+from puzzlebox.core.paradigms.base import ParadigmSettings
 from puzzlebox.core.project.file import Project, Row
 from puzzlebox.core.project.subjects import SubjectEntry
 from puzzlebox.core.project.values import now, to_json
@@ -41,6 +42,10 @@ class Run:
     @cached_property
     def design(self) -> Design:
         return Design.checked(json.loads(self.design_json))
+
+    @cached_property
+    def condition_settings(self) -> dict[str, ParadigmSettings]:
+        return {condition.name: condition.settings for condition in self.design.conditions()}
 
     @cached_property
     def plan(self) -> dict[str, Planned]:
