@@ -4,36 +4,48 @@ The one exception is the `weights` fixture, which downloads the two SmolLM2 mode
 """
 
 import os
-import re
-import subprocess
-import sys
 import threading
 from pathlib import Path
 
 import platformdirs
 import pytest
-from filelock import FileLock
 from hypothesis import settings
 from support.mock_hub import MockHub
+from support.real_models import NoNetworkError, RealModels
 
 REAL_ENVIRONMENT = dict(os.environ)
 HUB = MockHub()
-for name in [name for name in os.environ if name.startswith(("OPENAI_", "PUZZLEBOX_", "HF_TOKEN"))]:
-    del os.environ[name]
-os.environ.update(
-    HF_ENDPOINT=HUB.url,
-    HF_HUB_DISABLE_TELEMETRY="1",
-    HF_TOKEN_PATH=os.devnull,
-    NO_PROXY="127.0.0.1",
-    PYTHON_KEYRING_BACKEND="keyring.backends.fail.Keyring",
-)
-os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-if (worker := os.environ.get("PYTEST_XDIST_WORKER")) and hasattr(os, "sched_setaffinity"):
-    # A core each: llama.cpp's threads spin while they wait, which is ruinous on a shared core.
-    cores = sorted(os.sched_getaffinity(0))
-    os.sched_setaffinity(0, {cores[int(worker.removeprefix("gw")) % len(cores)]})
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--download-into",
+        metavar="FOLDER",
+        help="Keep the real models here and not in the user's cache, and fail without a network.",
+    )
+
+
+def pytest_configure(config):
+    worker = os.environ.get("PYTEST_XDIST_WORKER")
+    if config.getoption("numprocesses") and not worker:
+        return  # xdist's controller runs no test, and its workers would inherit these changes
+    for name in list(os.environ):
+        if name.startswith(("OPENAI_", "PUZZLEBOX_", "HF_TOKEN")):
+            del os.environ[name]
+    os.environ.update(
+        HF_ENDPOINT=HUB.url,
+        HF_HUB_DISABLE_TELEMETRY="1",
+        HF_TOKEN_PATH=os.devnull,
+        NO_PROXY="127.0.0.1",
+        PYTHON_KEYRING_BACKEND="keyring.backends.fail.Keyring",
+    )
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    if worker and hasattr(os, "sched_setaffinity"):
+        # A core each: llama.cpp's threads spin while they wait, which is ruinous on a shared core.
+        cores = sorted(os.sched_getaffinity(0))
+        os.sched_setaffinity(0, {cores[int(worker.removeprefix("gw")) % len(cores)]})
 
 
 @pytest.fixture(autouse=True)
@@ -51,35 +63,21 @@ def hub():
 
 
 @pytest.fixture(scope="session")
-def weights():
+def weights(pytestconfig):
     """weights(name) is the folder of a real model, pulled and converted by the command line."""
-    cache = Path(platformdirs.user_cache_dir("puzzlebox")) / "test-models"
-    source = Path(__file__).parent.parent / "models" / "local" / "convert.py"
+    asked = pytestconfig.getoption("download_into")
+    usual = Path(platformdirs.user_cache_dir("puzzlebox")) / "test-models"
+    models = RealModels(Path(asked or usual), REAL_ENVIRONMENT)
 
-    cache.mkdir(parents=True, exist_ok=True)
+    def folder_of(name, quantization="Q8_0"):
+        try:
+            return models.folder_of(name, quantization)
+        except NoNetworkError:
+            if asked:
+                raise
+            pytest.skip("it needs real weights, and Hugging Face cannot be reached")
 
-    @FileLock(cache / "tests.lock")
-    def get(name, quantization="Q8_0"):
-        folder = cache / "weights" / (name if quantization == "Q8_0" else f"{name}-f16")
-        for file in folder.glob("*.gguf"):
-            if (folder / "converter.txt").exists() and (
-                folder / "converter.txt"
-            ).read_bytes() == source.read_bytes():
-                return folder
-            file.unlink()  # it was made by another version of the converter
-        program = Path(sys.executable).with_name("puzzlebox-cli")
-        command = [program, "models", "pull", name, "--quantization", quantization]
-        env = {**REAL_ENVIRONMENT, "PUZZLEBOX_HOME": str(cache)}
-        pulled = subprocess.run(command, env=env, capture_output=True, text=True)
-        if name != "starter" and re.search(
-            "has no public model|refused the request", pulled.stderr
-        ):
-            pytest.skip(f"the hub that this computer reaches does not serve {name}")
-        assert pulled.returncode == 0, pulled.stderr
-        (folder / "converter.txt").write_bytes(source.read_bytes())
-        return folder
-
-    return get
+    return folder_of
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from sqlite_utils import Migrations
 from support import lab
-from support.processes import cli
+from support.processes import cli, wait_for
 
 from puzzlebox.core.experiment_file import import_experiment, write_experiment
 from puzzlebox.core.figures import compose
@@ -114,14 +114,16 @@ def test_recorded_trials_cannot_be_changed(project):
 
 
 def test_a_copy_made_during_a_run_is_whole_and_can_be_resumed(project, tmp_path):
-    run_id, done = lab.queue(project, lab.design(sessions=60), "random"), count(1)
-    run_queue(
-        project,
-        run_id,
-        lambda: next(done) == 5000 and project.save_copy(tmp_path / "copy.puzzlebox"),
-    )
+    run_id, done = lab.queue(project, lab.design(sessions=6), "random"), count(1)
+
+    def copy_after_500():
+        if next(done) == 500:
+            wait_for(lambda: trials.count(project, run_id) == 500)
+            project.save_copy(tmp_path / "copy.puzzlebox")
+
+    run_queue(project, run_id, copy_after_500)
     with Project(tmp_path / "copy.puzzlebox") as copy:
-        assert 0 < trials.count(copy, run_id) < 6120
+        assert trials.count(copy, run_id) == 500
         claims.release(copy, 1, "interrupted")
         assert lab.essence(lab.rows(copy, lab.finish(copy, run_id))) == lab.essence(
             lab.rows(project, runs.get(project, run_id))
@@ -158,7 +160,8 @@ def test_the_example_study_is_marked_as_simulated(tmp_path):
 
 def test_a_file_of_the_first_format_opens_whole_and_its_paused_run_goes_on(tmp_path):
     shutil.copy(
-        Path(__file__).parent.parent / "data" / "format-1.puzzlebox", tmp_path / "old.puzzlebox"
+        Path(__file__).parent.parent / "data" / "format-1" / "small.puzzlebox",
+        tmp_path / "old.puzzlebox",
     )
     with Project(tmp_path / "old.puzzlebox") as old:
         paused, imported = runs.all_runs(old)

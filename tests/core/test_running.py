@@ -9,7 +9,7 @@ from itertools import count
 import pytest
 from support import lab
 from support.mock_openai import completion
-from support.processes import CLI, cli, exported, running, wait_for
+from support.processes import cli, exported, halting_cli, wait_for
 
 from puzzlebox.core.paradigms.phases import Phase
 from puzzlebox.core.project import claims, runs, stimuli, trials
@@ -21,21 +21,22 @@ from puzzlebox.models.errors import no_report
 from puzzlebox.models.specs import EndpointSpec, LocalSpec
 
 
+def wait_until_saved(path, wanted):
+    wait_for(path.exists)
+    with Project(path) as project:
+        wait_for(lambda: trials.count(project, 1) == wanted)
+
+
 def test_killed_twice_a_run_equals_an_unbroken_one(tmp_path):
     """The worker is killed in the middle of a session, and again while it resumes."""
     options = ["--template", "n-term-paper", "--subject", "sim:end-anchor", "--sessions", 4]
     options += ["--set", 'phases=[{"showings": 150}, {"kind": "probe", "pairs": "all"}]']
     broken, whole = tmp_path / "broken.puzzlebox", tmp_path / "whole.puzzlebox"
     cli("run", whole, *options)
-    saved = 0
-    for command in (["run", broken, *options], ["resume", broken]):
-        with running(CLI, *command):
-            wait_for(broken.exists)
-            with Project(broken) as project:
-                wait_for(lambda had=saved: trials.count(project, 1) > had)
-        with Project(broken) as project:
-            saved = trials.count(project, 1)
-        assert saved < 4 * 942
+    with halting_cli(1000, "run", broken, *options):  # in the second session's training
+        wait_until_saved(broken, 1000)
+    with halting_cli(860, "resume", broken):  # among its probes
+        wait_until_saved(broken, 1860)
     cli("resume", broken)
     assert lab.essence(exported(broken)) == lab.essence(exported(whole))
 
@@ -65,12 +66,10 @@ def test_a_real_model_killed_mid_session_loses_and_repeats_nothing(starter, tmp_
     path = tmp_path / "study.puzzlebox"
     options = ["--template", "n-term-paper", "--sessions", 1, "--set", "length=3"]
     options += ["--set", 'phases=[{"showings": 6}, {"kind": "probe", "pairs": "all"}]']
-    with running(CLI, "run", path, *options):
-        wait_for(path.exists)
-        with Project(path) as project:
-            wait_for(lambda: trials.count(project, 1) >= 5)
+    with halting_cli(5, "run", path, *options):
+        wait_until_saved(path, 5)
     before = exported(path)
-    assert 5 <= len(before) < 18
+    assert len(before) == 5
     cli("resume", path)
     after = exported(path)
     assert after[: len(before)] == before
@@ -87,14 +86,13 @@ def test_a_run_cannot_be_started_twice(project):
 
 def test_slurms_signal_pauses_the_run(tmp_path):
     path = tmp_path / "study.puzzlebox"
-    options = ["--template", "n-term-paper", "--subject", "sim:random", "--sessions", 9000]
-    with running(CLI, "run", path, *options) as process:
-        wait_for(path.exists)
-        with Project(path) as project:
-            wait_for(lambda: trials.count(project, 1))
-            os.kill(process.pid, signal.SIGTERM)
-            assert process.wait() == 1
-            assert runs.get(project, 1).state == "paused"
+    options = ["--template", "n-term-paper", "--subject", "sim:random"]
+    with halting_cli(10, "run", path, *options) as process:
+        wait_until_saved(path, 10)
+        os.kill(process.pid, signal.SIGTERM)
+        assert process.wait() == 1
+    with Project(path) as project:
+        assert runs.get(project, 1).state == "paused"
 
 
 def test_added_sessions_are_those_of_a_longer_run(project):

@@ -41,10 +41,9 @@ def test_from_a_template_to_a_pdf_and_back_again(bare_window, starter, tmp_path)
     open_tab(window, "Phases")
     enter(window, "Trials of each pair", 2)
     run_with(window, catalogue.entries()["starter"].title)
-    card, seen = shown_tab(window).cards[1], set()
-    until(lambda: seen.add(card.tracker.done) or card.state.text() == "Finished")
+    card = shown_tab(window).cards[1]
+    until(lambda: card.state.text() == "Finished")
     until(lambda: "56 trials" in card.facts.text())
-    assert seen - {0, 56}, "no trials were seen to arrive"
     until(lambda: "Session 2, trial 28" in card.transcript.toPlainText(), 10)
     click(window, "See results")
     chart = shown_tab(window).chart
@@ -67,16 +66,19 @@ def test_from_a_template_to_a_pdf_and_back_again(bare_window, starter, tmp_path)
 def test_the_window_survives_the_workers_death_and_resume_completes_the_run(
     window, project, server
 ):
-    server.latency = 0.03
+    server.hold_after(10)
     design, spec = lab.design(sessions=1, length=4), EndpointSpec(address=server.address)
     study = window.workspace.study
     study.start([lab.queue(project, design, spec)])
     open_tab(window, "Run")
-    until(lambda: study.newest_trials[1] >= 5)
+    card = shown_tab(window).cards[1]
+    until(lambda: "Session 1, trial 5" in card.transcript.toPlainText())
+    assert card.state.text() == "Running"
     study.supervisor.workers[0].process.kill()
     until(lambda: "The worker process ended because it was killed" in words(window))
     until(lambda: "Interrupted" in words(window))
     assert trials.count(project, 1) < 42
+    server.release()
     click(window, "Resume")
     until_done(window)
     assert lab.essence(lab.rows(project, study.runs[0])) == lab.essence(

@@ -10,7 +10,7 @@ import keyring.backend
 import pytest
 from support import lab
 from support.mock_openai import MockOpenAI, completion, error
-from support.processes import cli, exported, free_port, running
+from support.processes import cli, exported, free_port, running, wait_for
 
 from puzzlebox.core.project import runs
 from puzzlebox.models import keys
@@ -306,7 +306,13 @@ def test_settings_that_cannot_be_honoured_stop_the_run_before_any_trial(project,
 
 
 def test_sessions_run_together_up_to_the_limit(project, server, spec):
-    server.latency = 0.05
+    def release_when_full():
+        wait_for(lambda: server.most_at_once >= 4)
+        server.release()
+
+    server.latency = 0.05  # so that a fifth request would be seen
+    server.hold_after(1)  # the first tries the settings, alone
+    threading.Thread(target=release_when_full, daemon=True).start()
     done = lab.run(
         project, lab.design(sessions=6, length=3, phases=lab.SHORT), spec.changed(concurrency=4)
     )

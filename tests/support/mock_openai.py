@@ -1,6 +1,7 @@
 """An OpenAI-compatible server that can be told to misbehave."""
 
 import json
+import math
 import threading
 import time
 
@@ -32,6 +33,14 @@ class MockOpenAI(Loopback):
         self.context = 10**9  # beyond this it silently drops tokens
         self.most_at_once = self._at_once = 0
         self._lock = threading.Lock()
+        self._unheld, self._released = math.inf, threading.Event()
+
+    def hold_after(self, count):
+        """Later requests get no reply until `release`."""
+        self._unheld = count
+
+    def release(self):
+        self._released.set()
 
     def respond(self, exchange):
         request = json.loads(exchange.rfile.read(int(exchange.headers["Content-Length"])))
@@ -42,6 +51,9 @@ class MockOpenAI(Loopback):
             step = self.script.pop(0) if self.script else self.usual(request)
             self._at_once += 1
             self.most_at_once = max(self.most_at_once, self._at_once)
+            is_held = len(self.requests) > self._unheld
+        if is_held:
+            self._released.wait()
         time.sleep(self.latency)
         with self._lock:
             self._at_once -= 1

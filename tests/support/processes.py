@@ -17,6 +17,23 @@ text, size = ctypes.c_char_p, ctypes.c_size_t
 serve = backend.ggml("ggml_backend_rpc_start_server", None, text, text, size, size, ctypes.c_void_p)
 serve(b"127.0.0.1:" + sys.argv[1].encode(), None, 1, 1, (ctypes.c_void_p * 1)(processor))
 """
+HALTING_CLI = """
+import itertools, sys, threading
+from puzzlebox.core.cli import main
+from puzzlebox.core.running.recorder import Recorder
+add, done, last = Recorder.add, itertools.count(1), int(sys.argv.pop(1))
+def add_then_halt(recorder, event):
+    add(recorder, event)
+    if next(done) == last:
+        threading.Event().wait()
+Recorder.add = add_then_halt
+main()
+"""
+
+
+def halting_cli(after, *arguments):
+    """The command line, made to stand still after so many trials until it is ended."""
+    return running(sys.executable, "-c", HALTING_CLI, after, *arguments)
 
 
 def cli(*arguments, ok=True, env=None):
