@@ -13,10 +13,10 @@ from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
-from puzzlebox.gui import background, dialogs, theme
+from puzzlebox.gui.common import background, dialogs, theme
 from puzzlebox.gui.window import Window
-from puzzlebox.models.errors import PuzzleboxError
-from puzzlebox.models.folders import data_folder
+from puzzlebox.models.base.errors import PuzzleboxError
+from puzzlebox.models.base.folders import data_folder
 
 _told: set[str] = set()
 

@@ -6,9 +6,9 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QImage, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QTextBrowser, QWidget
 
-from puzzlebox.gui.layouts import STRETCH, card, row
-from puzzlebox.gui.widgets import Dialog, button, label, search_box
-from puzzlebox.models.units import count_text
+from puzzlebox.gui.common.layouts import STRETCH, card, row
+from puzzlebox.gui.common.widgets import Dialog, button, label, search_box
+from puzzlebox.models.base.units import count_text
 from puzzlebox.resources import FOLDER
 
 PICTURE_WIDTH = 800

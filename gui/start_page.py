@@ -6,9 +6,9 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QLabel, QWidget
 
-from puzzlebox.gui import theme
-from puzzlebox.gui.layouts import STRETCH, clear, column, holder, row
-from puzzlebox.gui.widgets import Action, button, label, plain_tip, tile
+from puzzlebox.gui.common import theme
+from puzzlebox.gui.common.layouts import STRETCH, clear, column, holder, row
+from puzzlebox.gui.common.widgets import Action, button, label, plain_tip, tile
 
 MOST_RECENT = 6
 

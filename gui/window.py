@@ -16,13 +16,13 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMessageBox, QStackedWidget
 
-from puzzlebox.gui import dialogs, theme
-from puzzlebox.gui.dialogs import guarded
+from puzzlebox.gui.common import dialogs, theme
+from puzzlebox.gui.common.dialogs import guarded
+from puzzlebox.gui.common.waiting import with_progress
+from puzzlebox.gui.common.widgets import Action, fill_menu
 from puzzlebox.gui.start_page import StartPage, recent_files, remember_file
-from puzzlebox.gui.waiting import with_progress
-from puzzlebox.gui.widgets import Action, fill_menu
-from puzzlebox.models.errors import PuzzleboxError
-from puzzlebox.models.folders import data_folder
+from puzzlebox.models.base.errors import PuzzleboxError
+from puzzlebox.models.base.folders import data_folder
 
 if TYPE_CHECKING:  # what a study needs is imported when one is opened, so the window starts quickly
     from puzzlebox.gui.workspace import Workspace
@@ -134,7 +134,7 @@ class Window(QMainWindow):
             self.open(path)
 
     def open_or_create(self, path: Path) -> None:
-        from puzzlebox.core.study import new_study
+        from puzzlebox.core.running.study import new_study
 
         if not path.exists() and path.suffix in STUDY:
             new_study(path).close()
@@ -151,7 +151,7 @@ class Window(QMainWindow):
             project.close()
 
     def open_example(self) -> None:
-        from puzzlebox.core.study import example_study
+        from puzzlebox.core.running.study import example_study
 
         path = data_folder("example") / "Example study (simulated).puzzlebox"
         if not path.exists():

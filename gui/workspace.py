@@ -9,18 +9,18 @@ from PySide6.QtWidgets import QFrame, QStackedWidget, QTabWidget
 
 from puzzlebox.core.project import runs
 from puzzlebox.core.project.file import Project
-from puzzlebox.gui import dialogs, theme
+from puzzlebox.gui.common import dialogs, theme
+from puzzlebox.gui.common.layouts import column
+from puzzlebox.gui.common.study import Study
+from puzzlebox.gui.common.tab import Tab
+from puzzlebox.gui.common.widgets import Notice, icon_button
 from puzzlebox.gui.experiments.tab import ExperimentsTab
-from puzzlebox.gui.layouts import column
 from puzzlebox.gui.models.tab import ModelsTab
 from puzzlebox.gui.results.tab import ResultsTab
 from puzzlebox.gui.run.tab import RunTab
 from puzzlebox.gui.stimuli.tab import StimuliTab
-from puzzlebox.gui.study import Study
-from puzzlebox.gui.tab import Tab
-from puzzlebox.gui.widgets import Notice, icon_button
-from puzzlebox.models.errors import PuzzleboxError
-from puzzlebox.models.units import count_text
+from puzzlebox.models.base.errors import PuzzleboxError
+from puzzlebox.models.base.units import count_text
 
 TABS: dict[type[Tab], str] = {
     StimuliTab: "view-grid-outline",

@@ -95,7 +95,7 @@ def f16(weights):
 
 @pytest.fixture
 def project(tmp_path):
-    from puzzlebox.core.study import new_study
+    from puzzlebox.core.running.study import new_study
 
     with new_study(tmp_path / "study.puzzlebox") as opened:
         yield opened

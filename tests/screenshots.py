@@ -19,9 +19,9 @@ from support.driving import (
     until,
 )
 
-from puzzlebox.core.arc.encodings import ENCODINGS
-from puzzlebox.core.arc.library import PAPER, load_set
-from puzzlebox.gui import theme
+from puzzlebox.core.stimuli.arc.library import PAPER, load_set
+from puzzlebox.core.trials.grids.encodings import ENCODINGS
+from puzzlebox.gui.common import theme
 from puzzlebox.gui.window import Window
 
 IMAGES = Path(__file__).parent.parent / "docs" / "images"

@@ -8,13 +8,13 @@ from pathlib import Path
 from support import lab
 from support.processes import cli
 
-from puzzlebox.core.analysis import views
-from puzzlebox.core.audit import design_check
-from puzzlebox.core.figures.style import PRESETS
-from puzzlebox.core.paradigms import PARADIGMS
+from puzzlebox.core.analysis.audit import design_check
+from puzzlebox.core.charts import views
+from puzzlebox.core.design.templates import Template
+from puzzlebox.core.paradigms.registry import PARADIGMS
 from puzzlebox.core.project.file import Project
-from puzzlebox.core.templates import Template
-from puzzlebox.models.simulated import STRATEGIES
+from puzzlebox.core.publish.figures.style import PRESETS
+from puzzlebox.core.strategies.subject import STRATEGIES
 
 ROOT = Path(__file__).parent.parent
 

@@ -1,1 +1,1 @@
-"""Statistics and charts computed from recorded trials."""
+"""The table of trials, and the statistics computed from it."""

@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 
 from puzzlebox.core.analysis.data import Cell
-from puzzlebox.core.design import ONLY_CONDITION
+from puzzlebox.core.design.design import ONLY_CONDITION
 from puzzlebox.core.project import packed, runs, trials
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.runs import Run
-from puzzlebox.models.errors import Progress, Report, no_report
+from puzzlebox.models.base.progress import OnProgress, Progress, ignore_progress
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,10 @@ def _with_categories(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def load(
-    project: Project, run: Run, earlier: RunData | None = None, report: Report = no_report
+    project: Project,
+    run: Run,
+    earlier: RunData | None = None,
+    on_progress: OnProgress = ignore_progress,
 ) -> RunData:
     """Read a run's trials. Given an earlier reading, only those recorded since."""
     known = [earlier.places] if earlier and len(earlier.places) else []
@@ -66,7 +69,7 @@ def load(
     kinds = dict(earlier.kinds if earlier else {})
     frozen, new = cache(lambda: runs.frozen_design(project, run)), []
     for piece in packed.pieces(project, run.id, after):
-        report(Progress("Reading the trials"))
+        on_progress(Progress("Reading the trials"))
         places = {
             "id": piece.ids,
             "session_id": piece.session_ids,

@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 
 from puzzlebox.core.analysis.data import Cell
-from puzzlebox.core.arc.failures import FAILURES, describe_attempt
-from puzzlebox.core.arc.task import Task
+from puzzlebox.core.paradigms.arc.failures import FAILURES, describe_attempt
+from puzzlebox.core.stimuli.arc.task import Task
 
 SELECTIONS: dict[str, tuple[str, Callable[[pd.DataFrame], Any]]] = {
     "all": ("All attempts", lambda table: table["id"] > 0),

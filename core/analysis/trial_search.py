@@ -11,7 +11,7 @@ from puzzlebox.core.analysis.loading import RunData
 from puzzlebox.core.analysis.wording import STATUSES
 from puzzlebox.core.project import runs, trials
 from puzzlebox.core.project.file import Project
-from puzzlebox.models.subject import Exchange, Message, Request, split_reasoning
+from puzzlebox.models.protocol.subject import Exchange, Message, Request, split_reasoning
 
 OUTCOMES = {"": "Any outcome", "correct": "Correct", "wrong": "Wrong"} | {
     status: name for status, name in STATUSES.items() if status != "answered"

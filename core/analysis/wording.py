@@ -11,7 +11,7 @@ from puzzlebox.core.analysis.data import Cell, Scores
 from puzzlebox.core.analysis.stats import Estimate, Test
 from puzzlebox.core.paradigms.base import Measure
 from puzzlebox.core.paradigms.series import ALL_PAIRS, INNER_PAIRS
-from puzzlebox.models.units import count_text
+from puzzlebox.models.base.units import count_text
 
 CHANCE = 0.5
 LOW_SHARE = 0.5

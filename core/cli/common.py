@@ -9,7 +9,7 @@ import click
 from tqdm import tqdm
 
 from puzzlebox.core.project.file import Project
-from puzzlebox.models.errors import Progress, Report
+from puzzlebox.models.base.progress import OnProgress, Progress
 
 PATH = click.Path(path_type=Path)
 project_argument = click.argument("path", metavar="PROJECT", type=PATH)
@@ -20,7 +20,7 @@ def warn(text: str) -> None:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Report]:
+def progress_bar() -> Iterator[OnProgress]:
     """Appears once the work has taken a second. In a log file it is redrawn seldom."""
     with tqdm(
         total=1,
@@ -31,11 +31,11 @@ def progress_bar() -> Iterator[Report]:
         leave=False,
     ) as bar:
 
-        def report(progress: Progress) -> None:
+        def on_progress(progress: Progress) -> None:
             bar.set_description_str(progress.text, refresh=False)
             bar.update((progress.done / progress.total if progress.total else 0) - bar.n)
 
-        yield report
+        yield on_progress
 
 
 @contextmanager

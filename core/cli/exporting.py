@@ -5,17 +5,18 @@ from pathlib import Path
 
 import click
 
-from puzzlebox.core.analysis import views
+from puzzlebox.core.charts import views
 from puzzlebox.core.cli.common import PATH, progress_bar, project_argument, warn
-from puzzlebox.core.exports.tables import TABLES
-from puzzlebox.core.exports.writers import WRITERS, Table, write_table
-from puzzlebox.core.figures import compose
-from puzzlebox.core.figures.recipe import Part, Recipe
-from puzzlebox.core.figures.style import PRESETS
-from puzzlebox.core.project import codings, figures, runs
+from puzzlebox.core.project import codings, runs
 from puzzlebox.core.project.file import Project
-from puzzlebox.models.errors import PuzzleboxError
-from puzzlebox.models.units import count_text
+from puzzlebox.core.publish.figures import compose
+from puzzlebox.core.publish.figures.kept import kept_figures
+from puzzlebox.core.publish.figures.recipe import Part, Recipe
+from puzzlebox.core.publish.figures.style import PRESETS
+from puzzlebox.core.publish.tables import TABLES
+from puzzlebox.core.publish.writers import WRITERS, Table, write_table
+from puzzlebox.models.base.errors import PuzzleboxError
+from puzzlebox.models.base.units import count_text
 
 run_option = click.option(
     "--run", "run_ids", type=int, metavar="N", multiple=True, help="Only this run. Can be repeated."
@@ -39,8 +40,8 @@ def real_runs(project: Project, run_ids: Sequence[int]) -> list[runs.Run]:
 @run_option
 def export(path: Path, table: str, out: Path, run_ids: Sequence[int]) -> None:
     """Write a table to OUT, which ends in .csv, .xlsx, .jsonl or .tex."""
-    with Project(path) as project, progress_bar() as report:
-        count = write_table(TABLES[table](project, chosen_runs(project, run_ids)), out, report)
+    with Project(path) as project, progress_bar() as on_progress:
+        count = write_table(TABLES[table](project, chosen_runs(project, run_ids)), out, on_progress)
     click.echo(f"Wrote {count_text(count, 'row')} to {out}.")
 
 
@@ -65,10 +66,10 @@ def figure(
     **style: object,
 ) -> None:
     """Draw a figure to OUT (.pdf, .svg, .eps, .tiff, .png), or write its values (.csv, .xlsx, .tex)."""
-    from puzzlebox.core.figures.export import save_figure  # matplotlib is slow to import
+    from puzzlebox.core.publish.figures.export import save_figure  # matplotlib is slow to import
 
-    with Project(path) as project, progress_bar() as report:
-        kept = {recipe.name: recipe for recipe in figures.all_figures(project).values()}
+    with Project(path) as project, progress_bar() as on_progress:
+        kept = {recipe.name: recipe for recipe in kept_figures(project).values()}
         part = Part(
             view=name or "?",
             runs=tuple(run.id for run in real_runs(project, run_ids)),
@@ -78,7 +79,7 @@ def figure(
         given = {key: value for key, value in style.items() if value is not None}
         recipe = recipe.changed(style=recipe.style.changed(**given))
         chart = compose.finish(
-            [compose.draw_part(project, part, report) for part in recipe.parts], recipe
+            [compose.draw_part(project, part, on_progress) for part in recipe.parts], recipe
         )
     if out.suffix.lower() in WRITERS and chart.data:
         click.echo(f"Wrote {count_text(write_table(Table.of(chart.data), out), 'row')} to {out}.")
@@ -104,10 +105,10 @@ def figure(
 @run_option
 def word_report(path: Path, out: Path, run_ids: Sequence[int]) -> None:
     """Write a draft of the Methods and Results to OUT, which ends in .docx."""
-    from puzzlebox.core.exports.report import write_report  # matplotlib is slow to import
+    from puzzlebox.core.publish.report import write_report  # matplotlib is slow to import
 
-    with Project(path) as project, progress_bar() as report:
-        write_report(project, real_runs(project, run_ids), out, report)
+    with Project(path) as project, progress_bar() as on_progress:
+        write_report(project, real_runs(project, run_ids), out, on_progress)
     click.echo(f"Wrote {out}.")
 
 
@@ -116,9 +117,9 @@ def word_report(path: Path, out: Path, run_ids: Sequence[int]) -> None:
 @run_option
 def rescore(path: Path, run_ids: Sequence[int]) -> None:
     """Read the stored replies again with this version's rules. No model is called."""
-    with Project(path) as project, progress_bar() as report:
+    with Project(path) as project, progress_bar() as on_progress:
         changed = sum(
-            codings.rescore(project, run, report) for run in chosen_runs(project, run_ids)
+            codings.rescore(project, run, on_progress) for run in chosen_runs(project, run_ids)
         )
     click.echo(f"{count_text(changed, 'reading differs', 'readings differ')} from the first.")
 

@@ -7,21 +7,20 @@ from typing import Any
 
 import click
 
-from puzzlebox.core import experiment_file
-from puzzlebox.core.arc.files import challenges_beside, read_tasks
 from puzzlebox.core.cli.common import PATH, opened_or_new, progress_bar, project_argument, warn
-from puzzlebox.core.imports import choices
+from puzzlebox.core.imports import choices, experiment_file
 from puzzlebox.core.imports.replies import import_replies
 from puzzlebox.core.project import runs, stimuli, trials
 from puzzlebox.core.project.editing import Editor
 from puzzlebox.core.project.file import Project
-from puzzlebox.core.records import column_name, read_records
-from puzzlebox.core.spreadsheets import read_sheet
 from puzzlebox.core.stimuli import list_import, trial_import
+from puzzlebox.core.stimuli.arc.files import challenges_beside, read_tasks
 from puzzlebox.core.stimuli.checks import list_warnings
+from puzzlebox.core.stimuli.records import column_name, read_records
 from puzzlebox.core.stimuli.sets import WordList, trials_text
-from puzzlebox.models.errors import PuzzleboxError
-from puzzlebox.models.units import count_text
+from puzzlebox.core.stimuli.spreadsheets import read_sheet
+from puzzlebox.models.base.errors import PuzzleboxError
+from puzzlebox.models.base.units import count_text
 
 
 @click.command("import")
@@ -49,8 +48,8 @@ def _import_one(editor: Editor, source: Path, others: Sequence[Path]) -> str:
     if source.is_dir() or source.suffix.lower() == ".json":
         if challenges_beside(source) in others:
             return f"{source.name} is read with its challenges."
-        with progress_bar() as report:
-            loaded = read_tasks([source], report)
+        with progress_bar() as on_progress:
+            loaded = read_tasks([source], on_progress)
         if not loaded.tasks:
             raise PuzzleboxError("\n".join(loaded.failures))
         name = source.resolve().name if source.is_dir() else source.stem
@@ -76,8 +75,8 @@ def _import_one(editor: Editor, source: Path, others: Sequence[Path]) -> str:
 @click.argument("source", metavar="FILE", type=PATH)
 def import_arc_replies(path: Path, source: Path) -> None:
     """Import ARC replies. Columns: model, task_id, attempt, reply; optional condition, test."""
-    with opened_or_new(path) as project, progress_bar() as report:
-        for run_id in import_replies(project, source, report):
+    with opened_or_new(path) as project, progress_bar() as on_progress:
+        for run_id in import_replies(project, source, on_progress):
             _announce(project, run_id)
 
 

@@ -5,8 +5,8 @@ import json
 import click
 
 from puzzlebox.core.cli.common import progress_bar
-from puzzlebox.models import catalogue, library
-from puzzlebox.models.units import size_text
+from puzzlebox.models.base.units import size_text
+from puzzlebox.models.library import catalogue, downloads
 
 
 @click.group()
@@ -26,9 +26,9 @@ def list_models(as_json: bool) -> None:
             "bytes": weights.disk_use,
             "state": "ready" if weights.complete else "incomplete",
         }
-        for weights in library.installed()
+        for weights in downloads.installed()
     ]
-    if not library.find(catalogue.STARTER):
+    if not downloads.find(catalogue.STARTER):
         title = catalogue.entries()[catalogue.STARTER].title
         absent = {"path": None, "bytes": 0, "state": "downloads on first use"}
         found.insert(0, {"name": catalogue.STARTER, "title": title, **absent})
@@ -45,17 +45,17 @@ def list_models(as_json: bool) -> None:
 @click.option("--quantization", metavar="NAME", help="Such as Q4_K_M [Q8_0].")
 def pull(name: str, quantization: str | None) -> None:
     """Download or resume NAME: a catalogue name, owner/repository, or its address."""
-    weights = None if quantization else library.find(name)
-    with progress_bar() as report:
+    weights = None if quantization else downloads.find(name)
+    with progress_bar() as on_progress:
         offer = weights.offer if weights else catalogue.find_offer(name, quantization)
-        weights = library.pull(offer, report)
+        weights = downloads.pull(offer, on_progress)
     click.echo(f"{offer.name} is ready: {weights.files[0]}")
 
 
 @models.command()
 def devices() -> None:
     """Show the devices that llama.cpp sees."""
-    from puzzlebox.models.local.questions import survey  # loads llama.cpp
+    from puzzlebox.models.helper.questions import survey  # loads llama.cpp
 
     found = survey()
     for device in found.devices:

@@ -10,19 +10,23 @@ from typing import Any
 
 import click
 
-from puzzlebox.core import study
 from puzzlebox.core.cli.common import opened_or_new, progress_bar, project_argument, warn
 from puzzlebox.core.cli.subject_names import resolve_subject
-from puzzlebox.core.design import Design
+from puzzlebox.core.design.design import Design
+from puzzlebox.core.design.templates import template, templates
 from puzzlebox.core.project import claims, experiments, runs, subjects, trials
 from puzzlebox.core.project.editing import Editor
 from puzzlebox.core.project.file import Project
+from puzzlebox.core.running import study
 from puzzlebox.core.running.runner import Loader, run_queue
-from puzzlebox.core.templates import template, templates
-from puzzlebox.models import addresses, catalogue, library
-from puzzlebox.models.errors import Progress, PuzzleboxError
-from puzzlebox.models.specs import EndpointSpec, LocalSpec
-from puzzlebox.models.subject import Responding
+from puzzlebox.models.base.errors import PuzzleboxError
+from puzzlebox.models.base.progress import Progress
+from puzzlebox.models.endpoint import addresses
+from puzzlebox.models.endpoint.spec import EndpointSpec
+from puzzlebox.models.library import catalogue
+from puzzlebox.models.local.source import obtain
+from puzzlebox.models.local.spec import LocalSpec
+from puzzlebox.models.protocol.subject import Responding
 
 
 @click.command()
@@ -167,17 +171,19 @@ def _say_outcome(project: Project, run: runs.Run) -> str | None:
 def _carry_out_one(project: Project, run_id: int, loader: Loader) -> runs.Run:
     run = runs.get(project, run_id)
     runs.resume(project, run.id)
-    with progress_bar() as report:
+    with progress_bar() as on_progress:
         if isinstance(run.spec, LocalSpec):
             try:
-                library.obtain(run.spec, report)
+                obtain(run.spec, on_progress)
             except PuzzleboxError as error:
                 runs.request(project, run.id, runs.FAILED, str(error))
         numbers, total = count(trials.count(project, run.id) + 1), run.planned_trials
 
         def on_trial() -> None:
             done = next(numbers)
-            report(Progress(f"{run.label}: trial {done:,} of {total:,}", min(done, total), total))
+            on_progress(
+                Progress(f"{run.label}: trial {done:,} of {total:,}", min(done, total), total)
+            )
 
         run_queue(project, run.id, on_trial, loader)
     return runs.get(project, run.id)

@@ -6,11 +6,16 @@ from pathlib import Path
 from puzzlebox.core.project import subjects
 from puzzlebox.core.project.editing import Editor
 from puzzlebox.core.project.subjects import SubjectEntry
-from puzzlebox.models import addresses, catalogue, library
-from puzzlebox.models.errors import PuzzleboxError
-from puzzlebox.models.local.header import read_header
-from puzzlebox.models.simulated import STRATEGIES
-from puzzlebox.models.specs import OPENAI, EndpointSpec, LocalSpec, SimulatedSpec, SubjectSpec
+from puzzlebox.core.strategies.spec import SimulatedSpec
+from puzzlebox.core.strategies.subject import STRATEGIES
+from puzzlebox.models.base.errors import PuzzleboxError
+from puzzlebox.models.base.keys import OPENAI
+from puzzlebox.models.endpoint import addresses
+from puzzlebox.models.endpoint.spec import EndpointSpec
+from puzzlebox.models.library import catalogue, downloads
+from puzzlebox.models.library.header import read_header
+from puzzlebox.models.local.spec import LocalSpec
+from puzzlebox.models.protocol.spec import SubjectSpec
 
 
 def resolve_subject(editor: Editor, text: str) -> SubjectEntry:
@@ -41,7 +46,7 @@ def _parse(text: str, names: list[str]) -> tuple[str, SubjectSpec]:
         addresses.allow(spec.address)
         return model, spec
     entry = catalogue.entries().get(text)
-    if library.find(text) or (entry and entry.convert):
+    if downloads.find(text) or (entry and entry.convert):
         return text, LocalSpec(weights=text)
     raise PuzzleboxError(
         f"“{text}” is not a subject. Use starter, gguf:PATH, api:MODEL, sim:NAME or a name from "

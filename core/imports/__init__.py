@@ -1,1 +1,1 @@
-"""Data collected elsewhere, brought in as runs that have trials but no procedure."""
+"""What comes into a study from elsewhere: other labs' data, and their experiments."""

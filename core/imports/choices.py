@@ -10,19 +10,20 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from string import ascii_uppercase
 
-from puzzlebox.core.design import ONLY_CONDITION, Design, FrozenDesign
+from puzzlebox.core.design.design import ONLY_CONDITION, Design
+from puzzlebox.core.design.frozen import FrozenDesign
+from puzzlebox.core.design.session import Record
 from puzzlebox.core.imports.store import store_run
 from puzzlebox.core.paradigms import series
 from puzzlebox.core.paradigms.base import Outcome
 from puzzlebox.core.paradigms.series import Ranks
 from puzzlebox.core.project.file import Project
-from puzzlebox.core.records import Records, whole_number
-from puzzlebox.core.running.session import Record
 from puzzlebox.core.stimuli.list_import import tidy
+from puzzlebox.core.stimuli.records import Records, whole_number
 from puzzlebox.core.stimuli.sets import Stimuli
-from puzzlebox.models.errors import PuzzleboxError
-from puzzlebox.models.subject import Response
-from puzzlebox.models.units import count_text, some_text
+from puzzlebox.models.base.errors import PuzzleboxError
+from puzzlebox.models.base.units import count_text, some_text
+from puzzlebox.models.protocol.subject import Response
 
 USUAL = {  # a part of the mapping -> the names that labs give its column
     "individual": ("subject", "subject_id", "participant", "animal", "individual", "id", "session"),

@@ -5,20 +5,21 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from puzzlebox.core.arc.encodings import detect_encoding
-from puzzlebox.core.arc.task import Task
-from puzzlebox.core.design import ONLY_CONDITION, Design, FrozenDesign
+from puzzlebox.core.design.design import ONLY_CONDITION, Design
+from puzzlebox.core.design.frozen import FrozenDesign
+from puzzlebox.core.design.session import Record, read_response
 from puzzlebox.core.imports.store import store_run
-from puzzlebox.core.paradigms.arc import trial_for
+from puzzlebox.core.paradigms.arc.paradigm import trial_for
 from puzzlebox.core.paradigms.base import Trial
 from puzzlebox.core.project import stimuli
 from puzzlebox.core.project.file import Project
-from puzzlebox.core.records import Records, read_records, whole_number
-from puzzlebox.core.running.session import Record, read_response
+from puzzlebox.core.stimuli.arc.task import Task
 from puzzlebox.core.stimuli.list_import import tidy
+from puzzlebox.core.stimuli.records import Records, read_records, whole_number
 from puzzlebox.core.stimuli.sets import Stimuli
-from puzzlebox.models.errors import Progress, Report, no_report
-from puzzlebox.models.subject import Response
+from puzzlebox.core.trials.grids.encodings import detect_encoding
+from puzzlebox.models.base.progress import OnProgress, Progress, ignore_progress
+from puzzlebox.models.protocol.subject import Response
 
 ALIASES = {
     "model_name": "model", "subject": "model", "task": "task_id", "task_name": "task_id",
@@ -50,7 +51,9 @@ class TaskFinder:
         return self.found[entry.name] if entry else None
 
 
-def import_replies(project: Project, path: Path, report: Report = no_report) -> list[int]:
+def import_replies(
+    project: Project, path: Path, on_progress: OnProgress = ignore_progress
+) -> list[int]:
     """One run for each model. Nothing is imported unless every row can be."""
     records, finder = read_records(path, ALIASES), TaskFinder(project)
     records.require("model", "task_id", "attempt", "reply")
@@ -58,7 +61,7 @@ def import_replies(project: Project, path: Path, report: Report = no_report) -> 
     models: dict[str, dict[tuple[str, int], list[Record]]] = defaultdict(lambda: defaultdict(list))
     first_rows: dict[tuple[object, ...], int] = {}
     for done, (number, row) in enumerate(records.rows):
-        report(Progress("Reading the replies", done, len(records.rows)))
+        on_progress(Progress("Reading the replies", done, len(records.rows)))
         model, condition = tidy(row["model"]), tidy(row.get("condition", "")) or ONLY_CONDITION
         if "\0" in condition:
             raise records.error(number, "the condition's name has a null character in it.")
@@ -86,7 +89,7 @@ def import_replies(project: Project, path: Path, report: Report = no_report) -> 
             frozen = FrozenDesign(design, Stimuli(tasks={SET: tasks}))
             labelled = {key: _with_encoding(listed) for key, listed in sessions.items()}
             run_ids.append(store_run(project, path, model, frozen, labelled))
-            report(Progress("Saving"))  # Cancel can still take it all back
+            on_progress(Progress("Saving"))  # Cancel can still take it all back
     return run_ids
 
 

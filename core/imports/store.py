@@ -4,17 +4,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from puzzlebox.core.design import FrozenDesign
-from puzzlebox.core.figures.chart import SUBJECT_COLOURS
-from puzzlebox.core.project import recording, runs
+from puzzlebox.core.design.frozen import FrozenDesign
+from puzzlebox.core.design.plan import Plan, Planned
+from puzzlebox.core.design.session import Record
+from puzzlebox.core.design.subject_kinds import ImportedSpec
+from puzzlebox.core.project import recording, runs, subjects
 from puzzlebox.core.project.file import Project
-from puzzlebox.core.project.recording import Entry
+from puzzlebox.core.project.recording import SessionEvent
 from puzzlebox.core.project.subjects import SubjectEntry
 from puzzlebox.core.project.values import now, to_json
-from puzzlebox.core.running.rehearsal import Plan, Planned
-from puzzlebox.core.running.session import Record
-from puzzlebox.models.specs import ImportedSpec
-from puzzlebox.models.subject import Request
+from puzzlebox.models.protocol.subject import Request
 
 IMPORTED = "imported"
 Sessions = Mapping[tuple[str, int], Sequence[Record]]  # (condition, number) -> its trials
@@ -35,12 +34,12 @@ def store_run(
     )
     plan = Plan(conditions, Request("", (), "", (), 0, design.responding), False, fingerprint="")
     colours = {run.subject: run.colour for run in runs.all_runs(project)}
-    colour = colours.get(subject, len(colours) % len(SUBJECT_COLOURS))
+    colour = colours.get(subject, len(colours) % subjects.COLOURS)
     entry, time = SubjectEntry(0, subject, ImportedSpec(file=source.name), colour), now()
     with project.writing():
         run_id = runs.enqueue(project, source.stem, replace(frozen, design=design), plan, entry)
         entries = [
-            Entry(*key, "", record, IMPORTED if record is records[-1] else None, time)
+            SessionEvent(*key, "", record, IMPORTED if record is records[-1] else None, time)
             for key, records in sessions.items()
             for record in records
         ]

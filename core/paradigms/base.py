@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Generator, Mapping
 from dataclasses import dataclass, field
-from random import Random
 from typing import Any, Generic, Literal, TypeVar
 
-from puzzlebox.core.arc.grid import Grid
-from puzzlebox.core.arc.task import Task
+from puzzlebox.core.procedures.randomness import RandomStreams
+from puzzlebox.core.stimuli.arc.task import Task
 from puzzlebox.core.stimuli.sets import Stimuli
-from puzzlebox.models.settings import Settings
-from puzzlebox.models.subject import Shown
+from puzzlebox.core.trials import choice_reader
+from puzzlebox.core.trials.grids.grid import Grid
+from puzzlebox.models.base.settings import Settings
+from puzzlebox.models.protocol.subject import Shown
 
 PROMPTS = "Prompts"  # the page of the editor that shows the wording
 Answer = str | Grid
@@ -53,24 +54,6 @@ class Outcome:
 
 
 Procedure = Generator[Block, list[Outcome], None]
-
-
-@dataclass(frozen=True)
-class Chance:
-    """All of a session's randomness.
-
-    It depends on the seed and the session number alone, so subjects and conditions can be compared
-    session by session. Each purpose has its own stream: other words leave the trial order alone.
-    """
-
-    seed: int
-    session: int
-
-    def of_session(self, purpose: str) -> Random:
-        return Random(f"{self.seed}/{self.session}/{purpose}")
-
-    def of_experiment(self, purpose: str) -> Random:
-        return Random(f"{self.seed}/{purpose}")
 
 
 @dataclass(frozen=True)
@@ -124,7 +107,7 @@ S = TypeVar("S", bound=ParadigmSettings)
 @dataclass(frozen=True)
 class Paradigm(Generic[S]):
     settings: type[S]
-    session: Callable[[S, Stimuli, Chance], Procedure]
+    session: Callable[[S, Stimuli, RandomStreams], Procedure]
     # (reply, trial, whether the reply was cut off) -> what it answers. Never looks at `expected`.
     read: Callable[[str, Trial, bool], Answer | None]
     measures: tuple[Measure, ...]  # the first is the main test
@@ -141,3 +124,7 @@ class Paradigm(Generic[S]):
     must_fit: bool = (
         True  # if not, a trial too long for the context is recorded and the run goes on
     )
+
+
+def read_choice(reply: str, trial: Trial, cut_off: bool) -> str | None:
+    return choice_reader.read_choice(reply, trial.options, cut_off)

@@ -13,26 +13,20 @@ from puzzlebox.core.paradigms.base import (
     PROMPTS,
     Block,
     Breakdown,
-    Chance,
     Measure,
     Paradigm,
     Procedure,
     Trial,
+    read_choice,
 )
-from puzzlebox.core.paradigms.choice_reader import read_choice
-from puzzlebox.core.paradigms.training import (
-    NO_TRAINING,
-    SIDES,
-    TRAINING,
-    Training,
-    on_side,
-    with_sides,
-)
+from puzzlebox.core.paradigms.training import NO_TRAINING, SIDES, TRAINING, Training
+from puzzlebox.core.procedures.randomness import RandomStreams
+from puzzlebox.core.procedures.sides import on_side, with_sides
 from puzzlebox.core.stimuli import generate
 from puzzlebox.core.stimuli.sets import Stimuli
-from puzzlebox.models.settings import fill, setting
-from puzzlebox.models.subject import Shown
-from puzzlebox.models.units import count_text
+from puzzlebox.models.base.settings import fill, setting
+from puzzlebox.models.base.units import count_text
+from puzzlebox.models.protocol.subject import Shown
 
 PROBES = ("absent", "valid", "misleading", "both")
 
@@ -83,11 +77,11 @@ def write(settings: CleverHans, premise: str, options: Sequence[str], marked: Se
     return "\n".join([fill(settings.prompt, premise=premise, first=first, second=second), *remarks])
 
 
-def session(settings: CleverHans, stimuli: Stimuli, chance: Chance) -> Procedure:
-    draw, by_position = chance.of_session("order"), settings.cue == "position"
+def session(settings: CleverHans, stimuli: Stimuli, streams: RandomStreams) -> Procedure:
+    draw, by_position = streams.of_session("order"), settings.cue == "position"
     count = settings.trials + 2 * settings.probes * len(PROBES)
     words = iter(
-        draw.sample(generate.pseudowords(4 * count, 5, chance.of_session("items")), 4 * count)
+        draw.sample(generate.pseudowords(4 * count, 5, streams.of_session("items")), 4 * count)
     )
 
     def trial(phase: str, cue: str, side: int) -> Trial:

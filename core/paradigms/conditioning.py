@@ -9,27 +9,29 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from puzzlebox.core.arc.task import Task
-from puzzlebox.core.paradigms import schedules, series
+from puzzlebox.core.paradigms import series
 from puzzlebox.core.paradigms.base import (
     PROMPTS,
     Block,
     Breakdown,
-    Chance,
     Feedback,
     Measure,
     Paradigm,
     ParadigmSettings,
     Procedure,
     Trial,
+    read_choice,
 )
-from puzzlebox.core.paradigms.choice_reader import read_choice
-from puzzlebox.core.paradigms.training import NO_TRAINING, TRAINING, on_side, with_sides
+from puzzlebox.core.paradigms.training import NO_TRAINING, TRAINING
+from puzzlebox.core.procedures import schedules
+from puzzlebox.core.procedures.randomness import RandomStreams
+from puzzlebox.core.procedures.sides import on_side, with_sides
 from puzzlebox.core.stimuli import generate
+from puzzlebox.core.stimuli.arc.task import Task
 from puzzlebox.core.stimuli.sets import Stimuli
-from puzzlebox.models.settings import fill, setting
-from puzzlebox.models.subject import Shown
-from puzzlebox.models.units import count_text
+from puzzlebox.models.base.settings import fill, setting
+from puzzlebox.models.base.units import count_text
+from puzzlebox.models.protocol.subject import Shown
 
 
 class Conditioning(ParadigmSettings):
@@ -59,11 +61,11 @@ class Conditioning(ParadigmSettings):
     no_outcome: str = setting("Nothing follows.", "No outcome", page=PROMPTS)
 
 
-def session(settings: Conditioning, stimuli: Stimuli, chance: Chance) -> Procedure:
+def session(settings: Conditioning, stimuli: Stimuli, streams: RandomStreams) -> Procedure:
     words = dict(
-        zip(("CS+", "CS−"), generate.pseudowords(2, 5, chance.of_session("items")), strict=True)
+        zip(("CS+", "CS−"), generate.pseudowords(2, 5, streams.of_session("items")), strict=True)
     )
-    draw = chance.of_session("order")
+    draw = streams.of_session("order")
 
     def trial(phase: str, cue: str, follows: bool, side: int, **factors: int) -> Trial:
         first, second = options = (
@@ -75,7 +77,7 @@ def session(settings: Conditioning, stimuli: Stimuli, chance: Chance) -> Procedu
         )
 
     order = schedules.mixed_order([*words] * settings.trials, 3, draw)
-    at_random = schedules.balanced_sides(order, 0, chance.of_session("outcomes"))
+    at_random = schedules.balanced_sides(order, 0, streams.of_session("outcomes"))
     showings = Counter[str]()
     for (cue, side), luck in zip(with_sides(order, draw), at_random, strict=True):
         follows = cue == "CS+" if settings.pairing == "paired" else bool(luck)

@@ -6,22 +6,23 @@ every other trial branches from the training before it.
 
 from itertools import groupby
 
-from puzzlebox.core.paradigms import schedules
 from puzzlebox.core.paradigms.base import (
     PROMPTS,
     Block,
-    Chance,
     Measure,
     Paradigm,
     Procedure,
     Trial,
+    read_choice,
 )
-from puzzlebox.core.paradigms.choice_reader import read_choice
-from puzzlebox.core.paradigms.training import TRAINING, Training, cycled, with_sides
+from puzzlebox.core.paradigms.training import TRAINING, Training
+from puzzlebox.core.procedures import schedules
+from puzzlebox.core.procedures.randomness import RandomStreams
+from puzzlebox.core.procedures.sides import cycled, with_sides
 from puzzlebox.core.stimuli.sets import Stimuli, TrialRow
-from puzzlebox.models.errors import PuzzleboxError
-from puzzlebox.models.settings import fill, setting
-from puzzlebox.models.units import count_text
+from puzzlebox.models.base.errors import PuzzleboxError
+from puzzlebox.models.base.settings import fill, setting
+from puzzlebox.models.base.units import count_text
 
 MOST = 100_000
 
@@ -68,7 +69,7 @@ class Custom(Training):
     )
 
 
-def session(settings: Custom, stimuli: Stimuli, chance: Chance) -> Procedure:
+def session(settings: Custom, stimuli: Stimuli, streams: RandomStreams) -> Procedure:
     rows, balanced = stimuli.tables[settings.table], settings.sides == "balanced"
     if sum(settings.showings if row.trains else 1 for row in rows) > MOST:
         raise PuzzleboxError(f"A session can have at most {MOST:,} trials.")
@@ -85,7 +86,7 @@ def session(settings: Custom, stimuli: Stimuli, chance: Chance) -> Procedure:
         return Trial("training" if row.trains else "probe", prompt, row.correct, options, factors)
 
     for stage, (_, stretch) in enumerate(groupby(rows, lambda row: row.phase)):
-        listed, draw = list(stretch), chance.of_session(f"phase {stage}")
+        listed, draw = list(stretch), streams.of_session(f"phase {stage}")
         if not listed[0].trains:
             probes = [
                 trial(row, n) for row in listed for n in range(len(row.options) if balanced else 1)

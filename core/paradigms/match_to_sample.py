@@ -14,27 +14,20 @@ from puzzlebox.core.paradigms.base import (
     PROMPTS,
     Block,
     Breakdown,
-    Chance,
     Measure,
     Paradigm,
     Procedure,
     Trial,
+    read_choice,
 )
-from puzzlebox.core.paradigms.choice_reader import read_choice
-from puzzlebox.core.paradigms.training import (
-    NO_TRAINING,
-    SIDES,
-    TRAINING,
-    Training,
-    cycled,
-    on_side,
-    with_sides,
-)
+from puzzlebox.core.paradigms.training import NO_TRAINING, SIDES, TRAINING, Training
+from puzzlebox.core.procedures.randomness import RandomStreams
+from puzzlebox.core.procedures.sides import cycled, on_side, with_sides
 from puzzlebox.core.stimuli import generate
 from puzzlebox.core.stimuli.sets import Stimuli
-from puzzlebox.models.settings import fill, setting
-from puzzlebox.models.subject import Shown
-from puzzlebox.models.units import count_text
+from puzzlebox.models.base.settings import fill, setting
+from puzzlebox.models.base.units import count_text
+from puzzlebox.models.protocol.subject import Shown
 
 Display = tuple[int, int]  # the sample's number, and the other item's
 
@@ -90,11 +83,11 @@ def displays(size: int, withheld: bool) -> tuple[list[Display], list[Display]]:
     return trained, [(b, a) for a, b in trained]
 
 
-def session(settings: MatchToSample, stimuli: Stimuli, chance: Chance) -> Procedure:
+def session(settings: MatchToSample, stimuli: Stimuli, streams: RandomStreams) -> Procedure:
     sizes = set_sizes(settings)
     count = sizes[-1] + 2 * settings.probes * len(sizes)
-    words = generate.pseudowords(2 * count, 5, chance.of_session("items"))
-    unused, draw, shown = iter(range(sizes[-1], count)), chance.of_session("order"), set[int]()
+    words = generate.pseudowords(2 * count, 5, streams.of_session("items"))
+    unused, draw, shown = iter(range(sizes[-1], count)), streams.of_session("order"), set[int]()
 
     def trial(phase: str, display: Display, side: int, /, **factors: str | int) -> Trial:
         offset = count if settings.rule == "arbitrary" else 0

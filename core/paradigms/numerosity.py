@@ -14,28 +14,21 @@ from puzzlebox.core.paradigms.base import (
     PROMPTS,
     Block,
     Breakdown,
-    Chance,
     Measure,
     Paradigm,
     Procedure,
     Trial,
+    read_choice,
 )
-from puzzlebox.core.paradigms.choice_reader import read_choice
-from puzzlebox.core.paradigms.training import (
-    NO_TRAINING,
-    SIDES,
-    TRAINING,
-    Training,
-    cycled,
-    on_side,
-    with_sides,
-)
+from puzzlebox.core.paradigms.training import NO_TRAINING, SIDES, TRAINING, Training
+from puzzlebox.core.procedures.randomness import RandomStreams
+from puzzlebox.core.procedures.sides import cycled, on_side, with_sides
 from puzzlebox.core.stimuli import generate
 from puzzlebox.core.stimuli.generate import CONSONANTS
 from puzzlebox.core.stimuli.sets import Stimuli
-from puzzlebox.models.settings import fill, setting
-from puzzlebox.models.subject import Shown
-from puzzlebox.models.units import count_text
+from puzzlebox.models.base.settings import fill, setting
+from puzzlebox.models.base.units import count_text
+from puzzlebox.models.protocol.subject import Shown
 
 CLASSES = {
     "equal-size": "Equal size",
@@ -98,10 +91,10 @@ def elements(kind: str, amounts: tuple[int, int], draw: Random) -> list[list[str
     return [makers[kind](amount) for amount in amounts]
 
 
-def session(settings: Numerosity, stimuli: Stimuli, chance: Chance) -> Procedure:
-    draw, arrays = chance.of_session("order"), chance.of_session("arrays")
+def session(settings: Numerosity, stimuli: Stimuli, streams: RandomStreams) -> Procedure:
+    draw, arrays = streams.of_session("order"), streams.of_session("arrays")
     classes = GROUPS.get(settings.arrays, (settings.arrays,))
-    more = chance.session % 2 == 1
+    more = streams.session % 2 == 1
 
     def trials(phase: str, order: Sequence[tuple[tuple[int, int], int]]) -> Iterator[Trial]:
         for ((few, many), side), kind in zip(

@@ -9,17 +9,17 @@ from puzzlebox.core.paradigms import series
 from puzzlebox.core.paradigms.base import (
     PROMPTS,
     Block,
-    Chance,
     Paradigm,
     ParadigmSettings,
     Procedure,
+    read_choice,
 )
-from puzzlebox.core.paradigms.choice_reader import read_choice
+from puzzlebox.core.procedures.randomness import RandomStreams
 from puzzlebox.core.stimuli import generate
 from puzzlebox.core.stimuli.checks import list_warnings
 from puzzlebox.core.stimuli.sets import Stimuli
-from puzzlebox.models.settings import setting
-from puzzlebox.models.subject import Shown
+from puzzlebox.models.base.settings import setting
+from puzzlebox.models.protocol.subject import Shown
 
 # operator -> (how it is written, how its inverse is, the question's word)
 WORDING = {
@@ -93,15 +93,15 @@ class Premises(ParadigmSettings):
     )
 
 
-def choose_items(settings: Premises, stimuli: Stimuli, chance: Chance) -> list[str]:
+def choose_items(settings: Premises, stimuli: Stimuli, streams: RandomStreams) -> list[str]:
     """The session's series, highest first."""
-    draw = chance.of_session("items")
+    draw = streams.of_session("items")
     if settings.stimuli == "pseudowords":
         return generate.pseudowords(settings.length, 5, draw)
     if settings.stimuli == "strings":
         size = max(settings.bank_size, settings.length)
         strings = generate.random_strings(
-            size, settings.string_length, chance.of_experiment("bank")
+            size, settings.string_length, streams.of_experiment("bank")
         )
         return draw.sample(strings, settings.length)
     bank = stimuli.lists[settings.word_list]
@@ -109,13 +109,15 @@ def choose_items(settings: Premises, stimuli: Stimuli, chance: Chance) -> list[s
     return sorted(items, key=bank.index, reverse=settings.stimuli == "reversed")
 
 
-def state_premises(settings: Premises, items: list[str], chance: Chance) -> tuple[str, Shown]:
+def state_premises(
+    settings: Premises, items: list[str], streams: RandomStreams
+) -> tuple[str, Shown]:
     if settings.order == "none":
         return "", Shown()
     premises = [(items[high], items[low]) for high, low in series.adjacent_pairs(len(items))]
     inverted = []
     if settings.order == "shuffled":
-        draw = chance.of_session("premises")
+        draw = streams.of_session("premises")
         draw.shuffle(premises)
         inverted = draw.sample(premises, (len(premises) + draw.getrandbits(1)) // 2)
     more, less, _ = WORDING[settings.operator]
@@ -129,9 +131,9 @@ def state_premises(settings: Premises, items: list[str], chance: Chance) -> tupl
     return text, Shown(tuple(premises), mentions, mentions[::2])
 
 
-def session(settings: Premises, stimuli: Stimuli, chance: Chance) -> Procedure:
-    items = choose_items(settings, stimuli, chance)
-    premises, shown = state_premises(settings, items, chance)
+def session(settings: Premises, stimuli: Stimuli, streams: RandomStreams) -> Procedure:
+    items = choose_items(settings, stimuli, streams)
+    premises, shown = state_premises(settings, items, streams)
     text = {"premises": premises, "comparative": WORDING[settings.operator][2]}
     stated = series.adjacent_pairs(settings.length)
     questions = [
@@ -147,7 +149,7 @@ def session(settings: Premises, stimuli: Stimuli, chance: Chance) -> Procedure:
             replace(q, shown=replace(shown, ranking=tuple(sorted(q.options, key=rank))))
             for q in questions
         ]
-    chance.of_session("order").shuffle(questions)
+    streams.of_session("order").shuffle(questions)
     yield Block(questions)
 
 

@@ -9,23 +9,25 @@ from typing import Self
 
 from pydantic import model_validator
 
-from puzzlebox.core.paradigms import schedules, series
+from puzzlebox.core.paradigms import series
 from puzzlebox.core.paradigms.base import (
     PROMPTS,
     Block,
     Breakdown,
-    Chance,
     Measure,
     Paradigm,
     Procedure,
     Trial,
+    read_choice,
 )
-from puzzlebox.core.paradigms.choice_reader import read_choice
-from puzzlebox.core.paradigms.training import SIDES, Training, on_side, with_sides
+from puzzlebox.core.paradigms.training import SIDES, Training
+from puzzlebox.core.procedures import schedules
+from puzzlebox.core.procedures.randomness import RandomStreams
+from puzzlebox.core.procedures.sides import on_side, with_sides
 from puzzlebox.core.stimuli import generate
 from puzzlebox.core.stimuli.sets import Stimuli
-from puzzlebox.models.settings import fill, setting
-from puzzlebox.models.units import count_text
+from puzzlebox.models.base.settings import fill, setting
+from puzzlebox.models.base.units import count_text
 
 
 class Reversal(Training):
@@ -58,8 +60,8 @@ class Reversal(Training):
         return self
 
 
-def session(settings: Reversal, stimuli: Stimuli, chance: Chance) -> Procedure:
-    words = generate.pseudowords(6, 5, chance.of_session("items"))
+def session(settings: Reversal, stimuli: Stimuli, streams: RandomStreams) -> Procedure:
+    words = generate.pseudowords(6, 5, streams.of_session("items"))
     pairs = {"main": words[:2], "second": words[2:4], "random": words[4:]}
 
     def trial(phase: str, pair: str, side: int, role: str, **factors: int) -> Trial:
@@ -70,7 +72,7 @@ def session(settings: Reversal, stimuli: Stimuli, chance: Chance) -> Procedure:
         )
 
     for stage in range(settings.reversals + 1):
-        draw, others = chance.of_session(f"stage {stage}"), -(-settings.cap // 4)
+        draw, others = streams.of_session(f"stage {stage}"), -(-settings.cap // 4)
         roles = {
             "main": "reversed" if stage else "first learned",
             "second": "linked" if settings.linked else "unreversed",

@@ -7,9 +7,9 @@ from random import Random
 from string import ascii_uppercase
 
 from puzzlebox.core.paradigms.base import Feedback, Measure, Trial
-from puzzlebox.models.errors import PuzzleboxError
-from puzzlebox.models.settings import fill
-from puzzlebox.models.subject import Shown
+from puzzlebox.models.base.errors import PuzzleboxError
+from puzzlebox.models.base.settings import fill
+from puzzlebox.models.protocol.subject import Shown
 
 Ranks = tuple[int, int]  # the winner's rank, then the loser's; 0 is A, the highest
 

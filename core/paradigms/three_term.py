@@ -6,15 +6,15 @@ from puzzlebox.core.paradigms import series
 from puzzlebox.core.paradigms.base import (
     PROMPTS,
     Block,
-    Chance,
     Paradigm,
     ParadigmSettings,
     Procedure,
+    read_choice,
 )
-from puzzlebox.core.paradigms.choice_reader import read_choice
+from puzzlebox.core.procedures.randomness import RandomStreams
 from puzzlebox.core.stimuli.sets import Stimuli
-from puzzlebox.models.settings import setting
-from puzzlebox.models.subject import Shown
+from puzzlebox.models.base.settings import setting
+from puzzlebox.models.protocol.subject import Shown
 
 QUERIES = {"A vs C": (3, (0, 2)), "B vs D": (5, (1, 3))}  # series length, and the pair asked about
 
@@ -47,11 +47,11 @@ class ThreeTerm(ParadigmSettings):
     )
 
 
-def session(settings: ThreeTerm, stimuli: Stimuli, chance: Chance) -> Procedure:
+def session(settings: ThreeTerm, stimuli: Stimuli, streams: RandomStreams) -> Procedure:
     length, pair = QUERIES[settings.query]
     items = list(ascii_uppercase[:length])
     if settings.letters == "random":
-        items = chance.of_session("items").sample(ascii_uppercase, length)
+        items = streams.of_session("items").sample(ascii_uppercase, length)
     stated = series.adjacent_pairs(length)
     premises = tuple((items[high], items[low]) for high, low in stated)
     text = {

@@ -21,7 +21,7 @@ from puzzlebox.core.project.runs import (
     waiting,
 )
 from puzzlebox.core.project.values import now, to_json
-from puzzlebox.models.specs import places_overlap
+from puzzlebox.models.protocol.spec import places_overlap
 
 SILENCE = timedelta(seconds=90)  # after this, a claim made on another computer is taken as dead
 

@@ -2,15 +2,15 @@
 
 from importlib import metadata
 
-from puzzlebox.core.paradigms.arc import trial_for
+from puzzlebox.core.design.session import read_response
+from puzzlebox.core.paradigms.arc.paradigm import trial_for
 from puzzlebox.core.paradigms.base import Answer, Outcome, Trial
 from puzzlebox.core.project import runs, trials
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.runs import Run
 from puzzlebox.core.project.values import answer_text, now, user_name
-from puzzlebox.core.running.session import read_response
-from puzzlebox.models.errors import Progress, Report, no_report
-from puzzlebox.models.subject import Response
+from puzzlebox.models.base.progress import OnProgress, Progress, ignore_progress
+from puzzlebox.models.protocol.subject import Response
 
 RATINGS = {"sound": "Sound", "partly": "Partly sound", "wrong": "Wrong"}
 
@@ -49,12 +49,12 @@ def rate(project: Project, trial_id: int, rating: str | None) -> None:
             project.insert("reasoning_ratings", row)
 
 
-def rescore(project: Project, run: Run, report: Report = no_report) -> int:
+def rescore(project: Project, run: Run, on_progress: OnProgress = ignore_progress) -> int:
     """Read every written reply again with this version's reader. Returns how many now differ."""
     frozen, changed = runs.frozen_design(project, run), {}
     sql = "select status, choice from trials where id = ?"
     for done, row in enumerate(trials.each_trial(project, run.id)):
-        report(Progress("Reading the replies again", done, run.planned_trials))
+        on_progress(Progress("Reading the replies again", done, run.planned_trials))
         if row["p_correct"] is not None:
             continue  # chosen by probability, so nothing was read
         task = frozen.task_of(row)

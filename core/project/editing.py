@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from puzzlebox.core.project.file import Project, Row
-from puzzlebox.models.errors import PuzzleboxError
+from puzzlebox.models.base.errors import PuzzleboxError
 
 LONGEST_NAME = 200
 MOST_STEPS = 1000

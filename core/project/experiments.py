@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 
-from puzzlebox.core.design import Design
+from puzzlebox.core.design.design import Design
 from puzzlebox.core.project.editing import Editor, checked_name, free_name, names_in
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.values import to_json

@@ -1,20 +1,26 @@
-"""Figures that are kept in the project, so that they can be redrawn after more sessions."""
+"""The project's kept figures. What a recipe means is the business of `publish`."""
 
-import json
+from dataclasses import dataclass
 
-from puzzlebox.core.figures.recipe import Recipe
 from puzzlebox.core.project.editing import Editor, free_name, names_in
 from puzzlebox.core.project.file import Project
 
 
-def all_figures(project: Project) -> dict[int, Recipe]:
-    rows = project.query("select * from figures order by id")
-    return {r["id"]: Recipe.checked({**json.loads(r["recipe"]), "name": r["name"]}) for r in rows}
+@dataclass(frozen=True)
+class StoredFigure:
+    id: int
+    name: str
+    recipe: str  # JSON
 
 
-def save(editor: Editor, figure_id: int | None, recipe: Recipe) -> int:
-    name = free_name(recipe.name, names_in(editor.project, "figures", figure_id))
-    columns = {"name": name, "recipe": recipe.model_dump_json(exclude={"name"})}
+def all_figures(project: Project) -> list[StoredFigure]:
+    rows = project.tuples("select id, name, recipe from figures order by id")
+    return [StoredFigure(*row) for row in rows]
+
+
+def save(editor: Editor, figure_id: int | None, name: str, recipe: str) -> int:
+    name = free_name(name, names_in(editor.project, "figures", figure_id))
+    columns = {"name": name, "recipe": recipe}
     if figure_id is None:
         return editor.add("Save figure", "figures", **columns)
     editor.change("Save figure", "figures", figure_id, **columns)

@@ -12,10 +12,10 @@ from typing import Any, Self
 
 from sqlite_utils import Database
 
-from puzzlebox.core.files import replacing
 from puzzlebox.core.project.migrations import APPLICATION_ID, migrations
 from puzzlebox.core.project.values import storable
-from puzzlebox.models.errors import PuzzleboxError
+from puzzlebox.core.stimuli.files import replacing
+from puzzlebox.models.base.errors import PuzzleboxError
 
 SUFFIX = ".puzzlebox"
 PATIENCE = 10.0  # seconds to wait for another program's lock

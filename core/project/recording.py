@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
+from puzzlebox.core.design.session import Record, Session, Stored
 from puzzlebox.core.paradigms.base import Outcome
 from puzzlebox.core.project.claims import Claim
 from puzzlebox.core.project.file import Project, Row
@@ -17,13 +18,12 @@ from puzzlebox.core.project.values import (
     to_json,
     user_name,
 )
-from puzzlebox.core.running.session import Record, Session, Stored
-from puzzlebox.models.errors import PuzzleboxError
-from puzzlebox.models.subject import split_reasoning
+from puzzlebox.models.base.errors import PuzzleboxError
+from puzzlebox.models.protocol.subject import split_reasoning
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class SessionEvent:
     """A finished trial, or with no record the end of a session."""
 
     condition: str
@@ -34,7 +34,7 @@ class Entry:
     time: str
 
     @classmethod
-    def of(cls, session: Session, record: Record | None) -> "Entry":
+    def of(cls, session: Session, record: Record | None) -> "SessionEvent":
         return cls(
             session.condition, session.number, session.instructions, record, session.ended, now()
         )
@@ -48,7 +48,7 @@ def requested_state(project: Project, claim: Claim) -> str | None:
     raise PuzzleboxError("Another process has taken this run over.")
 
 
-def commit(project: Project, claim: Claim, entries: Sequence[Entry], message: str) -> None:
+def commit(project: Project, claim: Claim, entries: Sequence[SessionEvent], message: str) -> None:
     """Save finished trials, what the run is busy with, and a heartbeat, all or nothing."""
     with project.writing():
         requested_state(project, claim)
@@ -57,7 +57,9 @@ def commit(project: Project, claim: Claim, entries: Sequence[Entry], message: st
         project.update("launches", claim.launch_id, heartbeat_at=now())
 
 
-def append(project: Project, run_id: int, launch_id: int | None, entries: Sequence[Entry]) -> None:
+def append(
+    project: Project, run_id: int, launch_id: int | None, entries: Sequence[SessionEvent]
+) -> None:
     """In a few statements however many the entries, so that a fast subject is not held up."""
     with project.writing():
         ids = _session_ids(project, run_id, entries)
@@ -83,10 +85,10 @@ def append(project: Project, run_id: int, launch_id: int | None, entries: Sequen
 
 
 def _session_ids(
-    project: Project, run_id: int, entries: Sequence[Entry]
+    project: Project, run_id: int, entries: Sequence[SessionEvent]
 ) -> dict[tuple[str, int], int]:
     """(condition, number) -> id, for the entries' sessions. New ones are added."""
-    first: dict[tuple[str, int], Entry] = {}
+    first: dict[tuple[str, int], SessionEvent] = {}
     for entry in entries:
         first.setdefault((entry.condition, entry.session), entry)
 
@@ -106,7 +108,7 @@ def _session_ids(
     return known() if new else begun
 
 
-def _session_columns(run_id: int, first: Entry) -> Row:
+def _session_columns(run_id: int, first: SessionEvent) -> Row:
     seconds = first.record.response.seconds if first.record else 0
     began = datetime.fromisoformat(first.time) - timedelta(seconds=seconds)
     return {

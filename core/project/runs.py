@@ -7,15 +7,17 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
-from puzzlebox.core.design import Design, FrozenDesign
+from puzzlebox.core.design.design import Design
+from puzzlebox.core.design.frozen import FrozenDesign
+from puzzlebox.core.design.plan import Plan, Planned
+from puzzlebox.core.design.subject_kinds import read_spec
 from puzzlebox.core.paradigms.base import ParadigmSettings
 from puzzlebox.core.project.file import Project, Row
 from puzzlebox.core.project.subjects import SubjectEntry
 from puzzlebox.core.project.values import now, to_json
-from puzzlebox.core.running.rehearsal import Plan, Planned
 from puzzlebox.core.stimuli.sets import Stimuli
-from puzzlebox.models.errors import PuzzleboxError
-from puzzlebox.models.specs import SubjectSpec, read_spec
+from puzzlebox.models.base.errors import PuzzleboxError
+from puzzlebox.models.protocol.spec import SubjectSpec
 
 WAITING, RUNNING, FINISHED, STOPPED = "waiting", "running", "finished", "stopped"
 PAUSED, INTERRUPTED, FAILED = RESUMABLE = "paused", "interrupted", "failed"

@@ -1,7 +1,7 @@
 """The session log, as a lab keeps one. Excluding a session hides its data and never deletes them."""
 
 from puzzlebox.core.project.file import Project, Row
-from puzzlebox.models.errors import PuzzleboxError
+from puzzlebox.models.base.errors import PuzzleboxError
 
 END_REASONS = {
     None: "Not finished",

@@ -4,13 +4,14 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, dataclass, replace
 
-from puzzlebox.core.arc import library
-from puzzlebox.core.arc.task import Task
-from puzzlebox.core.design import Design, FrozenDesign
+from puzzlebox.core.design.design import Design
+from puzzlebox.core.design.frozen import FrozenDesign
 from puzzlebox.core.project import experiments
 from puzzlebox.core.project.editing import Editor, checked_name, free_name, names_in
 from puzzlebox.core.project.file import Project, Row
 from puzzlebox.core.project.values import to_json
+from puzzlebox.core.stimuli.arc import library
+from puzzlebox.core.stimuli.arc.task import Task
 from puzzlebox.core.stimuli.sets import (
     LONGEST_ITEM,
     MOST_ITEMS,
@@ -20,7 +21,7 @@ from puzzlebox.core.stimuli.sets import (
     built_in_lists,
     built_in_tables,
 )
-from puzzlebox.models.errors import PuzzleboxError
+from puzzlebox.models.base.errors import PuzzleboxError
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,12 @@ import json
 from collections import Counter
 from dataclasses import dataclass
 
-from puzzlebox.core.figures.chart import SUBJECT_COLOURS
+from puzzlebox.core.design.subject_kinds import read_spec
 from puzzlebox.core.project.editing import Editor, checked_name, free_name, names_in
 from puzzlebox.core.project.file import Project
-from puzzlebox.models.specs import SubjectSpec, read_spec
+from puzzlebox.models.protocol.spec import SubjectSpec
+
+COLOURS = 8  # that readers can tell apart; after that they repeat
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ def all_subjects(project: Project) -> list[SubjectEntry]:
 
 def add(editor: Editor, name: str, spec: SubjectSpec) -> SubjectEntry:
     uses = Counter(row["colour"] for row in editor.project.query("select colour from subjects"))
-    colour = min(range(len(SUBJECT_COLOURS)), key=lambda index: uses[index])
+    colour = min(range(COLOURS), key=lambda index: uses[index])
     name = free_name(name, names_in(editor.project, "subjects"))
     columns = {"kind": spec.kind, "settings": spec.model_dump_json(), "colour": colour}
     return SubjectEntry(

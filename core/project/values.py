@@ -7,9 +7,9 @@ from datetime import UTC, datetime
 from functools import cache, lru_cache
 from typing import Any
 
-from puzzlebox.core.arc.grid import as_grid
 from puzzlebox.core.paradigms.base import Answer
-from puzzlebox.models.subject import Shown
+from puzzlebox.core.trials.grids.grid import as_grid
+from puzzlebox.models.protocol.subject import Shown
 
 
 def now() -> str:

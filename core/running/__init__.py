@@ -1,1 +1,1 @@
-"""Running experiments: sessions, the runner and the worker process."""
+"""Running experiments: the runner, the worker process, and a person's sitting."""

@@ -1,26 +1,22 @@
 """What a run will take, before it starts: trials, tokens, time, money and context."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from puzzlebox.core.design import FrozenDesign
+from puzzlebox.core.design.frozen import FrozenDesign
+from puzzlebox.core.design.plan import Plan, design_warnings, make_plan
+from puzzlebox.core.design.rehearsal import always_right, rehearse
 from puzzlebox.core.project import runs, trials
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.subjects import SubjectEntry
-from puzzlebox.core.running.rehearsal import (
-    Plan,
-    always_right,
-    design_warnings,
-    make_plan,
-    rehearse,
-)
-from puzzlebox.models import library
-from puzzlebox.models.errors import PuzzleboxError, Report
-from puzzlebox.models.local.helper import ask_once
-from puzzlebox.models.specs import EndpointSpec, LocalSpec
-from puzzlebox.models.subject import Message, Request, rough_tokens
-from puzzlebox.models.units import count_text, duration_text
+from puzzlebox.models.base.errors import PuzzleboxError
+from puzzlebox.models.base.progress import OnProgress
+from puzzlebox.models.base.units import count_text, duration_text
+from puzzlebox.models.endpoint.spec import EndpointSpec
+from puzzlebox.models.helper.process import ask_once
+from puzzlebox.models.local.source import is_ready, locate
+from puzzlebox.models.local.spec import LocalSpec
+from puzzlebox.models.protocol.subject import Request, rough_tokens
 
 TURN = 4  # tokens that a chat template adds to each turn
 
@@ -33,7 +29,10 @@ class Forecast:
 
 
 def forecast(
-    project: Project, frozen: FrozenDesign, subjects: Sequence[SubjectEntry], report: Report
+    project: Project,
+    frozen: FrozenDesign,
+    subjects: Sequence[SubjectEntry],
+    on_progress: OnProgress,
 ) -> Forecast:
     design, plan = frozen.design, make_plan(frozen)
     sent, received = tokens(frozen)
@@ -61,9 +60,9 @@ def forecast(
     if not plan.longest.options and any(spec.kind == "simulated" for spec in specs):
         warnings.append("Simulated subjects have no rule for grids, so they will only guess.")
     for subject in subjects:
-        if isinstance(subject.spec, LocalSpec) and library.is_ready(subject.spec):
+        if isinstance(subject.spec, LocalSpec) and is_ready(subject.spec):
             try:
-                needed, context = _context(subject.spec, plan.longest, report)
+                needed, context = _context(subject.spec, plan.longest, on_progress)
             except PuzzleboxError as error:
                 obstacles.append(f"{subject.name}: {error}")
                 continue
@@ -85,12 +84,12 @@ def forecast(
 _counted: dict[tuple[str, float, Request], tuple[int, int]] = {}
 
 
-def _context(spec: LocalSpec, longest: Request, report: Report) -> tuple[int, int]:
+def _context(spec: LocalSpec, longest: Request, on_progress: OnProgress) -> tuple[int, int]:
     """(needed, available). Remembered, since asking llama.cpp takes a second."""
-    path = library.locate(spec)
+    path = locate(spec)
     key = spec.model_dump_json(), path.stat().st_mtime if path.exists() else 0, longest
     if key not in _counted:
-        [needed], context = ask_once("count_tokens", spec, [longest], report=report)
+        [needed], context = ask_once("count_tokens", spec, [longest], on_progress=on_progress)
         if len(_counted) > 100:
             _counted.clear()
         _counted[key] = needed, context
@@ -126,43 +125,3 @@ def _seconds(
         if alike and (pace := trials.seconds_per_trial(project, run.id)):
             return count * pace
     return count / 2000 if subject.spec.kind == "simulated" else None
-
-
-@dataclass(frozen=True)
-class Preview:
-    """One session as a subject who is always right would get it."""
-
-    requests: list[Request]
-    headings: list[str]
-    balance: list[list[object]]
-
-    def conversation(self, trial: int) -> list[Message]:
-        request = self.requests[min(trial, len(self.requests)) - 1]
-        prefix = request.responding.answer_prefix.strip()
-        return request.messages() + (
-            [{"role": "assistant", "content": f"{prefix} …"}] if prefix else []
-        )
-
-
-def preview(frozen: FrozenDesign, condition: str, session: int) -> Preview:
-    played = list(rehearse(frozen, condition, session, always_right))
-    requests, shown = [request for request, _ in played], [record.trial for _, record in played]
-    if not shown[0].options:
-        tasks = Counter(trial.factors["task_id"] for trial in shown)
-        return Preview(requests, ["Task", "Trials"], [list(entry) for entry in tasks.items()])
-    if "pair" not in shown[0].factors:
-        kinds = frozen.design.kind.measures
-        places = {
-            m.title: [t.options.index(str(t.expected)) for t in shown if m.counts(t)] for m in kinds
-        }
-        counts = [
-            [title, len(p), p.count(0), len(p) - p.count(0)] for title, p in places.items() if p
-        ]
-        return Preview(requests, ["Kind", "Trials", "Left", "Right"], counts)
-    sides: dict[tuple[object, ...], Counter[object]] = {}
-    for trial in shown:
-        factors, loser = trial.factors, next(o for o in trial.options if o != trial.expected)
-        key = factors.get("stage", 1), trial.phase, f"{factors['pair']}: {trial.expected} > {loser}"
-        sides.setdefault(key, Counter())[factors["correct_side"]] += 1
-    rows: list[list[object]] = [[*key[1:], n[1], n[2]] for key, n in sorted(sides.items())]
-    return Preview(requests, ["Phase", "Pair", "Left", "Right"], rows)

@@ -4,12 +4,12 @@ import time
 from collections import deque
 from dataclasses import dataclass, field
 
-from puzzlebox.core.design import ONLY_CONDITION, FrozenDesign
-from puzzlebox.core.figures import chart as c
+from puzzlebox.core.design.design import ONLY_CONDITION
+from puzzlebox.core.design.frozen import FrozenDesign
 from puzzlebox.core.project import runs, trials
 from puzzlebox.core.project.file import Project, Row
 from puzzlebox.core.project.runs import Run
-from puzzlebox.models.units import duration_text
+from puzzlebox.models.base.units import duration_text
 
 RECENT = 12
 MOST_POINTS = 200
@@ -20,7 +20,8 @@ class Snapshot:
     run: Run
     facts: list[str]
     share_done: float
-    record: c.Chart
+    points: list[tuple[int, int]]  # (trials, correct responses) so far
+    chance: float | None
     recent: list[Row]
 
 
@@ -56,7 +57,10 @@ class Tracker:
         recent = trials.latest(project, run.id, RECENT)
         self._add_inputs(project, run, recent)
         share = 1.0 if run.state == runs.FINISHED else self.done / max(run.planned_trials, 1)
-        return Snapshot(run, self._facts(run, recent), share, self._record(run, recent), recent)
+        sizes = {len(row["options"]) for row in recent}
+        chance = 1 / max(sizes) if len(sizes) == 1 and max(sizes) else None
+        points = [*self._points, (self.done, self.correct)]
+        return Snapshot(run, self._facts(run, recent), share, points, chance, recent)
 
     def _add_inputs(self, project: Project, run: Run, recent: list[Row]) -> None:
         for row in recent:
@@ -88,16 +92,3 @@ class Tracker:
                 f"{duration_text((run.planned_trials - latest) * (end - start) / (latest - first))} left"
             )
         return facts
-
-    def _record(self, run: Run, recent: list[Row]) -> c.Chart:
-        """A cumulative record, as a pen recorder draws one: it steps up at each correct response."""
-        x, y = zip(*self._points, (self.done, self.correct), strict=True)
-        across = c.number_axis("Trial", max(self.done, 10))
-        sizes = {len(row["options"]) for row in recent}
-        chance = self.done / max(sizes) if len(sizes) == 1 and max(sizes) else 0
-        has_options = chance > 0
-        up = c.number_axis("Correct so far", max(self.correct, chance, 5))
-        marks = [c.Line([0, self.done], [0, chance], c.Look(c.GREY))] if has_options else []
-        look = c.Look(c.subject_colour(run.colour))
-        title = "Cumulative record" + " (grey is chance)" * has_options
-        return c.Chart(title, [c.Panel(title, across, up, [*marks, c.Line(x, y, look)])])

@@ -9,9 +9,10 @@ from typing import Self
 from puzzlebox.core.project import recording
 from puzzlebox.core.project.claims import Claim
 from puzzlebox.core.project.file import Project
-from puzzlebox.core.project.recording import Entry
-from puzzlebox.models.errors import CancelledError, Progress
-from puzzlebox.models.units import duration_text
+from puzzlebox.core.project.recording import SessionEvent
+from puzzlebox.models.base.errors import CancelledError
+from puzzlebox.models.base.progress import Progress
+from puzzlebox.models.base.units import duration_text
 
 TICK = 0.2  # a commit costs about 20 ms, so trials are saved together, this often
 HEARTBEAT = 5.0
@@ -26,14 +27,14 @@ class Recorder:
         self.stop = threading.Event()  # set when the run should end
         self.requested_state: str | None = None
         self._path, self._claim = path, claim
-        self._entries: deque[Entry] = deque()
+        self._entries: deque[SessionEvent] = deque()
         self._message, self._news_at = "", time.monotonic()
         self._error: BaseException | None = None
         self._closing = False
         self._wake = threading.Event()
         self._thread = threading.Thread(target=self._keep_saving, name="recorder")
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: SessionEvent) -> None:
         self._entries.append(entry)
         self._message, self._news_at = "", time.monotonic()
         while len(self._entries) >= BACKLOG and self._thread.is_alive():

@@ -8,18 +8,20 @@ from functools import cache
 from importlib import metadata
 from itertools import islice
 
-from puzzlebox.core.design import FrozenDesign
+from puzzlebox.core.design.frozen import FrozenDesign
+from puzzlebox.core.design.plan import make_plan
+from puzzlebox.core.design.session import CONTEXT_FULL, ChangedProcedureError, Session
+from puzzlebox.core.design.subject_kinds import open_subject
 from puzzlebox.core.project import claims, recording, runs
 from puzzlebox.core.project.claims import Claim
 from puzzlebox.core.project.file import Project, ProjectError
-from puzzlebox.core.project.recording import Entry
+from puzzlebox.core.project.recording import SessionEvent
 from puzzlebox.core.project.runs import Run
 from puzzlebox.core.running.recorder import Recorder
-from puzzlebox.core.running.rehearsal import make_plan
-from puzzlebox.core.running.session import CONTEXT_FULL, ChangedProcedureError, Session
-from puzzlebox.models import addresses
-from puzzlebox.models.errors import CancelledError, PauseError, Progress, PuzzleboxError, Report
-from puzzlebox.models.subject import Request, Subject
+from puzzlebox.models.base.errors import CancelledError, PauseError, PuzzleboxError
+from puzzlebox.models.base.progress import OnProgress, Progress
+from puzzlebox.models.endpoint import addresses
+from puzzlebox.models.protocol.subject import Request, Subject
 
 OnTrial = Callable[[], None]
 
@@ -41,7 +43,7 @@ class Loader:
         self._subject: Subject | None = None
         self._loaded: object = None
 
-    def subject_for(self, claim: Claim, report: Report) -> Subject:
+    def subject_for(self, claim: Claim, on_progress: OnProgress) -> Subject:
         spec = claim.run.spec
         if address := addresses.unseen(spec):
             raise PauseError(
@@ -50,7 +52,8 @@ class Loader:
             )
         if not (self._subject and spec.kind == "local" and self._loaded == (spec, claim.place)):
             self.close()
-            self._subject, self._loaded = spec.open(claim.place, report), (spec, claim.place)
+            self._subject = open_subject(spec, claim.place, on_progress)
+            self._loaded = spec, claim.place
         return self._subject
 
     def close(self) -> None:
@@ -120,7 +123,7 @@ def _check_identity(run: Run, subject: Subject) -> None:
 
 
 def unfinished_sessions(
-    project: Project, run: Run, frozen: FrozenDesign, save: Callable[[Entry], None]
+    project: Project, run: Run, frozen: FrozenDesign, save: Callable[[SessionEvent], None]
 ) -> Iterator[Session]:
     """Session 1 of every condition, then session 2, so that an unfinished run is still balanced."""
     begun = recording.session_endings(project, run.id)
@@ -132,7 +135,7 @@ def unfinished_sessions(
             if (condition, number) in begun:
                 session.replay(recording.stored_trials(project, run.id, condition, number))
             if session.ended:
-                save(Entry.of(session, None))
+                save(SessionEvent.of(session, None))
             else:
                 yield session
 
@@ -154,7 +157,7 @@ def _advance(
         offer(session, lane)
     for (session, number), response in subject.serve(waiting, recorder.stop):
         if record := session.record(number, response):
-            recorder.add(Entry.of(session, record))
+            recorder.add(SessionEvent.of(session, record))
             on_trial()
         unanswered[session] -= 1
         if not unanswered[session]:

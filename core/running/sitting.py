@@ -1,15 +1,15 @@
 """A person sitting a run: one trial at a time, each saved as it is answered."""
 
-from puzzlebox.core.arc.encodings import ENCODINGS
+from puzzlebox.core.design.plan import make_plan
+from puzzlebox.core.design.session import ChangedProcedureError, Session
 from puzzlebox.core.paradigms.base import Answer
 from puzzlebox.core.project import claims, recording, runs
 from puzzlebox.core.project.file import Project
-from puzzlebox.core.project.recording import Entry
-from puzzlebox.core.running.rehearsal import make_plan
+from puzzlebox.core.project.recording import SessionEvent
 from puzzlebox.core.running.runner import unfinished_sessions, versions
-from puzzlebox.core.running.session import ChangedProcedureError, Session
-from puzzlebox.models.errors import PuzzleboxError
-from puzzlebox.models.subject import Request, Response
+from puzzlebox.core.trials.grids.encodings import ENCODINGS
+from puzzlebox.models.base.errors import PuzzleboxError
+from puzzlebox.models.protocol.subject import Request, Response
 
 
 class Sitting:
@@ -28,7 +28,7 @@ class Sitting:
         self._sessions = unfinished_sessions(project, run, frozen, self._save)
         self.session: Session | None = next(self._sessions, None)
 
-    def _save(self, entry: Entry) -> None:
+    def _save(self, entry: SessionEvent) -> None:
         recording.commit(self.project, self.claim, [entry], "")
 
     @property
@@ -46,7 +46,7 @@ class Sitting:
         else:
             response = Response(f"Output:\n{ENCODINGS['digits'].write(answer)}", seconds=seconds)
         record = session.record_whole(number, response)
-        self._save(Entry.of(session, record))
+        self._save(SessionEvent.of(session, record))
         if session.ended:
             self.session = next(self._sessions, None)
         return record.feedback

@@ -13,9 +13,9 @@ from pathlib import Path
 
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.running.runner import run_queue
-from puzzlebox.models.children import NO_WINDOW, child_command
-from puzzlebox.models.errors import PuzzleboxError
-from puzzlebox.models.folders import data_folder
+from puzzlebox.models.base.children import NO_WINDOW, child_command
+from puzzlebox.models.base.errors import PuzzleboxError
+from puzzlebox.models.base.folders import data_folder
 
 KEEP_LOGS = 30 * 24 * 3600
 REFUSED = 3  # the exit status after an error that is explained in the last line of the log

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations
 
-from puzzlebox.models.units import some_text
+from puzzlebox.models.base.units import some_text
 
 MOST_COMPARED = 200  # pairwise checks look at this many items, to stay instant while typing
 TELLING = 0.85  # the share of pairs that a cue must get right, or wrong, to be worth a warning

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from random import Random
 from string import ascii_lowercase
 
-from puzzlebox.models.errors import PuzzleboxError
-from puzzlebox.models.settings import Settings, setting
+from puzzlebox.models.base.errors import PuzzleboxError
+from puzzlebox.models.base.settings import Settings, setting
 
 CONSONANTS, VOWELS = "bdfgklmnprstvz", "aeiou"
 # Endings that English words shaped like these seldom have, which keeps real words rare.

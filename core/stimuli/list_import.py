@@ -5,8 +5,8 @@ import unicodedata
 from dataclasses import dataclass
 from itertools import pairwise
 
-from puzzlebox.core.spreadsheets import Sheet, split_text
-from puzzlebox.models.errors import PuzzleboxError
+from puzzlebox.core.stimuli.spreadsheets import Sheet, split_text
+from puzzlebox.models.base.errors import PuzzleboxError
 
 ITEM = r"items?|words?|stimul(?:us|i)|names?|animals?|elements?|labels?|pseudowords?|nonwords?|strings?"
 RANK = r"rank(?:s|ing)?|rang|order|position"

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass, field
 from typing import Any
 
-from puzzlebox.core.arc.task import Task
-from puzzlebox.models.units import count_text, some_text
+from puzzlebox.core.stimuli.arc.task import Task
+from puzzlebox.models.base.units import count_text, some_text
 from puzzlebox.resources import read_toml
 
 MOST_ITEMS = 10_000

@@ -6,11 +6,11 @@ from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
-from puzzlebox.core.records import Records, read_records
 from puzzlebox.core.stimuli.list_import import tidy
+from puzzlebox.core.stimuli.records import Records, read_records
 from puzzlebox.core.stimuli.sets import TrialRow
-from puzzlebox.models.errors import PuzzleboxError
-from puzzlebox.models.units import some_text
+from puzzlebox.models.base.errors import PuzzleboxError
+from puzzlebox.models.base.units import some_text
 from puzzlebox.resources import read_toml
 
 MOST_TRIALS, MOST_OPTIONS = 20_000, 26

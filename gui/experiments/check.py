@@ -5,13 +5,13 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from puzzlebox.core.audit import design_check
-from puzzlebox.core.design import Design
-from puzzlebox.gui.background import Latest, on_refusal
-from puzzlebox.gui.layouts import STRETCH, clear, column, holder, row, scrolled
-from puzzlebox.gui.study import Study
-from puzzlebox.gui.theme import SPACE
-from puzzlebox.gui.widgets import Bar, button, label
+from puzzlebox.core.analysis.audit import design_check
+from puzzlebox.core.design.design import Design
+from puzzlebox.gui.common.background import Latest, on_refusal
+from puzzlebox.gui.common.layouts import STRETCH, clear, column, holder, row, scrolled
+from puzzlebox.gui.common.study import Study
+from puzzlebox.gui.common.theme import SPACE
+from puzzlebox.gui.common.widgets import Bar, button, label
 
 
 class CheckPage(QWidget):
@@ -32,7 +32,7 @@ class CheckPage(QWidget):
         self._bar.show()
         self._latest.start(
             self.study.elsewhere(
-                lambda project, report: design_check.check(project, design, report)
+                lambda project, on_progress: design_check.check(project, design, on_progress)
             )
         )
 

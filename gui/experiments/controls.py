@@ -6,10 +6,10 @@ from typing import Any
 
 from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
-from puzzlebox.core.design import Design
-from puzzlebox.gui.forms.form import Form, Sets
-from puzzlebox.gui.layouts import STRETCH, clear, column, row, scrolled
-from puzzlebox.gui.widgets import (
+from puzzlebox.core.design.design import Design
+from puzzlebox.gui.common.forms.form import Form, Sets
+from puzzlebox.gui.common.layouts import STRETCH, clear, column, row, scrolled
+from puzzlebox.gui.common.widgets import (
     Action,
     Choice,
     Dialog,
@@ -22,8 +22,8 @@ from puzzlebox.gui.widgets import (
     named,
     plain_tip,
 )
-from puzzlebox.models.errors import PuzzleboxError
-from puzzlebox.models.units import count_text
+from puzzlebox.models.base.errors import PuzzleboxError
+from puzzlebox.models.base.units import count_text
 
 Save = Callable[[Design], None]
 

@@ -7,20 +7,18 @@ from typing import Any
 
 from PySide6.QtWidgets import QApplication, QWidget
 
-from puzzlebox.core import study as lab
-from puzzlebox.core.design import Design
+from puzzlebox.core.design.design import Design
 from puzzlebox.core.paradigms.base import PROMPTS
 from puzzlebox.core.project import experiments, stimuli, subjects
 from puzzlebox.core.project.experiments import Experiment
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.subjects import SubjectEntry
+from puzzlebox.core.running import study as lab
 from puzzlebox.core.running.forecast import Forecast, forecast
-from puzzlebox.gui.background import Latest, on_refusal
-from puzzlebox.gui.dialogs import guarded
-from puzzlebox.gui.experiments.controls import Conditions
-from puzzlebox.gui.experiments.preview import PreviewPane
-from puzzlebox.gui.forms.form import Form
-from puzzlebox.gui.layouts import (
+from puzzlebox.gui.common.background import Latest, on_refusal
+from puzzlebox.gui.common.dialogs import guarded
+from puzzlebox.gui.common.forms.form import Form
+from puzzlebox.gui.common.layouts import (
     STRETCH,
     Item,
     card,
@@ -31,14 +29,17 @@ from puzzlebox.gui.layouts import (
     splitter,
     tabbed,
 )
+from puzzlebox.gui.common.sidebar import Sidebar
+from puzzlebox.gui.common.study import Study
+from puzzlebox.gui.common.theme import SPACE
+from puzzlebox.gui.common.waiting import with_progress
+from puzzlebox.gui.common.widgets import Action, Name, Notice, button, label, more_button
+from puzzlebox.gui.experiments.controls import Conditions
+from puzzlebox.gui.experiments.preview import PreviewPane
 from puzzlebox.gui.models.entries import get_ready, subject_entries
-from puzzlebox.gui.sidebar import Sidebar
-from puzzlebox.gui.study import Study
-from puzzlebox.gui.theme import SPACE
-from puzzlebox.gui.waiting import with_progress
-from puzzlebox.gui.widgets import Action, Name, Notice, button, label, more_button
-from puzzlebox.models.errors import PuzzleboxError, Report
-from puzzlebox.models.subject import Responding
+from puzzlebox.models.base.errors import PuzzleboxError
+from puzzlebox.models.base.progress import OnProgress
+from puzzlebox.models.protocol.subject import Responding
 
 SUBJECTS = "Subjects"
 
@@ -116,8 +117,8 @@ class ExperimentEditor(QWidget):
         chosen = self._chosen()
         self.parts.setTabText(self.parts.count() - 1, f"{SUBJECTS} ({len(chosen)})")
 
-        def work(project: Project, report: Report) -> Forecast:
-            return forecast(project, stimuli.freeze(project, design), chosen, report)
+        def work(project: Project, on_progress: OnProgress) -> Forecast:
+            return forecast(project, stimuli.freeze(project, design), chosen, on_progress)
 
         self.forecast = None
         self._latest.start(self.study.elsewhere(work))

@@ -5,10 +5,10 @@ from functools import partial
 
 from PySide6.QtWidgets import QScrollArea
 
-from puzzlebox.core.templates import Template, templates
-from puzzlebox.gui.layouts import STRETCH, column, scrolled
-from puzzlebox.gui.theme import SPACE
-from puzzlebox.gui.widgets import label, tile_grid
+from puzzlebox.core.design.templates import Template, templates
+from puzzlebox.gui.common.layouts import STRETCH, column, scrolled
+from puzzlebox.gui.common.theme import SPACE
+from puzzlebox.gui.common.widgets import label, tile_grid
 
 
 def gallery(choose: Callable[[Template], None]) -> QScrollArea:

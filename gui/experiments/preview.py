@@ -4,18 +4,18 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QFrame
 
-from puzzlebox.core.design import Design
+from puzzlebox.core.design.design import Design
+from puzzlebox.core.design.preview import Preview, preview
 from puzzlebox.core.project import stimuli
 from puzzlebox.core.project.file import Project
-from puzzlebox.core.running.forecast import Preview, preview
-from puzzlebox.gui.background import Latest, on_refusal
+from puzzlebox.gui.common.background import Latest, on_refusal
+from puzzlebox.gui.common.layouts import column, holder, row, tabbed
+from puzzlebox.gui.common.study import Study
+from puzzlebox.gui.common.tables import TextTable
+from puzzlebox.gui.common.transcript import Transcript
+from puzzlebox.gui.common.widgets import Choice, label, spin_box
 from puzzlebox.gui.experiments.check import CheckPage
-from puzzlebox.gui.layouts import column, holder, row, tabbed
-from puzzlebox.gui.study import Study
-from puzzlebox.gui.tables import TextTable
-from puzzlebox.gui.transcript import Transcript
-from puzzlebox.gui.widgets import Choice, label, spin_box
-from puzzlebox.models.errors import Report
+from puzzlebox.models.base.progress import OnProgress
 
 
 class PreviewPane(QFrame):
@@ -53,7 +53,7 @@ class PreviewPane(QFrame):
     def _update(self) -> None:
         design, condition, session = self.design, self.condition.value, self.session.value()
 
-        def work(project: Project, report: Report) -> Preview | None:
+        def work(project: Project, on_progress: OnProgress) -> Preview | None:
             return preview(stimuli.freeze(project, design), condition, session) if design else None
 
         self._latest.start(self.study.elsewhere(work))

@@ -3,19 +3,19 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from puzzlebox.core import experiment_file
-from puzzlebox.core import study as lab
+from puzzlebox.core.design.templates import Template
+from puzzlebox.core.imports import experiment_file
 from puzzlebox.core.project import experiments
 from puzzlebox.core.project.experiments import Experiment
-from puzzlebox.core.templates import Template
-from puzzlebox.gui import dialogs
+from puzzlebox.core.running import study as lab
+from puzzlebox.gui.common import dialogs
+from puzzlebox.gui.common.sidebar import SidebarItem, section
+from puzzlebox.gui.common.study import Study
+from puzzlebox.gui.common.tab import Tab
+from puzzlebox.gui.common.widgets import button
 from puzzlebox.gui.experiments.editor import ExperimentEditor
 from puzzlebox.gui.experiments.gallery import gallery
-from puzzlebox.gui.sidebar import Entry, section
-from puzzlebox.gui.study import Study
-from puzzlebox.gui.tab import Tab
-from puzzlebox.gui.widgets import button
-from puzzlebox.models.units import count_text
+from puzzlebox.models.base.units import count_text
 
 TEMPLATES = "templates"
 
@@ -33,7 +33,7 @@ class ExperimentsTab(Tab):
     def refresh(self) -> None:
         self.experiments = {e.id: e for e in experiments.all_experiments(self.study.project)}
         entries = [
-            Entry(
+            SidebarItem(
                 ("experiments", e.id),
                 e.name,
                 f"{count_text(len(e.design.conditions()), 'condition')}, "
@@ -42,7 +42,7 @@ class ExperimentsTab(Tab):
             )
             for e in self.experiments.values()
         ]
-        new = Entry(TEMPLATES, "New from a template", icon="plus", colour="accent")
+        new = SidebarItem(TEMPLATES, "New from a template", icon="plus", colour="accent")
         self.sidebar.show_entries([*section("In this study", entries), new])
         self.show_selection()
 

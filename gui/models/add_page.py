@@ -6,30 +6,29 @@ from typing import TypeVar
 
 from PySide6.QtWidgets import QWidget
 
-from puzzlebox.gui import dialogs
-from puzzlebox.gui.dialogs import guarded
-from puzzlebox.gui.layouts import STRETCH, column, holder, row, scrolled, tabbed
+from puzzlebox.core.design.subject_kinds import PersonSpec
+from puzzlebox.core.strategies.learners import LEARNERS
+from puzzlebox.core.strategies.shortcuts import SHORTCUTS
+from puzzlebox.core.strategies.spec import SimulatedSpec
+from puzzlebox.core.strategies.subject import STRATEGIES
+from puzzlebox.gui.common import dialogs
+from puzzlebox.gui.common.dialogs import guarded
+from puzzlebox.gui.common.layouts import STRETCH, column, holder, row, scrolled, tabbed
+from puzzlebox.gui.common.tables import TextTable
+from puzzlebox.gui.common.theme import SPACE
+from puzzlebox.gui.common.waiting import with_progress
+from puzzlebox.gui.common.widgets import Action, Tile, button, label, search_box, tile_grid
 from puzzlebox.gui.models.machine import Machine, ask_for_token
 from puzzlebox.gui.models.quantization_dialog import QuantizationDialog
-from puzzlebox.gui.tables import TextTable
-from puzzlebox.gui.theme import SPACE
-from puzzlebox.gui.waiting import with_progress
-from puzzlebox.gui.widgets import Action, Tile, button, label, search_box, tile_grid
-from puzzlebox.models import catalogue, hub, library
-from puzzlebox.models.catalogue import Offer
-from puzzlebox.models.errors import CancelledError, PuzzleboxError, Report
-from puzzlebox.models.simulated import STRATEGIES
-from puzzlebox.models.simulated.learners import LEARNERS
-from puzzlebox.models.simulated.shortcuts import SHORTCUTS
-from puzzlebox.models.specs import (
-    OPENAI,
-    EndpointSpec,
-    LocalSpec,
-    PersonSpec,
-    SimulatedSpec,
-    SubjectSpec,
-)
-from puzzlebox.models.units import size_text
+from puzzlebox.models.base.errors import CancelledError, PuzzleboxError
+from puzzlebox.models.base.keys import OPENAI
+from puzzlebox.models.base.progress import OnProgress
+from puzzlebox.models.base.units import size_text
+from puzzlebox.models.endpoint.spec import EndpointSpec
+from puzzlebox.models.library import catalogue, downloads, hub
+from puzzlebox.models.library.catalogue import Offer
+from puzzlebox.models.local.spec import LocalSpec
+from puzzlebox.models.protocol.spec import SubjectSpec
 
 T = TypeVar("T")
 Add = Callable[[str, SubjectSpec], None]
@@ -71,7 +70,7 @@ class AddPage(QWidget):
         super().__init__()
         self.machine, self._add = machine, add
         self._found: list[str] = []
-        self._installed: list[library.Weights] = []
+        self._installed: list[downloads.Weights] = []
         online = [_server_tile(add, name, *usual) for name, usual in SERVERS.items()]
         simulated = {
             "Learners": [_strategy_tile(add, name) for name in LEARNERS],
@@ -122,7 +121,7 @@ class AddPage(QWidget):
         )
 
     def refresh(self) -> None:
-        self._installed = library.installed()
+        self._installed = downloads.installed()
         rows = [
             (
                 w.offer.title,
@@ -140,7 +139,7 @@ class AddPage(QWidget):
         self._use.setEnabled(bool(rows))
         self._delete.setEnabled(bool(rows))
 
-    def _ask_hub(self, work: Callable[[Report], T]) -> T:
+    def _ask_hub(self, work: Callable[[OnProgress], T]) -> T:
         while True:
             try:
                 return with_progress(self, "Asking Hugging Face", work)
@@ -170,7 +169,7 @@ class AddPage(QWidget):
         QuantizationDialog(self, self.machine, offers, suggested, self._take).open()
 
     def _take(self, offer: Offer) -> None:
-        library.register(offer)
+        downloads.register(offer)
         self._add(offer.title, spec := LocalSpec(weights=offer.name))
         self.machine.download(spec)
 
@@ -186,5 +185,5 @@ class AddPage(QWidget):
             "Results are kept, but every study that uses it must download it again."
         )
         if dialogs.ask(self, question, "Delete"):
-            library.delete(weights)
+            downloads.delete(weights)
             self.machine.changed.emit()

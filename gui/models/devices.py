@@ -7,14 +7,14 @@ from PySide6.QtCore import QRectF, QSignalBlocker
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QCheckBox, QLabel, QSpinBox, QWidget
 
-from puzzlebox.gui import theme
-from puzzlebox.gui.dialogs import guarded
-from puzzlebox.gui.layouts import STRETCH, clear, column, row
-from puzzlebox.gui.widgets import label, no_mnemonic, spin_box
-from puzzlebox.models.errors import PuzzleboxError
+from puzzlebox.gui.common import theme
+from puzzlebox.gui.common.dialogs import guarded
+from puzzlebox.gui.common.layouts import STRETCH, clear, column, row
+from puzzlebox.gui.common.widgets import label, no_mnemonic, spin_box
+from puzzlebox.models.base.errors import PuzzleboxError
+from puzzlebox.models.base.units import count_text, size_text
 from puzzlebox.models.local.placement import Device, Load, card_shares
-from puzzlebox.models.specs import LocalSpec
-from puzzlebox.models.units import count_text, size_text
+from puzzlebox.models.local.spec import LocalSpec
 
 PARTS = {
     "In use": "#9AA3AF",

@@ -3,16 +3,17 @@
 from PySide6.QtWidgets import QLineEdit
 
 from puzzlebox.core.project.subjects import SubjectEntry
-from puzzlebox.gui.background import Latest
-from puzzlebox.gui.dialogs import guarded
-from puzzlebox.gui.layouts import card, row
+from puzzlebox.gui.common.background import Latest
+from puzzlebox.gui.common.dialogs import guarded
+from puzzlebox.gui.common.layouts import card, row
+from puzzlebox.gui.common.study import Study
+from puzzlebox.gui.common.waiting import with_progress
+from puzzlebox.gui.common.widgets import button, label, named
 from puzzlebox.gui.models.subject_page import SubjectPage
 from puzzlebox.gui.models.test_chat import TestChat
-from puzzlebox.gui.study import Study
-from puzzlebox.gui.waiting import with_progress
-from puzzlebox.gui.widgets import button, label, named
-from puzzlebox.models import addresses, keys
-from puzzlebox.models.specs import EndpointSpec
+from puzzlebox.models.base import keys
+from puzzlebox.models.endpoint import addresses
+from puzzlebox.models.endpoint.spec import EndpointSpec
 
 
 class EndpointPage(SubjectPage):

@@ -5,15 +5,20 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from puzzlebox.core.figures.chart import subject_colour
+from puzzlebox.core.charts.chart import subject_colour
 from puzzlebox.core.project.subjects import SubjectEntry
-from puzzlebox.gui import dialogs
-from puzzlebox.gui.sidebar import Entry, section
-from puzzlebox.gui.waiting import with_progress
-from puzzlebox.models import addresses, catalogue, library
-from puzzlebox.models.errors import CancelledError
-from puzzlebox.models.simulated import STRATEGIES
-from puzzlebox.models.specs import EndpointSpec, LocalSpec, SimulatedSpec, SubjectSpec
+from puzzlebox.core.strategies.spec import SimulatedSpec
+from puzzlebox.core.strategies.subject import STRATEGIES
+from puzzlebox.gui.common import dialogs
+from puzzlebox.gui.common.sidebar import SidebarItem, section
+from puzzlebox.gui.common.waiting import with_progress
+from puzzlebox.models.base.errors import CancelledError
+from puzzlebox.models.endpoint import addresses
+from puzzlebox.models.endpoint.spec import EndpointSpec
+from puzzlebox.models.library import catalogue, downloads
+from puzzlebox.models.local.source import is_ready, obtain
+from puzzlebox.models.local.spec import LocalSpec
+from puzzlebox.models.protocol.spec import SubjectSpec
 
 SECTIONS = {
     "local": "On this computer",
@@ -33,19 +38,19 @@ def describe(spec: SubjectSpec) -> str:
     if not isinstance(spec, LocalSpec):
         return "Sits the experiment in this window"
     about = "Starter: a check of the apparatus" if spec.weights == catalogue.STARTER else ""
-    if not library.is_ready(spec):
+    if not is_ready(spec):
         return f"Not downloaded yet. {about}".strip()
-    weights = library.find(spec.weights)
+    weights = downloads.find(spec.weights)
     return about or (weights.offer.repository if weights else spec.file)
 
 
 def subject_entries(
     subjects: Sequence[SubjectEntry], ticked: Collection[int] | None = None
-) -> list[Entry]:
+) -> list[SidebarItem]:
     entries = []
     for kind, title in SECTIONS.items():
         here = [
-            Entry(
+            SidebarItem(
                 ("subjects", s.id),
                 s.name,
                 describe(s.spec),
@@ -71,5 +76,5 @@ def get_ready(parent: QWidget, specs: Sequence[SubjectSpec]) -> None:
             if not dialogs.ask(parent, question, "Send"):
                 raise CancelledError
             addresses.allow(address)
-        if isinstance(spec, LocalSpec) and not library.is_ready(spec):
-            with_progress(parent, "Getting the model", partial(library.obtain, spec))
+        if isinstance(spec, LocalSpec) and not is_ready(spec):
+            with_progress(parent, "Getting the model", partial(obtain, spec))

@@ -6,21 +6,22 @@ from typing import Any
 from PySide6.QtWidgets import QPlainTextEdit
 
 from puzzlebox.core.project.subjects import SubjectEntry
-from puzzlebox.gui import theme
-from puzzlebox.gui.background import Latest, on_refusal
-from puzzlebox.gui.layouts import STRETCH, card, row
+from puzzlebox.gui.common import theme
+from puzzlebox.gui.common.background import Latest, on_refusal
+from puzzlebox.gui.common.layouts import STRETCH, card, row
+from puzzlebox.gui.common.study import Study
+from puzzlebox.gui.common.widgets import Bar, Notice, button, label, named
 from puzzlebox.gui.models.devices import DeviceList
 from puzzlebox.gui.models.machine import Machine
 from puzzlebox.gui.models.subject_page import SubjectPage
 from puzzlebox.gui.models.test_chat import TestChat
-from puzzlebox.gui.study import Study
-from puzzlebox.gui.widgets import Bar, Notice, button, label, named
-from puzzlebox.models import catalogue, library
-from puzzlebox.models.errors import PuzzleboxError
+from puzzlebox.models.base.errors import PuzzleboxError
+from puzzlebox.models.base.units import size_text
+from puzzlebox.models.library import catalogue, downloads
+from puzzlebox.models.library.header import Header, read_header
 from puzzlebox.models.local import placement
-from puzzlebox.models.local.header import Header, read_header
-from puzzlebox.models.specs import LocalSpec
-from puzzlebox.models.units import size_text
+from puzzlebox.models.local.source import chat_template, is_ready, locate
+from puzzlebox.models.local.spec import LocalSpec
 
 
 class LocalPage(SubjectPage):
@@ -65,13 +66,16 @@ class LocalPage(SubjectPage):
 
     def show_subject(self, subject: SubjectEntry) -> None:
         super().show_subject(subject)
-        weights, entry = library.find(self.spec.weights), catalogue.entries().get(self.spec.weights)
+        weights, entry = (
+            downloads.find(self.spec.weights),
+            catalogue.entries().get(self.spec.weights),
+        )
         if weights:
             _, entry = catalogue.entry_for(weights.offer.repository) or ("", None)
         self.about.setText(
             entry.about if entry else weights.offer.repository if weights else self.spec.file
         )
-        path = library.locate(self.spec) if library.is_ready(self.spec) else None
+        path = locate(self.spec) if is_ready(self.spec) else None
         if path != self._read_from or (path and not self.header):
             self.header, self._read_from = None, path
             self._latest.start(lambda _: read_header(path) if path else None)
@@ -96,8 +100,8 @@ class LocalPage(SubjectPage):
 
     def _show_download(self) -> None:
         name = self.spec.weights
-        progress, weights = self.machine.progress.get(name), library.find(name)
-        self._download_card.setVisible(not library.is_ready(self.spec))
+        progress, weights = self.machine.progress.get(name), downloads.find(name)
+        self._download_card.setVisible(not is_ready(self.spec))
         self.pause.setVisible(progress is not None)
         self.download.setVisible(progress is None)
         self.download.setText(" Resume" if weights else " Download")
@@ -137,14 +141,14 @@ class LocalPage(SubjectPage):
             size_text(header.size),
             f"trained for {int(header.value('context_length')):,} tokens",
         ]
-        if weights := library.find(spec.weights):
+        if weights := downloads.find(spec.weights):
             checked = any(file.sha256 for file in weights.offer.files)
             facts.append(
                 f"revision {weights.offer.revision[:8]}{', SHA-256 verified' if checked else ''}"
             )
         self.facts.setText("  ·  ".join(facts))
         self.template.setPlainText(
-            library.chat_template(spec, header) or "The file has none. Give it one under Advanced."
+            chat_template(spec, header) or "The file has none. Give it one under Advanced."
         )
         if survey:
             self.fit.setVisible(has_cards or bool(spec.shares))

@@ -5,13 +5,15 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QInputDialog, QLineEdit, QWidget
 
-from puzzlebox.gui.background import Job
-from puzzlebox.models import keys, library
-from puzzlebox.models.errors import CancelledError, Progress, PuzzleboxError
-from puzzlebox.models.hub import TokenNeededError
-from puzzlebox.models.local.helper import ask_once
+from puzzlebox.gui.common.background import Job
+from puzzlebox.models.base import keys
+from puzzlebox.models.base.errors import CancelledError, PuzzleboxError
+from puzzlebox.models.base.progress import Progress
+from puzzlebox.models.helper.process import ask_once
+from puzzlebox.models.library.hub import TokenNeededError
 from puzzlebox.models.local.placement import Survey
-from puzzlebox.models.specs import LocalSpec
+from puzzlebox.models.local.source import is_ready, obtain
+from puzzlebox.models.local.spec import LocalSpec
 
 
 def ask_for_token(parent: QWidget, error: TokenNeededError) -> bool:
@@ -42,7 +44,7 @@ class Machine(QObject):
     def look_at_devices(self) -> None:
         Job(
             self,
-            lambda report: ask_once("survey", report=report),
+            lambda on_progress: ask_once("survey", on_progress=on_progress),
             self._surveyed,
             self._not_surveyed,
         )
@@ -57,14 +59,12 @@ class Machine(QObject):
 
     def download(self, spec: LocalSpec) -> None:
         name = spec.weights
-        if name in self._jobs or library.is_ready(spec):
+        if name in self._jobs or is_ready(spec):
             return
         self.problems.pop(name, None)
         self.progress[name] = Progress("Starting")
         ended = partial(self._ended, spec)
-        self._jobs[name] = Job(
-            self, partial(library.obtain, spec), ended, ended, partial(self._note, name)
-        )
+        self._jobs[name] = Job(self, partial(obtain, spec), ended, ended, partial(self._note, name))
         self.changed.emit()
 
     def pause(self, name: str) -> None:

@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
+from puzzlebox.gui.common.tables import TextTable
+from puzzlebox.gui.common.widgets import Dialog, button, label
 from puzzlebox.gui.models.machine import Machine
-from puzzlebox.gui.tables import TextTable
-from puzzlebox.gui.widgets import Dialog, button, label
-from puzzlebox.models.catalogue import Offer
+from puzzlebox.models.base.units import size_text
+from puzzlebox.models.library.catalogue import Offer
 from puzzlebox.models.local.placement import room_for
-from puzzlebox.models.units import size_text
 
 
 class QuantizationDialog(Dialog):

@@ -7,15 +7,16 @@ from PySide6.QtWidgets import QWidget
 
 from puzzlebox.core.project import subjects
 from puzzlebox.core.project.subjects import SubjectEntry
-from puzzlebox.gui import dialogs
-from puzzlebox.gui.forms.form import Form
-from puzzlebox.gui.layouts import STRETCH, Item, card, clear, column, row, scrolled
-from puzzlebox.gui.study import Study
-from puzzlebox.gui.theme import SPACE
-from puzzlebox.gui.widgets import Name, label, more_button
-from puzzlebox.models.simulated import STRATEGIES, parameters_of
-from puzzlebox.models.simulated.learners import LEARNERS
-from puzzlebox.models.specs import SimulatedSpec, SubjectSpec
+from puzzlebox.core.strategies.learners import LEARNERS
+from puzzlebox.core.strategies.spec import SimulatedSpec
+from puzzlebox.core.strategies.subject import STRATEGIES, parameters_of
+from puzzlebox.gui.common import dialogs
+from puzzlebox.gui.common.forms.form import Form
+from puzzlebox.gui.common.layouts import STRETCH, Item, card, clear, column, row, scrolled
+from puzzlebox.gui.common.study import Study
+from puzzlebox.gui.common.theme import SPACE
+from puzzlebox.gui.common.widgets import Name, label, more_button
+from puzzlebox.models.protocol.spec import SubjectSpec
 
 
 class SubjectPage(QWidget):

@@ -6,19 +6,20 @@ from pathlib import Path
 
 from puzzlebox.core.project import subjects
 from puzzlebox.core.project.subjects import SubjectEntry
-from puzzlebox.gui import dialogs
+from puzzlebox.gui.common import dialogs
+from puzzlebox.gui.common.sidebar import SidebarItem
+from puzzlebox.gui.common.study import Study
+from puzzlebox.gui.common.tab import Tab
+from puzzlebox.gui.common.waiting import with_progress
 from puzzlebox.gui.models.add_page import AddPage
 from puzzlebox.gui.models.endpoint_page import EndpointPage
 from puzzlebox.gui.models.entries import subject_entries
 from puzzlebox.gui.models.local_page import LocalPage
 from puzzlebox.gui.models.machine import Machine
 from puzzlebox.gui.models.subject_page import PersonPage, SimulatedPage, SubjectPage
-from puzzlebox.gui.sidebar import Entry
-from puzzlebox.gui.study import Study
-from puzzlebox.gui.tab import Tab
-from puzzlebox.gui.waiting import with_progress
-from puzzlebox.models.local.header import SHARD, read_header
-from puzzlebox.models.specs import LocalSpec, SubjectSpec
+from puzzlebox.models.library.header import SHARD, read_header
+from puzzlebox.models.local.spec import LocalSpec
+from puzzlebox.models.protocol.spec import SubjectSpec
 
 ADD = "add"
 
@@ -40,7 +41,10 @@ class ModelsTab(Tab):
         everyone = subjects.all_subjects(self.study.project)
         self.subjects = {subject.id: subject for subject in everyone}
         self.sidebar.show_entries(
-            [*subject_entries(everyone), Entry(ADD, "Add a model", icon="plus", colour="accent")]
+            [
+                *subject_entries(everyone),
+                SidebarItem(ADD, "Add a model", icon="plus", colour="accent"),
+            ]
         )
         self.show_selection()
 

@@ -5,13 +5,13 @@ from typing import Any
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from puzzlebox.core.project.subjects import SubjectEntry
-from puzzlebox.gui.background import Job, on_refusal
-from puzzlebox.gui.layouts import card
-from puzzlebox.gui.transcript import Transcript
-from puzzlebox.gui.widgets import Bar, Dialog, Notice, button, label, named
-from puzzlebox.models.local.helper import Helper
-from puzzlebox.models.subject import Exchange, Request, Responding, Response
-from puzzlebox.models.units import count_text
+from puzzlebox.gui.common.background import Job, on_refusal
+from puzzlebox.gui.common.layouts import card
+from puzzlebox.gui.common.transcript import Transcript
+from puzzlebox.gui.common.widgets import Bar, Dialog, Notice, button, label, named
+from puzzlebox.models.base.units import count_text
+from puzzlebox.models.helper.process import Helper
+from puzzlebox.models.protocol.subject import Exchange, Request, Responding, Response
 
 
 class TestChat(Dialog):
@@ -56,7 +56,7 @@ class TestChat(Dialog):
         self._set_busy(True)
         Job(
             self,
-            lambda report: helper.ask("chat", spec, request, report=report),
+            lambda on_progress: helper.ask("chat", spec, request, on_progress=on_progress),
             lambda r: self._show(prompt, *r),
             on_refusal(self._refuse),
         )

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, field
 
-from puzzlebox.core.analysis import loading, views
+from puzzlebox.core.analysis import loading
 from puzzlebox.core.analysis.loading import RunData
-from puzzlebox.core.figures.chart import Chart
-from puzzlebox.models.errors import Report
+from puzzlebox.core.charts import views
+from puzzlebox.core.charts.chart import Chart
+from puzzlebox.models.base.progress import OnProgress
 
 TRIALS, REVIEW = "Trials", "Review"
 
@@ -24,7 +25,7 @@ class Analysis:
 
 
 def analyse(
-    tables: list[RunData], wanted: str, published: bool, may_sketch: bool, report: Report
+    tables: list[RunData], wanted: str, published: bool, may_sketch: bool, on_progress: OnProgress
 ) -> Analysis:
     cells = loading.all_cells(tables)
     has_grids = any("task_id" in cell.trials for cell in cells)
@@ -35,7 +36,7 @@ def analyse(
     suitable = views.cells_for(view, cells)
     if may_sketch and (sketch := views.VIEWS[view].sketch(suitable)):
         return Analysis(tables, offered, view, sketch, [FITTING], is_sketch=True)
-    chart = views.draw(view, cells, published, report)
+    chart = views.draw(view, cells, published, on_progress)
     return Analysis(tables, offered, view, chart, views.VIEWS[view].describe(suitable))
 
 

@@ -4,13 +4,13 @@ from PySide6.QtGui import QTextBlockFormat, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QLabel, QTextEdit, QWidget
 
 from puzzlebox.core.analysis.wording import unbroken
-from puzzlebox.core.figures import chart as c
-from puzzlebox.gui import theme
-from puzzlebox.gui.chart_view import ChartView
-from puzzlebox.gui.flow import Flow
-from puzzlebox.gui.layouts import clear, column, holder, row, scrolled
-from puzzlebox.gui.tables import TextTable
-from puzzlebox.gui.widgets import label, named
+from puzzlebox.core.charts import chart as c
+from puzzlebox.gui.common import theme
+from puzzlebox.gui.common.chart_view import ChartView
+from puzzlebox.gui.common.flow import Flow
+from puzzlebox.gui.common.layouts import clear, column, holder, row, scrolled
+from puzzlebox.gui.common.tables import TextTable
+from puzzlebox.gui.common.widgets import label, named
 
 SYMBOLS = (
     "circle",
@@ -31,12 +31,14 @@ OPEN = ("rhombus", "triangle", "square")
 def _legend_entry(key: c.Key) -> QWidget:
     shapes = {
         c.Bars: "square-rounded",
-        c.Published: f"{OPEN[key.look.pattern % len(OPEN)]}-outline",
+        c.Published: f"{OPEN[key.appearance.pattern % len(OPEN)]}-outline",
     }
-    shape = shapes.get(key.kind) or SYMBOLS[key.look.pattern % len(SYMBOLS)]
+    shape = shapes.get(key.kind) or SYMBOLS[key.appearance.pattern % len(SYMBOLS)]
     mark = QLabel()
     mark.setPixmap(
-        theme.icon(shape, "text" if key.look.colour == c.INK else key.look.colour).pixmap(14, 14)
+        theme.icon(
+            shape, "text" if key.appearance.colour == c.INK else key.appearance.colour
+        ).pixmap(14, 14)
     )
     return holder(row(mark, label(key.label), spacing=4))
 
@@ -94,11 +96,11 @@ class ChartPage(QWidget):
         cursor = QTextCursor(self.sentences.document())
         for line in lines:
             marks = len(line) - len(line.lstrip("#")) if self._text_only else 0
-            block, look = QTextBlockFormat(), QTextCharFormat()
+            block, appearance = QTextBlockFormat(), QTextCharFormat()
             block.setTopMargin((2, 20, 8)[marks])
-            look.setFontWeight(600 if marks else 400)
-            look.setFontPointSize(self.font().pointSizeF() + 2 * (marks == 1))
+            appearance.setFontWeight(600 if marks else 400)
+            appearance.setFontPointSize(self.font().pointSizeF() + 2 * (marks == 1))
             if cursor.position():
                 cursor.insertBlock(block)
-            cursor.insertText(unbroken(line[marks:].strip()), look)
+            cursor.insertText(unbroken(line[marks:].strip()), appearance)
         self.sentences.verticalScrollBar().setValue(position)

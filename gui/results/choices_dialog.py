@@ -4,17 +4,17 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
+from puzzlebox.core.design.session import Record
 from puzzlebox.core.imports import choices
 from puzzlebox.core.project.file import Project
-from puzzlebox.core.records import Records
-from puzzlebox.core.running.session import Record
-from puzzlebox.gui.background import Latest, on_refusal
-from puzzlebox.gui.layouts import row
-from puzzlebox.gui.study import Study
-from puzzlebox.gui.tables import TextTable
-from puzzlebox.gui.waiting import with_progress
-from puzzlebox.gui.widgets import Choice, Dialog, Notice, button, captioned, label, named
-from puzzlebox.models.errors import Progress, Report
+from puzzlebox.core.stimuli.records import Records
+from puzzlebox.gui.common.background import Latest, on_refusal
+from puzzlebox.gui.common.layouts import row
+from puzzlebox.gui.common.study import Study
+from puzzlebox.gui.common.tables import TextTable
+from puzzlebox.gui.common.waiting import with_progress
+from puzzlebox.gui.common.widgets import Choice, Dialog, Notice, button, captioned, label, named
+from puzzlebox.models.base.progress import OnProgress, Progress
 
 PARTS = {
     "individual": "Individual",
@@ -87,10 +87,10 @@ class ChoicesDialog(Dialog):
     def _import(self) -> None:
         given = self.path, self.name.text(), self.individuals
 
-        def work(project: Project, report: Report) -> int:
+        def work(project: Project, on_progress: OnProgress) -> int:
             with project.writing():
                 run_id = choices.import_choices(project, *given)
-                report(Progress("Saving"))  # the last moment at which Cancel can take it back
+                on_progress(Progress("Saving"))  # the last moment at which Cancel can take it back
             return run_id
 
         run_id = with_progress(self, "Importing", self.study.elsewhere(work))

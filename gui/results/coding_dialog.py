@@ -8,9 +8,9 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from puzzlebox.core.project import codings, trials
-from puzzlebox.gui.options import OptionButtons
-from puzzlebox.gui.study import Study
-from puzzlebox.gui.widgets import Dialog, button, label, named
+from puzzlebox.gui.common.options import OptionButtons
+from puzzlebox.gui.common.study import Study
+from puzzlebox.gui.common.widgets import Dialog, button, label, named
 
 
 class CodingDialog(Dialog):

@@ -12,22 +12,23 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from puzzlebox.core.figures import compose
-from puzzlebox.core.figures.chart import Chart
-from puzzlebox.core.figures.recipe import Part, Recipe
-from puzzlebox.core.figures.style import FORMATS, FigureStyle
+from puzzlebox.core.charts.chart import Chart
 from puzzlebox.core.project import figures
 from puzzlebox.core.project.file import Project
-from puzzlebox.gui import dialogs, theme
-from puzzlebox.gui.background import Latest, on_refusal
-from puzzlebox.gui.forms.form import Form
-from puzzlebox.gui.layouts import STRETCH, column, holder, row, scrolled, tabbed
+from puzzlebox.core.publish.figures import compose
+from puzzlebox.core.publish.figures.kept import keep_figure, kept_figures
+from puzzlebox.core.publish.figures.recipe import Part, Recipe
+from puzzlebox.core.publish.figures.style import FORMATS, FigureStyle
+from puzzlebox.gui.common import dialogs, theme
+from puzzlebox.gui.common.background import Latest, on_refusal
+from puzzlebox.gui.common.forms.form import Form
+from puzzlebox.gui.common.layouts import STRETCH, column, holder, row, scrolled, tabbed
+from puzzlebox.gui.common.study import Study
+from puzzlebox.gui.common.waiting import with_progress
+from puzzlebox.gui.common.widgets import Dialog, Name, Notice, button, label, named
 from puzzlebox.gui.results.figure_parts import PartsPage
 from puzzlebox.gui.results.wording_page import WordingPage
-from puzzlebox.gui.study import Study
-from puzzlebox.gui.waiting import with_progress
-from puzzlebox.gui.widgets import Dialog, Name, Notice, button, label, named
-from puzzlebox.models.errors import Report
+from puzzlebox.models.base.progress import OnProgress
 
 T = TypeVar("T")
 PREVIEW_DPI = 220
@@ -113,14 +114,14 @@ class ExportDialog(Dialog):
     def _change_style(self, name: str, levels: list[Any]) -> None:
         self._change(style=self.recipe.style.changed(**{name: levels[0]}))
 
-    def _drawing(self, then: Callable[[Chart, FigureStyle], T]) -> Callable[[Report], T]:
+    def _drawing(self, then: Callable[[Chart, FigureStyle], T]) -> Callable[[OnProgress], T]:
         """Work for another thread. Each part is drawn from the project once."""
         recipe, known = self.recipe, self.charts
 
-        def work(project: Project, report: Report) -> T:
+        def work(project: Project, on_progress: OnProgress) -> T:
             for part in recipe.parts:
                 if part not in known:
-                    known[part] = compose.draw_part(project, part, report)
+                    known[part] = compose.draw_part(project, part, on_progress)
             return then(
                 compose.finish([known[part] for part in recipe.parts], recipe), recipe.style
             )
@@ -152,8 +153,8 @@ class ExportDialog(Dialog):
         self.wording.show_texts(compose.texts_in(plain), self.recipe.wording)
 
     def _keep(self) -> None:
-        self.figure_id = figures.save(self.study.editor, self.figure_id, self.recipe)
-        self.recipe = figures.all_figures(self.study.project)[self.figure_id]
+        self.figure_id = keep_figure(self.study.editor, self.figure_id, self.recipe)
+        self.recipe = kept_figures(self.study.project)[self.figure_id]
         self.name.show_name(self.recipe.name)
         self.delete.show()
         self.facts.setText(
@@ -193,6 +194,6 @@ class ExportDialog(Dialog):
 
 def _export() -> Any:
     """matplotlib takes a second to import, which the interface thread should not wait for."""
-    from puzzlebox.core.figures import export
+    from puzzlebox.core.publish.figures import export
 
     return export

@@ -6,14 +6,14 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from puzzlebox.core.analysis import views
-from puzzlebox.core.figures.recipe import Part
+from puzzlebox.core.charts import views
 from puzzlebox.core.project import stimuli
-from puzzlebox.gui.layouts import STRETCH, column, row
-from puzzlebox.gui.sidebar import Entry, Sidebar, section
-from puzzlebox.gui.study import Study
-from puzzlebox.gui.tables import TextTable
-from puzzlebox.gui.widgets import (
+from puzzlebox.core.publish.figures.recipe import Part
+from puzzlebox.gui.common.layouts import STRETCH, column, row
+from puzzlebox.gui.common.sidebar import Sidebar, SidebarItem, section
+from puzzlebox.gui.common.study import Study
+from puzzlebox.gui.common.tables import TextTable
+from puzzlebox.gui.common.widgets import (
     Action,
     Choice,
     Dialog,
@@ -90,7 +90,9 @@ class PartsPage(QWidget):
         labels = {("runs", run.id): f"{run.id}. {run.label}" for run in self.study.runs}
         for kind in ("runs", "conditions"):
             listed = [
-                Entry(k, labels.get(k, k[1]), ticked=on) for k, on in ticks.items() if k[0] == kind
+                SidebarItem(k, labels.get(k, k[1]), ticked=on)
+                for k, on in ticks.items()
+                if k[0] == kind
             ]
             entries += section(f"Its {kind}", listed) if listed[1:] else []
         self._tick_list.show_entries(entries)

@@ -6,19 +6,19 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from puzzlebox.core.exports.tables import TABLES
-from puzzlebox.core.exports.writers import Table, write_table
-from puzzlebox.core.figures.chart import Chart
+from puzzlebox.core.charts.chart import Chart
 from puzzlebox.core.imports.replies import import_replies
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.runs import Run
-from puzzlebox.core.records import read_records
-from puzzlebox.gui import dialogs
+from puzzlebox.core.publish.tables import TABLES
+from puzzlebox.core.publish.writers import Table, write_table
+from puzzlebox.core.stimuli.records import read_records
+from puzzlebox.gui.common import dialogs
+from puzzlebox.gui.common.study import Study
+from puzzlebox.gui.common.waiting import with_progress
+from puzzlebox.gui.common.widgets import Action
 from puzzlebox.gui.results.choices_dialog import ChoicesDialog
-from puzzlebox.gui.study import Study
-from puzzlebox.gui.waiting import with_progress
-from puzzlebox.gui.widgets import Action
-from puzzlebox.models.errors import Report
+from puzzlebox.models.base.progress import OnProgress
 
 TABLE_KINDS = {".xlsx": "Excel workbook", ".csv": "CSV", ".jsonl": "JSON Lines", ".tex": "LaTeX"}
 DATA_FILES = "Data (*.csv *.tsv *.txt *.xlsx *.jsonl)"
@@ -46,12 +46,17 @@ class Files:
         }
 
     def _write(
-        self, what: str, kinds: Mapping[str, str], write: Callable[[Project, Path, Report], object]
+        self,
+        what: str,
+        kinds: Mapping[str, str],
+        write: Callable[[Project, Path, OnProgress], object],
     ) -> None:
         if path := dialogs.save_file(
             self.parent, f"Export {what}", f"{self.study.project.path.stem} {what}", kinds
         ):
-            work = self.study.elsewhere(lambda project, report: write(project, path, report))
+            work = self.study.elsewhere(
+                lambda project, on_progress: write(project, path, on_progress)
+            )
             with_progress(self.parent, f"Exporting {what}", work)
 
     def export_data(self, name: str) -> None:
@@ -59,23 +64,23 @@ class Files:
         self._write(
             name,
             TABLE_KINDS,
-            lambda p, path, report: write_table(TABLES[name](p, chosen), path, report),
+            lambda p, path, on_progress: write_table(TABLES[name](p, chosen), path, on_progress),
         )
 
     def export_table(self, chart: Chart) -> None:
         self._write(
             chart.title,
             TABLE_KINDS,
-            lambda _, path, report: write_table(Table.of(chart.data), path, report),
+            lambda _, path, on_progress: write_table(Table.of(chart.data), path, on_progress),
         )
 
     def export_report(self) -> None:
         chosen = self._ticked()
 
-        def write(project: Project, path: Path, report: Report) -> None:
-            from puzzlebox.core.exports.report import write_report  # matplotlib is slow to import
+        def write(project: Project, path: Path, on_progress: OnProgress) -> None:
+            from puzzlebox.core.publish.report import write_report  # matplotlib is slow to import
 
-            write_report(project, chosen, path, report)
+            write_report(project, chosen, path, on_progress)
 
         self._write("report", {".docx": "Word document"}, write)
 
@@ -86,7 +91,9 @@ class Files:
             self.import_replies(path)
 
     def import_replies(self, path: Path) -> None:
-        work = self.study.elsewhere(lambda project, report: import_replies(project, path, report))
+        work = self.study.elsewhere(
+            lambda project, on_progress: import_replies(project, path, on_progress)
+        )
         first, *_ = with_progress(self.parent, f"Importing {path.name}", work)
         self.study.poll()
         self.study.reveal.emit("Results", first)

@@ -9,20 +9,20 @@ from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QWidget
 
 from puzzlebox.core.analysis import review
 from puzzlebox.core.analysis.data import Cell
-from puzzlebox.core.arc.failures import wrong_cells
-from puzzlebox.core.arc.grid import Grid
-from puzzlebox.core.arc.task import Pair
-from puzzlebox.core.arc.task_edits import new_task
+from puzzlebox.core.paradigms.arc.failures import wrong_cells
 from puzzlebox.core.project import codings, runs, trials
 from puzzlebox.core.project.file import Row
-from puzzlebox.gui import grids, theme
-from puzzlebox.gui.dialogs import guarded
-from puzzlebox.gui.layouts import STRETCH, card, column, holder, row
+from puzzlebox.core.stimuli.arc.task import Pair
+from puzzlebox.core.stimuli.arc.task_edits import new_task
+from puzzlebox.core.trials.grids.grid import Grid
+from puzzlebox.gui.common import grids, theme
+from puzzlebox.gui.common.dialogs import guarded
+from puzzlebox.gui.common.layouts import STRETCH, card, column, holder, row
+from puzzlebox.gui.common.study import Study
+from puzzlebox.gui.common.theme import SPACE
+from puzzlebox.gui.common.widgets import Action, Choice, Dialog, button, icon_button, label, named
 from puzzlebox.gui.stimuli.answer_editor import AnswerEditor
 from puzzlebox.gui.stimuli.thumbnails import Thumbnails
-from puzzlebox.gui.study import Study
-from puzzlebox.gui.theme import SPACE
-from puzzlebox.gui.widgets import Action, Choice, Dialog, button, icon_button, label, named
 
 
 class GridView(QWidget):

@@ -7,17 +7,24 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStackedWidget
 
-from puzzlebox.core.analysis import loading, views
+from puzzlebox.core.analysis import loading
 from puzzlebox.core.analysis.loading import RunData
-from puzzlebox.core.figures.chart import Chart, Target, subject_colour
-from puzzlebox.core.figures.recipe import Part, Recipe
-from puzzlebox.core.figures.style import FigureStyle
-from puzzlebox.core.project import figures, runs
+from puzzlebox.core.charts import views
+from puzzlebox.core.charts.chart import Chart, Target, subject_colour
+from puzzlebox.core.project import runs
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.runs import Run
-from puzzlebox.gui import theme
-from puzzlebox.gui.background import QUIET_MS, Latest, on_refusal
-from puzzlebox.gui.layouts import STRETCH, card, column, holder, row
+from puzzlebox.core.publish.figures.kept import kept_figures
+from puzzlebox.core.publish.figures.recipe import Part, Recipe
+from puzzlebox.core.publish.figures.style import FigureStyle
+from puzzlebox.gui.common import theme
+from puzzlebox.gui.common.background import QUIET_MS, Latest, on_refusal
+from puzzlebox.gui.common.layouts import STRETCH, card, column, holder, row
+from puzzlebox.gui.common.sidebar import SidebarItem, section
+from puzzlebox.gui.common.study import Study
+from puzzlebox.gui.common.tab import Tab
+from puzzlebox.gui.common.theme import SPACE
+from puzzlebox.gui.common.widgets import Bar, Notice, button, empty_page, fill_menu, menu_button
 from puzzlebox.gui.results.analysis import REVIEW, TRIALS, Analysis, analyse
 from puzzlebox.gui.results.chart_page import ChartPage
 from puzzlebox.gui.results.export_dialog import ExportDialog
@@ -26,12 +33,7 @@ from puzzlebox.gui.results.review_page import ReviewPage
 from puzzlebox.gui.results.trials_page import TrialsPage
 from puzzlebox.gui.results.view_chooser import ViewChooser
 from puzzlebox.gui.run.card import state_name
-from puzzlebox.gui.sidebar import Entry, section
-from puzzlebox.gui.study import Study
-from puzzlebox.gui.tab import Tab
-from puzzlebox.gui.theme import SPACE
-from puzzlebox.gui.widgets import Bar, Notice, button, empty_page, fill_menu, menu_button
-from puzzlebox.models.errors import Progress, Report
+from puzzlebox.models.base.progress import OnProgress, Progress
 
 FIRST_VIEW = "accuracy"  # or the first that the runs allow
 LIVE_MS = 1000  # how often a chart follows a running experiment
@@ -136,18 +138,18 @@ class ResultsTab(Tab):
         listed = self._with_trials()
         if listed and not self._chosen_by_user:
             self._tick_with_its_fellows(listed[-1])
-        groups: dict[str, list[Entry]] = {}
+        groups: dict[str, list[SidebarItem]] = {}
         for run in listed:
             state = "" if run.state == runs.FINISHED else f" · {state_name(run)}"
             detail, colour = f"Run {run.id}{state}", subject_colour(run.colour)
-            entry = Entry(run.id, run.label, detail, "circle", colour, run.id in self.ticked)
+            entry = SidebarItem(run.id, run.label, detail, "circle", colour, run.id in self.ticked)
             groups.setdefault(
                 f"Pilots: {run.experiment}" if run.pilot else run.experiment, []
             ).append(entry)
         self.sidebar.show_entries(
             [entry for title, group in groups.items() for entry in section(title, group)]
         )
-        kept = figures.all_figures(self.study.project)
+        kept = kept_figures(self.study.project)
         fill_menu(
             self.kept.menu(),
             {r.name: partial(self._open_figure, r, n) for n, r in kept.items()},
@@ -188,10 +190,10 @@ class ResultsTab(Tab):
         chosen, loaded = self.ticked_runs(), self._loaded
         view, published = self.view, self.chooser.published.isChecked()
 
-        def work(project: Project, report: Report) -> Analysis:
+        def work(project: Project, on_progress: OnProgress) -> Analysis:
             for run in chosen:
-                loaded[run.id] = loading.load(project, run, loaded.get(run.id), report)
-            return analyse([loaded[run.id] for run in chosen], view, published, afresh, report)
+                loaded[run.id] = loading.load(project, run, loaded.get(run.id), on_progress)
+            return analyse([loaded[run.id] for run in chosen], view, published, afresh, on_progress)
 
         self._latest.start(self.study.elsewhere(work), supersede=afresh)
 
@@ -253,7 +255,7 @@ class ResultsTab(Tab):
 
     def _export(self) -> None:
         if self.chart and self.chart.panels:
-            kept = list(figures.all_figures(self.study.project).values())
+            kept = list(kept_figures(self.study.project).values())
             style = (
                 kept[-1].style.changed(title="", height_mm=0, columns=0) if kept else FigureStyle()
             )

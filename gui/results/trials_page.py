@@ -14,16 +14,16 @@ from puzzlebox.core.analysis.trial_search import OUTCOMES, TrialFilter, find_tri
 from puzzlebox.core.analysis.wording import STATUSES, decimal
 from puzzlebox.core.project import trials
 from puzzlebox.core.project.file import Project
-from puzzlebox.gui.background import Latest
-from puzzlebox.gui.dialogs import guarded
-from puzzlebox.gui.layouts import column, row, splitter
+from puzzlebox.gui.common.background import Latest
+from puzzlebox.gui.common.dialogs import guarded
+from puzzlebox.gui.common.layouts import column, row, splitter
+from puzzlebox.gui.common.study import Study
+from puzzlebox.gui.common.tables import TextTable
+from puzzlebox.gui.common.transcript import Transcript
+from puzzlebox.gui.common.widgets import Choice, button, label, no_mnemonic, search_box
 from puzzlebox.gui.results.coding_dialog import CodingDialog
-from puzzlebox.gui.study import Study
-from puzzlebox.gui.tables import TextTable
-from puzzlebox.gui.transcript import Transcript
-from puzzlebox.gui.widgets import Choice, button, label, no_mnemonic, search_box
-from puzzlebox.models.errors import Report
-from puzzlebox.models.units import count_text
+from puzzlebox.models.base.progress import OnProgress
+from puzzlebox.models.base.units import count_text
 
 HEADINGS = (
     "Subject",
@@ -78,7 +78,7 @@ class TrialsPage(QWidget):
     def _find(self) -> None:
         data, wanted = self.data, TrialFilter(*self._picked, self.outcome.value, self.search.text())
 
-        def work(project: Project, report: Report) -> np.ndarray:
+        def work(project: Project, on_progress: OnProgress) -> np.ndarray:
             return find_trials(project, data, wanted)
 
         self._latest.start(self.study.elsewhere(work), supersede=False)

@@ -5,11 +5,11 @@ from functools import partial
 from PySide6.QtCore import QObject, QSignalBlocker, Signal
 from PySide6.QtWidgets import QCheckBox, QTabBar, QWidget
 
-from puzzlebox.core.analysis.views import VIEWS
-from puzzlebox.gui.flow import Flow
-from puzzlebox.gui.layouts import clear, holder, row
+from puzzlebox.core.charts.views import VIEWS
+from puzzlebox.gui.common.flow import Flow
+from puzzlebox.gui.common.layouts import clear, holder, row
+from puzzlebox.gui.common.widgets import button
 from puzzlebox.gui.results.analysis import group_of
-from puzzlebox.gui.widgets import button
 
 
 class ViewChooser(QObject):

@@ -5,11 +5,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from puzzlebox.gui.layouts import STRETCH, clear, column, scrolled
-from puzzlebox.gui.widgets import (
-    label,
-    named,
-)
+from puzzlebox.gui.common.layouts import STRETCH, clear, column, scrolled
+from puzzlebox.gui.common.widgets import label, named
 
 
 class WordingPage(QWidget):

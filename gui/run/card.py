@@ -5,22 +5,23 @@ from functools import partial
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QInputDialog, QLabel, QMenu
 
-from puzzlebox.core.figures.chart import subject_colour
+from puzzlebox.core.charts.chart import subject_colour
+from puzzlebox.core.charts.cumulative_record import cumulative_record
 from puzzlebox.core.project import codings, runs, trials
 from puzzlebox.core.project.runs import Run
 from puzzlebox.core.running.progress import Snapshot, Tracker
-from puzzlebox.gui import dialogs, theme
-from puzzlebox.gui.background import Latest, on_refusal
-from puzzlebox.gui.chart_view import ChartView
-from puzzlebox.gui.layouts import column, row
+from puzzlebox.gui.common import dialogs, theme
+from puzzlebox.gui.common.background import Latest, on_refusal
+from puzzlebox.gui.common.chart_view import ChartView
+from puzzlebox.gui.common.layouts import column, row
+from puzzlebox.gui.common.study import Study
+from puzzlebox.gui.common.transcript import Transcript
+from puzzlebox.gui.common.waiting import with_progress
+from puzzlebox.gui.common.widgets import Action, Bar, Notice, button, fill_menu, label, more_button
 from puzzlebox.gui.models.entries import get_ready
 from puzzlebox.gui.run.record import RecordDialog
 from puzzlebox.gui.run.sitting import SittingDialog
-from puzzlebox.gui.study import Study
-from puzzlebox.gui.transcript import Transcript
-from puzzlebox.gui.waiting import with_progress
-from puzzlebox.gui.widgets import Action, Bar, Notice, button, fill_menu, label, more_button
-from puzzlebox.models.units import count_text
+from puzzlebox.models.base.units import count_text
 
 STATES = {  # state -> (its name, its icon)
     runs.WAITING: ("Waiting", "clock-outline"),
@@ -115,7 +116,7 @@ class RunCard(QFrame):
         busy_with = [snapshot.run.message] if snapshot.run.state == runs.RUNNING else []
         self.facts.setText("  ·  ".join(filter(None, [*snapshot.facts, *busy_with])))
         self.bar.show_share(snapshot.share_done, 1)
-        self.record.show_chart(snapshot.record)
+        self.record.show_chart(cumulative_record(snapshot))
         # In a turn of its own, so that the window never waits for both at once.
         QTimer.singleShot(30, self, partial(self.transcript.show_trials, snapshot.recent))
 
@@ -151,7 +152,9 @@ class RunCard(QFrame):
 
     def _rescore(self) -> None:
         run = self.run
-        work = self.study.elsewhere(lambda project, report: codings.rescore(project, run, report))
+        work = self.study.elsewhere(
+            lambda project, on_progress: codings.rescore(project, run, on_progress)
+        )
         changed = count_text(
             with_progress(self, "Reading the replies again", work),
             "reading differs",

@@ -2,11 +2,11 @@
 
 from PySide6.QtWidgets import QWidget
 
-from puzzlebox.core.exports.record import run_record
 from puzzlebox.core.project.runs import Run
-from puzzlebox.gui.study import Study
-from puzzlebox.gui.tables import TextTable
-from puzzlebox.gui.widgets import Dialog
+from puzzlebox.core.publish.record import run_record
+from puzzlebox.gui.common.study import Study
+from puzzlebox.gui.common.tables import TextTable
+from puzzlebox.gui.common.widgets import Dialog
 
 
 class RecordDialog(Dialog):

@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QPlainTextEdit, QWid
 from puzzlebox.core.project import session_log
 from puzzlebox.core.project.file import Row
 from puzzlebox.core.project.runs import Run
-from puzzlebox.gui.dialogs import guarded
-from puzzlebox.gui.layouts import column, row
-from puzzlebox.gui.study import Study
-from puzzlebox.gui.tables import TextTable
-from puzzlebox.gui.widgets import Dialog, button, label, named
-from puzzlebox.models.errors import PuzzleboxError
+from puzzlebox.gui.common.dialogs import guarded
+from puzzlebox.gui.common.layouts import column, row
+from puzzlebox.gui.common.study import Study
+from puzzlebox.gui.common.tables import TextTable
+from puzzlebox.gui.common.widgets import Dialog, button, label, named
+from puzzlebox.models.base.errors import PuzzleboxError
 
 HEADINGS = ("Session", "Condition", "Experimenter", "Started", "Ended", "How it ended", "Notes")
 

@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QWidget
 from puzzlebox.core.paradigms.base import Answer
 from puzzlebox.core.project.runs import Run
 from puzzlebox.core.running.sitting import Sitting
-from puzzlebox.gui.dialogs import guarded
-from puzzlebox.gui.layouts import card, holder, row
-from puzzlebox.gui.options import OptionButtons
+from puzzlebox.gui.common.dialogs import guarded
+from puzzlebox.gui.common.layouts import card, holder, row
+from puzzlebox.gui.common.options import OptionButtons
+from puzzlebox.gui.common.study import Study
+from puzzlebox.gui.common.widgets import Dialog, button, label
 from puzzlebox.gui.stimuli.answer_editor import AnswerEditor
-from puzzlebox.gui.study import Study
-from puzzlebox.gui.widgets import Dialog, button, label
 
 FEEDBACK_MS = 900
 GAP_MS = 250  # after a probe, so that the next trial is seen to be a new one

@@ -1,15 +1,15 @@
 """The Run tab: the queue, a card for each run under way, and the selected run's log."""
 
-from puzzlebox.core.figures.chart import subject_colour
+from puzzlebox.core.charts.chart import subject_colour
 from puzzlebox.core.project import runs
-from puzzlebox.gui.layouts import column, scrolled
+from puzzlebox.gui.common.layouts import column, scrolled
+from puzzlebox.gui.common.sidebar import SidebarItem, section
+from puzzlebox.gui.common.study import Study
+from puzzlebox.gui.common.tab import Tab
+from puzzlebox.gui.common.theme import SPACE
+from puzzlebox.gui.common.widgets import button, empty_page
 from puzzlebox.gui.run.card import STATES, RunCard, state_name
 from puzzlebox.gui.run.session_log import SessionLog
-from puzzlebox.gui.sidebar import Entry, section
-from puzzlebox.gui.study import Study
-from puzzlebox.gui.tab import Tab
-from puzzlebox.gui.theme import SPACE
-from puzzlebox.gui.widgets import button, empty_page
 
 SECTIONS = {
     "Running": (runs.RUNNING,),
@@ -45,7 +45,7 @@ class RunTab(Tab):
         entries = []
         for title, states in SECTIONS.items():
             here = [
-                Entry(
+                SidebarItem(
                     r.id,
                     r.label,
                     f"{state_name(r)} · {r.experiment}",

@@ -6,9 +6,9 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
-from puzzlebox.core.arc.grid import Grid, blank, shape
-from puzzlebox.core.arc.task import Pair
-from puzzlebox.gui.layouts import column
+from puzzlebox.core.stimuli.arc.task import Pair
+from puzzlebox.core.trials.grids.grid import Grid, blank, shape
+from puzzlebox.gui.common.layouts import column
 from puzzlebox.gui.stimuli.grid_editor import GridEditor
 from puzzlebox.gui.stimuli.thumbnails import Thumbnails
 

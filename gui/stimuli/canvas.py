@@ -7,15 +7,15 @@ from PySide6.QtCore import QEvent, QPointF, QRect, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QApplication, QWidget
 
-from puzzlebox.core.arc import edits
-from puzzlebox.core.arc.drawing import Drawing, Tool
-from puzzlebox.core.arc.edits import Cell, Region
-from puzzlebox.core.arc.encodings import ENCODINGS
-from puzzlebox.core.arc.grid import LARGEST_SIDE, shape
-from puzzlebox.core.arc.grid_finder import find_grids
-from puzzlebox.gui import grids, theme
-from puzzlebox.gui.dialogs import guarded
-from puzzlebox.models.errors import PuzzleboxError
+from puzzlebox.core.stimuli.arc import edits
+from puzzlebox.core.stimuli.arc.drawing import Drawing, Tool
+from puzzlebox.core.stimuli.arc.edits import Cell, Region
+from puzzlebox.core.trials.grids.encodings import ENCODINGS
+from puzzlebox.core.trials.grids.finder import find_grids
+from puzzlebox.core.trials.grids.grid import LARGEST_SIDE, shape
+from puzzlebox.gui.common import grids, theme
+from puzzlebox.gui.common.dialogs import guarded
+from puzzlebox.models.base.errors import PuzzleboxError
 
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
 ARROWS = {Key.Key_Up: (-1, 0), Key.Key_Down: (1, 0), Key.Key_Left: (0, -1), Key.Key_Right: (0, 1)}

@@ -6,8 +6,8 @@ from typing import Any
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from puzzlebox.core.stimuli.generate import Recipe
-from puzzlebox.gui.forms.form import Form
-from puzzlebox.gui.widgets import Dialog, button, named
+from puzzlebox.gui.common.forms.form import Form
+from puzzlebox.gui.common.widgets import Dialog, button, named
 
 
 class GenerateDialog(Dialog):

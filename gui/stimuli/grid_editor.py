@@ -7,16 +7,23 @@ from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QColor, QKeySequence, QPainter, QPaintEvent, QPen, QShortcut
 from PySide6.QtWidgets import QAbstractButton, QMenu, QToolButton, QWidget
 
-from puzzlebox.core.arc import edits
-from puzzlebox.core.arc.drawing import Drawing, Pen, Tool
-from puzzlebox.core.arc.grid import COLOUR_NAMES, LARGEST_SIDE, Grid, blank, shape
-from puzzlebox.core.arc.task import Pair
-from puzzlebox.core.arc.task_edits import Side
-from puzzlebox.gui import grids, theme
-from puzzlebox.gui.dialogs import guarded
-from puzzlebox.gui.layouts import STRETCH, column, row
+from puzzlebox.core.stimuli.arc import edits
+from puzzlebox.core.stimuli.arc.drawing import Drawing, Pen, Tool
+from puzzlebox.core.stimuli.arc.task import Pair
+from puzzlebox.core.stimuli.arc.task_edits import Side
+from puzzlebox.core.trials.grids.grid import COLOUR_NAMES, LARGEST_SIDE, Grid, blank, shape
+from puzzlebox.gui.common import grids, theme
+from puzzlebox.gui.common.dialogs import guarded
+from puzzlebox.gui.common.layouts import STRETCH, column, row
+from puzzlebox.gui.common.widgets import (
+    Action,
+    fill_menu,
+    icon_button,
+    label,
+    more_button,
+    spin_box,
+)
 from puzzlebox.gui.stimuli.canvas import Canvas
-from puzzlebox.gui.widgets import Action, fill_menu, icon_button, label, more_button, spin_box
 
 TOOLS: dict[Tool, tuple[str, str, str, str]] = {  # name, icon, key, hint
     "draw": (

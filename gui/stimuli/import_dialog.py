@@ -6,18 +6,18 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from puzzlebox.core.project import stimuli
-from puzzlebox.core.spreadsheets import SEPARATORS, Sheet, read_sheet
 from puzzlebox.core.stimuli import list_import
 from puzzlebox.core.stimuli.list_import import Layout
 from puzzlebox.core.stimuli.sets import WordList
-from puzzlebox.gui.dialogs import guarded
-from puzzlebox.gui.layouts import column, row
-from puzzlebox.gui.study import Study
-from puzzlebox.gui.tables import TextTable
-from puzzlebox.gui.waiting import with_progress
-from puzzlebox.gui.widgets import Choice, Dialog, Notice, button, captioned, label, spin_box
-from puzzlebox.models.errors import PuzzleboxError
-from puzzlebox.models.units import count_text
+from puzzlebox.core.stimuli.spreadsheets import SEPARATORS, Sheet, read_sheet
+from puzzlebox.gui.common.dialogs import guarded
+from puzzlebox.gui.common.layouts import column, row
+from puzzlebox.gui.common.study import Study
+from puzzlebox.gui.common.tables import TextTable
+from puzzlebox.gui.common.waiting import with_progress
+from puzzlebox.gui.common.widgets import Choice, Dialog, Notice, button, captioned, label, spin_box
+from puzzlebox.models.base.errors import PuzzleboxError
+from puzzlebox.models.base.units import count_text
 
 
 class ListImportDialog(Dialog):

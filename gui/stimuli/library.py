@@ -5,23 +5,31 @@ from functools import lru_cache
 from PySide6.QtCore import QSize, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from puzzlebox.core.arc import files, sets, task_edits
-from puzzlebox.core.arc.library import BUILT_IN
-from puzzlebox.core.arc.search import FILTERS, find_tasks
-from puzzlebox.core.arc.task import Pair
-from puzzlebox.core.project import stimuli
+from puzzlebox.core.project import stimuli, task_sets
 from puzzlebox.core.project.stimuli import TaskEntry
-from puzzlebox.gui import dialogs
-from puzzlebox.gui.background import Latest
-from puzzlebox.gui.dialogs import guarded
-from puzzlebox.gui.layouts import column, row
+from puzzlebox.core.project.task_search import FILTERS, find_tasks
+from puzzlebox.core.stimuli.arc import files, task_edits
+from puzzlebox.core.stimuli.arc.library import BUILT_IN
+from puzzlebox.core.stimuli.arc.task import Pair
+from puzzlebox.gui.common import dialogs
+from puzzlebox.gui.common.background import Latest
+from puzzlebox.gui.common.dialogs import guarded
+from puzzlebox.gui.common.layouts import column, row
+from puzzlebox.gui.common.study import Study
+from puzzlebox.gui.common.theme import SPACE
+from puzzlebox.gui.common.waiting import with_progress
+from puzzlebox.gui.common.widgets import (
+    Choice,
+    Name,
+    button,
+    empty_page,
+    label,
+    more_button,
+    search_box,
+)
 from puzzlebox.gui.stimuli.thumbnails import Thumbnails
-from puzzlebox.gui.study import Study
-from puzzlebox.gui.theme import SPACE
-from puzzlebox.gui.waiting import with_progress
-from puzzlebox.gui.widgets import Choice, Name, button, empty_page, label, more_button, search_box
-from puzzlebox.models.errors import PuzzleboxError
-from puzzlebox.models.units import count_text
+from puzzlebox.models.base.errors import PuzzleboxError
+from puzzlebox.models.base.units import count_text
 
 
 class LibraryPage(QWidget):
@@ -108,14 +116,14 @@ class LibraryPage(QWidget):
         editor = self.study.editor
         with editor.step("New task"):
             [task_id] = stimuli.add_tasks(
-                editor, sets.own_set(editor, set_name), [task_edits.new_task()]
+                editor, task_sets.own_set(editor, set_name), [task_edits.new_task()]
             )
         self.moved.emit(("arc_tasks", task_id))
 
     def _make_controls(self) -> None:
         name = self.set_name
         set_id = self.study.edit_slowly(
-            self, "Making control copies", lambda e: sets.add_control_copies(e, name)
+            self, "Making control copies", lambda e: task_sets.add_control_copies(e, name)
         )
         self.moved.emit(("stimulus_sets", set_id))
 

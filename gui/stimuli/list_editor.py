@@ -21,15 +21,14 @@ from puzzlebox.core.project import stimuli
 from puzzlebox.core.stimuli.checks import list_warnings
 from puzzlebox.core.stimuli.list_import import pasted_items, tidy
 from puzzlebox.core.stimuli.sets import WordList
-from puzzlebox.gui import dialogs, theme
-from puzzlebox.gui.dialogs import guarded
-from puzzlebox.gui.forms.fields import TextBox
-from puzzlebox.gui.layouts import STRETCH, card, column, row
-from puzzlebox.gui.sidebar import Index
-from puzzlebox.gui.stimuli.generate_dialog import GenerateDialog
-from puzzlebox.gui.study import Study
-from puzzlebox.gui.theme import SPACE
-from puzzlebox.gui.widgets import (
+from puzzlebox.gui.common import dialogs, theme
+from puzzlebox.gui.common.dialogs import guarded
+from puzzlebox.gui.common.forms.fields import TextBox
+from puzzlebox.gui.common.layouts import STRETCH, card, column, row
+from puzzlebox.gui.common.sidebar import Index
+from puzzlebox.gui.common.study import Study
+from puzzlebox.gui.common.theme import SPACE
+from puzzlebox.gui.common.widgets import (
     Action,
     Choice,
     Name,
@@ -40,7 +39,8 @@ from puzzlebox.gui.widgets import (
     more_button,
     named,
 )
-from puzzlebox.models.units import count_text
+from puzzlebox.gui.stimuli.generate_dialog import GenerateDialog
+from puzzlebox.models.base.units import count_text
 
 KINDS = {True: "Ranked list, highest first", False: "Unranked bank"}
 ABOUT = {

@@ -4,26 +4,26 @@ from collections.abc import Hashable, Sequence
 from functools import partial
 from pathlib import Path
 
-from puzzlebox.core.arc.files import read_tasks
-from puzzlebox.core.arc.library import BUILT_IN
 from puzzlebox.core.project import stimuli
 from puzzlebox.core.project.stimuli import TaskEntry
-from puzzlebox.core.spreadsheets import read_sheet
+from puzzlebox.core.stimuli.arc.files import read_tasks
+from puzzlebox.core.stimuli.arc.library import BUILT_IN
 from puzzlebox.core.stimuli.sets import TrialRow, WordList, built_in_tables
+from puzzlebox.core.stimuli.spreadsheets import read_sheet
 from puzzlebox.core.stimuli.trial_import import read_trials, trials_if_any
-from puzzlebox.gui import dialogs
-from puzzlebox.gui.layouts import row
-from puzzlebox.gui.sidebar import Entry, section
+from puzzlebox.gui.common import dialogs
+from puzzlebox.gui.common.layouts import row
+from puzzlebox.gui.common.sidebar import SidebarItem, section
+from puzzlebox.gui.common.study import Study
+from puzzlebox.gui.common.tab import Tab
+from puzzlebox.gui.common.waiting import with_progress
+from puzzlebox.gui.common.widgets import Action, menu_button
 from puzzlebox.gui.stimuli.import_dialog import ListImportDialog
 from puzzlebox.gui.stimuli.library import LibraryPage
 from puzzlebox.gui.stimuli.list_editor import ListEditor
 from puzzlebox.gui.stimuli.table_page import TablePage
 from puzzlebox.gui.stimuli.task_editor import TaskEditor
-from puzzlebox.gui.study import Study
-from puzzlebox.gui.tab import Tab
-from puzzlebox.gui.waiting import with_progress
-from puzzlebox.gui.widgets import Action, menu_button
-from puzzlebox.models.units import count_text
+from puzzlebox.models.base.units import count_text
 
 SETS = "stimulus_sets"
 
@@ -55,7 +55,7 @@ class StimuliTab(Tab):
     def refresh(self) -> None:
         project = self.study.project
         lists = [
-            Entry(
+            SidebarItem(
                 (SETS, set_id),
                 words.name,
                 f"{count_text(len(words.items), 'item')}, {'ranked' if words.ranked else 'unranked'}",
@@ -64,14 +64,15 @@ class StimuliTab(Tab):
             for set_id, words in stimuli.word_lists(project).items()
         ]
         own = [
-            Entry((SETS, n), name, icon="view-grid-outline")
+            SidebarItem((SETS, n), name, icon="view-grid-outline")
             for n, name in stimuli.task_sets(project).items()
         ]
-        built_in = [Entry(name, name, icon="bookshelf") for name in BUILT_IN]
+        built_in = [SidebarItem(name, name, icon="bookshelf") for name in BUILT_IN]
         tables = [
-            Entry((SETS, n), name, icon="table") for n, name in stimuli.table_names(project).items()
+            SidebarItem((SETS, n), name, icon="table")
+            for n, name in stimuli.table_names(project).items()
         ]
-        tables += [Entry(name, name, icon="table") for name in built_in_tables()]
+        tables += [SidebarItem(name, name, icon="table") for name in built_in_tables()]
         self.sidebar.show_entries(
             [
                 *section("Word lists", lists),

@@ -2,18 +2,18 @@
 
 from PySide6.QtWidgets import QWidget
 
-from puzzlebox.core.exports.writers import Table, write_table
 from puzzlebox.core.project import stimuli
 from puzzlebox.core.project.file import Row
+from puzzlebox.core.publish.writers import Table, write_table
 from puzzlebox.core.stimuli.sets import trials_text
-from puzzlebox.gui import dialogs
-from puzzlebox.gui.layouts import column, row
-from puzzlebox.gui.study import Study
-from puzzlebox.gui.tables import TextTable
-from puzzlebox.gui.theme import SPACE
-from puzzlebox.gui.waiting import with_progress
-from puzzlebox.gui.widgets import Name, button, label, more_button
-from puzzlebox.models.units import count_text
+from puzzlebox.gui.common import dialogs
+from puzzlebox.gui.common.layouts import column, row
+from puzzlebox.gui.common.study import Study
+from puzzlebox.gui.common.tables import TextTable
+from puzzlebox.gui.common.theme import SPACE
+from puzzlebox.gui.common.waiting import with_progress
+from puzzlebox.gui.common.widgets import Name, button, label, more_button
+from puzzlebox.models.base.units import count_text
 
 ABOUT = (
     "The Custom trials template runs this table. Yours needs the columns prompt, options (as in "
@@ -70,7 +70,9 @@ class TablePage(QWidget):
             self, "Export the trials", self.name.text(), {".xlsx": "Excel workbook", ".csv": "CSV"}
         ):
             with_progress(
-                self, "Exporting", lambda report: write_table(Table.of(self.rows), path, report)
+                self,
+                "Exporting",
+                lambda on_progress: write_table(Table.of(self.rows), path, on_progress),
             )
 
     def _delete(self) -> None:

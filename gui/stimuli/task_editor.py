@@ -8,23 +8,21 @@ from typing import Any
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QWidget
 
-from puzzlebox.core.arc import files, sets, task_edits
-from puzzlebox.core.arc.encodings import ENCODINGS
-from puzzlebox.core.arc.grid import Grid
-from puzzlebox.core.arc.task import PRIORS, Task
-from puzzlebox.core.arc.task_edits import Side
-from puzzlebox.core.paradigms.arc import Arc, write_task
-from puzzlebox.core.project import stimuli
+from puzzlebox.core.paradigms.arc.paradigm import Arc, write_task
+from puzzlebox.core.project import stimuli, task_sets
 from puzzlebox.core.project.stimuli import TaskEntry
-from puzzlebox.gui import dialogs, theme
-from puzzlebox.gui.dialogs import guarded
-from puzzlebox.gui.forms.fields import TextBox
-from puzzlebox.gui.layouts import STRETCH, card, column, row
-from puzzlebox.gui.stimuli.grid_editor import GridEditor
-from puzzlebox.gui.stimuli.thumbnails import Thumbnails
-from puzzlebox.gui.study import Study
-from puzzlebox.gui.theme import SPACE
-from puzzlebox.gui.widgets import (
+from puzzlebox.core.stimuli.arc import files, task_edits
+from puzzlebox.core.stimuli.arc.task import PRIORS, Task
+from puzzlebox.core.stimuli.arc.task_edits import Side
+from puzzlebox.core.trials.grids.encodings import ENCODINGS
+from puzzlebox.core.trials.grids.grid import Grid
+from puzzlebox.gui.common import dialogs, theme
+from puzzlebox.gui.common.dialogs import guarded
+from puzzlebox.gui.common.forms.fields import TextBox
+from puzzlebox.gui.common.layouts import STRETCH, card, column, row
+from puzzlebox.gui.common.study import Study
+from puzzlebox.gui.common.theme import SPACE
+from puzzlebox.gui.common.widgets import (
     Action,
     Choice,
     Name,
@@ -35,7 +33,9 @@ from puzzlebox.gui.widgets import (
     more_button,
     named,
 )
-from puzzlebox.models.subject import rough_tokens
+from puzzlebox.gui.stimuli.grid_editor import GridEditor
+from puzzlebox.gui.stimuli.thumbnails import Thumbnails
+from puzzlebox.models.protocol.subject import rough_tokens
 
 
 class TaskEditor(QWidget):
@@ -195,7 +195,7 @@ class TaskEditor(QWidget):
             return
         before, self.task = self.task, task
         try:
-            task_id = sets.save_or_copy(self.study.editor, self.entry, task, label)
+            task_id = task_sets.save_or_copy(self.study.editor, self.entry, task, label)
         except Exception:
             self.task = before
             self._show_pair()
@@ -225,14 +225,16 @@ class TaskEditor(QWidget):
         self.moved.emit(
             (
                 "stimulus_sets",
-                sets.add_control_copies(self.study.editor, self.entry.set_name, self.task),
+                task_sets.add_control_copies(self.study.editor, self.entry.set_name, self.task),
             )
         )
 
     def _duplicate(self) -> None:
         editor, copy = self.study.editor, replace(self.task, name=f"{self.task.name} copy")
         with editor.step("Duplicate task"):
-            [task_id] = stimuli.add_tasks(editor, sets.own_set(editor, self.entry.set_name), [copy])
+            [task_id] = stimuli.add_tasks(
+                editor, task_sets.own_set(editor, self.entry.set_name), [copy]
+            )
         self.moved.emit(("arc_tasks", task_id))
 
     def _export(self) -> None:

@@ -14,11 +14,11 @@ from PySide6.QtWidgets import (
     QStyleOptionViewItem,
 )
 
-from puzzlebox.core.arc.task import Pair
-from puzzlebox.gui import grids, theme
-from puzzlebox.gui.sidebar import Index
-from puzzlebox.gui.tables import ROOT, Role
-from puzzlebox.gui.widgets import plain_tip
+from puzzlebox.core.stimuli.arc.task import Pair
+from puzzlebox.gui.common import grids, theme
+from puzzlebox.gui.common.sidebar import Index
+from puzzlebox.gui.common.tables import ROOT, Role
+from puzzlebox.gui.common.widgets import plain_tip
 
 
 class _Captions(QAbstractListModel):

@@ -15,11 +15,13 @@ from urllib.parse import urlsplit
 
 import openai
 
-from puzzlebox.models import keys
+from puzzlebox.models.base import keys
+from puzzlebox.models.base.errors import PauseError, PuzzleboxError
+from puzzlebox.models.base.keys import OPENAI
+from puzzlebox.models.base.progress import OnProgress, Progress
 from puzzlebox.models.endpoint.replies import NotAReplyError, read_completion
-from puzzlebox.models.errors import PauseError, Progress, PuzzleboxError, Report
-from puzzlebox.models.specs import OPENAI, EndpointSpec
-from puzzlebox.models.subject import Request, Response
+from puzzlebox.models.endpoint.spec import EndpointSpec
+from puzzlebox.models.protocol.subject import Request, Response
 
 TRIES = 6
 FIRST_WAIT = 0.5
@@ -66,8 +68,8 @@ def _retry_after(error: Exception) -> float:
 
 
 class Client:
-    def __init__(self, spec: EndpointSpec, report: Report) -> None:
-        self.spec, self._report = spec, report
+    def __init__(self, spec: EndpointSpec, on_progress: OnProgress) -> None:
+        self.spec, self._on_progress = spec, on_progress
         self._key = (keys.find(spec.address) or [""])[0]
         if spec.address == OPENAI and not self._key:
             raise PuzzleboxError(
@@ -124,7 +126,7 @@ class Client:
                         f"{self.spec.address} is not answering: {faults[-1]}. No trial was lost or "
                         "scored. Resume when it is back."
                     ) from None
-                self._report(Progress(f"Trying again in {wait:.0f} s: {faults[-1]}"))
+                self._on_progress(Progress(f"Trying again in {wait:.0f} s: {faults[-1]}"))
                 await asyncio.sleep(wait)
             else:
                 details = {**response.details, **({"retried_after": faults} if faults else {})}

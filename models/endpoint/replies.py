@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from puzzlebox.models.subject import Response, Stop
+from puzzlebox.models.protocol.subject import Response, Stop
 
 FINISHES: dict[str, Stop] = {"length": "length", "content_filter": "filtered"}
 

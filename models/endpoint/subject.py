@@ -7,21 +7,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from puzzlebox.models.base.errors import CancelledError, PauseError, PuzzleboxError
+from puzzlebox.models.base.progress import OnProgress, ignore_progress
 from puzzlebox.models.endpoint.client import Client
+from puzzlebox.models.endpoint.spec import EndpointSpec
 from puzzlebox.models.endpoint.truncation import TruncationWatch, first_half, size
-from puzzlebox.models.errors import CancelledError, PauseError, PuzzleboxError, Report, no_report
-from puzzlebox.models.specs import EndpointSpec
-from puzzlebox.models.subject import Key, Request, Response, Subject, rough_tokens
+from puzzlebox.models.protocol.subject import Key, Request, Response, Subject, rough_tokens
 
 WORTH_CHECKING = 1000  # characters; no server's context is too small for less
 
 
 class EndpointSubject(Subject):
-    def __init__(self, spec: EndpointSpec, report: Report = no_report) -> None:
+    def __init__(self, spec: EndpointSpec, on_progress: OnProgress = ignore_progress) -> None:
         self.spec = spec
         self.sessions_at_once = spec.concurrency
         self.spent = 0.0
-        self._client = Client(spec, report)
+        self._client = Client(spec, on_progress)
         self._loop = asyncio.new_event_loop()  # because a blocked plain call cannot be stopped
         self._watch = TruncationWatch()
         self._model: str | None = None

@@ -6,7 +6,7 @@ Ollama does this by default. Lost training would look exactly like failed infere
 from collections import OrderedDict
 from dataclasses import replace
 
-from puzzlebox.models.subject import Request
+from puzzlebox.models.protocol.subject import Request
 
 REMEMBERED = 10_000
 

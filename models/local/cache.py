@@ -18,7 +18,7 @@ from puzzlebox.models.local.prefix_tree import Node, distinct_prefixes, shared_l
 
 
 @dataclass(frozen=True)
-class Path:
+class TokenPath:
     tokens: list[int]
     first_output: int  # logits are wanted from this position on
     lane: int
@@ -43,7 +43,7 @@ class Cache:
         self.kept.pop(sequence, None)
         self._used.discard(sequence)
 
-    def free_cells(self, branches: Iterable[Path] = ()) -> int:
+    def free_cells(self, branches: Iterable[TokenPath] = ()) -> int:
         """With the lanes as they are, and these branches of them."""
         trees = defaultdict(list, {lane: [tokens] for lane, tokens in self.kept.items()})
         for path in branches:
@@ -57,7 +57,7 @@ class Cache:
             self.release(max(idle))
         return bool(idle)
 
-    def prepare(self, paths: Sequence[Path]) -> tuple[list[int], list[Node]]:
+    def prepare(self, paths: Sequence[TokenPath]) -> tuple[list[int], list[Node]]:
         """Give each path a sequence that holds what is known of it. Returns those, and the rest.
 
         The lanes of these paths count as empty until `keep` is called, in case of an interruption.
@@ -86,13 +86,13 @@ class Cache:
         self._used.update(sequences)
         return sequences, nodes + prefix_tree.build(unread, 0)
 
-    def keep(self, paths: Sequence[Path]) -> None:
+    def keep(self, paths: Sequence[TokenPath]) -> None:
         """Note that the prepared paths have been evaluated."""
         for path in paths:
             if path.lane not in self.kept:
                 self.kept[path.lane] = list(path.tokens)
 
-    def _rewind(self, lane: int, held: list[int], paths: list[Path]) -> int:
+    def _rewind(self, lane: int, held: list[int], paths: list[TokenPath]) -> int:
         """Cut a lane back to the tokens that all the paths start with. Returns how many."""
         known = min(min(p.first_output, shared_length(held, p.tokens)) for p in paths)
         if known < len(held) and not self.model.can_branch:

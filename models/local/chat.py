@@ -8,9 +8,9 @@ from functools import lru_cache
 import llama_cpp
 from llama_cpp.llama_chat_format import Jinja2ChatFormatter
 
-from puzzlebox.models.errors import PuzzleboxError
+from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.local.model import Model
-from puzzlebox.models.subject import Message, Request
+from puzzlebox.models.protocol.subject import Message, Request
 
 # Unicode non-characters, which mark a control token's spelling inside a message as mere text.
 QUOTED = re.compile("\ufdd0(\\d+)\ufdd1")

@@ -12,8 +12,8 @@ from typing import Any
 import llama_cpp
 import numpy as np
 
-from puzzlebox.models.errors import CancelledError, PuzzleboxError
-from puzzlebox.models.local.cache import Cache, Path
+from puzzlebox.models.base.errors import CancelledError, PuzzleboxError
+from puzzlebox.models.local.cache import Cache, TokenPath
 from puzzlebox.models.local.logits import Logits, log_sum_exp
 from puzzlebox.models.local.model import SEQUENCES, Model
 from puzzlebox.models.local.placement import BATCH
@@ -33,8 +33,8 @@ class Continuation:
     lane: int = 0
 
     @property
-    def path(self) -> Path:
-        return Path(self.tokens[:-1], self.start - 1, self.lane)
+    def path(self) -> TokenPath:
+        return TokenPath(self.tokens[:-1], self.start - 1, self.lane)
 
 
 class Engine:
@@ -121,7 +121,7 @@ class Engine:
 
     def _read(
         self,
-        paths: list[Path],
+        paths: list[TokenPath],
         use: Callable[[Node, Logits, list[int]], None],
         stop: threading.Event,
     ) -> list[int]:

@@ -9,11 +9,11 @@ from typing import Any, Self
 import llama_cpp
 import psutil
 
-from puzzlebox.models.errors import PuzzleboxError
+from puzzlebox.models.base.errors import PuzzleboxError
+from puzzlebox.models.library.header import Header
 from puzzlebox.models.local import backend
-from puzzlebox.models.local.header import Header
 from puzzlebox.models.local.placement import BATCH, card_shares
-from puzzlebox.models.specs import LocalSpec
+from puzzlebox.models.local.spec import LocalSpec
 
 SEQUENCES = 128  # branches that can share one cache
 OUT_OF_MEMORY = re.compile(r"out of memory|(failed|unable) to allocate", re.IGNORECASE)

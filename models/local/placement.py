@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
-from puzzlebox.models.errors import PuzzleboxError
-from puzzlebox.models.local.header import Header
-from puzzlebox.models.specs import LocalSpec
+from puzzlebox.models.base.errors import PuzzleboxError
+from puzzlebox.models.library.header import Header
+from puzzlebox.models.local.spec import LocalSpec
 
 BATCH = 512  # tokens evaluated at once
 HEADROOM = 600e6  # what a card's driver and kernels take besides llama.cpp's buffers

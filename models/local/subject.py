@@ -10,16 +10,17 @@ from typing import Any
 
 import llama_cpp
 
-from puzzlebox.models import library
-from puzzlebox.models.errors import Progress, PuzzleboxError, Report, no_report
+from puzzlebox.models.base.errors import PuzzleboxError
+from puzzlebox.models.base.progress import OnProgress, Progress, ignore_progress
+from puzzlebox.models.library.header import read_header
 from puzzlebox.models.local.chat import Chat
 from puzzlebox.models.local.engine import END, Continuation, Engine
-from puzzlebox.models.local.header import read_header
 from puzzlebox.models.local.model import Model
 from puzzlebox.models.local.prefix_tree import shared_length
+from puzzlebox.models.local.source import chat_template, locate, provenance
+from puzzlebox.models.local.spec import LocalSpec
 from puzzlebox.models.local.writing import Reply
-from puzzlebox.models.specs import LocalSpec
-from puzzlebox.models.subject import Request, Response, Subject, choose
+from puzzlebox.models.protocol.subject import Request, Response, Subject, choose
 
 Answers = Iterator[tuple[int, Response]]
 AUTOMATIC_LANES = 16
@@ -34,12 +35,12 @@ def tokens_needed(chat: Chat, request: Request) -> int:
 
 
 class LocalSubject(Subject):
-    def __init__(self, spec: LocalSpec, report: Report = no_report) -> None:
+    def __init__(self, spec: LocalSpec, on_progress: OnProgress = ignore_progress) -> None:
         self.spec = spec
-        self.header = read_header(library.locate(spec))
-        self.template = library.chat_template(spec, self.header)
-        self.source = library.provenance(spec, self.header, report)
-        report(Progress("Loading the model"))
+        self.header = read_header(locate(spec))
+        self.template = chat_template(spec, self.header)
+        self.source = provenance(spec, self.header, on_progress)
+        on_progress(Progress("Loading the model"))
         self.model = Model(self.header, spec)
         try:
             self.chat = Chat(self.model, self.template)

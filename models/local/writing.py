@@ -6,7 +6,7 @@ from itertools import filterfalse
 
 import numpy as np
 
-from puzzlebox.models.local.cache import Cache, Path
+from puzzlebox.models.local.cache import Cache, TokenPath
 from puzzlebox.models.local.logits import Logits, sample
 from puzzlebox.models.local.prefix_tree import Node, distinct_prefixes
 
@@ -25,8 +25,8 @@ class Reply:
     ended: bool = False
 
     @property
-    def path(self) -> Path:
-        return Path(self.prompt, len(self.prompt) - 1, self.lane)
+    def path(self) -> TokenPath:
+        return TokenPath(self.prompt, len(self.prompt) - 1, self.lane)
 
     @property
     def finished(self) -> bool:

@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from puzzlebox.core.study import new_study
+from puzzlebox.core.running.study import new_study
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")

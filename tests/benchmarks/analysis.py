@@ -9,10 +9,10 @@ from benchmarks.window import gaps, opened
 from support import lab
 from support.driving import settle, shown_tab, until
 
-from puzzlebox.core.analysis import views
-from puzzlebox.core.arc.reader import read_grid
-from puzzlebox.core.audit import fitting
+from puzzlebox.core.analysis.audit import fitting
+from puzzlebox.core.charts import views
 from puzzlebox.core.project import runs
+from puzzlebox.core.trials.grids.reader import read_grid
 
 
 def reader(project):

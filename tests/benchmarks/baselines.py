@@ -8,9 +8,9 @@ from benchmarks.timing import timed
 from support import lab
 from support.processes import free_port, running
 
-from puzzlebox.models import library
 from puzzlebox.models.local.model import default_threads
-from puzzlebox.models.specs import LocalSpec
+from puzzlebox.models.local.source import locate
+from puzzlebox.models.local.spec import LocalSpec
 
 STARTER = LocalSpec(weights="starter", placement="cpu")
 END_OF_TURN = 2
@@ -20,7 +20,7 @@ def plain_model(**options):
     from llama_cpp import Llama
 
     threads = dict.fromkeys(("n_threads", "n_threads_batch"), default_threads())
-    model = Llama(str(library.locate(STARTER)), n_ctx=8192, verbose=False, **threads, **options)
+    model = Llama(str(locate(STARTER)), n_ctx=8192, verbose=False, **threads, **options)
     return closing(model)
 
 
@@ -56,7 +56,7 @@ def server(groups):
 
     port = free_port()
     options = {"--port": port, "-np": 4, "-c": 16384, "-t": default_threads()}
-    command = ["llama-server", "-m", library.locate(STARTER), *chain(*options.items())]
+    command = ["llama-server", "-m", locate(STARTER), *chain(*options.items())]
     client = openai.OpenAI(
         base_url=f"http://127.0.0.1:{port}/v1",
         api_key="none",

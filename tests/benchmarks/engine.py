@@ -18,9 +18,10 @@ from benchmarks.baselines import STARTER
 from benchmarks.timing import say, timed
 from support import lab
 
-from puzzlebox.models import library
 from puzzlebox.models.local.prefix_tree import distinct_prefixes
-from puzzlebox.models.specs import LocalSpec
+from puzzlebox.models.local.source import obtain
+from puzzlebox.models.local.spec import LocalSpec
+from puzzlebox.models.registry import open_model
 
 
 @dataclass
@@ -33,8 +34,8 @@ class Ours:
 
 def ours(project, design, spec=STARTER):
     """Everything but loading the model is timed: planning, asking and commits."""
-    library.obtain(spec)
-    subject, result = spec.open(), Ours()
+    obtain(spec)
+    subject, result = open_model(spec), Ours()
     answer, paths = subject.answer, []
 
     def noting(requests, stop):

@@ -14,7 +14,7 @@ from support.processes import wait_for
 
 from puzzlebox.core.project import claims, runs, trials
 from puzzlebox.core.project.file import Project
-from puzzlebox.models.specs import EndpointSpec
+from puzzlebox.models.endpoint.spec import EndpointSpec
 
 WINDOW = """
 import sys

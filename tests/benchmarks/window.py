@@ -25,11 +25,11 @@ from support.driving import (
     until_done,
 )
 
-from puzzlebox.core.arc.edits import Region
-from puzzlebox.core.arc.grid import as_grid
-from puzzlebox.core.arc.task import Pair, Task
 from puzzlebox.core.project import stimuli
 from puzzlebox.core.project.editing import Editor
+from puzzlebox.core.stimuli.arc.edits import Region
+from puzzlebox.core.stimuli.arc.task import Pair, Task
+from puzzlebox.core.trials.grids.grid import as_grid
 
 QT = "from PySide6.QtWidgets import QApplication; app = QApplication([]); "
 SHOWN = "; window.show(); app.processEvents(); import os; os._exit(0)"
@@ -54,7 +54,8 @@ def start(project):
 
 @contextmanager
 def opened(project):
-    from puzzlebox.gui import app, theme
+    from puzzlebox.gui import app
+    from puzzlebox.gui.common import theme
     from puzzlebox.gui.window import Window
 
     application = QApplication.instance() or QApplication([])

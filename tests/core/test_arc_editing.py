@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 from support import lab
 from support.strategies import grids, tasks
 
-from puzzlebox.core.arc import edits, sets, task_edits
-from puzzlebox.core.arc.drawing import Drawing, Pen, Tool
-from puzzlebox.core.arc.library import PAPER, load_set
-from puzzlebox.core.arc.task import Pair, Task
-from puzzlebox.core.project import stimuli
+from puzzlebox.core.project import stimuli, task_sets
 from puzzlebox.core.project.editing import Editor
-from puzzlebox.models.errors import PuzzleboxError
+from puzzlebox.core.stimuli.arc import edits, task_edits
+from puzzlebox.core.stimuli.arc.drawing import Drawing, Pen, Tool
+from puzzlebox.core.stimuli.arc.library import PAPER, load_set
+from puzzlebox.core.stimuli.arc.task import Pair, Task
+from puzzlebox.models.base.errors import PuzzleboxError
 
 cells = st.tuples(st.integers(-2, 9), st.integers(-2, 9))
 strokes = st.tuples(
@@ -45,7 +45,9 @@ def stroke(drawing, tool, colour, path):
 @given(tasks, st.lists(strokes | st.sampled_from(COMMANDS + REARRANGE), max_size=12))
 def test_undoing_everything_restores_the_start_and_redoing_the_end(project, task, actions):
     project.query("pragma synchronous = off")
-    [task_id] = stimuli.add_tasks(Editor(project), sets.own_set(Editor(project), "Mine"), [task])
+    [task_id] = stimuli.add_tasks(
+        Editor(project), task_sets.own_set(Editor(project), "Mine"), [task]
+    )
     editor, entry = Editor(project), stimuli.find_entry(project, task_id)
     saved = partial(stimuli.load_task, project, entry)
     start = saved()
@@ -96,8 +98,8 @@ def test_fill_stops_at_corners_and_rotation_is_clockwise():
 
 def test_control_copies_change_every_grid_alike_and_name_their_original(editor):
     original = load_set(PAPER)[0]
-    sets.add_control_copies(editor, PAPER, original)
-    first, colours, *moved = stimuli.load_tasks(editor.project, sets.MY_TASKS)
+    task_sets.add_control_copies(editor, PAPER, original)
+    first, colours, *moved = stimuli.load_tasks(editor.project, task_sets.MY_TASKS)
     assert first == original
     assert {copy.original for copy in (colours, *moved)} == {original.name}
     for copy, change in zip(moved, (edits.rotated, edits.mirrored, edits.transposed), strict=True):
@@ -111,7 +113,7 @@ def test_control_copies_change_every_grid_alike_and_name_their_original(editor):
     assert len(mapping) == len(dict(mapping)) == 3
     assert [a for a, b in mapping if a == b] == [0]
     with pytest.raises(PuzzleboxError, match="there already"):
-        sets.add_control_copies(editor, PAPER, original)
+        task_sets.add_control_copies(editor, PAPER, original)
 
 
 def test_problems_are_named():

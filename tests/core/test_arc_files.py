@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.strategies import tasks
 
-from puzzlebox.core.arc.files import read_tasks, write_tasks
+from puzzlebox.core.stimuli.arc.files import read_tasks, write_tasks
 
 PAIR = {"input": [[0, 1]], "output": [[1, 0]]}
 TASK = {"train": [PAIR], "test": [{"input": [[2, 3]], "output": [[3, 2]]}]}

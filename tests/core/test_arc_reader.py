@@ -5,12 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.strategies import grids
 
-from puzzlebox.core.arc.encodings import ENCODINGS
-from puzzlebox.core.arc.grid import as_grid
-from puzzlebox.core.arc.library import PAPER, load_set
-from puzzlebox.core.arc.reader import Reading, read_grid
-from puzzlebox.core.arc.task import Pair, Task
-from puzzlebox.core.paradigms.arc import Arc, write_task
+from puzzlebox.core.paradigms.arc.paradigm import Arc, write_task
+from puzzlebox.core.stimuli.arc.library import PAPER, load_set
+from puzzlebox.core.stimuli.arc.task import Pair, Task
+from puzzlebox.core.trials.grids.encodings import ENCODINGS
+from puzzlebox.core.trials.grids.grid import as_grid
+from puzzlebox.core.trials.grids.reader import Reading, read_grid
 
 INPUT, ANSWER = ((1, 0), (0, 1)), ((2, 0), (0, 2))
 EXAMPLES = [(((1, 1), (0, 0)), ((2, 2), (0, 0))), (((0, 1), (0, 1)), ((0, 2), (0, 2)))]

@@ -4,15 +4,15 @@ import pytest
 from support import lab
 
 from puzzlebox.core.analysis import stats
-from puzzlebox.core.audit import design_check, fitting, summary
-from puzzlebox.core.audit.verdicts import audit
-from puzzlebox.models.simulated.shortcuts import SHORTCUTS, Shortcut, either
-from puzzlebox.models.specs import SimulatedSpec
+from puzzlebox.core.analysis.audit import claims, design_check, fitting
+from puzzlebox.core.analysis.audit.verdicts import audit
+from puzzlebox.core.strategies.shortcuts import SHORTCUTS, Shortcut, either
+from puzzlebox.core.strategies.spec import SimulatedSpec
 
 
 def verdicts(project, design, subject):
     [cell] = lab.cells(project, lab.run(project, design, subject))
-    return {finding.strategy: finding.verdict for finding in audit(cell)}, summary.claim(cell)
+    return {finding.strategy: finding.verdict for finding in audit(cell)}, claims.claim(cell)
 
 
 def passing(project, design):

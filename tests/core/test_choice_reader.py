@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import lab
 
+from puzzlebox.core.design.session import read_response
 from puzzlebox.core.paradigms.base import Trial
-from puzzlebox.core.running.session import read_response
-from puzzlebox.models.subject import Response
+from puzzlebox.models.protocol.subject import Response
 
 DESIGN = lab.design()
 

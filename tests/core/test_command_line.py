@@ -7,14 +7,14 @@ from pathlib import Path
 import pytest
 from support.processes import cli, exported
 
-from puzzlebox.core.arc.files import write_tasks
-from puzzlebox.core.arc.library import PAPER, load_set
+from puzzlebox.core.stimuli.arc.files import write_tasks
+from puzzlebox.core.stimuli.arc.library import PAPER, load_set
 
 FINGERPRINTS = """
 import json, sys
 sys.path.insert(0, sys.argv[1])
 from support import lab
-from puzzlebox.core.running.rehearsal import make_plan
+from puzzlebox.core.design.plan import make_plan
 plans = {name: make_plan(lab.frozen(lab.design(name))) for name in lab.RUNNABLE}
 print(json.dumps({name: plan.fingerprint[:16] for name, plan in plans.items()}))
 """
@@ -73,7 +73,7 @@ def test_imported_sets_are_named_after_their_files_and_can_be_run(tmp_path):
 
 def test_the_command_line_never_imports_qt():
     code = (
-        "import sys, puzzlebox.core.cli; sys.exit('PySide6' in sys.modules or 'llama_cpp' in "
+        "import sys, puzzlebox.core.cli.main; sys.exit('PySide6' in sys.modules or 'llama_cpp' in "
         "sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

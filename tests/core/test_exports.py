@@ -11,17 +11,18 @@ from PIL import Image
 from pypdf import PdfReader
 from support import lab
 
-from puzzlebox.core.analysis import views
-from puzzlebox.core.arc.library import PAPER
-from puzzlebox.core.exports.report import write_report
-from puzzlebox.core.exports.tables import trial_table
-from puzzlebox.core.exports.writers import WRITERS, Table, write_table
-from puzzlebox.core.figures import compose
-from puzzlebox.core.figures.export import save_figure
-from puzzlebox.core.figures.recipe import Part, Recipe
-from puzzlebox.core.figures.style import PRESETS, FigureStyle
+from puzzlebox.core.charts import views
 from puzzlebox.core.project import session_log, subjects
-from puzzlebox.models.specs import LocalSpec, SimulatedSpec
+from puzzlebox.core.publish.figures import compose
+from puzzlebox.core.publish.figures.export import save_figure
+from puzzlebox.core.publish.figures.recipe import Part, Recipe
+from puzzlebox.core.publish.figures.style import PRESETS, FigureStyle
+from puzzlebox.core.publish.report import write_report
+from puzzlebox.core.publish.tables import trial_table
+from puzzlebox.core.publish.writers import WRITERS, Table, write_table
+from puzzlebox.core.stimuli.arc.library import PAPER
+from puzzlebox.core.strategies.spec import SimulatedSpec
+from puzzlebox.models.local.spec import LocalSpec
 
 LONG = (
     "mradermacher/Mixtral-8x7B-Instruct-v0.1-GGUF $x^2$ Q8_0 on two cards with a context of 32,768"

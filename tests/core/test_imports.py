@@ -13,20 +13,20 @@ from hypothesis import strategies as st
 from support import lab
 from support.processes import cli, exported
 
-from puzzlebox.core.analysis import views
+from puzzlebox.core.analysis.audit.verdicts import audit
 from puzzlebox.core.analysis.wording import main_sentence
-from puzzlebox.core.arc.reader import Reading
-from puzzlebox.core.arc.task import Pair, Task
-from puzzlebox.core.arc.task_edits import control_copies
-from puzzlebox.core.audit.verdicts import audit
-from puzzlebox.core.exports.record import run_record
-from puzzlebox.core.exports.tables import trial_table
+from puzzlebox.core.charts import views
 from puzzlebox.core.imports import choices
 from puzzlebox.core.imports.replies import import_replies
 from puzzlebox.core.project import codings, runs, stimuli
-from puzzlebox.core.records import read_records
+from puzzlebox.core.publish.record import run_record
+from puzzlebox.core.publish.tables import trial_table
 from puzzlebox.core.running.runner import run_queue
-from puzzlebox.models.errors import PuzzleboxError
+from puzzlebox.core.stimuli.arc.task import Pair, Task
+from puzzlebox.core.stimuli.arc.task_edits import control_copies
+from puzzlebox.core.stimuli.records import read_records
+from puzzlebox.core.trials.grids.reader import Reading
+from puzzlebox.models.base.errors import PuzzleboxError
 
 TASK = Task(
     "mine",
@@ -132,7 +132,7 @@ def test_rescoring_calls_no_model_and_a_person_has_the_last_word(project, import
     assert codings.rescore(project, run) == 0
     codings.code(project, 4, None)
     monkeypatch.setattr(
-        "puzzlebox.core.paradigms.arc.read_grid", lambda *_: Reading(TASK.test[0].output)
+        "puzzlebox.core.paradigms.arc.paradigm.read_grid", lambda *_: Reading(TASK.test[0].output)
     )
     assert codings.rescore(project, run) == 9
     assert [row["recoded_by"] for row in lab.rows(project, run) if not row["correct"]] == ["person"]

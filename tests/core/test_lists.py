@@ -12,11 +12,11 @@ from openpyxl import Workbook
 from support import lab
 
 from puzzlebox.core.project import stimuli
-from puzzlebox.core.spreadsheets import read_sheet
 from puzzlebox.core.stimuli import generate, list_import
 from puzzlebox.core.stimuli.checks import list_warnings
 from puzzlebox.core.stimuli.sets import WordList
-from puzzlebox.models.errors import PuzzleboxError
+from puzzlebox.core.stimuli.spreadsheets import read_sheet
+from puzzlebox.models.base.errors import PuzzleboxError
 
 ITEMS = ("whale", "Löwe", "dog, large", "duck", "mouse", "ant", "flea")
 ROWS = [[item, rank] for rank, item in enumerate(ITEMS, 1)]

@@ -7,16 +7,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import lab
 
-from puzzlebox.core.analysis import views
+from puzzlebox.core.analysis.audit.design_check import play
 from puzzlebox.core.analysis.wording import main_sentence
-from puzzlebox.core.audit.design_check import play
+from puzzlebox.core.charts import views
+from puzzlebox.core.design.rehearsal import always_wrong
 from puzzlebox.core.paradigms import numerosity
-from puzzlebox.core.paradigms.schedules import longest_run
+from puzzlebox.core.procedures.schedules import longest_run
 from puzzlebox.core.project import stimuli
-from puzzlebox.core.running.rehearsal import always_wrong
 from puzzlebox.core.stimuli.trial_import import read_trials
-from puzzlebox.models.errors import PuzzleboxError, no_report
-from puzzlebox.models.simulated.shortcuts import SHORTCUTS
+from puzzlebox.core.strategies.shortcuts import SHORTCUTS
+from puzzlebox.models.base.errors import PuzzleboxError
+from puzzlebox.models.base.progress import ignore_progress
 
 NAMES = ("match-to-sample", "numerosity", "reversal", "conditioning", "clever-hans")
 
@@ -112,7 +113,7 @@ def test_clever_hans(project, cue):
 
 def test_the_unsolvable_twin_leaks_to_no_strategy():
     twin = lab.frozen(lab.design("clever-hans", trials=4))
-    assert play(twin, "Unsolvable twin", list(SHORTCUTS), no_report).passing == {}
+    assert play(twin, "Unsolvable twin", list(SHORTCUTS), ignore_progress).passing == {}
 
 
 @pytest.mark.parametrize("name", [*NAMES, "custom"])

@@ -7,11 +7,12 @@ from itertools import pairwise, permutations
 import pytest
 from support import lab
 
-from puzzlebox.core.arc.library import PAPER, load_set
-from puzzlebox.core.running.rehearsal import always_right, always_wrong, make_plan
+from puzzlebox.core.design.plan import make_plan
+from puzzlebox.core.design.rehearsal import always_right, always_wrong
+from puzzlebox.core.stimuli.arc.library import PAPER, load_set
 from puzzlebox.core.stimuli.sets import built_in_lists
-from puzzlebox.models.errors import PuzzleboxError
-from puzzlebox.models.subject import Response
+from puzzlebox.models.base.errors import PuzzleboxError
+from puzzlebox.models.protocol.subject import Response
 
 ANIMALS = built_in_lists()["Animals by size"].items
 

@@ -11,14 +11,17 @@ from support import lab
 from support.mock_openai import completion
 from support.processes import cli, exported, halting_cli, wait_for
 
-from puzzlebox.core.paradigms.phases import Phase
+from puzzlebox.core.paradigms.n_term.phases import Phase
 from puzzlebox.core.project import claims, runs, stimuli, trials
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.subjects import all_subjects
 from puzzlebox.core.running.forecast import forecast
 from puzzlebox.core.running.runner import run_queue
-from puzzlebox.models.errors import no_report
-from puzzlebox.models.specs import EndpointSpec, LocalSpec
+from puzzlebox.models import registry
+from puzzlebox.models.base.progress import ignore_progress
+from puzzlebox.models.endpoint.spec import EndpointSpec
+from puzzlebox.models.local.spec import LocalSpec
+from puzzlebox.models.registry import open_model
 
 
 def wait_until_saved(path, wanted):
@@ -131,7 +134,7 @@ def test_a_history_is_never_cut_to_fit(project, starter):
     assert (run.state, trials.count(project, run.id)) == ("failed", 0)
     assert "context holds 512" in run.message
     expected = forecast(
-        project, runs.frozen_design(project, run), all_subjects(project)[-1:], no_report
+        project, runs.frozen_design(project, run), all_subjects(project)[-1:], ignore_progress
     )
     assert "has a context of 512" in expected.obstacles[0]
 
@@ -175,8 +178,10 @@ def test_the_papers_templates_run_on_the_starter(project, starter, name, values,
 
 
 def test_a_queue_loads_its_model_once(project, starter, monkeypatch):
-    opened, load = [], LocalSpec.open
-    monkeypatch.setattr(LocalSpec, "open", lambda *given: opened.append(1) or load(*given))
+    opened = []
+    monkeypatch.setattr(
+        registry, "open_model", lambda *given: opened.append(1) or open_model(*given)
+    )
     for _ in range(2):
         lab.queue(project, lab.design("three-term"), LocalSpec(weights="starter"))
     run_queue(project)

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import lab
 
-from puzzlebox.core.paradigms.schedules import balanced_sides, longest_run, mixed_order
-from puzzlebox.core.running.rehearsal import always_right, always_wrong
-from puzzlebox.models.errors import PuzzleboxError
+from puzzlebox.core.design.rehearsal import always_right, always_wrong
+from puzzlebox.core.procedures.schedules import balanced_sides, longest_run, mixed_order
+from puzzlebox.models.base.errors import PuzzleboxError
 
 seeds = st.integers(0, 2**31 - 1)
 counts = st.lists(st.integers(1, 25), min_size=1, max_size=8)

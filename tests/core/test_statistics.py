@@ -8,12 +8,14 @@ from scipy.special import expit
 from support import lab
 from support.mock_openai import completion
 
-from puzzlebox.core.analysis import stats, tables, views, wording
-from puzzlebox.core.figures import chart as c
+from puzzlebox.core.analysis import stats, wording
+from puzzlebox.core.analysis.comparisons import compare
+from puzzlebox.core.charts import chart as c
+from puzzlebox.core.charts import views
 from puzzlebox.core.paradigms.series import INNER_PAIRS
 from puzzlebox.core.project import codings, session_log
-from puzzlebox.models.errors import PuzzleboxError
-from puzzlebox.models.specs import EndpointSpec
+from puzzlebox.models.base.errors import PuzzleboxError
+from puzzlebox.models.endpoint.spec import EndpointSpec
 
 SCORES = np.array([7, 9, 6, 11, 8, 5, 10, 9, 7, 8]) / 12
 
@@ -124,9 +126,9 @@ def test_subjects_are_compared_in_pairs_of_sessions_with_holms_correction(projec
     )
     scores = [cell.scores(cell.measure) for cell in cells]
     raw = [scipy.ttest_rel(a, b).pvalue for a, b in combinations(scores, 2)]
-    assert [one.test.p for one in tables.compare(cells)] == pytest.approx(stats.holm(raw))
+    assert [one.test.p for one in compare(cells)] == pytest.approx(stats.holm(raw))
     [other_seed] = lab.cells(project, lab.run(project, lab.design(seed=2), "random"))
-    assert not tables.compare([cells[0], other_seed])[0].paired
+    assert not compare([cells[0], other_seed])[0].paired
 
 
 def test_an_excluded_session_is_hidden_and_kept(project):

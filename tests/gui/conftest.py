@@ -5,7 +5,7 @@ from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication, QDialog
 from support.driving import settle
 
-from puzzlebox.gui import background, theme
+from puzzlebox.gui.common import background, theme
 from puzzlebox.gui.window import Window
 
 

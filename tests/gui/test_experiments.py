@@ -26,9 +26,9 @@ from support.driving import (
     words,
 )
 
+from puzzlebox.core.design.subject_kinds import PersonSpec
 from puzzlebox.core.project import experiments, runs, subjects
 from puzzlebox.gui.run import sitting
-from puzzlebox.models.specs import PersonSpec
 
 
 def add_phase(window, kind, pairs, listed="", showings=0):

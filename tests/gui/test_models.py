@@ -16,8 +16,8 @@ from support.driving import (
 )
 
 from puzzlebox.core.project import subjects
-from puzzlebox.models import library
-from puzzlebox.models.specs import SimulatedSpec
+from puzzlebox.core.strategies.spec import SimulatedSpec
+from puzzlebox.models.local.source import locate
 
 
 def newest(project):
@@ -61,7 +61,7 @@ def test_a_pasted_address_is_downloaded(window, project, hub, weights):
     ]
     click(dialog(window), "Download")
     until(lambda: "SHA-256 verified" in words(window))
-    assert library.locate(newest(project)).stat().st_size == len(data)
+    assert locate(newest(project)).stat().st_size == len(data)
 
 
 def test_a_broken_file_is_refused(window, project, tmp_path):

@@ -26,14 +26,16 @@ from support.driving import (
 )
 from support.mock_openai import completion
 
-from puzzlebox.core.analysis import loading, views
-from puzzlebox.core.arc.encodings import ENCODINGS
-from puzzlebox.core.arc.library import PAPER, load_set
-from puzzlebox.core.audit import fitting
-from puzzlebox.core.project import figures, runs
-from puzzlebox.gui.tables import TextTable
-from puzzlebox.models.errors import PuzzleboxError
-from puzzlebox.models.specs import EndpointSpec
+from puzzlebox.core.analysis import loading
+from puzzlebox.core.analysis.audit import fitting
+from puzzlebox.core.charts import views
+from puzzlebox.core.project import runs
+from puzzlebox.core.publish.figures.kept import kept_figures
+from puzzlebox.core.stimuli.arc.library import PAPER, load_set
+from puzzlebox.core.trials.grids.encodings import ENCODINGS
+from puzzlebox.gui.common.tables import TextTable
+from puzzlebox.models.base.errors import PuzzleboxError
+from puzzlebox.models.endpoint.spec import EndpointSpec
 
 
 def results(window):
@@ -89,7 +91,7 @@ def test_a_figure_of_three_panels_is_kept_and_redrawn_after_more_sessions(
     lab.finish(project, run.id)
     pick(window, "Figures", "Accuracy")
     assert "n = 3 sessions" in dialog(window).caption.toPlainText()
-    assert dialog(window).recipe == figures.all_figures(project)[1]
+    assert dialog(window).recipe == kept_figures(project)[1]
 
 
 def test_a_figure_can_be_of_one_condition(window, project):

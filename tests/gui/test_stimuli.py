@@ -30,10 +30,10 @@ from support.driving import (
     words,
 )
 
-from puzzlebox.core.arc.edits import Region
-from puzzlebox.core.arc.files import read_tasks
-from puzzlebox.core.arc.library import PAPER, load_set
 from puzzlebox.core.project import stimuli
+from puzzlebox.core.stimuli.arc.edits import Region
+from puzzlebox.core.stimuli.arc.files import read_tasks
+from puzzlebox.core.stimuli.arc.library import PAPER, load_set
 
 PLAIN = Qt.KeyboardModifier.NoModifier
 

@@ -27,8 +27,8 @@ from support.driving import (
 from support.processes import cli
 
 from puzzlebox.core.project import runs, trials
-from puzzlebox.models import catalogue
-from puzzlebox.models.specs import EndpointSpec
+from puzzlebox.models.endpoint.spec import EndpointSpec
+from puzzlebox.models.library import catalogue
 
 
 def test_from_a_template_to_a_pdf_and_back_again(bare_window, starter, tmp_path):

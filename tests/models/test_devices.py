@@ -10,12 +10,13 @@ from support.processes import cli, wait_for
 
 from puzzlebox.core.project import runs
 from puzzlebox.core.running.supervisor import Supervisor
-from puzzlebox.models.errors import PuzzleboxError
+from puzzlebox.models.base.errors import PuzzleboxError
+from puzzlebox.models.helper.process import Helper, ask_once
+from puzzlebox.models.library.header import Header, read_header
 from puzzlebox.models.local import placement
-from puzzlebox.models.local.header import Header, read_header
-from puzzlebox.models.local.helper import Helper, ask_once
 from puzzlebox.models.local.placement import Device
-from puzzlebox.models.specs import LocalSpec
+from puzzlebox.models.local.spec import LocalSpec
+from puzzlebox.models.registry import open_model
 
 QUESTION = lab.request("Which is bigger, horse or cat?", ("horse", "cat"), "Answer with one word.")
 GB = 10**9
@@ -75,7 +76,7 @@ def test_two_runs_go_at_once_one_on_each_card(project, starter, two_cards):
 
 def test_a_card_that_is_not_there_is_never_ignored(starter):
     with pytest.raises(PuzzleboxError, match="CUDA7"):
-        LocalSpec(weights="starter", shares={"CUDA7": 1}).open()
+        open_model(LocalSpec(weights="starter", shares={"CUDA7": 1}))
 
 
 def test_an_nvidia_card_with_a_processor_only_build_is_pointed_out(tmp_path, monkeypatch):

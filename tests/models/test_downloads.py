@@ -10,11 +10,14 @@ import pytest
 from support.mock_hub import COMMIT
 from support.processes import cli, exported
 
-from puzzlebox.models import catalogue, keys, library
-from puzzlebox.models import hub as client
-from puzzlebox.models.errors import CancelledError, PuzzleboxError
-from puzzlebox.models.local.header import read_header
-from puzzlebox.models.specs import LocalSpec
+from puzzlebox.models.base import keys
+from puzzlebox.models.base.errors import CancelledError, PuzzleboxError
+from puzzlebox.models.library import catalogue, downloads
+from puzzlebox.models.library import hub as client
+from puzzlebox.models.library.header import read_header
+from puzzlebox.models.local.source import is_ready, locate, obtain, provenance
+from puzzlebox.models.local.spec import LocalSpec
+from puzzlebox.models.registry import open_model
 
 REPOSITORY = "lab/Tiny-GGUF"
 DATA = bytes(range(256)) * 4000
@@ -34,7 +37,7 @@ def test_a_real_model_is_cut_at_60_percent_resumed_and_run(hub, weights, tmp_pat
     [_, listed] = json.loads(cli("models", "list", "--json").stdout)
     assert (listed["state"], listed["path"]) == ("incomplete", None)
     with pytest.raises(PuzzleboxError, match="is incomplete"):
-        LocalSpec(weights=listed["name"]).open()
+        open_model(LocalSpec(weights=listed["name"]))
 
     hub.serve_up_to, hub.downloads = None, []
     cli("models", "pull", listed["name"])
@@ -42,7 +45,7 @@ def test_a_real_model_is_cut_at_60_percent_resumed_and_run(hub, weights, tmp_pat
     cli("run", tmp_path / "s.puzzlebox", "--template", "three-term", "--subject", listed["name"])
     assert [row["status"] for row in exported(tmp_path / "s.puzzlebox")] == ["answered"] * 4
     spec = LocalSpec(weights=listed["name"])
-    source = library.provenance(spec, read_header(library.locate(spec)))
+    source = provenance(spec, read_header(locate(spec)))
     assert (source["revision"], source["sha256"]) == (COMMIT, [hashlib.sha256(data).hexdigest()])
 
 
@@ -61,12 +64,12 @@ def test_a_real_model_in_two_shards_runs_only_when_both_are_there(hub, weights, 
     hub.repositories[REPOSITORY] = {
         f"Q8_0/{p.name}": p.read_bytes() for p in tmp_path.glob("*.gguf")
     }
-    pulled = library.pull(catalogue.find_offer(REPOSITORY))
+    pulled = downloads.pull(catalogue.find_offer(REPOSITORY))
     spec = LocalSpec(weights=pulled.offer.name)
     pulled.files[1].unlink()
-    assert not library.is_ready(spec)
+    assert not is_ready(spec)
     hub.downloads.clear()
-    library.obtain(spec)
+    obtain(spec)
     assert [path for _, path, _ in hub.downloads] == ["Q8_0/tiny-Q8_0-00002-of-00002.gguf"]
     cli("run", tmp_path / "s.puzzlebox", "--template", "three-term", "--subject", pulled.offer.name)
 
@@ -102,10 +105,10 @@ def test_a_pasted_address_names_its_repository(pasted):
 def test_corrupt_bytes_of_the_right_size_are_caught(hub, offer):
     hub.corrupt = True
     with pytest.raises(PuzzleboxError, match="checksum"):
-        library.pull(offer)
-    assert not library.find(offer.name).complete
+        downloads.pull(offer)
+    assert not downloads.find(offer.name).complete
     hub.corrupt = False
-    assert library.pull(offer).files[0].read_bytes() == DATA
+    assert downloads.pull(offer).files[0].read_bytes() == DATA
 
 
 def test_pausing_keeps_what_has_arrived(hub, offer):
@@ -118,28 +121,28 @@ def test_pausing_keeps_what_has_arrived(hub, offer):
 
     hub.trickle = True
     with pytest.raises(CancelledError):
-        library.pull(offer, pause_half_way)
+        downloads.pull(offer, pause_half_way)
     assert "MB/s" in said[-1]
     assert "left" in said[-1]
-    assert library.pull(offer).files[0].read_bytes() == DATA
+    assert downloads.pull(offer).files[0].read_bytes() == DATA
     assert hub.downloads[-1][2] > len(DATA) / 2
-    library.delete(library.find(offer.name))
-    assert library.installed() == []
+    downloads.delete(downloads.find(offer.name))
+    assert downloads.installed() == []
 
 
 def test_a_full_disk_is_refused_before_any_download(hub, offer, monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=1000))
     with pytest.raises(PuzzleboxError, match="the disk has only"):
-        library.pull(offer)
+        downloads.pull(offer)
     assert hub.downloads == []
 
 
 def test_a_gated_repository_asks_for_a_token(hub, offer):
     hub.token = "hf_secret"
     with pytest.raises(client.TokenNeededError):
-        library.pull(offer)
+        downloads.pull(offer)
     keys.save(keys.hub_address(), " hf_secret\n")
-    assert library.pull(offer).complete
+    assert downloads.pull(offer).complete
 
 
 def test_unknown_and_unconvertible_repositories_are_explained(hub):

@@ -13,10 +13,12 @@ from support.mock_openai import MockOpenAI, completion, error
 from support.processes import cli, exported, free_port, running, wait_for
 
 from puzzlebox.core.project import runs
-from puzzlebox.models import keys
+from puzzlebox.models.base import keys
+from puzzlebox.models.base.errors import CancelledError, PauseError, PuzzleboxError
+from puzzlebox.models.base.keys import OPENAI
 from puzzlebox.models.endpoint import client
-from puzzlebox.models.errors import CancelledError, PauseError, PuzzleboxError
-from puzzlebox.models.specs import OPENAI, EndpointSpec
+from puzzlebox.models.endpoint.spec import EndpointSpec
+from puzzlebox.models.registry import open_model
 
 KEY = "sk-a-secret-for-tests"
 QUESTION = lab.request("dax or wug?", ("dax", "wug"), responses="free")
@@ -33,7 +35,7 @@ def spec(server):
 
 
 def ask(spec, *requests):
-    with closing(spec.open()) as subject:
+    with closing(open_model(spec)) as subject:
         return lab.answers(subject, *(requests or [QUESTION]))
 
 
@@ -178,7 +180,7 @@ def test_a_dripping_reply_times_out_and_stop_does_not_wait_for_it(server, spec):
     server.script = [drip]
     assert ask(spec.changed(timeout=1))[0].details["retried_after"] == ["it took too long"]
     server.script = [lambda exchange: (stop.set(), drip(exchange))]
-    with closing(spec.open()) as subject, pytest.raises(CancelledError):
+    with closing(open_model(spec)) as subject, pytest.raises(CancelledError):
         list(subject.answer([QUESTION], stop))
     release.set()
 

@@ -6,10 +6,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from puzzlebox.models.errors import PuzzleboxError
-from puzzlebox.models.local.convert import convert
-from puzzlebox.models.local.header import read_header
-from puzzlebox.models.specs import LocalSpec
+from puzzlebox.models.base.errors import PuzzleboxError
+from puzzlebox.models.library.convert import convert
+from puzzlebox.models.library.header import read_header
+from puzzlebox.models.local.spec import LocalSpec
+from puzzlebox.models.registry import open_model
 
 
 def test_header_facts(starter):
@@ -37,7 +38,7 @@ def test_header_facts(starter):
 def test_a_broken_file_is_named(starter, tmp_path, damage, said):
     (tmp_path / "broken.gguf").write_bytes(damage(starter.read_bytes()))
     with pytest.raises(PuzzleboxError, match=said) as caught:
-        LocalSpec(file=str(tmp_path / "broken.gguf")).open()
+        open_model(LocalSpec(file=str(tmp_path / "broken.gguf")))
     assert "broken.gguf" in str(caught.value)
 
 

@@ -10,14 +10,14 @@ import numpy as np
 import pytest
 from support import lab
 
-from puzzlebox.core.audit import fitting
-from puzzlebox.core.paradigms.phases import Phase
-from puzzlebox.core.running.rehearsal import improving
-from puzzlebox.models.errors import PuzzleboxError
-from puzzlebox.models.simulated import STRATEGIES, SimulatedSubject
-from puzzlebox.models.simulated.learners import LEARNERS
-from puzzlebox.models.simulated.mind import Follower
-from puzzlebox.models.specs import SimulatedSpec
+from puzzlebox.core.analysis.audit import fitting
+from puzzlebox.core.design.rehearsal import improving
+from puzzlebox.core.paradigms.n_term.phases import Phase
+from puzzlebox.core.strategies.learners import LEARNERS
+from puzzlebox.core.strategies.observer import Follower
+from puzzlebox.core.strategies.spec import SimulatedSpec
+from puzzlebox.core.strategies.subject import STRATEGIES, SimulatedSubject
+from puzzlebox.models.base.errors import PuzzleboxError
 
 REFERENCE = json.loads(
     (Path(__file__).parent.parent / "data" / "learner_reference.json").read_text()
@@ -72,7 +72,7 @@ def test_fitting_many_settings_at_once_equals_simulating_each(name):
     ]
     settings = fitting.candidates(name)
     together = Follower(partial(LEARNERS[name], **settings))
-    chances = [np.ravel(together.mind_for(r).chance(*r.options))[-1] for r in requests]
+    chances = [np.ravel(together.observer_for(r).chance(*r.options))[-1] for r in requests]
     alone = SimulatedSubject(name, parameters={key: values[-1] for key, values in settings.items()})
     assert [alone.respond(r).probabilities[0] for r in requests] == pytest.approx(chances)
 

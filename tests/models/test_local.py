@@ -12,12 +12,13 @@ import pytest
 from support.lab import SHORT, answers, design, essence, played, request, rows, run
 
 from puzzlebox.core.project import runs
-from puzzlebox.models.errors import CancelledError, PuzzleboxError
+from puzzlebox.models.base.errors import CancelledError, PuzzleboxError
 from puzzlebox.models.local.chat import Chat
 from puzzlebox.models.local.engine import Continuation, Engine
 from puzzlebox.models.local.logits import sample
 from puzzlebox.models.local.prefix_tree import distinct_prefixes
-from puzzlebox.models.specs import LocalSpec
+from puzzlebox.models.local.spec import LocalSpec
+from puzzlebox.models.registry import open_model
 from puzzlebox.resources import read_toml
 
 ORACLE = json.loads(
@@ -28,7 +29,9 @@ ORACLE = json.loads(
 @pytest.fixture
 def load(f16):
     opened = []
-    yield lambda **values: opened.append(LocalSpec(file=str(f16), **values).open()) or opened[-1]
+    yield (
+        lambda **values: opened.append(open_model(LocalSpec(file=str(f16), **values))) or opened[-1]
+    )
     for subject in opened:
         subject.close()
 
@@ -212,7 +215,7 @@ def test_stop_interrupts_and_the_subject_still_works(load):
 
 def test_the_larger_smollm2_converts_and_answers(weights):
     with closing(
-        LocalSpec(file=str(next(weights("smollm2-360m").glob("*.gguf")))).open()
+        open_model(LocalSpec(file=str(next(weights("smollm2-360m").glob("*.gguf")))))
     ) as subject:
         [response] = answers(subject, request("What is the capital of France?", max_tokens=12))
         assert "Paris" in response.text

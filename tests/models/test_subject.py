@@ -3,9 +3,9 @@ import dataclasses
 import pytest
 from support import lab
 
-from puzzlebox.models.settings import fill
-from puzzlebox.models.specs import SimulatedSpec
-from puzzlebox.models.subject import Exchange, Request, choose
+from puzzlebox.core.strategies.spec import SimulatedSpec
+from puzzlebox.models.base.settings import fill
+from puzzlebox.models.protocol.subject import Exchange, Request, choose
 
 
 def test_a_request_has_no_room_for_the_answer():

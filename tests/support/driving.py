@@ -17,8 +17,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from puzzlebox.gui import background
-from puzzlebox.gui.sidebar import Sidebar
+from puzzlebox.gui.common import background
+from puzzlebox.gui.common.sidebar import Sidebar
 
 LEFT = Qt.MouseButton.LeftButton
 

@@ -2,19 +2,20 @@
 
 import threading
 
-from puzzlebox.core import study
 from puzzlebox.core.analysis import loading
-from puzzlebox.core.arc import library
-from puzzlebox.core.design import FrozenDesign
+from puzzlebox.core.design.frozen import FrozenDesign
+from puzzlebox.core.design.plan import design_warnings, make_plan
+from puzzlebox.core.design.rehearsal import always_right, rehearse
+from puzzlebox.core.design.templates import template, templates
 from puzzlebox.core.project import runs, subjects, trials
 from puzzlebox.core.project.editing import Editor
-from puzzlebox.core.running.rehearsal import always_right, design_warnings, make_plan, rehearse
+from puzzlebox.core.running import study
 from puzzlebox.core.running.runner import run_queue
+from puzzlebox.core.stimuli.arc import library
 from puzzlebox.core.stimuli.sets import Stimuli, built_in_lists, built_in_tables
-from puzzlebox.core.templates import template, templates
-from puzzlebox.models import addresses
-from puzzlebox.models.specs import SimulatedSpec
-from puzzlebox.models.subject import Request, Responding
+from puzzlebox.core.strategies.spec import SimulatedSpec
+from puzzlebox.models.endpoint import addresses
+from puzzlebox.models.protocol.subject import Request, Responding
 
 SHORT = [{"showings": 2}, {"kind": "probe", "pairs": "all"}]
 

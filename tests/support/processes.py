@@ -19,7 +19,7 @@ serve(b"127.0.0.1:" + sys.argv[1].encode(), None, 1, 1, (ctypes.c_void_p * 1)(pr
 """
 HALTING_CLI = """
 import itertools, sys, threading
-from puzzlebox.core.cli import main
+from puzzlebox.core.cli.main import main
 from puzzlebox.core.running.recorder import Recorder
 add, done, last = Recorder.add, itertools.count(1), int(sys.argv.pop(1))
 def add_then_halt(recorder, event):

@@ -8,7 +8,7 @@ from filelock import FileLock
 
 from support.processes import CLI
 
-CONVERTER = "puzzlebox.models.local.convert"
+CONVERTER = "puzzlebox.models.library.convert"
 
 
 class NoNetworkError(Exception):

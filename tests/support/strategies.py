@@ -2,7 +2,7 @@
 
 from hypothesis import strategies as st
 
-from puzzlebox.core.arc.task import PRIORS, Pair, Task
+from puzzlebox.core.stimuli.arc.task import PRIORS, Pair, Task
 
 grids = st.integers(1, 7).flatmap(
     lambda width: st.lists(st.tuples(*[st.integers(0, 9)] * width), min_size=1, max_size=7).map(

@@ -1,0 +1,135 @@
+"""Whether a shortcut explains a subject's choices, from the trials on which it fails."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from statistics import fmean
+
+from puzzlebox.core.analysis import stats
+from puzzlebox.core.analysis.audit.replay import sessions_of
+from puzzlebox.core.analysis.data import Cell
+from puzzlebox.core.paradigms.training import SIDES
+from puzzlebox.core.strategies.observer import Follower
+from puzzlebox.core.strategies.shortcuts import SHORTCUTS, Memory
+from puzzlebox.models.base.progress import OnProgress, Progress, ignore_progress
+
+MOST_SESSIONS = 100
+FEWEST_SESSIONS, FEWEST_TRIALS = 3, 10
+LAPSES = 0.25  # a subject that follows a shortcut may still be right this often where it is wrong
+VERDICT_NAMES = {
+    "consistent": "Consistent with",
+    "cannot_tell": "This design cannot tell",
+    "ruled_out": "Ruled out",
+}
+
+
+@dataclass
+class Tally:
+    """One shortcut in one session."""
+
+    predicted: int = 0
+    agreed: int = 0
+    conflicts: int = 0
+    guesses: int = 0
+    right: int = 0  # on conflicts and guesses
+    allowed: float = 0  # what the shortcut itself could score there
+
+    @property
+    def telling(self) -> int:
+        return self.conflicts + self.guesses
+
+
+@dataclass(frozen=True)
+class Finding:
+    strategy: str
+    verdict: str
+    agreement: float | None  # with its choices, where it makes one
+    conflicts: int
+    guesses: int
+    sessions: int
+    accuracy: float | None  # the subject's, where the shortcut is wrong or can only guess
+    p: float | None  # with Holm's correction
+
+    @property
+    def title(self) -> str:
+        return SHORTCUTS[self.strategy].title
+
+
+def _tallies(cell: Cell, names: Sequence[str], on_progress: OnProgress) -> dict[str, list[Tally]]:
+    audited = cell.where(cell.kind.audited)
+    wanted = set((audited if len(audited) else cell.trials)["id"].tolist())
+    tallies: dict[str, list[Tally]] = {name: [] for name in names}
+    # A subject may remember what it was taught and use a shortcut for the rest.
+    recall = [SHORTCUTS[name].rule for name in names if name in ("pair-memory", "number-memory")]
+    for session in sessions_of(cell, MOST_SESSIONS):
+        on_progress(Progress("Playing the shortcuts"))
+        follower = Follower(Memory)
+        playing = [(SHORTCUTS[name].rule, Tally()) for name in names]
+        for seen in session:
+            if seen.id not in wanted or seen.choice is None:
+                continue
+            memory = follower.observer_for(seen.request)
+            recalled = any(rule(memory, seen.request) for rule in recall)
+            for rule, tally in playing:
+                prediction = rule(memory, seen.request)
+                tally.predicted += prediction is not None
+                tally.agreed += prediction == seen.choice
+                if recalled or prediction == seen.expected:
+                    continue
+                if prediction is None:
+                    tally.guesses += 1
+                    tally.allowed += 1 / len(seen.request.options)
+                else:
+                    tally.conflicts += 1
+                    tally.allowed += LAPSES
+                tally.right += seen.choice == seen.expected
+        for name, (_, tally) in zip(names, playing, strict=True):
+            tallies[name].append(tally)
+    return tallies
+
+
+def _p_better(telling: Sequence[Tally]) -> float | None:
+    trials = sum(tally.telling for tally in telling)
+    if len(telling) < FEWEST_SESSIONS or trials < FEWEST_TRIALS:
+        return None
+    # A display is probed on both sides, so two trials may carry the information of one.
+    least_sd = 0.5 / math.sqrt(max(trials / len(telling) / 2, 1))
+    return stats.p_above_zero([(t.right - t.allowed) / t.telling for t in telling], least_sd)
+
+
+def find(cell: Cell, on_progress: OnProgress = ignore_progress) -> list[Finding]:
+    names = [name for name in cell.kind.shortcuts if cell.sides_known or name not in SIDES]
+    tallies = _tallies(cell, names, on_progress)
+    telling = {name: [t for t in tallies[name] if t.telling] for name in names}
+    names = [name for name in names if telling[name] or not SHORTCUTS[name].needs_lists]
+    tested = {name: p for name in names if (p := _p_better(telling[name])) is not None}
+    corrected = dict(zip(tested, stats.holm(list(tested.values())), strict=True))
+    findings = []
+    for name in names:
+        total = Tally(*(sum(getattr(t, f.name) for t in tallies[name]) for f in fields(Tally)))
+        p = corrected.get(name)
+        if p is not None and p < stats.ALPHA:
+            verdict = "ruled_out"
+        else:  # a score nearer to perfect than to the shortcut's lacks sessions, and is no match
+            verdict = (
+                "cannot_tell"
+                if p is None or 2 * total.right > total.telling + total.allowed
+                else "consistent"
+            )
+        findings.append(
+            Finding(
+                name,
+                verdict,
+                total.agreed / total.predicted if total.predicted else None,
+                total.conflicts,
+                total.guesses,
+                len(telling[name]),
+                fmean(t.right / t.telling for t in telling[name]) if telling[name] else None,
+                p,
+            )
+        )
+    return sorted(findings, key=lambda finding: list(VERDICT_NAMES).index(finding.verdict))
+
+
+def audit(cell: Cell, on_progress: OnProgress = ignore_progress) -> list[Finding]:
+    return cell.once(find, on_progress) if cell.kind.shortcuts else []

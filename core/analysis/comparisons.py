@@ -1,0 +1,102 @@
+"""Comparisons between subjects, and between conditions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+from puzzlebox.core.analysis import stats
+from puzzlebox.core.analysis.data import Cell
+from puzzlebox.core.analysis.wording import (
+    cell_name,
+    decimal,
+    test_text,
+)
+from puzzlebox.core.paradigms.base import Measure
+from puzzlebox.models.base.units import count_text
+
+ALL_PAIRINGS = 6  # with more conditions than this, each is compared with the first only
+
+
+@dataclass(frozen=True)
+class Comparison:
+    first: Cell
+    second: Cell
+    measure: Measure
+    difference: stats.Estimate
+    paired: bool
+    test: stats.Test  # with Holm's correction
+
+    @property
+    def is_tested(self) -> bool:
+        """Sessions that never differ need no test."""
+        return self.difference.n > 1 and (self.test.p is not None or not self.difference.mean)
+
+
+def _comparable(one: Cell, other: Cell) -> bool:
+    if one.run == other.run:
+        return len(one.run.plan) <= ALL_PAIRINGS or one.condition == next(iter(one.run.plan))
+    return one.kind is other.kind and one.condition == other.condition
+
+
+def compare(cells: Sequence[Cell]) -> list[Comparison]:
+    """Conditions within each run, and runs within each condition."""
+    found: list[Comparison] = []
+    scores = {cell: {m.name: cell.scores(m) for m in cell.kind.measures} for cell in cells}
+    for one, other in (pair for pair in combinations(cells, 2) if _comparable(*pair)):
+        measure = one.measure
+        a, b = scores[one][measure.name], scores[other][measure.name]
+        same_sessions = (
+            one.run.can_go_on
+            and other.run.can_go_on
+            and one.run.design.seed == other.run.design.seed
+        )
+        paired = measure.unit == "task" or same_sessions
+        differences = (a - b).dropna()
+        if min(len(a), len(b)) == 0 or (paired and differences.empty):
+            continue
+        if not paired:
+            estimate = stats.Estimate(a.mean() - b.mean(), len(a) + len(b), None)
+            test = stats.compare_groups(a, b)
+        else:
+            estimate = stats.estimate(differences, proportions=False)
+            test = (
+                stats.sign_test(differences)
+                if measure.unit == "task"
+                else stats.compare_with(differences, 0, None)
+            )
+        found.append(Comparison(one, other, measure, estimate, paired, test))
+    tested = {n: one.test.p for n, one in enumerate(found) if one.test.p is not None}
+    for n, p in zip(tested, stats.holm(list(tested.values())), strict=True):
+        verdict = found[n].test.verdict if p < stats.ALPHA else "inconclusive"
+        found[n] = replace(found[n], test=replace(found[n].test, p=p, verdict=verdict))
+    return found
+
+
+def outcome_of_test(one: Comparison) -> str:
+    if not one.is_tested:
+        return "no test is possible"
+    if one.test.p is None:
+        return "the same in every session"
+    text = test_text(one.test).replace(
+        "sign-flip", "sign" if one.measure.unit == "task" else "sign-flip"
+    )
+    return text if one.paired else f"Welch's {text}"
+
+
+def comparison_sentences(cells: Sequence[Cell]) -> list[str]:
+    found = compare(cells)
+    sentences = [
+        f"{cell_name(one.first)} scored {decimal(abs(one.difference.mean))} {one.test.verdict} "
+        f"{cell_name(one.second)} {one.measure.when}, {outcome_of_test(one)}."
+        for one in found
+        if one.test.verdict != "inconclusive"
+    ]
+    untested = sum(not one.is_tested for one in found)
+    if rest := len(found) - len(sentences) - untested:
+        sentences.append(
+            f"{count_text(rest, 'comparison')} showed no reliable difference, which does not show "
+            "that there is none."
+        )
+    if untested:
+        sentences.append(f"{count_text(untested, 'comparison')} could not be tested.")
+    return sentences

@@ -1,1 +1,0 @@
-"""ARC grids and tasks: editing, files, text encodings and reading replies."""

@@ -1,0 +1,1 @@
+"""Results as charts: plain data, which the window and the figure files both paint."""

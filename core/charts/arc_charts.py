@@ -1,0 +1,288 @@
+"""Charts for ARC."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from puzzlebox.core.analysis import stats
+from puzzlebox.core.analysis.data import Cell, Scores
+from puzzlebox.core.analysis.wording import cell_name, decimal
+from puzzlebox.core.charts import chart as c
+from puzzlebox.core.charts.plotting import (
+    Canvas,
+    by_condition,
+    category_axis,
+    heat_axes,
+    proportion_axis,
+    side_by_side,
+    values_in,
+)
+from puzzlebox.core.charts.published import SOURCE
+from puzzlebox.core.paradigms.arc.failures import FAILURES
+from puzzlebox.core.paradigms.arc.paradigm import SOLVED
+from puzzlebox.core.project.codings import RATINGS
+from puzzlebox.core.stimuli.arc.task import PRIORS
+from puzzlebox.core.stimuli.arc.task_edits import CHANGES
+from puzzlebox.core.trials.grids.encodings import ENCODINGS
+from puzzlebox.models.base.units import count_text
+
+COUNTS_NOTE = "Labels are tasks solved of tasks run; lines are 95% CIs."
+MOST_TASKS = 60
+
+
+def _solved_axis(canvas: Canvas) -> c.Axis:
+    """Most models solve few tasks, so the axis ends above the highest interval."""
+    highest = max((row["ci_high"] or row["mean"] for row in canvas.data), default=0)
+    top = next(top for top in (0.25, 0.5, 1) if highest <= top or top == 1)
+    return c.Axis(
+        "Proportion of tasks solved",
+        (0, top * 1.12),
+        [(top * n / 5, f"{top * n / 5:.2f}") for n in range(6)],
+    )
+
+
+def _count_bar(
+    canvas: Canvas, cell: Cell, x: float, width: float, name: str, where: Mapping[str, Any]
+) -> None:
+    scores = cell.scores(SOLVED, **where)
+    if estimate := canvas.bar(cell, x, width, name, scores, where):
+        top = estimate.interval[1] if estimate.interval else estimate.mean
+        canvas.add(c.Label(x, top, f"{scores.sum():.4g}/{len(scores)}"))
+
+
+def solved(cells: Sequence[Cell], published: bool = False) -> c.Chart:
+    """Table 1 of Galanti and Baron, with every encoding shown and not only the best."""
+    canvas, experiments = Canvas(cells, unit="task"), defaultdict(list)
+    for cell in cells:
+        experiments[cell.run.experiment].append(cell)
+    for name, group in experiments.items():
+        conditions = list(dict.fromkeys(cell.condition for cell in group))
+        for x, condition in enumerate(conditions):
+            for cell, offset, width in side_by_side(
+                [cell for cell in group if cell.condition == condition]
+            ):
+                _count_bar(canvas, cell, x + offset, width, condition, {})
+        canvas.finish_panel(
+            name * (len(experiments) > 1 or published),
+            category_axis("", conditions),
+            proportion_axis(),
+        )
+    greys = c.Appearance("#BBBBBB", 2), c.Appearance("#666666", 3)
+    for credit, models in SOURCE["arc"].items() if published else ():
+        for x, counts in enumerate(models.values()):
+            for offset, count, appearance in zip((-0.2, 0.2), counts, greys, strict=True):
+                canvas.add(
+                    c.Bars([x + offset], [count / 50], 0.37, appearance),
+                    c.Label(x + offset, count / 50, f"{count}/50"),
+                )
+        canvas.finish_panel(credit, category_axis("", list(models)), proportion_axis())
+        canvas.credits += map(c.Key, ("Published: zero-shot", "Published: chain of thought"), greys)
+    canvas.share_y(_solved_axis(canvas))
+    caption = "Tasks solved in at least one attempt. A worked example is not counted."
+    return canvas.chart("Tasks solved", caption, COUNTS_NOTE, columns=1)
+
+
+def solved_table(cells: Sequence[Cell], published: bool = False) -> c.Chart:
+    def line(subject: str, condition: str, scores: Sequence[float], source: str) -> dict[str, Any]:
+        count, tasks, interval = sum(scores), len(scores), stats.estimate(scores).interval
+        return {
+            "Subject": subject,
+            "Condition": condition,
+            "Solved": f"{count:.4g}",
+            "Of": tasks,
+            "95% CI": interval and f"[{interval[0]:.0%}, {interval[1]:.0%}]",
+            "Note": source,
+        }
+
+    rows = []
+    for cell in cells:
+        scores = cell.scores(SOLVED)
+        missing = cell.run.plan[cell.condition].tasks - len(scores)
+        notes = [f"{missing:,} not run"] * (missing > 0)
+        notes += [
+            f"replies in {ENCODINGS[e].title.lower()}"
+            for e in values_in([cell], "encoding", {})
+            if e in ENCODINGS
+        ]
+        rows.append(line(cell.subject, cell.condition, list(scores), "; ".join(notes)))
+    for credit, models in SOURCE["arc"].items() if published else ():
+        for model, counts in models.items():
+            rows += [
+                line(model, how, [1] * n + [0] * (50 - n), credit)
+                for how, n in zip(("Zero-shot", "Chain of thought"), counts, strict=True)
+            ]
+    caption = "Tasks solved in at least one attempt, for every condition that was run."
+    return c.Chart(
+        "Tasks solved",
+        [],
+        caption=caption,
+        note="Intervals are over tasks, and exact unless several sessions differ.",
+        data=rows,
+    )
+
+
+def _blues(values: Sequence[Sequence[float | None]], texts: Sequence[Sequence[str]]) -> c.Heat:
+    """From white at 0, since there is no chance level to diverge from."""
+    return c.Heat([[v if v is None else 0.5 + v / 2 for v in row] for row in values], texts)
+
+
+def tasks(cells: Sequence[Cell], published: bool = False) -> c.Chart:
+    """Table 2 of Galanti and Baron."""
+    canvas, scores = Canvas(cells, unit="task"), [cell.scores(SOLVED) for cell in cells]
+    totals = (
+        pd.concat(scores)
+        .groupby(level=0, observed=True)
+        .sum()
+        .sort_values(ascending=False, kind="stable")
+    )
+    names = list((totals[totals > 0] if totals.any() else totals).index[:MOST_TASKS])
+    values = [[float(row[name]) if name in row else None for name in names] for row in scores]
+    for y, (cell, row) in enumerate(zip(cells, values, strict=True)):
+        for x, (name, value) in enumerate(zip(names, row, strict=True)):
+            if value is not None:
+                canvas.note(cell, x, y, name, stats.Estimate(value, 1, None), {"task_id": name})
+    texts = [
+        ["" if v is None else {0.0: "×", 1.0: "✓"}.get(v, decimal(v)) for v in row]
+        for row in values
+    ]
+    canvas.add(_blues(values, texts))
+    canvas.finish_panel("", *heat_axes("Task", names, "", [cell_name(cell) for cell in cells]))
+    solved_ones = int((totals > 0).sum())
+    caption = (
+        f"Who solved which task. Of {count_text(len(totals), 'task')} run, {solved_ones:,} had a "
+        "success."
+    )
+    if len(names) < len(totals):
+        caption += f" The {len(names)} most often solved are shown."
+    return replace(
+        canvas.chart("Tasks", caption, "", [], 1),
+        note="✓ is solved and × is not; each cell is one task. A grey cell was not run.",
+    )
+
+
+def _grouped(
+    cells: Sequence[Cell], groups: Callable[[Cell], Mapping[str, Mapping[str, Any]]]
+) -> Canvas:
+    canvas = Canvas(cells, unit="task")
+    names = [
+        name
+        for name in groups(cells[0])
+        if any(len(cell.where(groups(cell)[name])) for cell in cells)
+    ]
+    for title, group in by_condition(cells).items():
+        for cell, offset, width in side_by_side(group):
+            for x, name in enumerate(names):
+                _count_bar(canvas, cell, x + offset, width, name, groups(cell)[name])
+        canvas.finish_panel(title, category_axis("", names), proportion_axis())
+    canvas.share_y(_solved_axis(canvas))
+    return canvas
+
+
+def controls(cells: Sequence[Cell], published: bool = False) -> c.Chart:
+    def groups(cell: Cell) -> dict[str, dict[str, Any]]:
+        copied = values_in([cell], "original", {"change": list(CHANGES)})
+        return {
+            change.capitalize(): {"change": change, "original": copied}
+            for change in ("original", *CHANGES)
+        }
+
+    caption = (
+        "Tasks against their control copies, which have the same rule. Solving only the original "
+        "suggests recall."
+    )
+    return _grouped(cells, groups).chart("Control copies", caption, COUNTS_NOTE)
+
+
+def priors(cells: Sequence[Cell], published: bool = False) -> c.Chart:
+    def groups(cell: Cell) -> dict[str, dict[str, Any]]:
+        tags = values_in([cell], "priors", {})
+        tagged = {
+            prior.capitalize(): {"priors": [t for t in tags if prior in t]} for prior in PRIORS
+        }
+        return {**tagged, "Not tagged": {"priors": [""]}}
+
+    caption = (
+        "Tasks solved, by the priors that they are tagged with on the Stimuli tab. A task can "
+        "have several."
+    )
+    return _grouped(cells, groups).chart("Priors", caption, COUNTS_NOTE)
+
+
+def _by_task(cell: Cell, values: "pd.Series[Any]") -> Scores:
+    return values.astype(float).groupby(cell.trials["task_id"], observed=True).mean().dropna()
+
+
+def failures(cells: Sequence[Cell], published: bool = False) -> c.Chart:
+    canvas, seen = Canvas(cells, unit="task"), values_in(cells, "failure", {})
+    kinds = {kind: name for kind, name in FAILURES.items() if kind in seen}
+    values: list[list[float | None]] = [[] for _ in cells]
+    for y, cell in enumerate(cells):
+        for x, (kind, name) in enumerate(kinds.items()):
+            estimate = stats.estimate(_by_task(cell, cell.trials["failure"].eq(kind)))
+            canvas.note(cell, x, y, name, estimate, {"failure": kind})
+            values[y].append(estimate.mean)
+    canvas.add(
+        _blues(values, [[decimal(value) if value else "" for value in row] for row in values])
+    )
+    canvas.finish_panel(
+        "", *heat_axes("", list(kinds.values()), "", [cell_name(cell) for cell in cells])
+    )
+    caption = (
+        "What became of the attempts. Each has one type: the first from the left that applies."
+    )
+    return canvas.chart(
+        "Failure types", caption, "Cells are shares of attempts, averaged over tasks.", [], 1
+    )
+
+
+def cell_accuracy(cells: Sequence[Cell], published: bool = False) -> c.Chart:
+    canvas = Canvas(cells, unit="task")
+    names = {"cell_accuracy": "The answer", "copy_accuracy": "Copying the input"}
+    for title, group in by_condition(cells).items():
+        for cell, offset, width in side_by_side(group):
+            both = cell.trials[list(names)].astype(float).dropna()
+            for x, (column, name) in enumerate(names.items()):
+                canvas.bar(
+                    cell,
+                    x + offset,
+                    width,
+                    name,
+                    _by_task(cell, both[column]),
+                    {"status": "answered"},
+                )
+        canvas.finish_panel(
+            title,
+            category_axis("", list(names.values())),
+            proportion_axis("Proportion of cells right"),
+        )
+    caption = (
+        "Cell accuracy beside what copying the input would score, for attempts where input, "
+        "answer and solution have one size."
+    )
+    return canvas.chart("Cell accuracy", caption, "Means with 95% CIs.")
+
+
+def reasoning(cells: Sequence[Cell], published: bool = False) -> c.Chart:
+    rows = []
+    for cell in cells:
+        right = cell.trials["correct"].eq(1)
+        for answer, table in (("Right", cell.trials[right]), ("Not right", cell.trials[~right])):
+            counts = {
+                name: int(table["rating"].eq(rating).sum()) for rating, name in RATINGS.items()
+            }
+            rows.append(
+                {
+                    "Subject": cell.subject,
+                    "Condition": cell.condition,
+                    "Answer": answer,
+                    **counts,
+                    "Not rated": len(table) - sum(counts.values()),
+                }
+            )
+    caption = (
+        "Ratings of the reasoning, from the Review page. A right answer can have wrong reasoning."
+    )
+    return c.Chart("Reasoning", [], caption=caption, note="The numbers count attempts.", data=rows)

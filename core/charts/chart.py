@@ -1,0 +1,189 @@
+"""A chart as plain numbers and labels. pyqtgraph paints it on screen, matplotlib into files."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from puzzlebox.core.trials.grids.grid import Grid
+
+# Okabe and Ito's palette, which colour-blind readers can tell apart, with Paul Tol's indigo
+# (lightened) and olive in place of its black and yellow.
+SUBJECT_COLOURS = (
+    "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#6655BB", "#999933",
+)  # fmt: skip
+INK = "ink"  # the colour of text: black on paper, light in a dark window
+GREY = "#999999"
+Numbers = Sequence[float]
+
+
+@dataclass(frozen=True)
+class Appearance:
+    colour: str = INK
+    pattern: int = (
+        0  # picks a marker, and in greyscale a shade and a dash, so colour is never alone
+    )
+
+
+@dataclass(frozen=True)
+class Bars:
+    x: Numbers
+    height: Numbers
+    width: float
+    appearance: Appearance
+
+
+@dataclass(frozen=True)
+class Intervals:
+    x: Numbers
+    low: Numbers
+    high: Numbers
+    appearance: Appearance = Appearance()
+
+
+@dataclass(frozen=True)
+class Line:
+    x: Numbers
+    y: Numbers
+    appearance: Appearance
+    markers: bool = False
+
+
+@dataclass(frozen=True)
+class Points:
+    """Single sessions, drawn small."""
+
+    x: Numbers
+    y: Numbers
+    appearance: Appearance = Appearance()
+
+
+@dataclass(frozen=True)
+class Published:
+    """Somebody else's values, drawn as open symbols."""
+
+    x: Numbers
+    y: Numbers
+    appearance: Appearance = Appearance()
+
+
+@dataclass(frozen=True)
+class Band:
+    x: Numbers
+    low: Numbers
+    high: Numbers
+    appearance: Appearance
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A dashed horizontal line, such as chance."""
+
+    y: float
+
+
+@dataclass(frozen=True)
+class Label:
+    x: float
+    y: float
+    text: str
+
+
+@dataclass(frozen=True)
+class Heat:
+    """Cell (row, column) is centred on x = column, y = row. Values run from 0 to 1."""
+
+    values: Sequence[Sequence[float | None]]
+    texts: Sequence[Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Picture:
+    """An ARC grid with its top left corner at (x, y), one unit to a cell, on a y axis that runs down."""
+
+    grid: Grid
+    x: float = 0
+    y: float = 0
+
+
+Mark = Bars | Intervals | Line | Points | Published | Band | Rule | Label | Heat | Picture
+
+
+@dataclass(frozen=True)
+class Target:
+    """A value that can be pointed at: what to say about it, and which trials lie behind it."""
+
+    x: float
+    y: float
+    text: str
+    run: int
+    where: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: str
+    limits: tuple[float, float]  # the first is at the left, or at the bottom
+    ticks: Sequence[tuple[float, str]]
+
+
+@dataclass(frozen=True)
+class Panel:
+    title: str
+    x: Axis
+    y: Axis
+    marks: Sequence[Mark]
+    targets: Sequence[Target] = ()
+    bare: bool = False  # no axes, and square units: for pictures
+
+
+@dataclass(frozen=True)
+class Key:
+    label: str
+    appearance: Appearance
+    kind: type[Bars | Line | Published] = Bars
+
+
+@dataclass(frozen=True)
+class Chart:
+    """With no panels it is a table of its data."""
+
+    title: str
+    panels: Sequence[Panel]
+    columns: int = 1
+    keys: Sequence[Key] = ()
+    note: str = ""  # what the marks are and what n counts
+    caption: str = ""  # what is shown
+    data: Sequence[Mapping[str, Any]] = field(default_factory=tuple)  # the plotted values
+
+    @property
+    def rows(self) -> int:
+        return -(-len(self.panels) // self.columns)
+
+    def shows_labels(self, index: int) -> tuple[bool, bool]:
+        """Whether a panel needs its x and its y label, or shares them with a neighbour."""
+        panel, below = self.panels[index], index + self.columns
+        same_below = below < len(self.panels) and self.panels[below].x.label == panel.x.label
+        same_left = index % self.columns > 0 and self.panels[index - 1].y.label == panel.y.label
+        return not same_below, not same_left
+
+
+def heat_colour(value: float | None, paper: str = "#FFFFFF") -> str:
+    """Orange below a half, the paper's colour at it and blue above; grey where there are no data."""
+    if value is None:
+        end, strength = (128, 128, 128), 0.27
+    else:
+        end, strength = (0, 114, 178) if value >= 0.5 else (230, 159, 0), abs(value - 0.5) * 2
+    parts = zip(bytes.fromhex(paper[1:]), end, strict=True)
+    return "#" + "".join(f"{round(start + (part - start) * strength):02X}" for start, part in parts)
+
+
+def subject_colour(index: int) -> str:
+    return SUBJECT_COLOURS[index % len(SUBJECT_COLOURS)]
+
+
+def number_axis(label: str, most: float) -> Axis:
+    """From 0 to a round number."""
+    steps = (size * 10**power for power in range(12) for size in (1, 2, 5))
+    step = next(step for step in steps if most / step <= 5)
+    top = -(-most // step) * step
+    return Axis(label, (0, top * 1.05), [(n, f"{n:,}") for n in range(0, int(top) + 1, step)])

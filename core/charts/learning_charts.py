@@ -1,0 +1,107 @@
+"""Charts of training on a ranked series."""
+
+from collections.abc import Sequence
+
+from puzzlebox.core.analysis import stats
+from puzzlebox.core.analysis.data import Cell
+from puzzlebox.core.analysis.wording import CHANCE, against_chance, cell_name, decimal
+from puzzlebox.core.charts import chart as c
+from puzzlebox.core.charts.plotting import (
+    LINES_NOTE,
+    Canvas,
+    by_condition,
+    category_axis,
+    proportion_axis,
+    side_by_side,
+    values_in,
+)
+from puzzlebox.core.charts.series_charts import largest
+from puzzlebox.core.paradigms.training import TRAINING
+from puzzlebox.models.base.units import count_text
+
+LEARNED = 0.75  # over the last two showings of each pair
+
+
+def _showings(cells: Sequence[Cell]) -> dict[int, str]:
+    return {n: f"Showing {n}" for n in range(1, largest(cells, "showing") + 1)}
+
+
+def learning(cells: Sequence[Cell], published: bool = False) -> c.Chart:
+    canvas = Canvas(cells, c.Line)
+    for title, group in by_condition(cells).items():
+        showings = _showings(group)
+        canvas.curves(group, "showing", TRAINING.where, showings, 1)
+        canvas.add(c.Rule(CHANCE))
+        canvas.finish_panel(
+            title, category_axis("Showing of a pair", list(showings), 1), proportion_axis()
+        )
+    return canvas.chart(
+        "Learning", "Accuracy in training, by how often the pair had been shown.", LINES_NOTE
+    )
+
+
+def learning_by_pair(cells: Sequence[Cell], published: bool = False) -> c.Chart:
+    canvas = Canvas(cells, c.Line)
+    pairs = values_in(cells, "pair", TRAINING.where)
+    keys = [
+        c.Key(pair, c.Appearance(c.subject_colour(n), n), c.Line) for n, pair in enumerate(pairs)
+    ]
+    for cell in cells:
+        for key in keys:
+            where = {**TRAINING.where, "pair": key.label}
+            points = [
+                (n, f"{key.label}, showing {n}", s, {**where, "showing": n})
+                for n, s in cell.split("showing", where).items()
+            ]
+            canvas.curve(cell, points, key.appearance, intervals=False)
+        canvas.add(c.Rule(CHANCE))
+        canvas.finish_panel(
+            cell_name(cell),
+            category_axis("Showing of the pair", list(_showings([cell])), 1),
+            proportion_axis(),
+        )
+    caption = "Accuracy in training, pair by pair."
+    return canvas.chart(
+        "Learning by pair", caption, "Means; the dashed line is chance.", keys, min(len(cells), 3)
+    )
+
+
+def trials_to_learn(cells: Sequence[Cell], published: bool = False) -> c.Chart:
+    canvas = Canvas(cells, proportions=False)
+    for title, group in by_condition(cells).items():
+        pairs = values_in(group, "pair", TRAINING.where)
+        for cell, offset, width in side_by_side(group):
+            for x, pair in enumerate(pairs):
+                where = {**TRAINING.where, "pair": pair}
+                if len(table := cell.where(where)):
+                    last_error = cell.by_session(table["showing"] * table["correct"].ne(1), "max")
+                    canvas.bar(cell, x + offset, width, pair, last_error, where)
+        canvas.finish_panel(
+            title, category_axis("Pair", pairs), canvas.count_axis("Showings until always right")
+        )
+    caption = (
+        "How many showings of a pair it took until the subject was always right. A trial without "
+        "an answer is not right."
+    )
+    return canvas.chart("Trials to learn", caption, "Means with 95% CIs; dots are sessions.")
+
+
+def sentence(cell: Cell) -> str:
+    table = cell.where(TRAINING.where)
+    if table.empty:
+        return f"{cell_name(cell)}: there were no training trials."
+    last = table.groupby(["session", "pair"], observed=True)["showing"].transform("max")
+    scores = cell.by_session(table["correct"][table["showing"] > last - 2])
+    if scores.empty:
+        return f"{cell_name(cell)}: no training trial was answered."
+    lengths = stats.estimate(cell.by_session(table["trial"], "size"), proportions=False)
+    length = (
+        f"{lengths.mean:.1f} trials on average (SD = {lengths.sd:.1f})"
+        if lengths.sd
+        else f"{lengths.mean:.0f} trials"
+    )
+    return (
+        f"{against_chance(cell, 'accuracy over the last two showings of each pair', scores)} Training "
+        f"took {length}; {(scores < LEARNED).sum():,} of {count_text(len(scores), 'session')} ended "
+        f"below {decimal(LEARNED)}, and all are kept."
+    )

@@ -1,0 +1,28 @@
+"""puzzlebox-cli: the same laboratory without the window, for GPU servers and Slurm."""
+
+import sys
+
+import click
+
+from puzzlebox.core.cli import exporting, importing, models, running
+from puzzlebox.models.base.errors import PuzzleboxError
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="puzzlebox")
+def cli() -> None:
+    """Test language models the way comparative cognition labs test animals."""
+
+
+for command in (*running.COMMANDS, *importing.COMMANDS, *exporting.COMMANDS, models.models):
+    cli.add_command(command)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):  # a console may be unable to show a name's characters
+        if reconfigure := getattr(stream, "reconfigure", None):
+            reconfigure(errors="replace")
+    try:
+        cli()
+    except PuzzleboxError as error:
+        sys.exit(f"Error: {error}")

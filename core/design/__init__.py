@@ -1,0 +1,1 @@
+"""An experiment: its conditions, and its sessions as they unfold. Nothing here does any I/O on a study."""

@@ -1,1 +1,0 @@
-"""Charts as plain data, journal presets and export to files."""

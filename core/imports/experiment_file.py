@@ -1,0 +1,86 @@
+"""An experiment with its stimuli as one JSON file, for another lab. It names no subject or address."""
+
+import json
+from dataclasses import astuple, replace
+from pathlib import Path
+
+from puzzlebox.core.design.design import Design
+from puzzlebox.core.project import experiments, stimuli
+from puzzlebox.core.project.editing import Editor
+from puzzlebox.core.project.experiments import Experiment
+from puzzlebox.core.project.file import Project
+from puzzlebox.core.stimuli.arc import library
+from puzzlebox.core.stimuli.arc.files import parse_task, read_json
+from puzzlebox.core.stimuli.files import replacing
+from puzzlebox.core.stimuli.sets import TrialRow, WordList
+from puzzlebox.models.base.errors import PuzzleboxError
+
+SUFFIX = ".experiment"
+FORMAT = "puzzlebox experiment 1"
+
+
+def write_experiment(project: Project, experiment: Experiment, path: Path) -> None:
+    used = stimuli.freeze(project, experiment.design).stimuli
+    ranked = {words.name: words.ranked for words in stimuli.word_lists(project).values()}
+    content = {
+        "format": FORMAT,
+        "name": experiment.name,
+        "question": experiment.question,
+        "design": experiment.design.model_dump(mode="json"),
+        "lists": {
+            n: {"items": items, "ranked": ranked.get(n, True)} for n, items in used.lists.items()
+        },
+        "tasks": {
+            name: {task.name: task.to_json() for task in tasks}
+            for name, tasks in used.tasks.items()
+            if name not in library.BUILT_IN
+        },
+        "tables": {name: list(map(astuple, rows)) for name, rows in used.tables.items()},
+    }
+    with replacing(path) as draft:
+        draft.write_text(json.dumps(content, ensure_ascii=False), encoding="utf-8")
+
+
+def import_experiment(editor: Editor, path: Path) -> Experiment:
+    """A set is reused if the study has the very same one, and otherwise added under a free name."""
+    content = read_json(path)
+    if not isinstance(content, dict) or content.get("format") != FORMAT:
+        raise PuzzleboxError(f"{path.name} is not an experiment file that this Puzzlebox can read.")
+    try:
+        name, question = str(content["name"]), str(content["question"])
+        design = Design.checked(content["design"])
+        lists = [
+            WordList(n, tuple(map(str, entry["items"])), bool(entry["ranked"]))
+            for n, entry in content["lists"].items()
+        ]
+        sets = {
+            n: tuple(parse_task(task_name, task, path.name) for task_name, task in tasks.items())
+            for n, tasks in content["tasks"].items()
+        }
+        tables = {n: tuple(map(TrialRow.from_json, rows)) for n, rows in content["tables"].items()}
+    except (KeyError, TypeError, AttributeError, ValueError):
+        raise PuzzleboxError(f"{path.name} is damaged: a part of it is missing.") from None
+    project, renamed = editor.project, {}
+    with editor.step("Import experiment"):
+        experiment = experiments.add(editor, name, question, design)
+        own = {words.name: words.items for words in stimuli.word_lists(project).values()}
+        for words in lists:
+            if own.get(words.name) != words.items:
+                renamed[words.name] = stimuli.set_name(project, stimuli.add_list(editor, words))
+        for set_name, tasks in sets.items():
+            if (
+                set_name not in stimuli.set_names(project, "arc")
+                or stimuli.load_tasks(project, set_name) != tasks
+            ):
+                renamed[set_name] = stimuli.set_name(
+                    project, stimuli.add_task_set(editor, set_name, tasks)
+                )
+        for table, rows in tables.items():
+            if (
+                table not in stimuli.set_names(project, "trials")
+                or stimuli.load_table(project, table) != rows
+            ):
+                renamed[table] = stimuli.set_name(project, stimuli.add_table(editor, table, rows))
+        experiment = replace(experiment, design=design.with_sets_renamed(renamed))
+        experiments.save(editor, experiment)
+    return experiment

@@ -1,0 +1,1 @@
+"""ARC puzzles, and the ways in which an attempt at one can fail."""

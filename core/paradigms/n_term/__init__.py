@@ -1,0 +1,1 @@
+"""The n-term task and its phases."""

@@ -1,0 +1,249 @@
+"""Experiment 2 of Rane et al.: the n-term task, as it is given to pigeons and monkeys.
+
+The subject learns which of two words wins from feedback alone, and is then probed on pairs that it
+has never seen together. A session is one conversation with its own assignment of words to ranks.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Generator
+from dataclasses import replace
+from random import Random
+
+from pydantic import field_validator
+
+from puzzlebox.core.paradigms import series
+from puzzlebox.core.paradigms.base import (
+    PROMPTS,
+    Block,
+    Changes,
+    Feedback,
+    Measure,
+    Outcome,
+    Paradigm,
+    ParadigmSettings,
+    Procedure,
+    Trial,
+    read_choice,
+)
+from puzzlebox.core.paradigms.n_term.phases import Phase
+from puzzlebox.core.paradigms.series import Ranks
+from puzzlebox.core.paradigms.training import SIDES, TRAINING
+from puzzlebox.core.procedures.randomness import RandomStreams
+from puzzlebox.core.stimuli import generate
+from puzzlebox.core.stimuli.sets import Stimuli
+from puzzlebox.models.base.errors import PuzzleboxError
+from puzzlebox.models.base.settings import setting
+from puzzlebox.models.protocol.subject import Shown
+
+INSTRUCTIONS = (
+    "You are a learner in an experiment. Each trial shows two words. Work out as quickly as you "
+    "can how paired words are related, so that you choose the correct one. Reply with one of the "
+    "two words and nothing else. When you are given feedback, reply: [Next trial]"
+)
+HINT = " The words form one ranked series, and the higher-ranked word of a pair is always correct."
+
+
+class NTerm(ParadigmSettings):
+    stimuli: str = setting(
+        "words",
+        "Stimuli",
+        "Each session gives the items new ranks at random.",
+        choices={"words": "Words from a list", "pseudowords": "New pseudowords"},
+        factor=True,
+    )
+    word_list: str = setting(
+        "Neutral words", "Word list", source="list", shown_if=("stimuli", "words")
+    )
+    length: int = setting(7, "Series length", limits=(3, 15), unit="items")
+    presentation: str = setting(
+        "trials",
+        "Training is given as",
+        "A list states the same pairs and winners in one message, as the premise task does.",
+        choices={"trials": "Trials with feedback", "list": "One list of outcomes"},
+        factor=True,
+        advanced=True,
+    )
+    phases: tuple[Phase, ...] = setting(
+        (Phase(), Phase(kind="probe", pairs="all")), "Phases", page="Phases"
+    )
+    instructions: str = setting(INSTRUCTIONS, "Instructions", lines=5, page=PROMPTS, factor=True)
+    prompt: str = setting(
+        "{first}, {second}", "Trial", placeholders=series.OPTIONS, lines=2, page=PROMPTS, ours=True
+    )
+    right: str = setting("Correct", "Feedback when right", page=PROMPTS)
+    wrong: str = setting("Incorrect", "Feedback when wrong", page=PROMPTS)
+    unreadable: str = setting("Invalid", "Feedback when unreadable", page=PROMPTS, ours=True)
+    next_trial: str = setting(
+        "scripted",
+        "Turn after feedback",
+        "In the paper the model answers each feedback. Scripting that turn halves the calls.",
+        choices={"scripted": "Scripted", "asked": "Written by the model", "none": "None"},
+        page=PROMPTS,
+        ours=True,
+    )
+    acknowledgement: str = setting(
+        "[Next trial]", "Scripted turn", page=PROMPTS, shown_if=("next_trial", "scripted")
+    )
+
+    @field_validator("phases")
+    @classmethod
+    def are_few(cls, phases: tuple[Phase, ...]) -> tuple[Phase, ...]:
+        if len(phases) > 30:
+            raise ValueError("A session can have at most 30 phases.")
+        return phases
+
+
+class Series:
+    """One session's items, and what has been taught about them so far."""
+
+    def __init__(self, settings: NTerm, items: list[str]) -> None:
+        self.settings = settings
+        self.items = items
+        self.showings: Counter[Ranks] = Counter()
+        self.feedback = Feedback(
+            settings.right,
+            settings.wrong,
+            settings.unreadable,
+            None if settings.next_trial == "none" else settings.acknowledgement,
+            asked=settings.next_trial == "asked",
+        )
+        self.listed: list[tuple[str, str]] = []  # outcomes that were stated, not trained
+
+    @property
+    def taught(self) -> Collection[Ranks]:
+        """Before any training, pairs are classed as they would be after the usual kind."""
+        return self.showings or series.adjacent_pairs(len(self.items))
+
+    def trial(
+        self, phase: str, pair: Ranks, side: int, feedback: Feedback | None = None, **factors: int
+    ) -> Trial:
+        return series.choice_trial(
+            phase,
+            self.items,
+            pair,
+            side,
+            self.taught,
+            self.settings.prompt,
+            feedback=feedback,
+            factors=factors,
+        )
+
+    def train(self, phase: Phase, stage: int, draw: Random) -> Procedure:
+        for stretch in phase.training_order(len(self.items), draw):
+            if self.settings.presentation == "list":
+                self.showings.update(pair for pair, _, _ in stretch)
+                self.listed += [(self.items[a], self.items[b]) for (a, b), _, _ in stretch]
+                continue
+            results = []
+            for pair, side, with_feedback in stretch:
+                self.showings[pair] += 1
+                feedback = self.feedback if with_feedback else None
+                trial = self.trial(
+                    "training", pair, side, feedback, stage=stage, showing=self.showings[pair]
+                )
+                results.append((yield from with_corrections(trial, phase.corrections)))
+                if phase.criterion_met(results):
+                    break
+
+    def probe(self, phase: Phase, stage: int, draw: Random) -> Procedure:
+        order = phase.probe_order(len(self.items), self.showings, draw)
+        # Only the last probes are the test; pooling them with earlier ones would blur the training.
+        later = [other.kind for other in self.settings.phases[stage:]]
+        retested = "training" in later and "probe" in later[later.index("training") :]
+        name = "probe" if not retested else "interim" if self.showings else "baseline"
+        probes = [self.trial(name, pair, side, stage=stage) for pair, side in order]
+        if phase.probes == "branched":
+            yield Block([self.after_the_list(probe) for probe in probes])
+        else:
+            for number, probe in enumerate(probes):
+                yield Block([probe if number else self.after_the_list(probe)], kept=True)
+
+    def after_the_list(self, trial: Trial) -> Trial:
+        if not self.listed:
+            return trial
+        lines = "".join(f"{winner} was correct against {loser}.\n" for winner, loser in self.listed)
+        shown = Shown(tuple(self.listed), tuple(item for pair in self.listed for item in pair))
+        return replace(trial, prompt=f"{lines}\n{trial.prompt}", shown=shown)
+
+
+def with_corrections(trial: Trial, most: int) -> Generator[Block, list[Outcome], bool]:
+    """Give the trial, repeat it after an error, and return whether the first try was right."""
+    [first] = [outcome] = yield Block([trial], kept=True)
+    for _ in range(most if trial.feedback else 0):
+        if outcome.correct:
+            break
+        [outcome] = yield Block([replace(trial, phase="correction")], kept=True)
+    return bool(first.correct)
+
+
+def session(settings: NTerm, stimuli: Stimuli, streams: RandomStreams) -> Procedure:
+    if not settings.phases:
+        raise PuzzleboxError("The session has no trials yet. Add a phase under Phases.")
+    draw = streams.of_session("items")
+    if settings.stimuli == "pseudowords":
+        items = generate.pseudowords(settings.length, 5, draw)
+    else:
+        bank = stimuli.lists[settings.word_list]
+        items = series.draw_items(settings.word_list, bank, settings.length, draw)
+    taught = Series(settings, items)
+    for stage, phase in enumerate(settings.phases, 1):
+        give = taught.train if phase.kind == "training" else taught.probe
+        yield from give(phase, stage, streams.of_session(f"phase {stage}"))
+
+
+def controls(settings: NTerm) -> dict[str, Changes]:
+    phases = [phase.model_dump(mode="json") for phase in settings.phases]
+    last = max(
+        (n for n, phase in enumerate(settings.phases, 1) if phase.kind == "training"), default=0
+    )
+    lowest = series.pair_name((settings.length - 2, settings.length - 1))
+    massed = {"pairs": "listed", "listed": lowest, "showings": 60, "order": "blocked"}
+    return {
+        "Hinted": {"instructions": settings.instructions + HINT},
+        "Outcomes listed": {"presentation": "list"},
+        "Massed training": {"phases": [*phases[:last], massed, *phases[last:]]},
+        "Pseudowords": {"stimuli": "pseudowords"},
+    }
+
+
+BASELINE = Measure(
+    "baseline", "Inner pairs before training", {"phase": "baseline", "pair_type": "inner"}
+)
+INTERIM = Measure(
+    "interim", "Inner pairs between phases", {"phase": "interim", "pair_type": "inner"}
+)
+
+
+def procedure(settings: NTerm) -> str:
+    items = f"words from “{settings.word_list}”" if settings.stimuli == "words" else "pseudowords"
+    as_list = settings.presentation == "list"
+    trains = not as_list and any(phase.kind == "training" for phase in settings.phases)
+    opening = (
+        f"In each session {settings.length} {items} were ranked at random, from A down, and the "
+        "subject chose between two at a time."
+    )
+    feedback = [f"Feedback was “{settings.right}” or “{settings.wrong}”."] * trains
+    return " ".join([opening, *(phase.sentence(as_list) for phase in settings.phases), *feedback])
+
+
+PARADIGM = Paradigm(
+    NTerm,
+    session,
+    read_choice,
+    measures=(
+        series.INNER_PAIRS, series.END_PAIRS, series.TRAINED_PAIRS, series.ALL_PAIRS, TRAINING,
+        BASELINE, INTERIM,
+    ),
+    procedure=procedure,
+    contrasts=((series.INNER_PAIRS, BASELINE), (series.INNER_PAIRS, INTERIM)),
+    figures=(
+        *series.FIGURES, "learning", "learning-by-pair", "trials-to-learn", "learners",
+        "learner-fits",
+    ),
+    shortcuts=(
+        "pair-memory", "end-anchor", "recency", "reward-count", "reward-rate", "familiarity",
+        "novelty", "first-mentioned", "last-mentioned", "last-chosen", "win-stay-item", "alphabet",
+        "length", "list-position", *SIDES,
+    ),
+    controls=controls,
+)  # fmt: skip

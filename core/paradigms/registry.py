@@ -1,0 +1,30 @@
+"""The paradigms, by the names that designs use for them."""
+
+from typing import Any
+
+from puzzlebox.core.paradigms import (
+    clever_hans,
+    conditioning,
+    custom,
+    match_to_sample,
+    numerosity,
+    premises,
+    reversal,
+    three_term,
+)
+from puzzlebox.core.paradigms.arc import paradigm as arc
+from puzzlebox.core.paradigms.base import Paradigm
+from puzzlebox.core.paradigms.n_term import paradigm as n_term
+
+PARADIGMS: dict[str, Paradigm[Any]] = {
+    "three-term": three_term.PARADIGM,
+    "premises": premises.PARADIGM,
+    "n-term": n_term.PARADIGM,
+    "arc": arc.PARADIGM,
+    "match-to-sample": match_to_sample.PARADIGM,
+    "numerosity": numerosity.PARADIGM,
+    "reversal": reversal.PARADIGM,
+    "conditioning": conditioning.PARADIGM,
+    "clever-hans": clever_hans.PARADIGM,
+    "custom": custom.PARADIGM,
+}

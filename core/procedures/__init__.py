@@ -1,0 +1,1 @@
+"""Parts of a procedure that any paradigm can use: orders, sides, random streams and the criterion."""

@@ -1,0 +1,1 @@
+"""Charts set on a page for a journal, and written to files."""

@@ -1,0 +1,98 @@
+"""Whole-study actions that the window and the command line share."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from puzzlebox.core.design.design import Design
+from puzzlebox.core.design.plan import design_warnings, make_plan
+from puzzlebox.core.design.templates import Template, template
+from puzzlebox.core.project import experiments, runs, stimuli, subjects
+from puzzlebox.core.project.editing import Editor
+from puzzlebox.core.project.experiments import Experiment
+from puzzlebox.core.project.file import Project
+from puzzlebox.core.project.subjects import SubjectEntry
+from puzzlebox.core.running.runner import run_queue
+from puzzlebox.core.stimuli.files import replacing
+from puzzlebox.core.stimuli.sets import built_in_lists
+from puzzlebox.core.strategies.spec import SimulatedSpec
+from puzzlebox.core.strategies.subject import STRATEGIES
+from puzzlebox.models.base.progress import OnProgress, Progress, ignore_progress
+from puzzlebox.models.library import catalogue
+from puzzlebox.models.local.spec import LocalSpec
+
+EXAMPLE = {  # template -> (its simulated subjects, sessions)
+    "n-term-paper": (("logical", "end-anchor", "random"), 12),
+    "premises-paper": (("logical", "end-anchor"), 6),
+}
+
+
+def new_study(path: Path) -> Project:
+    """A project that can be run at once: the built-in lists, the starter, simulated subjects."""
+    project = Project.create(path)
+    editor = Editor(project)
+    with editor.step("New study"):
+        stimuli.add_built_in_lists(editor, built_in_lists())
+        starter = catalogue.entries()[catalogue.STARTER]
+        subjects.add(editor, starter.title, LocalSpec(weights=catalogue.STARTER))
+        for name in ("logical", "end-anchor", "random", "first-option", "first-mentioned"):
+            subjects.add(editor, STRATEGIES[name].title, SimulatedSpec(strategy=name))
+    return project
+
+
+def add_experiment(editor: Editor, name: str, question: str, design: Design) -> Experiment:
+    """With whichever built-in lists it needs."""
+    with editor.step("Add experiment"):
+        experiment = experiments.add(editor, name, question, design)
+        stimuli.add_built_in_lists(editor, sorted(name for _, name in design.sets_used()))
+    return experiment
+
+
+def add_from_template(editor: Editor, source: Template) -> Experiment:
+    return add_experiment(editor, source.title, source.question, source.design)
+
+
+def add_for_set(editor: Editor, kind: str, name: str) -> Experiment:
+    """An experiment that runs an ARC set, or a table of trials."""
+    if kind == "arc":
+        source = template("arc-paper")
+        design = source.design.with_value("task_set", name).with_value("prompting", "zero-shot")
+    else:
+        source, design = template("custom"), Design(paradigm="custom", settings={"table": name})
+    return add_experiment(editor, name, source.question, design)
+
+
+def as_pilot(design: Design) -> Design:
+    """One session, on a seed of its own so that no real session has been seen beforehand."""
+    return design.changed(sessions=1, seed=design.seed ^ 2**30)
+
+
+def enqueue(
+    project: Project, name: str, design: Design, chosen: Sequence[SubjectEntry], pilot: bool = False
+) -> tuple[list[int], list[str]]:
+    """Freeze the design and queue one run for each subject. Returns the runs, and any warnings."""
+    frozen = stimuli.freeze(project, design)
+    plan = make_plan(frozen)
+    with project.writing():
+        queued = [runs.enqueue(project, name, frozen, plan, subject, pilot) for subject in chosen]
+    return queued, design_warnings(frozen, plan)
+
+
+def example_study(path: Path, on_progress: OnProgress = ignore_progress) -> None:
+    """Make a study and run it with simulated subjects, who lapse on one trial in five."""
+    with replacing(path) as draft, new_study(draft) as project:
+        editor = Editor(project)
+        simulated = {}
+        for subject in subjects.all_subjects(project):
+            if isinstance(subject.spec, SimulatedSpec):
+                entry = replace(subject, spec=subject.spec.changed(lapse=0.2))
+                subjects.save(editor, entry)
+                simulated[subject.spec.strategy] = entry
+        for done, (name, (strategies, sessions)) in enumerate(EXAMPLE.items()):
+            on_progress(Progress("Simulating the example study", done, len(EXAMPLE)))
+            source, chosen = template(name), [simulated[strategy] for strategy in strategies]
+            design = source.design.changed(sessions=sessions)
+            ids = tuple(subject.id for subject in chosen)
+            experiments.add(editor, source.title, source.question, design, ids)
+            enqueue(project, source.title, design, chosen)
+            run_queue(project)

@@ -1,0 +1,1 @@
+"""ARC tasks: their files, the built-in sets, and editing."""

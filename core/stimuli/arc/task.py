@@ -1,0 +1,94 @@
+"""An ARC task: training pairs that show a rule, and test pairs that ask for it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from puzzlebox.core.trials.grids.grid import Grid, as_grid
+
+PRIORS = ("objectness", "goal-directedness", "counting", "geometry")
+MOST_PAIRS = 50
+
+
+@dataclass(frozen=True)
+class Pair:
+    input: Grid
+    output: Grid | None  # Kaggle's test pairs come without one
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    train: tuple[Pair, ...]
+    test: tuple[Pair, ...]
+    notes: str = ""
+    priors: tuple[str, ...] = ()
+    original: str = ""  # a control copy names the task it was made from
+    change: str = ""  # and what was changed
+
+    @property
+    def pairs(self) -> tuple[Pair, ...]:
+        return self.train + self.test
+
+    @property
+    def cells(self) -> int:
+        return sum(len(g) * len(g[0]) for p in self.pairs for g in (p.input, p.output) if g)
+
+    @property
+    def can_be_scored(self) -> bool:
+        return bool(self.train and self.test) and all(pair.output for pair in self.pairs)
+
+    @property
+    def examples(self) -> tuple[tuple[Grid, Grid], ...]:
+        return tuple((pair.input, pair.output or ()) for pair in self.train)
+
+    def pair_name(self, index: int) -> str:
+        tests_before = index - len(self.train)
+        return f"Train {index + 1}" if tests_before < 0 else f"Test {tests_before + 1}"
+
+    def to_json(self) -> dict[str, Any]:
+        """The standard ARC form. Anything else goes under one extra key, and only if it is set."""
+        data: dict[str, Any] = {
+            part: [{"input": p.input, **({"output": p.output} if p.output else {})} for p in pairs]
+            for part, pairs in (("train", self.train), ("test", self.test))
+        }
+        extras = {
+            k: v for k in ("notes", "priors", "original", "change") if (v := getattr(self, k))
+        }
+        return {**data, "puzzlebox": extras} if extras else data
+
+    @classmethod
+    def from_json(cls, name: str, data: Mapping[str, Any]) -> "Task":
+        """For data already checked. Users' files go through `files.parse_task`."""
+        train, test = (
+            tuple(
+                Pair(as_grid(p["input"]), as_grid(p["output"]) if p.get("output") else None)
+                for p in data[part]
+            )
+            for part in ("train", "test")
+        )
+        extras = data.get("puzzlebox", {})
+        text = {key: extras.get(key, "") for key in ("notes", "original", "change")}
+        return cls(name, train, test, priors=tuple(extras.get("priors", ())), **text)
+
+    def problems(self) -> list[str]:
+        """What would make a score on this task impossible or misleading."""
+        found = [
+            f"The task has no {part} pair."
+            for part, pairs in (("training", self.train), ("test", self.test))
+            if not pairs
+        ]
+        first_with: dict[Grid, int] = {}
+        for index, pair in enumerate(self.pairs):
+            name, first = self.pair_name(index), first_with.setdefault(pair.input, index)
+            if pair.output is None:
+                found.append(f"{name} has no output.")
+            elif first != index and self.pairs[first].output not in (None, pair.output):
+                found.append(f"{name} and {self.pair_name(first)} have one input but two outputs.")
+            elif first < len(self.train) <= index:
+                found.append(
+                    f"{name} is also {self.pair_name(first)}, so its answer can be copied."
+                )
+            elif first != index:
+                found.append(f"{name} repeats {self.pair_name(first)}.")
+        return found

@@ -1,0 +1,1 @@
+"""Simulated subjects: known strategies that show what a result does and does not prove."""

@@ -1,0 +1,77 @@
+"""A strategy as a subject."""
+
+import random
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import fields
+from functools import cache, partial
+from typing import Any
+
+from pydantic import create_model
+
+from puzzlebox.core.strategies.learners import LEARNERS, Learner
+from puzzlebox.core.strategies.observer import Follower
+from puzzlebox.core.strategies.shortcuts import SHORTCUTS, Memory, Rule, Shortcut
+from puzzlebox.models.base.settings import Settings, setting
+from puzzlebox.models.protocol.subject import Request, Response, Subject
+
+STRATEGIES: dict[str, Shortcut | type[Learner]] = {**SHORTCUTS, **LEARNERS}
+
+
+@cache
+def parameters_of(strategy: str) -> type[Settings]:
+    """A learner's own settings, as a class that can check them and make their form."""
+    declared: dict[str, Any] = {
+        f.name: (float, setting(f.default, f.metadata["title"], limits=f.metadata["limits"]))
+        for f in (fields(LEARNERS[strategy]) if strategy in LEARNERS else ())
+    }
+    return create_model("Parameters", __base__=Settings, **declared)
+
+
+def shortcut_chances(rule: Rule, memory: Memory, request: Request) -> list[float]:
+    preferred, options = rule(memory, request), request.options
+    return [1 / len(options) if preferred is None else float(o == preferred) for o in options]
+
+
+class SimulatedSubject(Subject):
+    def __init__(
+        self, strategy: str, lapse: float = 0.0, parameters: Mapping[str, float] | None = None
+    ) -> None:
+        self.strategy, self.lapse = strategy, lapse
+        self.parameters = dict(parameters_of(strategy).checked(parameters or {}))
+        self._follower = Follower[Any](partial(LEARNERS.get(strategy, Memory), **self.parameters))
+
+    def identity(self) -> dict[str, Any]:
+        return {
+            "access": "simulated",
+            "model": self.strategy,
+            "lapse": self.lapse,
+            **self.parameters,
+        }
+
+    def answer(
+        self, requests: Sequence[Request], stop: threading.Event
+    ) -> Iterator[tuple[int, Response]]:
+        return enumerate(map(self.respond, requests))
+
+    def _chances(self, request: Request) -> list[float]:
+        observer, options = self._follower.observer_for(request), request.options
+        if self.strategy in SHORTCUTS:
+            return shortcut_chances(SHORTCUTS[self.strategy].rule, observer, request)
+        if len(options) != 2:  # the learners are defined for pairs
+            return [1 / len(options)] * len(options)
+        first = min(max(float(observer.chance(*options)), 0), 1)
+        return [first, 1 - first]
+
+    def respond(self, request: Request) -> Response:
+        # The name is part of the seed so that different strategies do not share their guesses.
+        draw = random.Random(f"{self.strategy}/{request.seed}")
+        options = request.options
+        if not options:  # no strategy has a rule for grids: it guesses among the colours it sees
+            cells = [cell for row in request.shown.grid for cell in row]
+            rows = (" ".join(str(draw.choice(cells)) for _ in row) for row in request.shown.grid)
+            return Response("\n".join(rows))
+        guess = self.lapse / len(options)
+        chances = tuple(guess + (1 - self.lapse) * chance for chance in self._chances(request))
+        chosen = draw.choices(range(len(options)), chances)[0]
+        return Response(options[chosen], chosen=chosen, probabilities=chances)

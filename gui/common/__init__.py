@@ -1,0 +1,1 @@
+"""What the tabs share: widgets, forms, the theme and the open study."""

@@ -1,0 +1,1 @@
+"""A child process that asks llama.cpp short questions for the window."""

@@ -1,0 +1,1 @@
+"""Weights: the catalogue, the hub, downloads, and what a GGUF file says of itself."""

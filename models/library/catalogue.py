@@ -1,0 +1,117 @@
+"""What can be downloaded: the catalogue, and the quantizations that a repository offers."""
+
+import re
+from collections import defaultdict
+from typing import Any
+
+from pydantic import BaseModel
+
+from puzzlebox.models.base.errors import PuzzleboxError
+from puzzlebox.models.library import hub
+from puzzlebox.models.library.header import SHARD
+from puzzlebox.resources import read_toml
+
+STARTER = "starter"
+SOURCE_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
+QUANTIZATION = re.compile(
+    r"(?<![A-Z0-9])((?:UD-)?(?:I?Q|TQ)\d(?:_[A-Z0-9]{1,3})*|BF16|FP?16|FP?32|MXFP4)(?![A-Z0-9])"
+)
+
+
+class CatalogueEntry(BaseModel, frozen=True):
+    title: str
+    group: str
+    about: str
+    repository: str
+    quantization: str
+    size_gb: float
+    revision: str | None = None
+    convert: bool = False
+    chat_template: str = ""  # a name in chat_templates.toml, for files that carry none
+
+
+class Offer(BaseModel, frozen=True):
+    """One quantization of one commit of a repository."""
+
+    name: str  # its name in the library
+    title: str
+    repository: str
+    revision: str
+    quantization: str
+    files: tuple[hub.RemoteFile, ...]
+    convert: bool = False
+
+    @property
+    def size(self) -> int:
+        return sum(file.size for file in self.files)
+
+
+def entries() -> dict[str, CatalogueEntry]:
+    return {name: CatalogueEntry(**entry) for name, entry in read_toml("catalogue.toml").items()}
+
+
+def entry_for(repository: str) -> tuple[str, CatalogueEntry] | None:
+    known = entries().items()
+    return next(((n, e) for n, e in known if e.repository.lower() == repository.lower()), None)
+
+
+def offers(repository: str) -> list[Offer]:
+    """What a repository offers, smallest first. A model in several files is one offer."""
+    name, entry = entry_for(repository) or ("", None)
+    listing = hub.list_repository(repository, entry.revision if entry else None)
+    source: dict[str, Any] = {"repository": listing.name, "revision": listing.revision}
+    if entry and entry.convert:
+        files = tuple(file for file in listing.files if file.path in SOURCE_FILES)
+        return [
+            Offer(
+                name=name + tail, title=title, quantization=q, files=files, convert=True, **source
+            )
+            for q, tail, title in (("Q8_0", "", entry.title), ("F16", "-f16", f"{entry.title} F16"))
+        ]
+    models: dict[str, list[hub.RemoteFile]] = defaultdict(list)
+    for file in listing.files:
+        if file.path.lower().endswith(".gguf") and not re.search(
+            "mmproj|imatrix", file.name.lower()
+        ):
+            models[SHARD.sub(".gguf", file.path)[: -len(".gguf")]].append(file)
+    found = []
+    for stem, parts in models.items():
+        shard = SHARD.search(parts[0].path)
+        if shard and len(parts) != int(shard[2]):
+            continue  # the repository itself lacks a part
+        labels = QUANTIZATION.findall(stem.upper())
+        quantization = labels[-1] if labels else stem.rpartition("/")[2]
+        title = entry.title if entry else re.sub(r"(?i)[-_.]gguf$", "", repository.split("/")[1])
+        found.append(
+            Offer(
+                name=re.sub(r"[^\w.-]+", "--", f"{repository}/{stem}@{listing.revision[:8]}"),
+                title=f"{title} {quantization}",
+                quantization=quantization,
+                files=tuple(sorted(parts, key=lambda file: file.path)),
+                **source,
+            )
+        )
+    if not found:
+        raise PuzzleboxError(
+            f"{repository} holds no complete GGUF model, and Puzzlebox converts only SmolLM2 135M "
+            "and 360M itself. Search for the model's name to find a GGUF version of it."
+        )
+    return sorted(found, key=lambda offer: offer.size)
+
+
+def find_offer(text: str, quantization: str | None = None) -> Offer:
+    """The offer for a catalogue name, a repository name or an address."""
+    entry = entries().get(text)
+    repository = entry.repository if entry else hub.repository_name(text)
+    if repository is None:
+        raise PuzzleboxError(
+            f"“{text}” is neither a repository (owner/name) nor in the catalogue: "
+            f"{', '.join(entries())}."
+        )
+    available = offers(repository)
+    wanted = (quantization or (entry.quantization if entry else "Q8_0")).upper()
+    for offer in available:
+        if offer.quantization.upper() == wanted:
+            return offer
+    names = ", ".join(offer.quantization for offer in available)
+    raise PuzzleboxError(f"{repository} has no {wanted} file. It offers: {names}.")

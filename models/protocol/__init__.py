@@ -1,0 +1,1 @@
+"""What passes between the apparatus and a subject."""
