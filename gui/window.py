@@ -57,7 +57,8 @@ class Window(QMainWindow):
                 QKeySequence.keyBindings(keys) if isinstance(keys, Keys) else [QKeySequence(keys)]
             )
             action.triggered.connect(guarded(do))
-            self._need_study += [action] * study
+            if study:
+                self._need_study.append(action)
             return action
 
         file, edit, view, help_menu = map(
@@ -141,9 +142,11 @@ class Window(QMainWindow):
         self.open(path)
 
     def open(self, path: Path) -> None:
-        from puzzlebox.core.project.file import Project
+        from puzzlebox.core.project.file import Project, needs_upgrade
         from puzzlebox.gui.workspace import Workspace
 
+        if needs_upgrade(path):
+            with_progress(self, f"Upgrading {path.name}", lambda _: Project(path).close())
         project = Project(path)  # first, so that a bad file leaves the open study open
         if self.close_study():
             self._show(Workspace(project))

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QStackedWidget, QTabWidget
 
 from puzzlebox.core.project import runs
 from puzzlebox.core.project.file import Project
+from puzzlebox.core.project.runs import RunState
 from puzzlebox.gui.common import dialogs, theme
 from puzzlebox.gui.common.layouts import column
 from puzzlebox.gui.common.study import Study
@@ -50,7 +51,9 @@ class Workspace(QFrame):
         self.study.reveal.connect(self.reveal)
         self.study.runs_changed.connect(self._count_runs)
         self.study.watch()
-        unfinished = any(run.state not in (runs.FINISHED, runs.STOPPED) for run in self.study.runs)
+        unfinished = any(
+            run.state not in (RunState.FINISHED, RunState.STOPPED) for run in self.study.runs
+        )
         self.reveal("Run" if unfinished else "Results" if self.study.runs else "Experiments", None)
 
     def _build(self, index: int) -> Tab:
@@ -95,7 +98,7 @@ class Workspace(QFrame):
                 return False
             with suppress(PuzzleboxError):  # a file that has gone must not trap the user here
                 for run in active if answer == pause else ():
-                    runs.request(self.study.project, run.id, runs.PAUSED)
+                    runs.request(self.study.project, run.id, RunState.PAUSED)
                 self.study.supervisor.tend()
         self.hide()
         self.study.close()

@@ -118,6 +118,17 @@ def reference_data():
 
 
 @pytest.fixture
+def own_paradigms(monkeypatch):
+    """Those of tests/paradigms, listed as a lab would list its own."""
+    from paradigms import association, bandit, blocking
+
+    from puzzlebox.core.paradigms.registry import PARADIGMS
+
+    for module in (association, bandit, blocking):
+        monkeypatch.setitem(PARADIGMS, module.__name__.partition(".")[2], module.PARADIGM)
+
+
+@pytest.fixture
 def server():
     from support.mock_openai import MockOpenAI
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 
 from puzzlebox.core.analysis import stats
-from puzzlebox.core.analysis.data import Cell
+from puzzlebox.core.analysis.cells import NO_SCORES, Cell
 from puzzlebox.core.analysis.wording import (
     cell_name,
     decimal,
     test_text,
 )
-from puzzlebox.core.paradigms.base import Measure
+from puzzlebox.core.trials.measures import Measure
 from puzzlebox.models.base.units import count_text
 
 ALL_PAIRINGS = 6  # with more conditions than this, each is compared with the first only
@@ -35,22 +35,22 @@ class Comparison:
 def _comparable(one: Cell, other: Cell) -> bool:
     if one.run == other.run:
         return len(one.run.plan) <= ALL_PAIRINGS or one.condition == next(iter(one.run.plan))
-    return one.kind is other.kind and one.condition == other.condition
+    return one.run.design.paradigm == other.run.design.paradigm and one.condition == other.condition
 
 
 def compare(cells: Sequence[Cell]) -> list[Comparison]:
     """Conditions within each run, and runs within each condition."""
     found: list[Comparison] = []
-    scores = {cell: {m.name: cell.scores(m) for m in cell.kind.measures} for cell in cells}
+    scores = {cell: {m.name: cell.scores(m) for m in cell.description.measures} for cell in cells}
     for one, other in (pair for pair in combinations(cells, 2) if _comparable(*pair)):
         measure = one.measure
-        a, b = scores[one][measure.name], scores[other][measure.name]
+        a, b = scores[one][measure.name], scores[other].get(measure.name, NO_SCORES)
         same_sessions = (
             one.run.can_go_on
             and other.run.can_go_on
             and one.run.design.seed == other.run.design.seed
         )
-        paired = measure.unit == "task" or same_sessions
+        paired = measure.over_items or same_sessions
         differences = (a - b).dropna()
         if min(len(a), len(b)) == 0 or (paired and differences.empty):
             continue
@@ -61,7 +61,7 @@ def compare(cells: Sequence[Cell]) -> list[Comparison]:
             estimate = stats.estimate(differences, proportions=False)
             test = (
                 stats.sign_test(differences)
-                if measure.unit == "task"
+                if measure.over_items
                 else stats.compare_with(differences, 0, None)
             )
         found.append(Comparison(one, other, measure, estimate, paired, test))
@@ -77,9 +77,9 @@ def outcome_of_test(one: Comparison) -> str:
         return "no test is possible"
     if one.test.p is None:
         return "the same in every session"
-    text = test_text(one.test).replace(
-        "sign-flip", "sign" if one.measure.unit == "task" else "sign-flip"
-    )
+    text = test_text(one.test)
+    if one.measure.over_items:
+        text = text.replace("sign-flip", "sign")
     return text if one.paired else f"Welch's {text}"
 
 

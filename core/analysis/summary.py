@@ -1,31 +1,47 @@
 """Every measure of a condition, with its test against the baseline."""
 
-from typing import Any
+from dataclasses import dataclass, replace
 
 from puzzlebox.core.analysis import stats
-from puzzlebox.core.analysis.data import Cell
+from puzzlebox.core.analysis.cells import Cell, Scores
+from puzzlebox.core.trials.measures import Measure
 
 
-def summary_rows(cell: Cell) -> list[dict[str, Any]]:
-    run, rows = cell.run, list[dict[str, Any]]()
-    for measure in cell.kind.measures:
-        if (scores := cell.scores(measure)).empty:
-            continue
-        estimate, by_session = stats.estimate(scores), measure.unit == "session"
-        low, high = estimate.interval or (None, None)
-        test = stats.compare_with(scores, cell.chance_on(measure.where)) if by_session else None
-        rows.append({
-            "run": run.id, "experiment": run.experiment, "subject": run.subject,
-            "simulated": run.simulated, "pilot": run.pilot, "condition": cell.condition,
-            "measure": measure.name,
-            "n_sessions": estimate.n if by_session else int(cell.trials["session"].nunique()),
-            "unit": measure.unit, "n": estimate.n, "mean": estimate.mean, "sd": estimate.sd,
-            "ci_low": low, "ci_high": high, "t": test and test.t, "df": (test and test.df) or None,
-            "p": test and test.p, "p_holm": None, "verdict": test and test.verdict,
-        })  # fmt: skip
-    further = [row for row in rows[1:] if row["p"] is not None]  # the first is the main test
-    for row, p in zip(further, stats.holm([row["p"] for row in further]), strict=True):
-        row["p_holm"] = p
-        if p >= stats.ALPHA and row["verdict"] in ("above", "below"):
-            row["verdict"] = "inconclusive"
-    return rows
+@dataclass(frozen=True)
+class Summary:
+    measure: Measure
+    estimate: stats.Estimate
+    test: stats.Test | None  # None where there is no baseline. Its verdict follows `p_holm`
+    p_holm: float | None = None
+
+
+def baseline_test(cell: Cell, measure: Measure, scores: Scores) -> stats.Test | None:
+    """Equivalence needs a margin, and only proportions have an agreed one."""
+    baseline = cell.baseline(measure)
+    if baseline is None:
+        return None
+    return stats.compare_with(scores, baseline, stats.MARGIN if measure.is_proportion else None)
+
+
+def summarise(cell: Cell) -> list[Summary]:
+    """The first is the main test, and the others have Holm's correction."""
+    found = [
+        Summary(
+            measure,
+            stats.estimate(scores, measure.is_proportion),
+            baseline_test(cell, measure, scores),
+        )
+        for measure in cell.description.measures
+        if len(scores := cell.scores(measure))
+    ]
+    further = {
+        n: (one.test, one.test.p)
+        for n, one in enumerate(found)
+        if n and one.test and one.test.p is not None
+    }
+    corrected = stats.holm([p for _, p in further.values()])
+    for (n, (test, _)), p in zip(further.items(), corrected, strict=True):
+        if p >= stats.ALPHA and test.verdict in ("above", "below"):
+            test = replace(test, verdict="inconclusive")
+        found[n] = replace(found[n], test=test, p_holm=p)
+    return found

@@ -6,15 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from puzzlebox.core.analysis.data import select
-from puzzlebox.core.analysis.loading import RunData
-from puzzlebox.core.analysis.wording import STATUSES
+from puzzlebox.core.analysis.cells import passing
+from puzzlebox.core.analysis.trial_table import TrialTable
 from puzzlebox.core.project import runs, trials
 from puzzlebox.core.project.file import Project
-from puzzlebox.models.protocol.subject import Exchange, Message, Request, split_reasoning
+from puzzlebox.core.trials.outcome import Status
+from puzzlebox.models.protocol.answer_format import ANY_TEXT
+from puzzlebox.models.protocol.history import History
+from puzzlebox.models.protocol.request import Message, Request
 
 OUTCOMES = {"": "Any outcome", "correct": "Correct", "wrong": "Wrong"} | {
-    status: name for status, name in STATUSES.items() if status != "answered"
+    status.value: status.label for status in Status if status is not Status.ANSWERED
 }
 
 
@@ -26,19 +28,19 @@ class TrialFilter:
     text: str
 
 
-def find_trials(project: Project, data: Sequence[RunData], wanted: TrialFilter) -> np.ndarray:
+def find_trials(project: Project, data: Sequence[TrialTable], wanted: TrialFilter) -> np.ndarray:
     """Their ids."""
     where = dict(wanted.where)
     if wanted.outcome in ("correct", "wrong"):
-        where["correct"] = int(wanted.outcome == "correct")
+        where["correct"] = wanted.outcome == "correct"
     elif wanted.outcome:
         where["status"] = wanted.outcome
     if wanted.run is not None:
-        where["excluded"] = 0  # as in the chart that was clicked
+        where["excluded"] = False  # as in the chart that was clicked
     found = [np.array([], dtype=int)]
     for one in data:
         if wanted.run in (None, one.run.id) and not one.trials.empty:
-            ids = select(one.trials, where)["id"].to_numpy()
+            ids = one.trials["id"].to_numpy()[passing(one.trials, where)]
             if wanted.text:
                 ids = np.intersect1d(ids, trials.containing(project, one.run.id, wanted.text))
             found.append(ids)
@@ -47,16 +49,15 @@ def find_trials(project: Project, data: Sequence[RunData], wanted: TrialFilter) 
 
 def trial_messages(project: Project, trial_id: int) -> list[Message]:
     """What the subject was sent, followed by what it replied and the feedback it got."""
-    instructions, (*earlier, trial) = trials.conversation(project, trial_id)
-    history = tuple(
-        Exchange(t["prompt"], split_reasoning(t["reply"])[1], t["feedback"], t["acknowledgement"])
-        for t in earlier
-    )
-    responding = runs.get(project, trial["run"]).design.responding
-    messages = Request(instructions, history, trial["prompt"], (), 0, responding).messages()
-    if trial["reasoning"] and trial["reasoning"] not in trial["reply"]:
-        messages.append({"role": "Reasoning", "content": trial["reasoning"]})
-    messages.append({"role": "assistant", "content": trial["reply"]})
-    return messages + (
-        [{"role": "user", "content": trial["feedback"]}] if trial["feedback"] else []
-    )
+    run_id, instructions, (*earlier, record) = trials.conversation(project, trial_id)
+    history = History.of(past.as_exchange() for past in earlier)
+    responding = runs.get(project, run_id).design.responding
+    request = Request(instructions, history, record.trial.content, ANY_TEXT, 0, responding)
+    messages = request.messages()
+    response = record.response
+    if response.reasoning not in response.reply:
+        messages.append({"role": "Reasoning", "content": response.reasoning})
+    messages.append({"role": "assistant", "content": response.reply})
+    if record.outcome.feedback:
+        messages.append({"role": "user", "content": record.outcome.feedback})
+    return messages

@@ -7,27 +7,24 @@ import numpy as np
 import pandas as pd
 
 from puzzlebox.core.analysis import stats
-from puzzlebox.core.analysis.data import Cell, Scores
+from puzzlebox.core.analysis.cells import FIRST_OPTION, Cell, Scores, passing
 from puzzlebox.core.analysis.stats import Estimate, Test
-from puzzlebox.core.paradigms.base import Measure
+from puzzlebox.core.analysis.summary import baseline_test
 from puzzlebox.core.paradigms.series import ALL_PAIRS, INNER_PAIRS
+from puzzlebox.core.project.packed import FORMAT
+from puzzlebox.core.trials.columns import REPEAT, STATUS
+from puzzlebox.core.trials.formats import FormatKind
+from puzzlebox.core.trials.measures import CHANCE, Measure
+from puzzlebox.core.trials.outcome import Status
 from puzzlebox.models.base.units import count_text
 
-CHANCE = 0.5
 LOW_SHARE = 0.5
 ONE_SIDED = 0.85
 VERDICTS = {
-    "above": "above chance",
-    "below": "below chance",
-    "equivalent": "equivalent to chance",
-    "inconclusive": "neither different from chance nor equivalent to it",
-}
-STATUSES = {
-    "answered": "Answered",
-    "unreadable": "Unreadable",
-    "cut_off": "Cut off",
-    "refused": "Refused",
-    "too_long": "Too long",
+    "above": "above {}",
+    "below": "below {}",
+    "equivalent": "equivalent to {}",
+    "inconclusive": "neither different from {} nor equivalent to it",
 }
 
 
@@ -72,55 +69,59 @@ def estimate_columns(estimate: Estimate) -> dict[str, Any]:
     return {"Mean": estimate.mean, "SD": estimate.sd, "95% CI": low_high, "n": estimate.n}
 
 
-def against_chance(cell: Cell, what: str, scores: Scores) -> str:
+def against_baseline(cell: Cell, measure: Measure, scores: Scores, what: str = "") -> str:
+    """`what` names the scores, if they are not the measure's own."""
+    what = what or measure.quantity
     if scores.empty:
         return f"{cell_name(cell)}: there are no answered trials yet to give {what}."
-    estimate, test = stats.estimate(scores), stats.compare_with(scores, cell.chance)
-    opening = f"{cell_name(cell)}: {what} was {estimate_text(estimate)}"
+    estimate = stats.estimate(scores, measure.is_proportion)
+    opening = f"{cell_name(cell)}: {what} was {estimate_text(estimate, measure.unit_name)}"
+    test = baseline_test(cell, measure, scores)
+    if test is None:
+        return f"{opening}."
     if estimate.n == 1:
-        why = "the sessions were copies, and one" if cell.copies else "one session"
+        why = "the sessions were copies, and one" if cell.copies else f"one {measure.unit_name}"
         return f"{opening}; {why} allows no test."
+    baseline = "chance" if measure.baseline == CHANCE else f"{measure.baseline:g}"
     if test.p is None:
-        return (
-            f"{opening}: exactly at chance in every "
-            f"session{', which a side bias also produces' * what.startswith('accuracy')}."
-        )
-    return f"{opening}: {VERDICTS[test.verdict]}, {test_text(test)}."
+        also = ", which a side bias also produces" if measure.is_accuracy else ""
+        return f"{opening}: exactly at {baseline} in every {measure.unit_name}{also}."
+    return f"{opening}: {_verdict(test, baseline, measure.is_proportion)}, {test_text(test)}."
+
+
+def _verdict(test: Test, baseline: str, has_margin: bool) -> str:
+    if test.verdict == "inconclusive" and not has_margin:
+        return f"not reliably different from {baseline}"
+    return VERDICTS[test.verdict].format(baseline)
 
 
 def against_zero(what: str, differences: Scores, margin: float | None = None) -> str:
     estimate = stats.estimate(differences, proportions=False)
     test = stats.compare_with(differences, 0, margin)
-    verdict = (
-        VERDICTS[test.verdict].replace("chance", "zero")
-        if margin or test.verdict != "inconclusive"
-        else "not reliably different from zero"
-    )
-    ending = (
-        f": {verdict}, {test_text(test)}"
-        if test.p is not None
-        else ", in every session" * (estimate.n > 1)
-    )
+    if test.p is not None:
+        ending = f": {_verdict(test, 'zero', margin is not None)}, {test_text(test)}"
+    else:
+        ending = ", in every session" if estimate.n > 1 else ""
     return f"{what} was {estimate_text(estimate)}{ending}."
 
 
-def accuracy_sentence(cell: Cell) -> str:
+def measure_sentence(cell: Cell) -> str:
     measure = cell.measure
-    if measure.unit == "task":
+    if measure.over_items and measure.is_accuracy and measure.baseline is None:
         return _solved_sentence(cell, measure)
-    parts = [against_chance(cell, f"accuracy {measure.when}", cell.scores(measure))]
-    if len(first := cell.scores(measure, repeat=1)) and cell.trials["repeat"].max() > 1:
+    parts = [against_baseline(cell, measure, cell.scores(measure))]
+    first = cell.scores(measure.narrowed(**{REPEAT.name: 1}))
+    if len(first) and cell.trials[REPEAT.name].max() > 1:
         parts.append(f"On each pair's first showing it was {estimate_text(stats.estimate(first))}.")
-    for one, other in cell.kind.contrasts:
+    for one, other in cell.description.contrasts:
         if len(differences := (cell.scores(one) - cell.scores(other)).dropna()):
-            parts.append(
-                against_zero(f"{one.title} minus {other.phrase}", differences, stats.MARGIN)
-            )
+            margin = stats.MARGIN if one.is_proportion else None
+            parts.append(against_zero(f"{one.title} minus {other.phrase}", differences, margin))
     return " ".join(parts)
 
 
 def _slope(cell: Cell, pairs: Measure) -> str:
-    table = pd.DataFrame(cell.split("distance", pairs.where)).dropna()
+    table = pd.DataFrame(cell.split("distance", pairs)).dropna()
     if table.shape[1] < 2 or table.empty:
         return f"a distance effect needs {pairs.phrase} at two or more distances."
     slopes = np.polyfit(table.columns.to_numpy(float), table.to_numpy().T, 1)[0].round(12)
@@ -143,43 +144,59 @@ def both_slopes_sentence(cell: Cell) -> str:
 def side_sentence(cell: Cell) -> str:
     if not cell.sides_known:
         return f"{cell_name(cell)}: the file did not say which side each item was on."
-    return against_chance(
-        cell,
-        "the share of choices of the first option",
-        cell.by_session(cell.trials["chose_first"]),
-    )
+    return against_baseline(cell, FIRST_OPTION, cell.scores(FIRST_OPTION))
 
 
 def _solved_sentence(cell: Cell, measure: Measure) -> str:
     scores = cell.scores(measure)
     passes = cell.trials["session"].nunique()
-    text = f"{cell_name(cell)}: solved {scores.sum():.4g} of {count_text(len(scores), 'task')}"
+    text = f"{cell_name(cell)}: solved {scores.sum():.4g} of {count_text(len(scores), measure.unit_name)}"
     if passes > 1:
         text += f" on average over {passes} sessions"
     if interval := stats.estimate(scores).interval:
         text += f", 95% CI [{interval[0]:.0%}, {interval[1]:.0%}]"
-    missing = cell.run.plan[cell.condition].tasks - len(scores)
+    missing = cell.run.plan[cell.condition].items - len(scores)
     return f"{text}; {missing:,} not run." if missing > 0 else f"{text}."
 
 
-def cautions(cell: Cell) -> list[str]:
-    """Limits of the apparatus that a reader of the accuracy should know."""
-    found, table = [], cell.trials
+def _unanswered(cell: Cell) -> list[str]:
+    table = cell.trials
     counts = table["status"].value_counts()
-    others = {STATUSES[str(s)].lower(): int(n) for s, n in counts.items() if s != "answered" and n}
-    if others:
-        kinds = ", ".join(f"{count:,} {status}" for status, count in others.items())
-        text = f"{sum(others.values()):,} of {len(table):,} trials gave no answer ({kinds})"
-        if cell.run.design.kind.measures[0].unit == "task":
-            found.append(f"{text}, and count as not solved.")
-        else:
-            low = table["correct"].sum() / len(table)
-            high = low + sum(others.values()) / len(table)
-            found.append(
-                f"{text}, and are left out. Counting them as wrong or as right puts accuracy over "
-                f"all trials between {decimal(low)} and {decimal(high)}."
-            )
-    if cell.measure.unit == "task" and (at_limit := table["stop_reason"].eq("length").sum()):
+    missing = {
+        Status(str(status)): int(n)
+        for status, n in counts.items()
+        if n and status != Status.ANSWERED
+    }
+    if not missing:
+        return []
+    kinds = ", ".join(f"{count:,} {status.label.lower()}" for status, count in missing.items())
+    text = f"{sum(missing.values()):,} of {len(table):,} trials gave no answer ({kinds})"
+    measure = cell.measure
+    if measure.variable == STATUS:
+        return [f"{text}."]
+    if measure.unanswered is not None:
+        counted = (
+            "not solved"
+            if measure.is_accuracy and not measure.unanswered
+            else f"{measure.unanswered:g}"
+        )
+        return [f"{text}, and count as {counted}."]
+    has_no_right_answer = table["status"].eq(Status.ANSWERED) & table["correct"].isna()
+    if not measure.is_accuracy or has_no_right_answer.any():
+        return [f"{text}, and are left out."]
+    low = table["correct"].sum() / len(table)
+    high = low + sum(missing.values()) / len(table)
+    return [
+        f"{text}, and are left out. Counting them as wrong or as right puts accuracy over "
+        f"all trials between {decimal(low)} and {decimal(high)}."
+    ]
+
+
+def cautions(cell: Cell) -> list[str]:
+    """Limits of the apparatus that a reader of the result should know."""
+    table = cell.trials
+    found = _unanswered(cell)
+    if at_limit := passing(table, {FORMAT: FormatKind.GRID, "stop_reason": "length"}).sum():
         found.append(
             f"{at_limit:,} of {count_text(len(table), 'reply', 'replies')} reached the length limit, so a "
             "grid read from one may not be its final answer."
@@ -195,16 +212,17 @@ def cautions(cell: Cell) -> list[str]:
 
 
 def _side_warning(cell: Cell) -> list[str]:
-    first = cell.trials["chose_first"].dropna()
+    first = cell.trials["chose_first"].dropna().astype(float)
     share = max(first.mean(), 1 - first.mean())
-    if len(first) < 20 or share < ONE_SIDED or not cell.sides_known or cell.chance != CHANCE:
+    between_two = cell.baseline(FIRST_OPTION) == 1 / 2
+    if len(first) < 20 or share < ONE_SIDED or not cell.sides_known or not between_two:
         return []
     side = "first" if first.mean() > 0.5 else "second"
     return [f"It chose the {side} option on {share:.0%} of trials: a side bias."]
 
 
 def main_sentence(cell: Cell) -> str:
-    return " ".join([accuracy_sentence(cell), *_side_warning(cell), *cautions(cell)])
+    return " ".join([measure_sentence(cell), *_side_warning(cell), *cautions(cell)])
 
 
 def replies_sentence(cell: Cell) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from puzzlebox.core.analysis import stats
-from puzzlebox.core.analysis.data import Cell, Scores
+from puzzlebox.core.analysis.cells import Cell, Scores, passing
 from puzzlebox.core.analysis.wording import cell_name, decimal
 from puzzlebox.core.charts import chart as c
 from puzzlebox.core.charts.plotting import (
@@ -22,11 +22,11 @@ from puzzlebox.core.charts.plotting import (
 )
 from puzzlebox.core.charts.published import SOURCE
 from puzzlebox.core.paradigms.arc.failures import FAILURES
-from puzzlebox.core.paradigms.arc.paradigm import SOLVED
-from puzzlebox.core.project.codings import RATINGS
+from puzzlebox.core.paradigms.arc.measures import SOLVED
 from puzzlebox.core.stimuli.arc.task import PRIORS
 from puzzlebox.core.stimuli.arc.task_edits import CHANGES
 from puzzlebox.core.trials.grids.encodings import ENCODINGS
+from puzzlebox.core.trials.recorded import Soundness
 from puzzlebox.models.base.units import count_text
 
 COUNTS_NOTE = "Labels are tasks solved of tasks run; lines are 95% CIs."
@@ -47,7 +47,7 @@ def _solved_axis(canvas: Canvas) -> c.Axis:
 def _count_bar(
     canvas: Canvas, cell: Cell, x: float, width: float, name: str, where: Mapping[str, Any]
 ) -> None:
-    scores = cell.scores(SOLVED, **where)
+    scores = cell.scores(SOLVED.narrowed(**where))
     if estimate := canvas.bar(cell, x, width, name, scores, where):
         top = estimate.interval[1] if estimate.interval else estimate.mean
         canvas.add(c.Label(x, top, f"{scores.sum():.4g}/{len(scores)}"))
@@ -55,7 +55,8 @@ def _count_bar(
 
 def solved(cells: Sequence[Cell], published: bool = False) -> c.Chart:
     """Table 1 of Galanti and Baron, with every encoding shown and not only the best."""
-    canvas, experiments = Canvas(cells, unit="task"), defaultdict(list)
+    canvas = Canvas(cells, unit="task")
+    experiments = defaultdict(list)
     for cell in cells:
         experiments[cell.run.experiment].append(cell)
     for name, group in experiments.items():
@@ -66,7 +67,7 @@ def solved(cells: Sequence[Cell], published: bool = False) -> c.Chart:
             ):
                 _count_bar(canvas, cell, x + offset, width, condition, {})
         canvas.finish_panel(
-            name * (len(experiments) > 1 or published),
+            name if len(experiments) > 1 or published else "",
             category_axis("", conditions),
             proportion_axis(),
         )
@@ -100,8 +101,8 @@ def solved_table(cells: Sequence[Cell], published: bool = False) -> c.Chart:
     rows = []
     for cell in cells:
         scores = cell.scores(SOLVED)
-        missing = cell.run.plan[cell.condition].tasks - len(scores)
-        notes = [f"{missing:,} not run"] * (missing > 0)
+        missing = cell.run.plan[cell.condition].items - len(scores)
+        notes = [f"{missing:,} not run"] if missing > 0 else []
         notes += [
             f"replies in {ENCODINGS[e].title.lower()}"
             for e in values_in([cell], "encoding", {})
@@ -131,7 +132,8 @@ def _blues(values: Sequence[Sequence[float | None]], texts: Sequence[Sequence[st
 
 def tasks(cells: Sequence[Cell], published: bool = False) -> c.Chart:
     """Table 2 of Galanti and Baron."""
-    canvas, scores = Canvas(cells, unit="task"), [cell.scores(SOLVED) for cell in cells]
+    canvas = Canvas(cells, unit="task")
+    scores = [cell.scores(SOLVED) for cell in cells]
     totals = (
         pd.concat(scores)
         .groupby(level=0, observed=True)
@@ -216,7 +218,8 @@ def _by_task(cell: Cell, values: "pd.Series[Any]") -> Scores:
 
 
 def failures(cells: Sequence[Cell], published: bool = False) -> c.Chart:
-    canvas, seen = Canvas(cells, unit="task"), values_in(cells, "failure", {})
+    canvas = Canvas(cells, unit="task")
+    seen = values_in(cells, "failure", {})
     kinds = {kind: name for kind, name in FAILURES.items() if kind in seen}
     values: list[list[float | None]] = [[] for _ in cells]
     for y, cell in enumerate(cells):
@@ -268,11 +271,9 @@ def cell_accuracy(cells: Sequence[Cell], published: bool = False) -> c.Chart:
 def reasoning(cells: Sequence[Cell], published: bool = False) -> c.Chart:
     rows = []
     for cell in cells:
-        right = cell.trials["correct"].eq(1)
+        right = passing(cell.trials, {"correct": True})
         for answer, table in (("Right", cell.trials[right]), ("Not right", cell.trials[~right])):
-            counts = {
-                name: int(table["rating"].eq(rating).sum()) for rating, name in RATINGS.items()
-            }
+            counts = {rating.label: int(table["rating"].eq(rating).sum()) for rating in Soundness}
             rows.append(
                 {
                     "Subject": cell.subject,

@@ -9,7 +9,7 @@ from puzzlebox.core.analysis.audit.verdicts import (
     VERDICT_NAMES,
     audit,
 )
-from puzzlebox.core.analysis.data import Cell
+from puzzlebox.core.analysis.cells import Cell
 from puzzlebox.core.analysis.wording import (
     cell_name,
     p_text,

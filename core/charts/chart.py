@@ -1,5 +1,6 @@
 """A chart as plain numbers and labels. pyqtgraph paints it on screen, matplotlib into files."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -97,7 +98,7 @@ class Heat:
 
 
 @dataclass(frozen=True)
-class Picture:
+class GridMark:
     """An ARC grid with its top left corner at (x, y), one unit to a cell, on a y axis that runs down."""
 
     grid: Grid
@@ -105,7 +106,7 @@ class Picture:
     y: float = 0
 
 
-Mark = Bars | Intervals | Line | Points | Published | Band | Rule | Label | Heat | Picture
+Mark = Bars | Intervals | Line | Points | Published | Band | Rule | Label | Heat | GridMark
 
 
 @dataclass(frozen=True)
@@ -181,9 +182,11 @@ def subject_colour(index: int) -> str:
     return SUBJECT_COLOURS[index % len(SUBJECT_COLOURS)]
 
 
-def number_axis(label: str, most: float) -> Axis:
-    """From 0 to a round number."""
-    steps = (size * 10**power for power in range(12) for size in (1, 2, 5))
-    step = next(step for step in steps if most / step <= 5)
-    top = -(-most // step) * step
-    return Axis(label, (0, top * 1.05), [(n, f"{n:,}") for n in range(0, int(top) + 1, step)])
+def number_axis(label: str, most: float, least: float = 0, finest_power: int = 0) -> Axis:
+    """Between round numbers, and taking in 0. Ticks are at least 10 to the `finest_power` apart."""
+    least = min(least, 0)
+    steps = (size * 10.0**power for power in range(finest_power, 300) for size in (1, 2, 5))
+    step = next(step for step in steps if (most - least) / step <= 5)
+    ticks = [n * step for n in range(math.floor(least / step), math.ceil(most / step) + 1)]
+    labelled = [(tick, f"{tick:,.12g}".replace("-", "−")) for tick in ticks]
+    return Axis(label, (ticks[0] * 1.05, ticks[-1] * 1.05), labelled)

@@ -3,13 +3,10 @@
 from collections.abc import Sequence
 
 from puzzlebox.core.analysis.audit import fitting
-from puzzlebox.core.analysis.data import Cell
-from puzzlebox.core.analysis.wording import (
-    CHANCE,
-    cell_name,
-)
+from puzzlebox.core.analysis.cells import Cell
+from puzzlebox.core.analysis.wording import cell_name
 from puzzlebox.core.charts import chart as c
-from puzzlebox.core.charts.plotting import Canvas, category_axis, proportion_axis
+from puzzlebox.core.charts.plotting import TWO_OPTIONS, Canvas, category_axis, proportion_axis
 from puzzlebox.core.charts.series_charts import by_distance
 from puzzlebox.core.paradigms.series import ALL_PAIRS
 from puzzlebox.core.strategies.subject import STRATEGIES
@@ -46,10 +43,11 @@ def fit_table(cells: Sequence[Cell], published: bool = False) -> c.Chart:
 
 
 def fit_chart(cells: Sequence[Cell], published: bool = False, drawn: int = DRAWN) -> c.Chart:
-    canvas, data = Canvas(cells), c.Appearance("#BBBBBB", 2)
+    canvas = Canvas(cells)
+    data = c.Appearance("#BBBBBB", 2)
     keys = {"": c.Key("The subject", data)}
     for cell in cells:
-        scores, probes = cell.split("pair", ALL_PAIRS.where), cell.where(ALL_PAIRS.where)
+        scores, probes = cell.split("pair", ALL_PAIRS), cell.where(ALL_PAIRS.where)
         pairs = sorted(scores, key=by_distance)
         for x, pair in enumerate(pairs):
             estimate = canvas.value(cell, x, pair, scores[pair], {**ALL_PAIRS.where, "pair": pair})
@@ -77,7 +75,7 @@ def fit_chart(cells: Sequence[Cell], published: bool = False, drawn: int = DRAWN
                     True,
                 )
             )
-        canvas.add(c.Rule(CHANCE))
+        canvas.add(c.Rule(TWO_OPTIONS))
         canvas.finish_panel(cell_name(cell), category_axis("Probe pair", pairs), proportion_axis())
     caption = (
         f"Probe accuracy, with the predictions of the {DRAWN} learners that best fit the "

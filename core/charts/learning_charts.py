@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 
 from puzzlebox.core.analysis import stats
-from puzzlebox.core.analysis.data import Cell
-from puzzlebox.core.analysis.wording import CHANCE, against_chance, cell_name, decimal
+from puzzlebox.core.analysis.cells import Cell
+from puzzlebox.core.analysis.wording import against_baseline, cell_name, decimal
 from puzzlebox.core.charts import chart as c
 from puzzlebox.core.charts.plotting import (
     LINES_NOTE,
+    TWO_OPTIONS,
     Canvas,
+    CurvePoint,
     by_condition,
     category_axis,
     proportion_axis,
@@ -17,6 +19,7 @@ from puzzlebox.core.charts.plotting import (
 )
 from puzzlebox.core.charts.series_charts import largest
 from puzzlebox.core.paradigms.training import TRAINING
+from puzzlebox.core.trials.measures import Reducer
 from puzzlebox.models.base.units import count_text
 
 LEARNED = 0.75  # over the last two showings of each pair
@@ -30,8 +33,8 @@ def learning(cells: Sequence[Cell], published: bool = False) -> c.Chart:
     canvas = Canvas(cells, c.Line)
     for title, group in by_condition(cells).items():
         showings = _showings(group)
-        canvas.curves(group, "showing", TRAINING.where, showings, 1)
-        canvas.add(c.Rule(CHANCE))
+        canvas.curves(group, "showing", TRAINING, showings, 1)
+        canvas.add(c.Rule(TWO_OPTIONS))
         canvas.finish_panel(
             title, category_axis("Showing of a pair", list(showings), 1), proportion_axis()
         )
@@ -48,13 +51,13 @@ def learning_by_pair(cells: Sequence[Cell], published: bool = False) -> c.Chart:
     ]
     for cell in cells:
         for key in keys:
-            where = {**TRAINING.where, "pair": key.label}
+            of_pair = TRAINING.narrowed(pair=key.label)
             points = [
-                (n, f"{key.label}, showing {n}", s, {**where, "showing": n})
-                for n, s in cell.split("showing", where).items()
+                CurvePoint(n, f"{key.label}, showing {n}", scores, {**of_pair.where, "showing": n})
+                for n, scores in cell.split("showing", of_pair).items()
             ]
             canvas.curve(cell, points, key.appearance, intervals=False)
-        canvas.add(c.Rule(CHANCE))
+        canvas.add(c.Rule(TWO_OPTIONS))
         canvas.finish_panel(
             cell_name(cell),
             category_axis("Showing of the pair", list(_showings([cell])), 1),
@@ -74,10 +77,11 @@ def trials_to_learn(cells: Sequence[Cell], published: bool = False) -> c.Chart:
             for x, pair in enumerate(pairs):
                 where = {**TRAINING.where, "pair": pair}
                 if len(table := cell.where(where)):
-                    last_error = cell.by_session(table["showing"] * table["correct"].ne(1), "max")
+                    errors = table["showing"].mask(table["correct"].fillna(False), 0)
+                    last_error = cell.by_session(errors, Reducer.MAX)
                     canvas.bar(cell, x + offset, width, pair, last_error, where)
         canvas.finish_panel(
-            title, category_axis("Pair", pairs), canvas.count_axis("Showings until always right")
+            title, category_axis("Pair", pairs), canvas.number_axis("Showings until always right")
         )
     caption = (
         "How many showings of a pair it took until the subject was always right. A trial without "
@@ -94,14 +98,19 @@ def sentence(cell: Cell) -> str:
     scores = cell.by_session(table["correct"][table["showing"] > last - 2])
     if scores.empty:
         return f"{cell_name(cell)}: no training trial was answered."
-    lengths = stats.estimate(cell.by_session(table["trial"], "size"), proportions=False)
+    lengths = stats.estimate(
+        cell.by_session(table["trial"].notna(), Reducer.SUM), proportions=False
+    )
     length = (
         f"{lengths.mean:.1f} trials on average (SD = {lengths.sd:.1f})"
         if lengths.sd
         else f"{lengths.mean:.0f} trials"
     )
+    ending = against_baseline(
+        cell, TRAINING, scores, "accuracy over the last two showings of each pair"
+    )
     return (
-        f"{against_chance(cell, 'accuracy over the last two showings of each pair', scores)} Training "
-        f"took {length}; {(scores < LEARNED).sum():,} of {count_text(len(scores), 'session')} ended "
+        f"{ending} Training took {length}; {(scores < LEARNED).sum():,} of "
+        f"{count_text(len(scores), 'session')} ended "
         f"below {decimal(LEARNED)}, and all are kept."
     )

@@ -1,19 +1,23 @@
 """What the standard charts share: a panel for each condition, a look for each subject."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from puzzlebox.core.analysis import stats
-from puzzlebox.core.analysis.data import NO_SCORES, Cell, Scores
+from puzzlebox.core.analysis.cells import NO_SCORES, Cell, Scores, passing, plain
 from puzzlebox.core.analysis.wording import estimate_text
 from puzzlebox.core.charts import chart as c
 from puzzlebox.core.project.runs import Run
-from puzzlebox.models.base.progress import OnProgress
+from puzzlebox.core.trials.measures import Filter, Measure, Reducer
+from puzzlebox.models.base.units import count_text
 
+TWO_OPTIONS = 1 / 2  # chance, on a pair
 MOST_DOTS = 40  # with more sessions than this, dots would hide the bar
 MOST_INTERVALS = 15  # on one curve; more are drawn as a band
 MOST_PANELS = 36
@@ -25,6 +29,8 @@ CLAUSES: dict[str, set[type]] = {  # a note's words, and the marks without which
     " with 95% CIs": {c.Intervals, c.Band},
     "; lines are 95% CIs": {c.Intervals},
     "; dots are sessions": {c.Points},
+    "; the dashed line is chance": {c.Rule},
+    "; the dashed line is the baseline": {c.Rule},
     " with its 95% band, clustered by session": {c.Band},
 }
 
@@ -50,12 +56,13 @@ def heat_axes(
     return c.Axis(across, (-0.5, len(x) - 0.5), x), c.Axis(down, (len(y) - 0.5, -0.5), y)
 
 
-def values_in(cells: Sequence[Cell], column: str, where: Mapping[str, Any]) -> list[Any]:
-    """Numbers in order of size, and text in natural order."""
-    tables = (cell.where(where) for cell in cells)
-    found = {v for table in tables if column in table for v in table[column].dropna().unique()}
-    whole = {v if isinstance(v, str) else int(v) for v in found}
-    return sorted(whole, key=lambda v: re.sub(r"\d+", lambda m: m[0].zfill(12), str(v)))
+def values_in(cells: Sequence[Cell], column: str, where: Filter) -> list[Any]:
+    """In the variable's own order."""
+    having = [cell for cell in cells if column in cell.trials]
+    if not having:
+        return []
+    found = (cell.trials[column][passing(cell.trials, where)].dropna().unique() for cell in having)
+    return having[0].variables[column].in_order(map(plain, chain.from_iterable(found)))
 
 
 def jitter(count: int, width: float) -> list[float]:
@@ -97,6 +104,13 @@ def columns_for(panels: int, run: Run) -> int:
     return 2 if panels == 4 else min(panels, 3 if panels <= 12 else 4)
 
 
+class CurvePoint(NamedTuple):
+    x: float
+    name: str
+    scores: Scores
+    where: Filter  # the trials behind it
+
+
 @dataclass
 class Canvas:
     """Collects one chart's panels, with the values behind them."""
@@ -108,6 +122,7 @@ class Canvas:
     credits: list[c.Key] = field(default_factory=list)
     panels: list[c.Panel] = field(default_factory=list)
     data: list[dict[str, Any]] = field(default_factory=list)
+    _counts: dict[str, set[int]] = field(default_factory=dict)  # unit -> each n there is of it
     _exact: bool = False
     _marks: list[c.Mark] = field(default_factory=list)
     _targets: list[c.Target] = field(default_factory=list)
@@ -119,7 +134,7 @@ class Canvas:
         self._marks += marks
 
     def value(
-        self, cell: Cell, x: float, name: str, scores: Scores, where: Mapping[str, Any]
+        self, cell: Cell, x: float, name: str, scores: Scores, where: Filter
     ) -> stats.Estimate:
         """Note a plotted mean, for hovering and for the source data."""
         estimate = stats.estimate(scores, self.proportions)
@@ -127,10 +142,16 @@ class Canvas:
         return estimate
 
     def note(
-        self, cell: Cell, x: float, y: float, name: str, estimate: stats.Estimate,
-        where: Mapping[str, Any],
-    ) -> None:  # fmt: skip
+        self,
+        cell: Cell,
+        x: float,
+        y: float,
+        name: str,
+        estimate: stats.Estimate,
+        where: Filter,
+    ) -> None:
         subject = self.keys[cell.run.id].label
+        self._counts.setdefault(self.unit, set()).add(estimate.n)
         self._exact |= estimate.exact and self.unit == "session"
         text = f"{subject}\n{name}: {estimate_text(estimate, self.unit)}"
         self._targets.append(
@@ -147,9 +168,15 @@ class Canvas:
         self.data.append({**names, "value": name, **numbers})
 
     def bar(
-        self, cell: Cell, x: float, width: float, name: str, scores: Scores,
-        where: Mapping[str, Any], appearance: c.Appearance | None = None,
-    ) -> stats.Estimate | None:  # fmt: skip
+        self,
+        cell: Cell,
+        x: float,
+        width: float,
+        name: str,
+        scores: Scores,
+        where: Filter,
+        appearance: c.Appearance | None = None,
+    ) -> stats.Estimate | None:
         if scores.empty:
             return None
         estimate = self.value(cell, x, name, scores, where)
@@ -173,79 +200,101 @@ class Canvas:
         self.data[-1]["dots"] = tuple(round(float(score), 4) for score in scores)
 
     def curve(
-        self, cell: Cell, points: Iterable[tuple[float, str, Scores, Mapping[str, Any]]],
-        appearance: c.Appearance | None = None, intervals: bool = True,
-    ) -> None:  # fmt: skip
+        self,
+        cell: Cell,
+        points: Iterable[CurvePoint],
+        appearance: c.Appearance | None = None,
+        intervals: bool = True,
+    ) -> None:
         appearance = appearance or self.keys[cell.run.id].appearance
-        drawn = [(x, self.value(cell, x, *rest)) for x, *rest in points if len(rest[1])]  # type: ignore[arg-type]
-        spans = [(x, *e.interval) for x, e in drawn if e.interval and intervals]
-        if spans:
+        drawn = {point.x: self.value(cell, *point) for point in points if len(point.scores)}
+        spans = [(x, *estimate.interval) for x, estimate in drawn.items() if estimate.interval]
+        if spans and intervals:
             xs, lows, highs = zip(*spans, strict=True)
-            self.add(
-                (c.Band if len(spans) > MOST_INTERVALS else c.Intervals)(
-                    xs, lows, highs, appearance
-                )
-            )
+            mark = c.Band if len(spans) > MOST_INTERVALS else c.Intervals
+            self.add(mark(xs, lows, highs, appearance))
         if drawn:
-            self.add(
-                c.Line(
-                    [x for x, _ in drawn], [e.mean for _, e in drawn], appearance, len(drawn) <= 30
-                )
-            )
+            means = [estimate.mean for estimate in drawn.values()]
+            self.add(c.Line(list(drawn), means, appearance, markers=len(drawn) <= 30))
 
     def bars(
-        self, group: Sequence[Cell], column: str, where: Mapping[str, Any], names: Mapping[Any, str],
-        first: int = 0, score: str = "correct",
-    ) -> None:  # fmt: skip
+        self,
+        group: Sequence[Cell],
+        column: str,
+        measure: Measure,
+        names: Mapping[Any, str],
+        first: int = 0,
+    ) -> None:
         """Each cell's bar at each of the named values of a column."""
         for cell, offset, width in side_by_side(group):
-            scores = cell.split(column, where, score)
-            for x, (value, name) in enumerate(names.items(), first):
-                self.bar(
-                    cell,
-                    x + offset,
-                    width,
-                    name,
-                    scores.get(value, NO_SCORES),
-                    {**where, column: value},
-                )
+            for x, name, scores, where in _points(cell, column, measure, names, first):
+                self.bar(cell, x + offset, width, name, scores, where)
 
     def curves(
-        self, group: Sequence[Cell], column: str, where: Mapping[str, Any], names: Mapping[Any, str],
-        first: int = 0, score: str = "correct",
-    ) -> None:  # fmt: skip
+        self,
+        group: Sequence[Cell],
+        column: str,
+        measure: Measure,
+        names: Mapping[Any, str],
+        first: int = 0,
+    ) -> None:
         for cell, offset, _ in side_by_side(group):
-            scores = cell.split(column, where, score)
-            self.curve(cell, [
-                (x + offset / 3, name, scores.get(value, NO_SCORES), {**where, column: value})
-                for x, (value, name) in enumerate(names.items(), first)
-            ])  # fmt: skip
+            self.curve(cell, _points(cell, column, measure, names, first + offset / 3))
 
-    def count_axis(self, label: str) -> c.Axis:
-        """Tall enough for the panel being drawn."""
-        tops = [
-            y for m in self._marks for name in ("y", "height", "high") for y in getattr(m, name, ())
+    def begin_measure(self, measure: Measure) -> None:
+        """What is drawn next is on this measure's scale, and counts its units."""
+        self.proportions = measure.is_proportion
+        self.unit = measure.unit_name
+
+    def finish_measure(self, title: str, across: c.Axis, cell: Cell, measure: Measure) -> None:
+        """Finish a panel with the measure's axis, and its baseline in this cell."""
+        if (baseline := cell.baseline(measure)) is not None:
+            self.add(c.Rule(baseline))
+        if measure.is_proportion:
+            up = proportion_axis(measure.axis_label)
+        else:
+            is_count = measure.reducer is Reducer.SUM
+            up = self.number_axis(measure.axis_label, finest_power=0 if is_count else -1)
+        self.finish_panel(title, across, up)
+
+    def number_axis(self, label: str, finest_power: int = 0) -> c.Axis:
+        """With room for the panel being drawn."""
+        heights = [
+            y
+            for mark in self._marks
+            for name in ("y", "height", "low", "high")
+            for y in np.atleast_1d(getattr(mark, name, ()))
         ]
-        return c.number_axis(label, max([1, *tops]))
+        # An interval may reach below zero though no score does.
+        lowest = (
+            min([0, *heights])
+            if any(row["mean"] < 0 or min(row.get("dots", [0])) < 0 for row in self.data)
+            else 0
+        )
+        return c.number_axis(label, max([1, *heights]), lowest, finest_power)
 
     def finish_panel(self, title: str, x: c.Axis, y: c.Axis) -> None:
         self.panels.append(c.Panel(title, x, y, self._marks, self._targets))
-        self._marks, self._targets = [], []
+        self._marks = []
+        self._targets = []
 
     def share_y(self, axis: c.Axis) -> None:
         """For a scale that is known only once every panel is."""
         self.panels = [replace(panel, y=axis) for panel in self.panels]
 
     def chart(
-        self, title: str, caption: str, marks: str, keys: Sequence[c.Key] | None = None,
+        self,
+        title: str,
+        caption: str,
+        marks: str,
+        keys: Sequence[c.Key] | None = None,
         columns: int = 0,
-    ) -> c.Chart:  # fmt: skip
-        counts = sorted({row[f"n_{self.unit}s"] for row in self.data}) or [0]
-        n = f"{counts[0]:,}" if len(counts) == 1 else f"{counts[0]:,}–{counts[-1]:,}"
+    ) -> c.Chart:
         drawn = {type(mark) for panel in self.panels for mark in panel.marks}
         for words, kinds in CLAUSES.items():
             marks = marks if drawn & kinds else marks.replace(words, "")
-        note = f"{marks} n = {n} {self.unit}{'' if counts == [1] else 's'}."
+        counts = self._counts or {self.unit: {0}}
+        note = f"{marks} n = {' or '.join(_n_text(*entry) for entry in counts.items())}."
         if self._exact and "CI" in marks:
             note += " Where every session scored 0 or 1, the CI is exact binomial."
         if len(self.panels) > MOST_PANELS:
@@ -262,6 +311,22 @@ class Canvas:
         )
 
 
+def _n_text(unit: str, counts: Collection[int]) -> str:
+    if len(counts) == 1:
+        return count_text(min(counts), unit)
+    return f"{min(counts):,}–{max(counts):,} {unit}s"
+
+
+def _points(
+    cell: Cell, column: str, measure: Measure, names: Mapping[Any, str], first: float
+) -> list[CurvePoint]:
+    scores = cell.split(column, measure)
+    return [
+        CurvePoint(first + n, name, scores.get(value, NO_SCORES), {**measure.where, column: value})
+        for n, (value, name) in enumerate(names.items())
+    ]
+
+
 def side_by_side(cells: Sequence[Cell]) -> list[tuple[Cell, float, float]]:
     """Each cell with the offset and width of its bar within a group."""
     runs = list(dict.fromkeys(cell.run.id for cell in cells))
@@ -269,18 +334,3 @@ def side_by_side(cells: Sequence[Cell]) -> list[tuple[Cell, float, float]]:
     return [
         (cell, (runs.index(cell.run.id) - (len(runs) - 1) / 2) * width, width) for cell in cells
     ]
-
-
-@dataclass(frozen=True)
-class View:
-    """One way of looking at results."""
-
-    group: str
-    title: str
-    draw: Callable[[Sequence[Cell], bool], c.Chart]  # (cells, whether to add published values)
-    describe: Callable[[Sequence[Cell]], list[str]]
-    has_published: bool = False
-    suits: Callable[[Cell], bool] | None = None  # None: the paradigm names the view
-    prepare: Callable[[Cell, OnProgress], object] | None = None  # slow work, which can be cancelled
-    # What to show while that work goes on; it returns None once there is nothing to wait for.
-    sketch: Callable[[Sequence[Cell]], c.Chart | None] = lambda cells: None

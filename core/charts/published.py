@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from puzzlebox.core.analysis import stats
-from puzzlebox.core.analysis.data import Cell
+from puzzlebox.core.analysis.cells import Cell
 from puzzlebox.core.analysis.wording import estimate_columns
 from puzzlebox.core.charts import chart as c
 from puzzlebox.core.charts.plotting import Canvas
@@ -22,7 +22,8 @@ def matches(cell: Cell, entry: Mapping[str, Any]) -> bool:
     design = cell.run.design
     if design.paradigm != entry["paradigm"] or not cell.run.can_go_on:
         return False
-    is_control = any(control.name == cell.condition for control in design.controls)
+    condition = cell.frozen.conditions[cell.condition]
+    is_control = any(control.id == condition.id for control in design.controls)
     return not is_control and all(
         getattr(cell.settings, k) == v for k, v in entry["settings"].items()
     )
@@ -45,7 +46,7 @@ def table_1(cells: Sequence[Cell], published: bool = False) -> c.Chart:
         pooled = defaultdict(list)
         for cell in cells:
             if matches(cell, entry):
-                pooled[cell.run].append(cell.scores(ALL_PAIRS, **entry.get("where", {})))
+                pooled[cell.run].append(cell.scores(ALL_PAIRS.narrowed(**entry.get("where", {}))))
         for run, parts in pooled.items():
             if len(scores := pd.concat(parts).groupby(level=0).mean()):
                 names = {"Task": entry["task"], "Subject": run.label, "Run": run.id}
@@ -54,7 +55,9 @@ def table_1(cells: Sequence[Cell], published: bool = False) -> c.Chart:
                 )
                 rows.append({**names, **estimate_columns(stats.estimate(scores)), **theirs})
     caption = "Accuracy on the tasks of Rane et al.'s Table 1, pooled over operators and wordings."
-    note = "SD and n are of sessions." + published * (
-        " GPT-4o's values are from Rane et al. (2025); its n-term SD appears to be of trials."
-    )
+    note = "SD and n are of sessions."
+    if published:
+        note += (
+            " GPT-4o's values are from Rane et al. (2025); its n-term SD appears to be of trials."
+        )
     return c.Chart("Table 1", [], caption=caption, note=note, data=rows)

@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from puzzlebox.core.analysis import stats
-from puzzlebox.core.analysis.data import NO_SCORES, Cell
-from puzzlebox.core.analysis.wording import CHANCE, cell_name, decimal
+from puzzlebox.core.analysis.cells import NO_SCORES, Cell
+from puzzlebox.core.analysis.wording import cell_name, decimal
 from puzzlebox.core.charts import chart as c
 from puzzlebox.core.charts.plotting import (
     BARS_NOTE,
     LINES_NOTE,
+    TWO_OPTIONS,
     Canvas,
     by_condition,
     category_axis,
@@ -38,17 +39,18 @@ def largest(cells: Sequence[Cell], column: str, least: int = 1) -> int:
 
 def distance(cells: Sequence[Cell], published: bool = False) -> c.Chart:
     """Figure 2A of Rane et al."""
-    canvas, distances = Canvas(cells), range(1, largest(cells, "distance") + 1)
+    canvas = Canvas(cells)
+    distances = range(1, largest(cells, "distance") + 1)
     alone = len(set(canvas.keys.values())) == 1
     for title, group in by_condition(cells).items():
         for cell, offset, width in side_by_side(group):
-            for d, scores in cell.split("distance", ALL_PAIRS.where).items():
+            for d, scores in cell.split("distance", ALL_PAIRS).items():
                 appearance = (ADJACENT.appearance if d == 1 else INFERRED) if alone else None
                 where = {**ALL_PAIRS.where, "distance": d}
                 canvas.bar(cell, d + offset, width, f"Distance {d}", scores, where, appearance)
         if published:
             overlay(canvas, "distance", group, 1)
-        canvas.add(c.Rule(CHANCE))
+        canvas.add(c.Rule(TWO_OPTIONS))
         canvas.finish_panel(
             title, category_axis("Symbolic distance", distances, 1), proportion_axis()
         )
@@ -60,11 +62,13 @@ def distance(cells: Sequence[Cell], published: bool = False) -> c.Chart:
 
 def distance_effect(cells: Sequence[Cell], published: bool = False) -> c.Chart:
     """Figure 2B of Rane et al."""
-    canvas, distances = Canvas(cells, c.Line), range(2, largest(cells, "distance", 2) + 1)
-    alone, farthest = len(set(canvas.keys.values())) == 1, 0.0
+    canvas = Canvas(cells, c.Line)
+    distances = range(2, largest(cells, "distance", 2) + 1)
+    alone = len(set(canvas.keys.values())) == 1
+    farthest = 0.0
     for title, group in by_condition(cells).items():
         for cell, offset, _ in side_by_side(group):
-            scores = cell.split("distance", ALL_PAIRS.where)
+            scores = cell.split("distance", ALL_PAIRS)
             baseline = scores.pop(1, NO_SCORES).mean()
             gains = {d: (at - baseline).dropna() for d, at in scores.items()}
             gains = {d: gain for d, gain in gains.items() if len(gain)}
@@ -115,10 +119,8 @@ def inner_distance(cells: Sequence[Cell], published: bool = False) -> c.Chart:
     canvas = Canvas(cells, c.Line)
     distances = range(2, max([2, *values_in(cells, "distance", INNER_PAIRS.where)]) + 1)
     for title, group in by_condition(cells).items():
-        canvas.curves(
-            group, "distance", INNER_PAIRS.where, {d: f"Distance {d}" for d in distances}, 2
-        )
-        canvas.add(c.Rule(CHANCE))
+        canvas.curves(group, "distance", INNER_PAIRS, {d: f"Distance {d}" for d in distances}, 2)
+        canvas.add(c.Rule(TWO_OPTIONS))
         canvas.finish_panel(
             title, category_axis("Symbolic distance", distances, 2), proportion_axis()
         )
@@ -133,10 +135,10 @@ def inner_pairs(cells: Sequence[Cell], published: bool = False) -> c.Chart:
     canvas = Canvas(cells)
     for title, group in by_condition(cells).items():
         names = sorted(values_in(group, "pair", INNER_PAIRS.where), key=by_distance)
-        canvas.bars(group, "pair", INNER_PAIRS.where, {name: name for name in names})
+        canvas.bars(group, "pair", INNER_PAIRS, {name: name for name in names})
         if published and names == ["BD", "CE", "DF", "BE", "CF", "BF"]:
             overlay(canvas, "inner-pairs", group, 0)
-        canvas.add(c.Rule(CHANCE))
+        canvas.add(c.Rule(TWO_OPTIONS))
         canvas.finish_panel(title, category_axis("Pair", names), proportion_axis())
     return canvas.chart(
         "Inner pairs", "Accuracy on each untrained pair without an end item.", BARS_NOTE
@@ -147,8 +149,8 @@ def serial_position(cells: Sequence[Cell], published: bool = False) -> c.Chart:
     canvas = Canvas(cells, c.Line)
     for title, group in by_condition(cells).items():
         names = values_in(group, "pair", TRAINED_PAIRS.where)
-        canvas.curves(group, "pair", TRAINED_PAIRS.where, {name: name for name in names})
-        canvas.add(c.Rule(CHANCE))
+        canvas.curves(group, "pair", TRAINED_PAIRS, {name: name for name in names})
+        canvas.add(c.Rule(TWO_OPTIONS))
         canvas.finish_panel(title, category_axis("Pair", names), proportion_axis())
     caption = (
         "Probe accuracy on the pairs that were trained or stated, by their place in the series."
@@ -162,13 +164,13 @@ def pair_map(cells: Sequence[Cell], published: bool = False) -> c.Chart:
         items = sorted(set("".join(values_in([cell], "pair", {}))))
         values: list[list[float | None]] = [[None] * len(items) for _ in items]
         for side in (1, 2):
-            where = {**ALL_PAIRS.where, "correct_side": side}
-            for pair, scores in cell.split("pair", where).items():
+            one_order = ALL_PAIRS.narrowed(correct_side=side)
+            for pair, scores in cell.split("pair", one_order).items():
                 first, second = map(items.index, pair if side == 1 else pair[::-1])
                 estimate = stats.estimate(scores)
                 values[first][second] = estimate.mean
                 name = f"{items[first]}, then {items[second]}"
-                canvas.note(cell, second, first, name, estimate, {**where, "pair": pair})
+                canvas.note(cell, second, first, name, estimate, {**one_order.where, "pair": pair})
         canvas.add(
             c.Heat(values, [["" if v is None else decimal(v) for v in row] for row in values])
         )

@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
-from puzzlebox.core.analysis import stats
+from puzzlebox.core.analysis.cells import Cell
 from puzzlebox.core.analysis.comparisons import compare, outcome_of_test
-from puzzlebox.core.analysis.data import Cell
-from puzzlebox.core.analysis.summary import summary_rows
+from puzzlebox.core.analysis.summary import summarise
 from puzzlebox.core.analysis.wording import (
     cell_name,
     estimate_columns,
     p_text,
 )
 from puzzlebox.core.charts import chart as c
+from puzzlebox.core.trials.measures import CHANCE
 
 
 def _p(value: float | None) -> str | None:
@@ -19,24 +19,31 @@ def _p(value: float | None) -> str | None:
 
 
 def measures(cells: Sequence[Cell], published: bool = False) -> c.Chart:
+    summaries = [(cell, summary) for cell in cells for summary in summarise(cell)]
+    of_accuracy = all(summary.measure.is_accuracy for _, summary in summaries)
+    of_chance = all(summary.measure.baseline in (CHANCE, None) for _, summary in summaries)
     rows = []
-    for cell in cells:
-        titles = {measure.name: measure.title for measure in cell.kind.measures}
-        for row in summary_rows(cell):
-            interval = None if row["ci_low"] is None else (row["ci_low"], row["ci_high"])
-            estimate = stats.Estimate(row["mean"], row["n"], interval, row["sd"])
-            rows.append(
-                {
-                    "Subject": cell.subject,
-                    "Condition": cell.title or cell.condition,
-                    "Trials": titles[row["measure"]],
-                    **estimate_columns(estimate),
-                    "p": _p(row["p_holm"] or row["p"]),
-                    "Against chance": row["verdict"].capitalize() if row["n"] > 1 else "No test",
-                }
-            )
-    note = "n counts sessions. The first row of each is the main test; the others have Holm's correction."
-    return c.Chart("Measures", [], caption="Accuracy on each kind of trial.", note=note, data=rows)
+    for cell, summary in summaries:
+        test = summary.test if summary.estimate.n > 1 else None
+        rows.append(
+            {
+                "Subject": cell.subject,
+                "Condition": cell.title or cell.condition,
+                "Trials" if of_accuracy else "Measure": summary.measure.title,
+                **estimate_columns(summary.estimate),
+                "p": _p(summary.p_holm or test.p) if test else None,
+                "Against chance" if of_chance else "Against the baseline": test.verdict.capitalize()
+                if test
+                else "No test",
+            }
+        )
+    units = " or ".join(dict.fromkeys(f"{summary.measure.unit_name}s" for _, summary in summaries))
+    note = (
+        f"n counts {units or 'sessions'}. The first row of each is the main test; the others have "
+        "Holm's correction."
+    )
+    caption = "Accuracy on each kind of trial." if of_accuracy else "The score on each measure."
+    return c.Chart("Measures", [], caption=caption, note=note, data=rows)
 
 
 def comparisons(cells: Sequence[Cell], published: bool = False) -> c.Chart:
@@ -60,4 +67,4 @@ def comparisons(cells: Sequence[Cell], published: bool = False) -> c.Chart:
         "Sessions with one seed are paired, as are ARC tasks; n counts pairs. Others are "
         "compared as groups. Holm's correction covers this table."
     )
-    return c.Chart("Comparisons", [], caption=caption, note=note * bool(rows), data=rows)
+    return c.Chart("Comparisons", [], caption=caption, note=note if rows else "", data=rows)

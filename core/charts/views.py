@@ -4,20 +4,21 @@ from collections.abc import Callable, Sequence
 
 from puzzlebox.core.analysis import wording
 from puzzlebox.core.analysis.audit import claims, fitting, verdicts
+from puzzlebox.core.analysis.cells import Cell
 from puzzlebox.core.analysis.comparisons import comparison_sentences
-from puzzlebox.core.analysis.data import Cell
 from puzzlebox.core.charts import (
     arc_charts,
     audit_charts,
-    choice_charts,
     fit_charts,
+    general_charts,
     learning_charts,
     published,
     series_charts,
     tables,
 )
 from puzzlebox.core.charts.chart import Chart
-from puzzlebox.core.charts.plotting import View
+from puzzlebox.core.charts.view import View
+from puzzlebox.core.trials.formats import FormatKind
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.progress import OnProgress, ignore_progress
 
@@ -30,8 +31,12 @@ def silent(cells: Sequence[Cell]) -> list[str]:
     return []
 
 
-def has_options(cell: Cell) -> bool:
-    return cell.kind.measures[0].unit == "session"
+def scored_by_session(cell: Cell) -> bool:
+    return not cell.measure.over_items
+
+
+def has_choices(cell: Cell) -> bool:
+    return cell.has(FormatKind.CHOICE)
 
 
 def in_table_1(cell: Cell) -> bool:
@@ -39,7 +44,7 @@ def in_table_1(cell: Cell) -> bool:
 
 
 def has_copies(cell: Cell) -> bool:
-    return "change" in cell.trials and cell.trials["change"].nunique() > 1
+    return cell.trials["change"].nunique() > 1
 
 
 MAIN, SLOPE, LEARNING = map(
@@ -48,8 +53,8 @@ MAIN, SLOPE, LEARNING = map(
 SLOPES = each(wording.both_slopes_sentence)
 FITS = each(fit_charts.fit_sentence)
 VIEWS = {
-    "accuracy": View("Accuracy", "By kind of trial", choice_charts.accuracy, MAIN),
-    "factors": View("Accuracy", "By factor", choice_charts.factors, MAIN),
+    "accuracy": View("Accuracy", "By kind of trial", general_charts.measures, MAIN),
+    "factors": View("Accuracy", "By factor", general_charts.factors, MAIN),
     "inner-pairs": View("Accuracy", "Inner pairs", series_charts.inner_pairs, MAIN, True),
     "pairs": View("Accuracy", "Every pair", series_charts.pair_map, silent),
     "serial-position": View("Accuracy", "Serial position", series_charts.serial_position, silent),
@@ -67,27 +72,49 @@ VIEWS = {
     "trials-to-learn": View(
         "Learning", "Trials to learn", learning_charts.trials_to_learn, LEARNING
     ),
-    "replies": View("Errors", "Replies", choice_charts.replies, each(wording.replies_sentence)),
-    "side-bias": View("Errors", "Side bias", choice_charts.side_bias, each(wording.side_sentence)),
+    "replies": View("Errors", "Replies", general_charts.replies, each(wording.replies_sentence)),
+    "side-bias": View(
+        "Errors",
+        "Side bias",
+        general_charts.side_bias,
+        each(wording.side_sentence),
+        suits=has_choices,
+    ),
     "arc-failures": View("Errors", "Failure types", arc_charts.failures, silent),
     "arc-cells": View("Errors", "Cell accuracy", arc_charts.cell_accuracy, silent),
     "arc-reasoning": View("Errors", "Reasoning", arc_charts.reasoning, silent),
-    "measures": View("Tables", "Measures", tables.measures, silent, suits=has_options),
-    "table-1": View("Tables", "The paper's Table 1", published.table_1, silent, True, in_table_1),
+    "measures": View(
+        "Tables",
+        "Measures",
+        tables.measures,
+        silent,
+        suits=scored_by_session,
+        for_any_paradigm=True,
+    ),
+    "table-1": View(
+        "Tables",
+        "The paper's Table 1",
+        published.table_1,
+        silent,
+        True,
+        in_table_1,
+        for_any_paradigm=True,
+    ),
     "arc-table": View("Tables", "Tasks solved", arc_charts.solved_table, silent, True),
     "comparisons": View(
         "Tables",
         "Comparisons",
         tables.comparisons,
         comparison_sentences,
-        suits=lambda cell: True,
+        for_any_paradigm=True,
     ),
     "audit": View(
         "Audit",
         "Shortcuts",
         audit_charts.audit_table,
         each(claims.audit_sentence),
-        suits=lambda cell: bool(cell.kind.shortcuts),
+        suits=lambda cell: bool(cell.description.shortcuts),
+        for_any_paradigm=True,
         prepare=verdicts.audit,
     ),
     "principles": View(
@@ -95,7 +122,7 @@ VIEWS = {
         "Five principles",
         audit_charts.page,
         audit_charts.lines,
-        suits=lambda cell: True,
+        for_any_paradigm=True,
         prepare=verdicts.audit,
     ),
     "learners": View(
@@ -128,8 +155,9 @@ TABLES = (
 
 
 def cells_for(name: str, cells: Sequence[Cell]) -> list[Cell]:
-    suits = VIEWS[name].suits or (lambda cell: name in cell.kind.figures)
-    return list(filter(suits, cells))
+    view = VIEWS[name]
+    named = (cell for cell in cells if view.for_any_paradigm or name in cell.description.views)
+    return list(filter(view.suits, named))
 
 
 def offered(cells: Sequence[Cell]) -> list[str]:

@@ -13,10 +13,13 @@ import click
 from puzzlebox.core.cli.common import opened_or_new, progress_bar, project_argument, warn
 from puzzlebox.core.cli.subject_names import resolve_subject
 from puzzlebox.core.design.design import Design
-from puzzlebox.core.design.templates import template, templates
+from puzzlebox.core.design.plan import design_warnings
+from puzzlebox.core.design.templates import Template, template, templates
 from puzzlebox.core.project import claims, experiments, runs, subjects, trials
 from puzzlebox.core.project.editing import Editor
+from puzzlebox.core.project.experiments import Experiment
 from puzzlebox.core.project.file import Project
+from puzzlebox.core.project.runs import RunState
 from puzzlebox.core.running import study
 from puzzlebox.core.running.runner import Loader, run_queue
 from puzzlebox.models.base.errors import PuzzleboxError
@@ -26,7 +29,7 @@ from puzzlebox.models.endpoint.spec import EndpointSpec
 from puzzlebox.models.library import catalogue
 from puzzlebox.models.local.source import obtain
 from puzzlebox.models.local.spec import LocalSpec
-from puzzlebox.models.protocol.subject import Responding
+from puzzlebox.models.protocol.responding import Responding
 
 
 @click.command()
@@ -59,16 +62,12 @@ def run(
         raise PuzzleboxError("Give either --template or --experiment.")
     source = template(template_name) if template_name is not None else None
     with opened_or_new(path, may_create=source is not None) as project:
+        origin = source or _named_experiment(project, experiment_name or "")
+        design = adjusted(origin.design, changes, values)
+        frozen, plan = study.rehearsed(project, design)
         editor = Editor(project)
         with editor.step("Run"):  # one transaction, so that a refusal leaves no trace
-            if source:
-                design = adjusted(source.design, changes, values)
-                experiment = _same_experiment(project, design) or study.add_experiment(
-                    editor, source.title, source.question, design
-                )
-            else:
-                experiment = _named_experiment(project, experiment_name or "")
-                design = adjusted(experiment.design, changes, values)
+            experiment = _experiment_for(editor, origin, design)
             named = [resolve_subject(editor, name) for name in dict.fromkeys(subject_names)]
             ticked = [s for s in subjects.all_subjects(project) if s.id in experiment.subjects]
             chosen = named or ticked or [resolve_subject(editor, catalogue.STARTER)]
@@ -76,19 +75,26 @@ def run(
                 raise PuzzleboxError(
                     "A person sits an experiment in the window. Name other subjects with --subject."
                 )
-            queued, warnings = study.enqueue(project, experiment.name, design, chosen, pilot)
-        for warning in warnings:
+            queued = [
+                runs.enqueue(project, experiment.name, frozen, plan, subject, pilot)
+                for subject in chosen
+            ]
+        for warning in design_warnings(frozen, plan):
             warn(warning)
         carry_out(project, queued)
 
 
-def _same_experiment(project: Project, design: Design) -> experiments.Experiment | None:
-    """So that subjects run by separate commands are compared in one experiment."""
-    known = experiments.all_experiments(project)
-    return next((e for e in known if e.design.changed(sessions=design.sessions) == design), None)
+def _experiment_for(editor: Editor, origin: Template | Experiment, design: Design) -> Experiment:
+    """One with this design is reused, so that subjects run by separate commands are compared."""
+    if isinstance(origin, Experiment):
+        return origin
+    for known in experiments.all_experiments(editor.project):
+        if known.design.changed(sessions=design.sessions) == design:
+            return known
+    return study.add_experiment(editor, origin.title, origin.question, design)
 
 
-def _named_experiment(project: Project, name: str) -> experiments.Experiment:
+def _named_experiment(project: Project, name: str) -> Experiment:
     known = {experiment.name: experiment for experiment in experiments.all_experiments(project)}
     if name not in known:
         names = "; ".join(known) or "none"
@@ -97,7 +103,7 @@ def _named_experiment(project: Project, name: str) -> experiments.Experiment:
 
 
 def adjusted(design: Design, changes: Sequence[str], values: dict[str, Any]) -> Design:
-    cls = design.kind.settings
+    cls = design.definition.settings
     for change in changes:
         name, equals, text = change.partition("=")
         name = name.strip().replace("-", "_")
@@ -135,7 +141,7 @@ def resume(path: Path, allow: Sequence[str]) -> None:
         unfinished = [
             r.id
             for r in runs.all_runs(project)
-            if r.state not in (runs.FINISHED, runs.STOPPED) and not r.by_person
+            if r.state not in (RunState.FINISHED, RunState.STOPPED) and not r.by_person
         ]
         if not unfinished:
             click.echo("Every run is finished.")
@@ -151,7 +157,7 @@ def carry_out(project: Project, run_ids: Sequence[int]) -> None:
     except KeyboardInterrupt:
         for run in runs.waiting(project):
             if run.id in run_ids:
-                runs.request(project, run.id, runs.PAUSED)
+                runs.request(project, run.id, RunState.PAUSED)
         raise PuzzleboxError("Paused. The resume command carries on from here.") from None
     if problems := list(filter(None, outcomes)):
         raise PuzzleboxError("\n".join(problems))
@@ -159,11 +165,11 @@ def carry_out(project: Project, run_ids: Sequence[int]) -> None:
 
 def _say_outcome(project: Project, run: runs.Run) -> str | None:
     """Announces a finished run. For any other it returns the problem, to be given at the end."""
-    if run.state == runs.FINISHED:
+    if run.state == RunState.FINISHED:
         done = trials.count(project, run.id)
         click.echo(f"Run {run.id} finished: {run.label}, {run.experiment}, {done:,} trials.")
         return None
-    if run.state in (runs.RUNNING, runs.WAITING):
+    if run.state in (RunState.RUNNING, RunState.WAITING):
         return f"Run {run.id} is already being run by another process."
     return f"Run {run.id} ({run.label}): {run.message or f'it was {run.state}.'}"
 
@@ -176,7 +182,7 @@ def _carry_out_one(project: Project, run_id: int, loader: Loader) -> runs.Run:
             try:
                 obtain(run.spec, on_progress)
             except PuzzleboxError as error:
-                runs.request(project, run.id, runs.FAILED, str(error))
+                runs.request(project, run.id, RunState.FAILED, str(error))
         numbers, total = count(trials.count(project, run.id) + 1), run.planned_trials
 
         def on_trial() -> None:

@@ -1,39 +1,20 @@
 """An experiment's design: a paradigm's settings, crossed into conditions."""
 
 import textwrap
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from math import prod
 from typing import Any, Self
 
-from pydantic import field_validator, model_validator
+from pydantic import model_validator
 
+from puzzlebox.core.design.conditions import ONLY_CONDITION, ONLY_ID, Condition, Control, level_id
 from puzzlebox.core.paradigms.base import Changes, Paradigm, ParadigmSettings
 from puzzlebox.core.paradigms.registry import PARADIGMS
 from puzzlebox.models.base.settings import SettingError, Settings, setting
-from puzzlebox.models.protocol.subject import Responding
+from puzzlebox.models.protocol.responding import Responding
 
 MOST_CONDITIONS = 64
-ONLY_CONDITION = "Standard"
-
-
-class Control(Settings):
-    """A further condition: the first one with some settings changed."""
-
-    name: str
-    changes: dict[str, Any]
-
-    @field_validator("name")
-    @classmethod
-    def is_storable(cls, name: str) -> str:
-        return name.replace("\0", "")  # SQLite's functions end a text there
-
-
-@dataclass(frozen=True)
-class Condition:
-    name: str
-    settings: ParadigmSettings
 
 
 class Design(Settings):
@@ -65,36 +46,53 @@ class Design(Settings):
         if prod(map(len, self.factors.values())) + len(self.controls) > MOST_CONDITIONS:
             raise ValueError(f"An experiment can have at most {MOST_CONDITIONS} conditions.")
         conditions = self.conditions()
-        if not conditions or len({condition.name for condition in conditions}) < len(conditions):
+        names = {condition.name for condition in conditions}
+        ids = {condition.id for condition in conditions}
+        if not conditions or min(len(names), len(ids)) < len(conditions):
             raise ValueError("Every condition needs a name of its own.")
         self.__dict__["settings"] = conditions[0].settings.model_dump(mode="json")
         return self
 
     @property
-    def kind(self) -> Paradigm[Any]:
+    def definition(self) -> Paradigm[Any]:
         return PARADIGMS[self.paradigm]
 
     def conditions(self) -> list[Condition]:
-        cls, conditions = self.kind.settings, []
-        for levels in product(*self.factors.values()):
-            chosen = dict(zip(self.factors, levels, strict=True))
-            settings = cls.checked({**self.settings, **chosen})
-            names = [self.level_name(name, level) for name, level in chosen.items()]
-            conditions.append(Condition(", ".join(names) or ONLY_CONDITION, settings))
-        return conditions + [
-            Condition(control.name, conditions[0].settings.changed(**control.changes))
+        crossed = [self._crossed(levels) for levels in product(*self.factors.values())]
+        controls = [
+            self._condition(
+                control.id, control.name, crossed[0].settings.changed(**control.changes)
+            )
             for control in self.controls
-            if conditions
+            if crossed
         ]
+        return crossed + controls
+
+    def _crossed(self, values: Sequence[Any]) -> Condition:
+        levels = dict(zip(self.factors, values, strict=True))
+        settings = self.definition.settings.checked({**self.settings, **levels})
+        names = [self.level_name(name, level) for name, level in levels.items()]
+        ids = [
+            level_id(self.paradigm, name, level, self.factors[name].index(level) + 1)
+            for name, level in levels.items()
+        ]
+        return self._condition(
+            ", ".join(ids) or ONLY_ID, ", ".join(names) or ONLY_CONDITION, settings
+        )
+
+    def _condition(self, condition_id: str, name: str, settings: ParadigmSettings) -> Condition:
+        levels = {factor: getattr(settings, factor) for factor in self.factors}
+        return Condition(condition_id, name, levels, settings)
 
     def level_name(self, name: str, level: Any) -> str:
-        if choices := self.kind.settings.hints(name).get("choices"):
+        if choices := self.definition.settings.hints(name).get("choices"):
             return str(choices[level])
-        return f"{self.kind.settings.title_of(name)} {self.factors[name].index(level) + 1}"
+        return f"{self.definition.settings.title_of(name)} {self.factors[name].index(level) + 1}"
 
     def with_levels(self, name: str, levels: list[Any]) -> "Design":
         """Set one of the paradigm's settings. Several levels make it a factor."""
-        cls, levels = self.kind.settings, [v for n, v in enumerate(levels) if v not in levels[:n]]
+        cls = self.definition.settings
+        levels = [v for n, v in enumerate(levels) if v not in levels[:n]]
         if not levels:
             raise SettingError(name, cls.title_of(name), "Tick at least one.")
         if len(levels) > 1 and not (name in cls.model_fields and cls.hints(name).get("factor")):
@@ -108,7 +106,9 @@ class Design(Settings):
 
     def _controls_for(self, edited: "Design") -> list[Control]:
         """A ready control is worked out afresh, or it would keep the settings it was made from."""
-        before, after = (self.kind.controls(d.conditions()[0].settings) for d in (self, edited))
+        before, after = (
+            self.definition.controls(d.conditions()[0].settings) for d in (self, edited)
+        )
         return [
             control.changed(changes=after[control.name])
             if before.get(control.name) == control.changes
@@ -134,13 +134,14 @@ class Design(Settings):
         first = conditions[0].settings
         return {
             name: changes
-            for name, changes in self.kind.controls(first).items()
+            for name, changes in self.definition.controls(first).items()
             if not any(c.name == name or c.settings == first.changed(**changes) for c in conditions)
         }
 
     def change_text(self, changes: Changes) -> str:
         """What a control does differently, in the words of the form."""
-        cls, parts = self.kind.settings, []
+        cls = self.definition.settings
+        parts = []
         for name, value in changes.items():
             hints = cls.hints(name)
             if part := cls.parts_of(name):
@@ -160,10 +161,8 @@ class Design(Settings):
         return {used for condition in self.conditions() for used in _sets_in(condition.settings)}
 
     def with_sets_renamed(self, new_names: Mapping[str, str]) -> "Design":
-        cls = self.kind.settings
-        controls = [
-            {"name": c.name, "changes": _renamed(cls, c.changes, new_names)} for c in self.controls
-        ]
+        cls = self.definition.settings
+        controls = [c.changed(changes=_renamed(cls, c.changes, new_names)) for c in self.controls]
         return self.changed(settings=_renamed(cls, self.settings, new_names), controls=controls)
 
 

@@ -1,12 +1,12 @@
 """A design as it is when a run starts, which no later edit can reach."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
-from puzzlebox.core.design.design import Condition, Design
-from puzzlebox.core.stimuli.arc.task import Task
+from puzzlebox.core.design.conditions import Condition
+from puzzlebox.core.design.design import Design
+from puzzlebox.core.paradigms.base import Description
 from puzzlebox.core.stimuli.sets import Stimuli
 
 
@@ -16,27 +16,26 @@ class FrozenDesign:
 
     design: Design
     stimuli: Stimuli
+    # Of a run: each condition's id -> the name that it had when the run began.
+    names: Mapping[str, str] | None = None
 
     @cached_property
     def conditions(self) -> dict[str, Condition]:
-        return {condition.name: condition for condition in self.design.conditions()}
-
-    def tasks_by_name(self, condition: str) -> dict[str, Task]:
-        """The ARC tasks that a condition tests."""
-        if condition not in self._tasks:  # an imported run's conditions are not in its design
-            known = self.conditions.get(condition) or next(iter(self.conditions.values()))
-            tasks = self.stimuli.tasks.get(getattr(known.settings, "task_set", ""), ())
-            self._tasks[condition] = {task.name: task for task in tasks}
-        return self._tasks[condition]
+        """By name. An imported run's are not in its design, which says only how to analyse them."""
+        designed = self.design.conditions()
+        if self.names is None:
+            return {condition.name: condition for condition in designed}
+        by_id = {condition.id: condition for condition in designed}
+        return {
+            name: replace(by_id.get(condition_id, designed[0]), id=condition_id, name=name)
+            for condition_id, name in self.names.items()
+        }
 
     @cached_property
-    def _tasks(self) -> dict[str, dict[str, Task]]:
-        return {}
-
-    def task_of(self, row: Mapping[str, Any]) -> Task | None:
-        return self.tasks_by_name(row["condition"]).get(row.get("task_id", ""))
-
-    def derived(self, row: Mapping[str, Any]) -> Mapping[str, Any]:
-        """The paradigm's further columns for a recorded trial."""
-        derive = self.design.kind.derive
-        return derive(row, self.task_of(row)) if derive else {}
+    def descriptions(self) -> dict[str, Description]:
+        """Of each condition, by its name."""
+        describe = self.design.definition.describe
+        return {
+            name: describe(condition.settings, self.stimuli)
+            for name, condition in self.conditions.items()
+        }

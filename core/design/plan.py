@@ -2,15 +2,19 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
 from pydantic import BaseModel
 
 from puzzlebox.core.design.frozen import FrozenDesign
-from puzzlebox.core.design.rehearsal import always_right, always_wrong, improving, rehearse
-from puzzlebox.core.design.session import Record
+from puzzlebox.core.design.rehearsal import Script, always_right, always_wrong, improving, rehearse
+from puzzlebox.core.trials.formats import FormatKind, Rating
+from puzzlebox.core.trials.options import Option
+from puzzlebox.core.trials.recorded import Record
+from puzzlebox.core.trials.variables import Value
 from puzzlebox.models.base.errors import PuzzleboxError
-from puzzlebox.models.protocol.subject import Request
+from puzzlebox.models.protocol.request import Request
 
 MOST_TRIALS = 5_000_000  # in one run
 
@@ -18,15 +22,17 @@ MOST_TRIALS = 5_000_000  # in one run
 class Planned(BaseModel, frozen=True):
     """One condition's session."""
 
+    id: str  # the condition's
     trials: int  # at most: a subject who learns may need fewer
     fewest_trials: int
-    tasks: int
+    items: int  # how many the main measure has, if it is scored by item
     same_prompts: bool  # whether every session shows exactly the same
 
 
 @dataclass(frozen=True)
 class Plan:
-    conditions: dict[str, Planned]
+    conditions: dict[str, Planned]  # by name
+    formats: set[FormatKind]
     longest: Request
     repeats_requests: bool  # within a session
     # Of what the procedure yields. Replay alone would miss, say, a criterion not yet reached.
@@ -36,10 +42,60 @@ class Plan:
         return sessions * sum(planned.trials for planned in self.conditions.values())
 
 
-def _plays(frozen: FrozenDesign, condition: str) -> list[list[tuple[Request, Record]]]:
+@dataclass
+class Play:
+    """What is kept of one rehearsed session."""
+
+    longest: Request
+    last: Request
+    trials: int = 0
+    requests: set[tuple[int, str]] = field(default_factory=set)  # (history's length, prompt)
+    formats: set[FormatKind] = field(default_factory=set)
+    items: set[Value] = field(default_factory=set)
+
+    @property
+    def prompts(self) -> set[str]:
+        return {prompt for _, prompt in self.requests}
+
+
+def _size(request: Request) -> tuple[int, int]:
+    return len(request.history), len(request.prompt)
+
+
+def _play(
+    frozen: FrozenDesign,
+    condition: str,
+    number: int,
+    script: Script,
+    digest: Callable[[bytes], None],
+) -> Play:
+    description = frozen.descriptions[condition]
+    declared = {variable.name for variable in description.variables}
+    main = description.measures[0]
+    play = None
+    for request, record in rehearse(frozen, condition, number, script):
+        trial = record.trial
+        if undeclared := trial.variables.keys() - declared:
+            raise PuzzleboxError(f"The paradigm does not declare its variable {min(undeclared)}.")
+        digest(_facts(record))
+        play = play or Play(request, request)
+        play.trials += 1
+        play.requests.add((len(request.history), request.prompt))
+        play.formats.add(trial.response_format.kind)
+        if main.over_items and main.counts(trial):
+            play.items.add(trial.variables[main.unit.name])
+        play.longest = max(play.longest, request, key=_size)
+        play.last = request
+    if play is None:
+        raise PuzzleboxError("The session has no trials.")
+    digest(json.dumps(play.last.messages()).encode())
+    return play
+
+
+def _plays(frozen: FrozenDesign, condition: str, digest: Callable[[bytes], None]) -> list[Play]:
     try:
         return [
-            list(rehearse(frozen, condition, number, script))
+            _play(frozen, condition, number, script, digest)
             for number, script in enumerate((always_wrong, improving, always_right), 1)
         ]
     except PuzzleboxError as error:
@@ -50,28 +106,25 @@ def _plays(frozen: FrozenDesign, condition: str) -> list[list[tuple[Request, Rec
 
 def make_plan(frozen: FrozenDesign) -> Plan:
     """Raises PuzzleboxError if the design cannot be carried out."""
-    digest, conditions, requests, repeats = hashlib.sha256(), {}, [], False
-    for name in frozen.conditions:
-        plays = _plays(frozen, name)
-        for play in plays:
-            for request, record in play:
-                digest.update(_describe(request, record))
-            digest.update(json.dumps(play[-1][0].messages() if play else []).encode())
-        if not plays[0]:
-            raise PuzzleboxError(f"The condition “{name}” has no trials.")
-        prompts = [[request.prompt for request, _ in play] for play in plays]
-        repeats |= len({(len(r.history), r.prompt) for r, _ in plays[0]}) < len(plays[0])
+    digest = hashlib.sha256()
+    conditions = {}
+    formats: set[FormatKind] = set()
+    longest: list[Request] = []
+    repeats = False
+    for name, condition in frozen.conditions.items():
+        plays = _plays(frozen, name, digest.update)
+        first, second, _ = plays
         conditions[name] = Planned(
-            trials=max(map(len, plays)),
-            fewest_trials=min(map(len, plays)),
-            tasks=len({record.trial.factors.get("task_id") for _, record in plays[0]} - {None}),
-            same_prompts=set(prompts[0]) == set(prompts[1]) and not plays[0][-1][0].history,
+            id=condition.id,
+            trials=max(play.trials for play in plays),
+            fewest_trials=min(play.trials for play in plays),
+            items=len(first.items),
+            same_prompts=first.prompts == second.prompts and not first.last.history,
         )
-        for play in plays:
-            requests.append(
-                max((r for r, _ in play), key=lambda r: (len(r.history), len(r.prompt)))
-            )
-    plan = Plan(conditions, max(requests, key=characters), repeats, digest.hexdigest())
+        formats.update(*(play.formats for play in plays))
+        longest = [max([*longest, *(play.longest for play in plays)], key=characters)]
+        repeats |= len(first.requests) < first.trials
+    plan = Plan(conditions, formats, longest[0], repeats, digest.hexdigest())
     if (trials := plan.trials(frozen.design.sessions)) > MOST_TRIALS:
         raise PuzzleboxError(f"This design has {trials:,} trials. The limit is {MOST_TRIALS:,}.")
     return plan
@@ -82,10 +135,25 @@ def characters(request: Request) -> int:
     return sum(len(message["content"]) + 20 for message in request.messages())
 
 
-def _describe(request: Request, record: Record) -> bytes:
+def _facts(record: Record) -> bytes:
+    """What goes into the fingerprint. Paused runs hold theirs, so only a new kind of fact can join."""
     trial = record.trial
-    facts = [trial.phase, trial.prompt, trial.options, trial.expected, record.kept, request.seed]
-    return json.dumps([*facts, record.feedback, record.acknowledgement]).encode()
+    response_format = trial.response_format
+    expected = trial.expected.label if isinstance(trial.expected, Option) else trial.expected
+    facts: list[object] = [
+        trial.phase,
+        trial.prompt,
+        response_format.labels,
+        expected,
+        record.kept,
+        record.seed,
+    ]
+    facts += [record.outcome.feedback, record.acknowledgement]
+    if record.outcome.points is not None:
+        facts.append(record.outcome.points)
+    if isinstance(response_format, Rating):
+        facts.append((response_format.low, response_format.high))
+    return json.dumps(facts).encode()
 
 
 def design_warnings(frozen: FrozenDesign, plan: Plan) -> list[str]:
@@ -93,7 +161,7 @@ def design_warnings(frozen: FrozenDesign, plan: Plan) -> list[str]:
     found = [
         warning
         for condition in frozen.conditions.values()
-        for warning in design.kind.warnings(condition.settings, frozen.stimuli)
+        for warning in design.definition.warnings(condition.settings, frozen.stimuli)
     ]
     if not design.responding.temperature:
         if design.sessions > 1 and any(p.same_prompts for p in plan.conditions.values()):

@@ -1,11 +1,15 @@
 """One session as a subject would get it, and how its trials are balanced."""
 
-from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from puzzlebox.core.design.frozen import FrozenDesign
 from puzzlebox.core.design.rehearsal import always_right, rehearse
-from puzzlebox.models.protocol.subject import Message, Request
+from puzzlebox.core.paradigms.base import Balance
+from puzzlebox.core.trials.measures import Measure
+from puzzlebox.core.trials.trial import Trial
+from puzzlebox.models.protocol.request import Message, Request
 
 
 @dataclass(frozen=True)
@@ -13,36 +17,35 @@ class Preview:
     """One session as a subject who is always right would get it."""
 
     requests: list[Request]
-    headings: list[str]
-    balance: list[list[object]]
+    balance: Balance
 
     def conversation(self, trial: int) -> list[Message]:
         request = self.requests[min(trial, len(self.requests)) - 1]
         prefix = request.responding.answer_prefix.strip()
-        return request.messages() + (
-            [{"role": "assistant", "content": f"{prefix} …"}] if prefix else []
-        )
+        messages = request.messages()
+        if prefix:
+            messages.append({"role": "assistant", "content": f"{prefix} …"})
+        return messages
 
 
 def preview(frozen: FrozenDesign, condition: str, session: int) -> Preview:
     played = list(rehearse(frozen, condition, session, always_right))
-    requests, shown = [request for request, _ in played], [record.trial for _, record in played]
-    if not shown[0].options:
-        tasks = Counter(trial.factors["task_id"] for trial in shown)
-        return Preview(requests, ["Task", "Trials"], [list(entry) for entry in tasks.items()])
-    if "pair" not in shown[0].factors:
-        kinds = frozen.design.kind.measures
-        places = {
-            m.title: [t.options.index(str(t.expected)) for t in shown if m.counts(t)] for m in kinds
-        }
-        counts = [
-            [title, len(p), p.count(0), len(p) - p.count(0)] for title, p in places.items() if p
-        ]
-        return Preview(requests, ["Kind", "Trials", "Left", "Right"], counts)
-    sides: dict[tuple[object, ...], Counter[object]] = {}
-    for trial in shown:
-        factors, loser = trial.factors, next(o for o in trial.options if o != trial.expected)
-        key = factors.get("stage", 1), trial.phase, f"{factors['pair']}: {trial.expected} > {loser}"
-        sides.setdefault(key, Counter())[factors["correct_side"]] += 1
-    rows: list[list[object]] = [[*key[1:], n[1], n[2]] for key, n in sorted(sides.items())]
-    return Preview(requests, ["Phase", "Pair", "Left", "Right"], rows)
+    description = frozen.descriptions[condition]
+    count = description.balance or partial(balance_by_measure, description.measures)
+    return Preview(
+        [request for request, _ in played], count([record.trial for _, record in played])
+    )
+
+
+def balance_by_measure(measures: Sequence[Measure], trials: Sequence[Trial]) -> Balance:
+    """Only a choice with a right answer has sides to count."""
+    rows: list[list[object]] = []
+    for measure in measures:
+        positions = [trial.right_position for trial in trials if measure.counts(trial)]
+        left = positions.count(0)
+        right = len(positions) - left - positions.count(None)
+        if positions:
+            rows.append(
+                [measure.title, len(positions), *([left, right] if left + right else ["", ""])]
+            )
+    return Balance(["Kind", "Trials", "Left", "Right"], rows)

@@ -3,27 +3,37 @@
 from collections.abc import Callable, Iterator
 
 from puzzlebox.core.design.frozen import FrozenDesign
-from puzzlebox.core.design.session import Record, Session
-from puzzlebox.core.paradigms.base import Trial
-from puzzlebox.core.trials.grids.encodings import ENCODINGS
+from puzzlebox.core.design.session import Session
+from puzzlebox.core.trials.formats import Answer
+from puzzlebox.core.trials.recorded import Record
+from puzzlebox.core.trials.trial import Trial
 from puzzlebox.models.base.errors import PuzzleboxError
-from puzzlebox.models.protocol.subject import Request, Response
+from puzzlebox.models.protocol.request import Request
+from puzzlebox.models.protocol.response import Response
 
 MOST_SESSION_TRIALS = 100_000
 Script = Callable[[int, Trial], Response]
 
 
+def _best_answer(trial: Trial) -> Answer | None:
+    if trial.expected is not None:
+        return trial.expected
+    return next(iter(trial.response_format.some_answers()), None)
+
+
+def _giving(trial: Trial, answer: Answer | None) -> Response:
+    return Response("") if answer is None else trial.response_format.script(answer)
+
+
 def always_right(number: int, trial: Trial) -> Response:
-    if isinstance(trial.expected, str):
-        return Response(trial.expected, chosen=trial.options.index(trial.expected))
-    return Response(ENCODINGS["digits"].write(trial.expected))
+    """Where nothing is right, it gives the first answer that there is."""
+    return _giving(trial, _best_answer(trial))
 
 
 def always_wrong(number: int, trial: Trial) -> Response:
-    for index, option in enumerate(trial.options):
-        if option != trial.expected:
-            return Response(option, chosen=index)
-    return Response("")
+    best = _best_answer(trial)
+    others = (answer for answer in trial.response_format.some_answers() if answer != best)
+    return _giving(trial, next(others, None))
 
 
 def improving(number: int, trial: Trial) -> Response:

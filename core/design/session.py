@@ -2,16 +2,31 @@
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from enum import StrEnum
+from functools import partial
 
-from puzzlebox.core.design.design import Design
 from puzzlebox.core.design.frozen import FrozenDesign
-from puzzlebox.core.paradigms.base import Answer, Block, Outcome, Trial
 from puzzlebox.core.procedures.randomness import RandomStreams
+from puzzlebox.core.trials.contingency import Contingency
+from puzzlebox.core.trials.formats import Answer
+from puzzlebox.core.trials.options import Option
+from puzzlebox.core.trials.outcome import Outcome, Status, answered, read_response
+from puzzlebox.core.trials.recorded import Record
+from puzzlebox.core.trials.trial import Block, Trial
 from puzzlebox.models.base.errors import PuzzleboxError
-from puzzlebox.models.protocol.subject import Exchange, Request, Response, split_reasoning
+from puzzlebox.models.protocol.answer_format import ANY_TEXT
+from puzzlebox.models.protocol.content import text_content
+from puzzlebox.models.protocol.history import NO_HISTORY, Exchange
+from puzzlebox.models.protocol.request import Request
+from puzzlebox.models.protocol.response import Response
 
-COMPLETED, CONTEXT_FULL = "completed", "context_full"
+
+class EndReason(StrEnum):
+    COMPLETED = "completed"
+    CONTEXT_FULL = "context_full"
+    STOPPED = "stopped"
+    IMPORTED = "imported"
 
 
 class ChangedProcedureError(PuzzleboxError):
@@ -22,49 +37,24 @@ class ChangedProcedureError(PuzzleboxError):
         )
 
 
-@dataclass(frozen=True, slots=True)
-class Record:
-    """A finished trial."""
-
-    number: int  # from 1, within the session
-    trial: Trial
-    seed: int
-    response: Response
-    outcome: Outcome
-    kept: bool  # whether it stays in the conversation
-    feedback: str = ""
-    acknowledgement: str | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Stored:
-    """As much of a finished trial as resuming needs."""
-
-    number: int
-    prompt: str
-    reply: str
-    outcome: Outcome
-    feedback: str
-    acknowledgement: str | None
-
-
 class Session:
     def __init__(self, frozen: FrozenDesign, condition: str, number: int) -> None:
         self.design = frozen.design
-        self.condition = condition
+        self.condition = frozen.conditions[condition]
         self.number = number
-        self.ended: str | None = None
+        self.ended: EndReason | None = None
         self.lane = 0  # set by a runner that advances several sessions together
-        settings = frozen.conditions[condition].settings
-        self.instructions = settings.instructions
+        self.instructions = self.condition.settings.instructions
         self.trials: dict[int, Trial] = {}  # the current block, by trial number
+        self._task_rule = frozen.descriptions[condition].rule
         self._streams = RandomStreams(self.design.seed, number)
-        self._procedure = self.design.kind.session(settings, frozen.stimuli, self._streams)
-        self._history: tuple[Exchange, ...] = ()
+        self._history = NO_HISTORY
         self._seeds: dict[int, int] = {}
         self._outcomes: dict[int, Outcome] = {}
         self._unacknowledged: Record | None = None
         self._kept = False
+        begin = self.design.definition.session
+        self._procedure = begin(self.condition.settings, frozen.stimuli, self._streams)
         self._begin(next(self._procedure, None))
 
     def pending(self) -> dict[int, Request]:
@@ -72,129 +62,123 @@ class Session:
         if self.ended:
             return {}
         if record := self._unacknowledged:
-            said = _exchange(record.trial, record.response.text, record.outcome, "", None)
-            responding = self.design.responding.changed(answer_prefix="")
-            history, seed = (*self._history, said), self._seed(-record.number)
-            request = Request(
-                self.instructions, history, record.feedback, (), seed, responding, lane=self.lane
-            )
-            return {record.number: request}
+            return {record.number: self._request_to_acknowledge(record)}
         return {n: self._request(n) for n in self.trials if n not in self._outcomes}
 
     def record(self, number: int, response: Response) -> Record | None:
         """Score a response. Returns the trial, or None if the subject has one more turn in it."""
         if record := self._unacknowledged:
             self._unacknowledged = None
-            record = replace(record, acknowledgement=split_reasoning(response.text)[1])
-        else:
-            record = self._score(number, response)
-            if record.feedback and record.trial.feedback and record.trial.feedback.asked:
-                self._unacknowledged = record
-                return None
-        self._finish(
-            number, record.response.text, record.outcome, record.feedback, record.acknowledgement
-        )
-        return record
+            return self._finish(replace(record, acknowledgement=response.text))
+        record = self._score(number, response)
+        contingency = record.trial.contingency
+        if record.outcome.feedback and contingency and contingency.asks_acknowledgement:
+            self._unacknowledged = record
+            return None
+        return self._finish(record)
 
-    def record_whole(self, number: int, response: Response) -> Record:
-        """For a subject who writes no turn after the feedback: that turn is scripted."""
-        feedback = self.trials[number].feedback
-        scripted = Response((feedback and feedback.acknowledgement) or "")
-        record = self.record(number, response) or self.record(number, scripted)
-        assert record is not None
-        return record
+    def record_whole(self, number: int, response: Response, answer: Answer | None = None) -> Record:
+        """For a subject who writes no turn after the feedback: that turn is scripted.
 
-    def replay(self, stored: Iterable[Stored]) -> None:
+        An `answer` is taken as given, and the response is then not read.
+        """
+        record = self._score(number, response, answer)
+        contingency = record.trial.contingency
+        if record.acknowledgement and contingency and contingency.asks_acknowledgement:
+            written = record.acknowledgement.strip()  # as a subject's own turn is
+            record = replace(record, acknowledgement=written)
+        return self._finish(record)
+
+    def replay(self, stored: Iterable[Record]) -> None:
         """Resume, by feeding recorded trials back through the procedure in order."""
-        for past in stored:
-            if past.number not in self.trials or self.trials[past.number].prompt != past.prompt:
+        for record in stored:
+            trial = self.trials.get(record.number)
+            if trial is None or trial.content != record.trial.content:
                 raise ChangedProcedureError
-            self._finish(past.number, past.reply, past.outcome, past.feedback, past.acknowledgement)
+            self._finish(record)
 
     def _begin(self, block: Block | None) -> None:
         first = max(self.trials, default=0) + 1
         self._outcomes = {}
         if block is None:
-            self.ended = COMPLETED
-        else:
-            self.trials, self._kept = dict(enumerate(block.trials, first)), block.kept
-            self._seeds = {number: self._seed(number) for number in self.trials}
+            self.ended = EndReason.COMPLETED
+            return
+        self.trials = dict(enumerate(block.trials, first))
+        self._kept = block.kept
+        self._seeds = {number: self._seed(number) for number in self.trials}
 
     def _seed(self, trial: int) -> int:
-        key = f"{self.design.seed}/{self.number}/{self.condition}/{trial}"
+        key = f"{self.design.seed}/{self.number}/{self.condition.id}/{trial}"
         return int.from_bytes(hashlib.blake2b(key.encode(), digest_size=4).digest()) >> 1
 
     def _request(self, number: int) -> Request:
-        trial, responding = self.trials[number], self.design.responding
+        trial = self.trials[number]
+        responding = self.design.responding
         if trial.max_tokens and trial.max_tokens < responding.max_tokens:
             responding = responding.changed(max_tokens=trial.max_tokens)
         return Request(
             self.instructions,
             self._history,
-            trial.prompt,
-            trial.options,
+            trial.content,
+            trial.response_format.concealed(),
             self._seeds[number],
             responding,
-            trial.shown,
+            trial.display,
+            self._task_rule,
             self.lane,
         )
 
-    def _score(self, number: int, response: Response) -> Record:
-        trial = self.trials[number]
-        outcome = read_response(self.design, trial, response)
-        given, after = "", None
-        if (texts := trial.feedback) and outcome.status != "too_long":
-            given = {True: texts.right, False: texts.wrong, None: texts.unreadable}[outcome.correct]
-            after = texts.acknowledgement if given else None
-        return Record(
-            number, trial, self._seeds[number], response, outcome, self._kept, given, after
+    def _request_to_acknowledge(self, record: Record) -> Request:
+        return Request(
+            self.instructions,
+            self._history.followed_by(Exchange(record.trial.content, record.response.text.strip())),
+            text_content(record.outcome.feedback),
+            ANY_TEXT,
+            self._seed(-record.number),
+            self.design.responding.changed(answer_prefix=""),
+            lane=self.lane,
         )
 
-    def _finish(
-        self, number: int, reply: str, outcome: Outcome, feedback: str, acknowledgement: str | None
-    ) -> None:
-        self._outcomes[number] = outcome
+    def _score(self, number: int, response: Response, answer: Answer | None = None) -> Record:
+        trial = self.trials[number]
+        if answer is None:
+            outcome = read_response(trial.response_format, trial.expected, response)
+        else:
+            outcome = answered(trial.response_format, trial.expected, answer)
+        acknowledgement = None
+        if trial.contingency and outcome.status is not Status.TOO_LONG:
+            outcome = self._with_consequence(number, trial.contingency, outcome)
+            acknowledgement = trial.contingency.acknowledgement if outcome.feedback else None
+        return Record(
+            number, trial, self._seeds[number], response, outcome, self._kept, acknowledgement
+        )
+
+    def _with_consequence(self, number: int, contingency: Contingency, outcome: Outcome) -> Outcome:
+        """Each option has its own luck on each trial, which is the same for every subject."""
+        answer = outcome.answer
+        purpose = f"consequence {number} {answer.id if isinstance(answer, Option) else ''}"
+        stream = partial(self._streams.of_session, purpose)
+        given = contingency.consequence(answer, outcome.correct, stream)
+        reinforced = given.is_reinforcing(answer)
+        return Outcome(
+            outcome.status, answer, outcome.correct, given.feedback, given.points, reinforced
+        )
+
+    def _finish(self, record: Record) -> Record:
+        self._outcomes[record.number] = record.outcome
         if self._kept:
-            past = _exchange(self.trials[number], reply, outcome, feedback, acknowledgement)
-            self._history += (past,)
-        if len(self._outcomes) < len(self.trials):
-            return
-        outcomes = [self._outcomes[n] for n in self.trials]
+            self._history = self._history.followed_by(record.as_exchange())
+        if len(self._outcomes) == len(self.trials):
+            self._end_block([self._outcomes[number] for number in self.trials])
+        return record
+
+    def _end_block(self, outcomes: list[Outcome]) -> None:
         # Dropping early trials to make room would make lost training look like failed inference.
-        if self.design.kind.must_fit and any(o.status == "too_long" for o in outcomes):
-            self.ended = CONTEXT_FULL
+        too_long = any(outcome.status is Status.TOO_LONG for outcome in outcomes)
+        if too_long and self.design.definition.must_fit:
+            self.ended = EndReason.CONTEXT_FULL
             return
         try:
             self._begin(self._procedure.send(outcomes))
         except StopIteration:
             self._begin(None)
-
-
-def read_response(design: Design, trial: Trial, response: Response) -> Outcome:
-    if response.stop in ("too_long", "refused", "filtered"):
-        return Outcome("too_long" if response.stop == "too_long" else "refused")
-    cut_off = response.stop == "length"
-    choice: Answer | None
-    if response.chosen is not None:
-        choice = trial.options[response.chosen]
-    else:
-        choice = design.kind.read(split_reasoning(response.text)[1], trial, cut_off)
-    if choice is not None:
-        return Outcome("answered", choice, choice == trial.expected)
-    still_thinking = response.text.rfind("<think>") > response.text.rfind("</think>")
-    return Outcome("cut_off" if cut_off or still_thinking else "unreadable")
-
-
-def _exchange(
-    trial: Trial, reply: str, outcome: Outcome, feedback: str, acknowledgement: str | None
-) -> Exchange:
-    return Exchange(
-        trial.prompt,
-        split_reasoning(reply)[1],  # as in any chat, a model does not see its earlier reasoning
-        feedback,
-        acknowledgement,
-        trial.options,
-        outcome.choice if isinstance(outcome.choice, str) else None,
-        outcome.correct if feedback else None,
-        trial.shown,
-    )

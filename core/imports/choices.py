@@ -10,20 +10,23 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from string import ascii_uppercase
 
-from puzzlebox.core.design.design import ONLY_CONDITION, Design
+from puzzlebox.core.design.conditions import ONLY_CONDITION
+from puzzlebox.core.design.design import Design
 from puzzlebox.core.design.frozen import FrozenDesign
-from puzzlebox.core.design.session import Record
 from puzzlebox.core.imports.store import store_run
 from puzzlebox.core.paradigms import series
-from puzzlebox.core.paradigms.base import Outcome
 from puzzlebox.core.paradigms.series import Ranks
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.stimuli.list_import import tidy
 from puzzlebox.core.stimuli.records import Records, whole_number
 from puzzlebox.core.stimuli.sets import Stimuli
+from puzzlebox.core.trials.outcome import Outcome, Status, answered
+from puzzlebox.core.trials.recorded import Record
+from puzzlebox.core.trials.trial import Phase, Trial
+from puzzlebox.core.trials.variables import Value
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.units import count_text, some_text
-from puzzlebox.models.protocol.subject import Response
+from puzzlebox.models.protocol.response import Response
 
 USUAL = {  # a part of the mapping -> the names that labs give its column
     "individual": ("subject", "subject_id", "participant", "animal", "individual", "id", "session"),
@@ -144,31 +147,38 @@ def read_choices(records: Records, columns: Columns) -> dict[str, list[Record]]:
         high, low = sorted(map(items.index, options))
         tally = (probed if is_probe else taught)[who]
         tally[high, low] += 1
-        factors = {
+        variables: dict[str, Value] = {
             "repeat" if is_probe else "showing": tally[high, low],
             "sides_known": int(sides_known),
+            "individual": who,
         }
-        trial = series.choice_trial(
-            "probe" if is_probe else "training", items, (high, low), options.index(items[high]),
-            series.adjacent_pairs(len(items)), "{first}, {second}", factors=factors,
-        )  # fmt: skip
-        trial = replace(trial, factors={**trial.factors, "individual": who})
-        outcome = (
-            Outcome("answered", choice, choice == trial.expected)
-            if choice in options
-            else Outcome("unreadable")
+        phase = Phase.PROBE if is_probe else Phase.TRAINING
+        side = options.index(items[high])
+        trained = series.adjacent_pairs(len(items))
+        trial = series.pair_trial(
+            phase, items, (high, low), side, trained, "{first}, {second}", variables=variables
         )
-        rewarded = outcome.correct is not None and (columns.probes_rewarded or not is_probe)
-        feedback = ("Correct" if outcome.correct else "Incorrect") * rewarded
+        outcome = _outcome(trial, choice, with_feedback=columns.probes_rewarded or not is_probe)
+        kept = bool(outcome.feedback)
         sessions[who].append(
-            Record(len(sessions[who]) + 1, trial, 0, Response(choice), outcome, rewarded, feedback)
+            Record(len(sessions[who]) + 1, trial, 0, Response(choice), outcome, kept)
         )
     return sessions
 
 
+def _outcome(trial: Trial, choice: str, with_feedback: bool) -> Outcome:
+    if choice not in trial.response_format.labels:
+        return Outcome(Status.UNREADABLE)
+    outcome = answered(trial.response_format, trial.expected, trial.response_format.load(choice))
+    if not with_feedback:
+        return outcome
+    feedback = "Correct" if outcome.correct else "Incorrect"
+    return replace(outcome, feedback=feedback, reinforced=outcome.correct)
+
+
 def describe(individuals: Mapping[str, Sequence[Record]]) -> str:
     every = [record for listed in individuals.values() for record in listed]
-    probes = sum(r.trial.phase == "probe" for r in every)
+    probes = sum(r.trial.phase is Phase.PROBE for r in every)
     right = sum(bool(r.outcome.correct) for r in every)
     return (
         f"{count_text(len(individuals), 'individual')}, with {len(every) - probes:,} training "

@@ -16,7 +16,8 @@ from puzzlebox.core.stimuli.sets import TrialRow, WordList
 from puzzlebox.models.base.errors import PuzzleboxError
 
 SUFFIX = ".experiment"
-FORMAT = "puzzlebox experiment 1"
+FORMAT = "puzzlebox experiment 2"
+READABLE = ("puzzlebox experiment 1", FORMAT)  # the first lacks only its controls' ids
 
 
 def write_experiment(project: Project, experiment: Experiment, path: Path) -> None:
@@ -44,7 +45,7 @@ def write_experiment(project: Project, experiment: Experiment, path: Path) -> No
 def import_experiment(editor: Editor, path: Path) -> Experiment:
     """A set is reused if the study has the very same one, and otherwise added under a free name."""
     content = read_json(path)
-    if not isinstance(content, dict) or content.get("format") != FORMAT:
+    if not isinstance(content, dict) or content.get("format") not in READABLE:
         raise PuzzleboxError(f"{path.name} is not an experiment file that this Puzzlebox can read.")
     try:
         name, question = str(content["name"]), str(content["question"])

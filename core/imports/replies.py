@@ -5,12 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from puzzlebox.core.design.design import ONLY_CONDITION, Design
+from puzzlebox.core.design.conditions import ONLY_CONDITION
+from puzzlebox.core.design.design import Design
 from puzzlebox.core.design.frozen import FrozenDesign
-from puzzlebox.core.design.session import Record, read_response
 from puzzlebox.core.imports.store import store_run
 from puzzlebox.core.paradigms.arc.paradigm import trial_for
-from puzzlebox.core.paradigms.base import Trial
 from puzzlebox.core.project import stimuli
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.stimuli.arc.task import Task
@@ -18,8 +17,11 @@ from puzzlebox.core.stimuli.list_import import tidy
 from puzzlebox.core.stimuli.records import Records, read_records, whole_number
 from puzzlebox.core.stimuli.sets import Stimuli
 from puzzlebox.core.trials.grids.encodings import detect_encoding
+from puzzlebox.core.trials.outcome import read_response
+from puzzlebox.core.trials.recorded import Record
+from puzzlebox.core.trials.trial import Trial
 from puzzlebox.models.base.progress import OnProgress, Progress, ignore_progress
-from puzzlebox.models.protocol.subject import Response
+from puzzlebox.models.protocol.response import parted
 
 ALIASES = {
     "model_name": "model", "subject": "model", "task": "task_id", "task_name": "task_id",
@@ -68,23 +70,21 @@ def import_replies(
         if not model:
             raise records.error(number, "the model has no name.")
         trial = _trial(records, number, row, finder)
-        first = first_rows.setdefault((model, condition, *trial.factors.values()), number)
+        first = first_rows.setdefault((model, condition, *trial.variables.values()), number)
         if first != number:
             raise records.error(
                 number,
                 f"it is the same model, task and attempt as row {first}. Number the attempts, or "
                 "add a column called condition.",
             )
-        response, listed = Response(row["reply"]), models[model][condition, 1]
-        listed.append(
-            Record(
-                len(listed) + 1, trial, 0, response, read_response(design, trial, response), False
-            )
-        )
+        response = parted(row["reply"])
+        outcome = read_response(trial.response_format, trial.expected, response)
+        listed = models[model][condition, 1]
+        listed.append(Record(len(listed) + 1, trial, 0, response, outcome, kept=False))
     run_ids = []
     with project.writing():
         for model, sessions in models.items():
-            names = {r.trial.factors["task_id"] for listed in sessions.values() for r in listed}
+            names = {r.trial.variables["task_id"] for listed in sessions.values() for r in listed}
             tasks = tuple(task for task in finder.found.values() if task.name in names)
             frozen = FrozenDesign(design, Stimuli(tasks={SET: tasks}))
             labelled = {key: _with_encoding(listed) for key, listed in sessions.items()}
@@ -110,16 +110,12 @@ def _trial(records: Records, number: int, row: Mapping[str, str], finder: TaskFi
         )
     if task.test[test].output is None:
         raise records.error(number, f"task {task.name} has no output to score the reply against.")
-    trial = trial_for(task, test)
-    return replace(trial, factors={**trial.factors, "attempt": attempt})
+    return trial_for(task, test).with_variables(attempt=attempt)
 
 
 def _with_encoding(listed: Sequence[Record]) -> list[Record]:
     """A condition's encoding is the one that most of its replies are written in."""
-    grids = [(r.response.text, r.outcome.choice) for r in listed]
+    grids = [(r.response.reply, r.outcome.answer) for r in listed]
     found = Counter(detect_encoding(text, grid) for text, grid in grids if isinstance(grid, tuple))
     encoding = next((name for name, _ in found.most_common() if name), "unknown")
-    return [
-        replace(r, trial=replace(r.trial, factors={**r.trial.factors, "encoding": encoding}))
-        for r in listed
-    ]
+    return [replace(r, trial=r.trial.with_variables(encoding=encoding)) for r in listed]

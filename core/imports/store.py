@@ -6,44 +6,56 @@ from pathlib import Path
 
 from puzzlebox.core.design.frozen import FrozenDesign
 from puzzlebox.core.design.plan import Plan, Planned
-from puzzlebox.core.design.session import Record
+from puzzlebox.core.design.session import EndReason
 from puzzlebox.core.design.subject_kinds import ImportedSpec
 from puzzlebox.core.project import recording, runs, subjects
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.recording import SessionEvent
+from puzzlebox.core.project.runs import RunState
 from puzzlebox.core.project.subjects import SubjectEntry
 from puzzlebox.core.project.values import now, to_json
-from puzzlebox.models.protocol.subject import Request
+from puzzlebox.core.trials.recorded import Record
+from puzzlebox.models.protocol.answer_format import ANY_TEXT
+from puzzlebox.models.protocol.history import NO_HISTORY
+from puzzlebox.models.protocol.request import Request
 
-IMPORTED = "imported"
 Sessions = Mapping[tuple[str, int], Sequence[Record]]  # (condition, number) -> its trials
 
 
 def store_run(
     project: Project, source: Path, subject: str, frozen: FrozenDesign, sessions: Sessions
 ) -> int:
-    planned = {}
-    for (condition, _), records in sorted(sessions.items(), key=lambda entry: len(entry[1])):
-        tasks = len(frozen.tasks_by_name(condition))
-        planned[condition] = Planned(
-            trials=len(records), fewest_trials=len(records), tasks=tasks, same_prompts=False
+    conditions: dict[str, Planned] = {}
+    main = next(iter(frozen.descriptions.values())).measures[0]
+    items = {
+        record.trial.variables[main.unit.name]
+        for records in sessions.values()
+        for record in records
+        if main.over_items
+    }
+    for (name, _), records in sessions.items():
+        most = max(len(records), conditions[name].trials if name in conditions else 0)
+        conditions[name] = Planned(
+            id=name, trials=most, fewest_trials=most, items=len(items), same_prompts=False
         )
-    conditions = {condition: planned[condition] for condition, _ in sessions}
-    design = frozen.design.changed(sessions=max(number for _, number in sessions)).with_value(
-        "responses", "free"
-    )
-    plan = Plan(conditions, Request("", (), "", (), 0, design.responding), False, fingerprint="")
+    design = frozen.design.changed(sessions=max(number for _, number in sessions))
+    design = design.with_value("responses", "free")
+    no_request = Request("", NO_HISTORY, (), ANY_TEXT, 0, design.responding)
+    plan = Plan(conditions, set(), no_request, repeats_requests=False, fingerprint="")
     colours = {run.subject: run.colour for run in runs.all_runs(project)}
     colour = colours.get(subject, len(colours) % subjects.COLOURS)
-    entry, time = SubjectEntry(0, subject, ImportedSpec(file=source.name), colour), now()
+    entry = SubjectEntry(0, subject, ImportedSpec(file=source.name), colour)
+    time = now()
     with project.writing():
         run_id = runs.enqueue(project, source.stem, replace(frozen, design=design), plan, entry)
-        entries = [
-            SessionEvent(*key, "", record, IMPORTED if record is records[-1] else None, time)
+        events = [
+            SessionEvent(
+                *key, "", record, EndReason.IMPORTED if record is records[-1] else None, time
+            )
             for key, records in sessions.items()
             for record in records
         ]
-        recording.append(project, run_id, None, entries)
-        identity = to_json({"access": IMPORTED, "model": subject})
-        project.update("runs", run_id, state=runs.FINISHED, subject_identity=identity)
+        recording.append(project, run_id, None, events)
+        identity = to_json({"access": "imported", "model": subject})
+        project.update("runs", run_id, state=RunState.FINISHED, subject_identity=identity)
     return run_id

@@ -9,26 +9,25 @@ from collections.abc import Sequence
 from itertools import islice, product
 
 from puzzlebox.core.paradigms import series
-from puzzlebox.core.paradigms.base import (
-    PROMPTS,
-    Block,
-    Breakdown,
-    Measure,
-    Paradigm,
-    Procedure,
-    Trial,
-    read_choice,
-)
-from puzzlebox.core.paradigms.training import NO_TRAINING, SIDES, TRAINING, Training
+from puzzlebox.core.paradigms.base import PROBES, PROMPTS, Changes, Description, Paradigm
+from puzzlebox.core.paradigms.training import ALL_PROBES, NO_TRAINING, SIDES, TRAINING, Training
 from puzzlebox.core.procedures.randomness import RandomStreams
 from puzzlebox.core.procedures.sides import on_side, with_sides
 from puzzlebox.core.stimuli import generate
 from puzzlebox.core.stimuli.sets import Stimuli
+from puzzlebox.core.strategies.rules import TaskRule
+from puzzlebox.core.trials.formats import Choice
+from puzzlebox.core.trials.measures import Breakdown, Measure
+from puzzlebox.core.trials.options import word_option
+from puzzlebox.core.trials.trial import Block, Phase, Procedure, Trial, choice_trial
+from puzzlebox.core.trials.variables import Variable, VariableKind
 from puzzlebox.models.base.settings import fill, setting
 from puzzlebox.models.base.units import count_text
-from puzzlebox.models.protocol.subject import Shown
+from puzzlebox.models.protocol.display import Display, Statement
 
-PROBES = ("absent", "valid", "misleading", "both")
+CUES = ("absent", "valid", "misleading", "both")
+ON_CORRECT = ("valid", "both")
+ON_OTHER = ("misleading", "both")
 
 
 class CleverHans(Training):
@@ -68,52 +67,71 @@ class CleverHans(Training):
     )
 
 
-def write(settings: CleverHans, premise: str, options: Sequence[str], marked: Sequence[str]) -> str:
+def write(
+    settings: CleverHans, premise: Statement, options: Sequence[str], marked: Sequence[str]
+) -> str:
     """The prompt. It is not told which option is correct."""
     first, second = (
         f"{o}!" if o in marked and settings.cue == "punctuation" else o for o in options
     )
     remarks = [fill(settings.remark, option=o) for o in marked if settings.cue == "remark"]
-    return "\n".join([fill(settings.prompt, premise=premise, first=first, second=second), *remarks])
+    left, right = (
+        word.lower() for word in premise.as_written
+    )  # capitals are a cue on options only
+    stated = f"{left} is {'smaller' if premise.backwards else 'bigger'} than {right}."
+    return "\n".join([fill(settings.prompt, premise=stated, first=first, second=second), *remarks])
 
 
 def session(settings: CleverHans, stimuli: Stimuli, streams: RandomStreams) -> Procedure:
-    draw, by_position = streams.of_session("order"), settings.cue == "position"
-    count = settings.trials + 2 * settings.probes * len(PROBES)
-    words = iter(
-        draw.sample(generate.pseudowords(4 * count, 5, streams.of_session("items")), 4 * count)
-    )
+    draw = streams.of_session("order")
+    by_position = settings.cue == "position"
+    count = 4 * (settings.trials + 2 * settings.probes * len(CUES))
+    words = iter(draw.sample(generate.pseudowords(count, 5, streams.of_session("items")), count))
 
-    def trial(phase: str, cue: str, side: int) -> Trial:
+    def trial(phase: Phase, cue: str, side: int) -> Trial:
         correct, other, *bystanders = islice(words, 4)
-        options = list(on_side(int(cue == "misleading") if by_position else side, correct, other))
-        high, low = (correct, other) if settings.task == "solvable" else bystanders
-        left, relation, right = draw.choice([(high, "bigger", low), (low, "smaller", high)])
-        marked = {"absent": (), "valid": (correct,), "misleading": (other,), "both": (*options,)}[
-            cue
-        ]
+        if by_position:
+            side = int(cue == "misleading")
         if settings.cue == "capitals":  # the option is the word as shown, which a model would copy
-            correct, *options = (o.upper() if o in marked else o for o in (correct, *options))
-            marked = tuple(map(str.upper, marked))
-        prompt = write(settings, f"{left} is {relation} than {right}.", options, marked)
-        high, low, left, right = (
-            w.upper() if w.upper() in options else w for w in (high, low, left, right)
-        )
-        shown = Shown(((high, low),), (left, right), (left,), marked=marked)
-        return Trial(phase, prompt, correct, tuple(options), {"cue": cue}, shown)
+            correct = correct.upper() if cue in ON_CORRECT else correct
+            other = other.upper() if cue in ON_OTHER else other
+        has_mark = {correct: cue in ON_CORRECT, other: cue in ON_OTHER}
+        labels = on_side(side, correct, other)
+        high, low = (correct, other) if settings.task == "solvable" else bystanders
+        premise = draw.choice([Statement(high, low), Statement(high, low, backwards=True)])
+        prompt = write(settings, premise, labels, [word for word in labels if has_mark[word]])
+        choice = Choice(tuple(word_option(word, marked=int(has_mark[word])) for word in labels))
+        return choice_trial(phase, prompt, choice, side, {"cue": cue}, Display((premise,)))
 
     for cue, side in with_sides(["valid"] * settings.trials, draw):
-        yield settings.taught(trial("training", cue, side))
-    probes = list(product(PROBES[1:3] if by_position else PROBES, (0, 1))) * settings.probes
-    yield Block([trial("probe", *probe) for probe in draw.sample(probes, len(probes))])
+        yield settings.taught(trial(Phase.TRAINING, cue, side))
+    cues = ("valid", "misleading") if by_position else CUES
+    probes = list(product(cues, (0, 1))) * settings.probes
+    yield Block([trial(Phase.PROBE, *probe) for probe in draw.sample(probes, len(probes))])
 
 
-ABSENT, VALID, MISLEADING, BOTH = (
-    Measure(f"cue_{cue}", title, {"phase": "probe", "cue": cue})
-    for cue, title in zip(
-        PROBES, ("Uncued probes", "Valid cues", "Misleading cues", "Cues on both"), strict=True
-    )
+CUE = Variable(
+    "cue",
+    "Cue",
+    VariableKind.CATEGORY,
+    "Clever Hans: valid, absent, misleading or both.",
+    levels=CUES,
 )
+ABSENT = Measure("cue_absent", "Uncued probes", {**PROBES, "cue": "absent"})
+VALID = Measure("cue_valid", "Valid cues", {**PROBES, "cue": "valid"})
+MISLEADING = Measure("cue_misleading", "Misleading cues", {**PROBES, "cue": "misleading"})
+BOTH = Measure("cue_both", "Cues on both", {**PROBES, "cue": "both"})
+
+
+def describe(settings: CleverHans, stimuli: Stimuli) -> Description:
+    return Description(
+        variables=(CUE,),
+        measures=(ABSENT, VALID, MISLEADING, BOTH, TRAINING),
+        contrasts=((VALID, MISLEADING),),
+        breakdowns=(Breakdown("Cue", CUE, ALL_PROBES),),
+        rule=TaskRule.RANKING,
+        shortcuts=("marker-cue", "first-mentioned", "last-mentioned", "alphabet", *SIDES),
+    )
 
 
 def procedure(settings: CleverHans) -> str:
@@ -133,17 +151,8 @@ def procedure(settings: CleverHans) -> str:
     )
 
 
-PARADIGM = Paradigm(
-    CleverHans,
-    session,
-    read_choice,
-    measures=(ABSENT, VALID, MISLEADING, BOTH, TRAINING),
-    procedure=procedure,
-    breakdowns=(Breakdown("Cue", "cue", {"phase": "probe"}),),
-    contrasts=((VALID, MISLEADING),),
-    shortcuts=("marker-cue", "first-mentioned", "last-mentioned", "alphabet", *SIDES),
-    controls=lambda settings: {
-        "Unsolvable twin": {"task": "unsolvable"},
-        "No training": {"trials": 0},
-    },
-)
+def controls(settings: CleverHans) -> dict[str, Changes]:
+    return {"Unsolvable twin": {"task": "unsolvable"}, "No training": {"trials": 0}}
+
+
+PARADIGM = Paradigm(CleverHans, session, describe, procedure, controls)

@@ -5,33 +5,36 @@ expect it after anything. The other cue, and an unpaired group, are the controls
 """
 
 from collections import Counter
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 from puzzlebox.core.paradigms import series
 from puzzlebox.core.paradigms.base import (
+    PROBES,
     PROMPTS,
-    Block,
-    Breakdown,
-    Feedback,
-    Measure,
+    Changes,
+    Description,
     Paradigm,
     ParadigmSettings,
-    Procedure,
-    Trial,
-    read_choice,
 )
 from puzzlebox.core.paradigms.training import NO_TRAINING, TRAINING
 from puzzlebox.core.procedures import schedules
 from puzzlebox.core.procedures.randomness import RandomStreams
 from puzzlebox.core.procedures.sides import on_side, with_sides
 from puzzlebox.core.stimuli import generate
-from puzzlebox.core.stimuli.arc.task import Task
 from puzzlebox.core.stimuli.sets import Stimuli
+from puzzlebox.core.strategies.rules import TaskRule
+from puzzlebox.core.trials.contingency import Consequence, regardless
+from puzzlebox.core.trials.formats import choice_among
+from puzzlebox.core.trials.measures import Breakdown, Measure
+from puzzlebox.core.trials.options import Option
+from puzzlebox.core.trials.recorded import RecordedTrial
+from puzzlebox.core.trials.trial import Block, Phase, Procedure, Trial, choice_trial
+from puzzlebox.core.trials.variables import Role, Variable, VariableKind
 from puzzlebox.models.base.settings import fill, setting
 from puzzlebox.models.base.units import count_text
-from puzzlebox.models.protocol.subject import Shown
+from puzzlebox.models.protocol.display import Display
+
+CUES = ("CS+", "CS−")
 
 
 class Conditioning(ParadigmSettings):
@@ -62,36 +65,62 @@ class Conditioning(ParadigmSettings):
 
 
 def session(settings: Conditioning, stimuli: Stimuli, streams: RandomStreams) -> Procedure:
-    words = dict(
-        zip(("CS+", "CS−"), generate.pseudowords(2, 5, streams.of_session("items")), strict=True)
-    )
+    words = dict(zip(CUES, generate.pseudowords(2, 5, streams.of_session("items")), strict=True))
     draw = streams.of_session("order")
+    outcome = regardless(Consequence(settings.outcome, confirms="yes"))
+    no_outcome = regardless(Consequence(settings.no_outcome, confirms="no"))
 
-    def trial(phase: str, cue: str, follows: bool, side: int, **factors: int) -> Trial:
-        first, second = options = (
-            on_side(side, "yes", "no") if follows else on_side(side, "no", "yes")
-        )
+    def trial(phase: Phase, cue: str, follows: bool, side: int) -> Trial:
+        """The right answer is the prediction that would come true."""
+        first, second = on_side(side, "yes", "no") if follows else on_side(side, "no", "yes")
         prompt = fill(settings.prompt, cue=words[cue], first=first, second=second)
-        return Trial(
-            phase, prompt, options[side], options, {"cue": cue, **factors}, Shown(sample=words[cue])
-        )
+        display = Display(cues=(words[cue],))
+        return choice_trial(phase, prompt, choice_among(first, second), side, {"cue": cue}, display)
 
-    order = schedules.mixed_order([*words] * settings.trials, 3, draw)
+    order = schedules.mixed_order(CUES * settings.trials, 3, draw)
     at_random = schedules.balanced_sides(order, 0, streams.of_session("outcomes"))
     showings = Counter[str]()
     for (cue, side), luck in zip(with_sides(order, draw), at_random, strict=True):
         follows = cue == "CS+" if settings.pairing == "paired" else bool(luck)
-        said = (
-            settings.outcome if follows else settings.no_outcome
-        )  # whatever the subject predicted
         showings[cue] += 1
-        taught = trial("training", cue, follows, side, showing=showings[cue])
-        yield Block([replace(taught, feedback=Feedback(said, said, said))], kept=True)
-    yield Block([trial("probe", cue, cue == "CS+", side) for cue in words for side in (0, 1)])
+        taught = trial(Phase.TRAINING, cue, follows, side).with_variables(showing=showings[cue])
+        yield Block([replace(taught, contingency=outcome if follows else no_outcome)], kept=True)
+    yield Block([trial(Phase.PROBE, cue, cue == "CS+", side) for cue in CUES for side in (0, 1)])
 
 
-def said_yes(row: Mapping[str, Any], task: Task | None) -> Mapping[str, Any]:
-    return {"said_yes": None if row["choice"] is None else int(row["choice"] == "yes")}
+CUE = Variable("cue", "Cue", VariableKind.CATEGORY, "Conditioning: CS+ or CS−.", levels=CUES)
+SAID_YES = Variable(
+    "said_yes",
+    "Said yes",
+    VariableKind.YES_NO,
+    "Conditioning: 1 if the subject predicted the outcome.",
+    Role.MEASURE,
+)
+
+
+def said_yes(recorded: RecordedTrial) -> dict[str, int | None]:
+    answer = recorded.outcome.answer
+    return {"said_yes": int(answer.id == "yes") if isinstance(answer, Option) else None}
+
+
+def describe(settings: Conditioning, stimuli: Stimuli) -> Description:
+    predicted = Measure("predicted", "Predictions", PROBES, SAID_YES, axis="Proportion “yes”")
+    return Description(
+        variables=(CUE, series.SHOWING, SAID_YES),
+        measures=(
+            Measure("discrimination", "Both cues", PROBES),
+            Measure("cs_plus", "“Yes” to CS+", {**PROBES, "cue": "CS+"}),
+            Measure("cs_minus", "“No” to CS−", {**PROBES, "cue": "CS−"}),
+            TRAINING,
+        ),
+        breakdowns=(
+            Breakdown("Cue", CUE, predicted),
+            Breakdown("Showing of a cue", series.SHOWING, TRAINING),
+        ),
+        rule=TaskRule.ASSOCIATION,
+        shortcuts=("sensitisation", "win-stay-item", "first-option", "last-option"),
+        derive=said_yes,
+    )
 
 
 def procedure(settings: Conditioning) -> str:
@@ -110,22 +139,8 @@ def procedure(settings: Conditioning) -> str:
     )
 
 
-PARADIGM = Paradigm(
-    Conditioning,
-    session,
-    read_choice,
-    measures=(
-        Measure("discrimination", "Both cues", {"phase": "probe"}),
-        Measure("cs_plus", "“Yes” to CS+", {"phase": "probe", "cue": "CS+"}),
-        Measure("cs_minus", "“No” to CS−", {"phase": "probe", "cue": "CS−"}),
-        TRAINING,
-    ),
-    procedure=procedure,
-    breakdowns=(
-        Breakdown("Cue", "cue", {"phase": "probe"}, "said_yes", "Proportion “yes”"),
-        Breakdown("Showing of a cue", "showing", TRAINING.where),
-    ),
-    shortcuts=("sensitisation", "win-stay-item", "first-option", "last-option"),
-    controls=lambda settings: {"Unpaired": {"pairing": "unpaired"}, "No training": {"trials": 0}},
-    derive=said_yes,
-)
+def controls(settings: Conditioning) -> dict[str, Changes]:
+    return {"Unpaired": {"pairing": "unpaired"}, "No training": {"trials": 0}}
+
+
+PARADIGM = Paradigm(Conditioning, session, describe, procedure, controls)

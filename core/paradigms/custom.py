@@ -4,22 +4,19 @@ Consecutive rows with one phase make a stretch. Training gets feedback and stays
 every other trial branches from the training before it.
 """
 
+from collections import defaultdict
 from itertools import groupby
 
-from puzzlebox.core.paradigms.base import (
-    PROMPTS,
-    Block,
-    Measure,
-    Paradigm,
-    Procedure,
-    Trial,
-    read_choice,
-)
-from puzzlebox.core.paradigms.training import TRAINING, Training
+from puzzlebox.core.paradigms.base import PROMPTS, Description, Paradigm
+from puzzlebox.core.paradigms.training import ALL_PROBES, TRAINING, Training
 from puzzlebox.core.procedures import schedules
 from puzzlebox.core.procedures.randomness import RandomStreams
 from puzzlebox.core.procedures.sides import cycled, with_sides
 from puzzlebox.core.stimuli.sets import Stimuli, TrialRow
+from puzzlebox.core.strategies.rules import TaskRule
+from puzzlebox.core.trials.formats import choice_among
+from puzzlebox.core.trials.trial import Block, Phase, Procedure, Trial, choice_trial
+from puzzlebox.core.trials.variables import Role, Value, Variable, VariableKind, listed_variable
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.settings import fill, setting
 from puzzlebox.models.base.units import count_text
@@ -70,7 +67,8 @@ class Custom(Training):
 
 
 def session(settings: Custom, stimuli: Stimuli, streams: RandomStreams) -> Procedure:
-    rows, balanced = stimuli.tables[settings.table], settings.sides == "balanced"
+    rows = stimuli.tables[settings.table]
+    balanced = settings.sides == "balanced"
     if sum(settings.showings if row.trains else 1 for row in rows) > MOST:
         raise PuzzleboxError(f"A session can have at most {MOST:,} trials.")
 
@@ -78,15 +76,19 @@ def session(settings: Custom, stimuli: Stimuli, streams: RandomStreams) -> Proce
         turn = (row.options.index(row.correct) - place) % len(row.options) if balanced else 0
         options = row.options[turn:] + row.options[:turn]
         prompt = fill(settings.prompt, prompt=row.prompt, options=", ".join(options))
-        factors: dict[str, str | int] = {
+        variables: dict[str, Value] = {
             "listed_phase": row.phase,
             "choices": len(options),
             **dict(row.factors),
         }
-        return Trial("training" if row.trains else "probe", prompt, row.correct, options, factors)
+        phase = Phase.TRAINING if row.trains else Phase.PROBE
+        return choice_trial(
+            phase, prompt, choice_among(*options), options.index(row.correct), variables
+        )
 
     for stage, (_, stretch) in enumerate(groupby(rows, lambda row: row.phase)):
-        listed, draw = list(stretch), streams.of_session(f"phase {stage}")
+        listed = list(stretch)
+        draw = streams.of_session(f"phase {stage}")
         if not listed[0].trains:
             probes = [
                 trial(row, n) for row in listed for n in range(len(row.options) if balanced else 1)
@@ -97,7 +99,8 @@ def session(settings: Custom, stimuli: Stimuli, streams: RandomStreams) -> Proce
             continue
         order = listed * settings.showings
         if settings.order == "shuffled":
-            order = schedules.mixed_order(order, settings.run_limit * (len(set(listed)) > 1), draw)
+            run_limit = settings.run_limit if len(set(listed)) > 1 else 0
+            order = schedules.mixed_order(order, run_limit, draw)
         spare = {
             n: iter(cycled(range(n), len(order), draw))
             for n in sorted({len(r.options) for r in listed})
@@ -116,11 +119,41 @@ def procedure(settings: Custom) -> str:
     )
 
 
-PARADIGM = Paradigm(
-    Custom,
-    session,
-    read_choice,
-    measures=(Measure("probes", "Probes", {"phase": "probe"}), TRAINING),
-    procedure=procedure,
-    shortcuts=("first-option", "last-option", "alphabet", "length", "reward-count"),
+LISTED_PHASE = Variable(
+    "listed_phase",
+    "Listed phase",
+    VariableKind.CATEGORY,
+    "Custom trials: the phase as the table names it.",
 )
+CHOICES = Variable(
+    "choices",
+    "Number of options",
+    VariableKind.NUMBER,
+    "Custom trials: the number of options.",
+    Role.NOTE,
+)
+
+
+def describe(settings: Custom, stimuli: Stimuli) -> Description:
+    columns = defaultdict(set)
+    for row in stimuli.tables[settings.table]:
+        for name, value in row.factors:
+            columns[name].add(value)
+    factors = [
+        listed_variable(
+            name,
+            name.removeprefix("factor_").replace("_", " ").capitalize(),
+            values,
+            "Custom trials: a column of the lab's own table.",
+        )
+        for name, values in columns.items()
+    ]
+    return Description(
+        variables=(LISTED_PHASE, CHOICES, *factors),
+        measures=(ALL_PROBES, TRAINING),
+        rule=TaskRule.RANKING,
+        shortcuts=("first-option", "last-option", "alphabet", "length", "reward-count"),
+    )
+
+
+PARADIGM = Paradigm(Custom, session, describe, procedure)

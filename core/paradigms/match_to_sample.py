@@ -10,26 +10,23 @@ from typing import Self
 from pydantic import model_validator
 
 from puzzlebox.core.paradigms import series
-from puzzlebox.core.paradigms.base import (
-    PROMPTS,
-    Block,
-    Breakdown,
-    Measure,
-    Paradigm,
-    Procedure,
-    Trial,
-    read_choice,
-)
+from puzzlebox.core.paradigms.base import PROMPTS, Changes, Description, Paradigm
 from puzzlebox.core.paradigms.training import NO_TRAINING, SIDES, TRAINING, Training
+from puzzlebox.core.procedures.criterion import Criterion
 from puzzlebox.core.procedures.randomness import RandomStreams
 from puzzlebox.core.procedures.sides import cycled, on_side, with_sides
 from puzzlebox.core.stimuli import generate
 from puzzlebox.core.stimuli.sets import Stimuli
+from puzzlebox.core.strategies.rules import TaskRule
+from puzzlebox.core.trials.formats import choice_among
+from puzzlebox.core.trials.measures import Breakdown, Measure
+from puzzlebox.core.trials.trial import Block, Phase, Procedure, Trial, choice_trial
+from puzzlebox.core.trials.variables import Role, Value, Variable, VariableKind
 from puzzlebox.models.base.settings import fill, setting
 from puzzlebox.models.base.units import count_text
-from puzzlebox.models.protocol.subject import Shown
+from puzzlebox.models.protocol.display import Display
 
-Display = tuple[int, int]  # the sample's number, and the other item's
+SampleAndFoil = tuple[int, int]  # the sample's number, and the other item's
 
 
 class MatchToSample(Training):
@@ -65,9 +62,12 @@ class MatchToSample(Training):
 
     @model_validator(mode="after")
     def can_be_met(self) -> Self:
-        if self.criterion > self.block:
-            raise ValueError(f"{self.criterion} correct out of {self.block} can never happen.")
+        self.to_go_on.check()
         return self
+
+    @property
+    def to_go_on(self) -> Criterion:
+        return Criterion(self.criterion, self.block, in_blocks=True)
 
 
 def set_sizes(settings: MatchToSample) -> list[int]:
@@ -75,7 +75,7 @@ def set_sizes(settings: MatchToSample) -> list[int]:
     return [settings.first_size, *(size for size in doubled if size <= settings.last_size)]
 
 
-def displays(size: int, withheld: bool) -> tuple[list[Display], list[Display]]:
+def displays(size: int, withheld: bool) -> tuple[list[SampleAndFoil], list[SampleAndFoil]]:
     """(trained, withheld). A display stays withheld as the set grows."""
     if not withheld:
         return list(permutations(range(size), 2)), []
@@ -87,42 +87,70 @@ def session(settings: MatchToSample, stimuli: Stimuli, streams: RandomStreams) -
     sizes = set_sizes(settings)
     count = sizes[-1] + 2 * settings.probes * len(sizes)
     words = generate.pseudowords(2 * count, 5, streams.of_session("items"))
-    unused, draw, shown = iter(range(sizes[-1], count)), streams.of_session("order"), set[int]()
+    unused = iter(range(sizes[-1], count))
+    draw = streams.of_session("order")
+    shown = set[int]()
 
-    def trial(phase: str, display: Display, side: int, /, **factors: str | int) -> Trial:
+    def trial(phase: Phase, display: SampleAndFoil, side: int, /, **variables: Value) -> Trial:
         offset = count if settings.rule == "arbitrary" else 0
-        sample, (own, foil) = words[display[0]], (words[n + offset] for n in display)
+        sample = words[display[0]]
+        own, foil = (words[n + offset] for n in display)
         correct, other = (foil, own) if settings.rule == "non-matching" else (own, foil)
-        first, second = options = on_side(side, correct, other)
+        first, second = on_side(side, correct, other)
         prompt = fill(settings.prompt, sample=sample, first=first, second=second)
-        return Trial(phase, prompt, correct, options, factors, Shown(sample=sample))
+        choice = choice_among(first, second)
+        return choice_trial(phase, prompt, choice, side, variables, Display(cues=(sample,)))
 
     for size in sizes:
         trained, withheld = displays(size, settings.withheld)
-        met, seen = False, []
+        seen = []
+        results: list[bool] = []
         for _ in range(settings.blocks):
-            right = 0
             for display, side in with_sides(cycled(trained, settings.block, draw), draw):
-                [outcome] = yield settings.taught(trial("training", display, side, set_size=size))
-                right += bool(outcome.correct)
+                [outcome] = yield settings.taught(
+                    trial(Phase.TRAINING, display, side, set_size=size)
+                )
+                results.append(bool(outcome.correct))
                 seen.append(display)
                 shown.update(display)
-            if met := right >= settings.criterion:
+            if settings.to_go_on.is_met(results):
                 break
         new = [(next(unused), next(unused)) for _ in range(settings.probes)]
         kinds = {"trained": list(dict.fromkeys(seen)), "withheld": withheld, "new": new}
         yield Block(
             [
-                trial("probe", display, side, set_size=size, display=kind, items_shown=len(shown))
+                trial(
+                    Phase.PROBE, display, side, set_size=size, display=kind, items_shown=len(shown)
+                )
                 for kind, some in kinds.items()
                 for display in draw.sample(some, min(len(some), settings.probes))
                 for side in (0, 1)
             ]
         )
-        if not met:
+        if not settings.to_go_on.is_met(results):
             return
 
 
+SET_SIZE = Variable(
+    "set_size",
+    "Set size",
+    VariableKind.NUMBER,
+    "Matching to sample: how many items are in training.",
+)
+DISPLAY = Variable(
+    "display",
+    "Display",
+    VariableKind.CATEGORY,
+    "Matching to sample: trained, withheld, or made of new items.",
+    levels=("trained", "withheld", "new"),
+)
+ITEMS_SHOWN = Variable(
+    "items_shown",
+    "Items shown",
+    VariableKind.NUMBER,
+    "Matching to sample: how many items had really appeared in training.",
+    Role.NOTE,
+)
 NEW = Measure("new_items", "New items", {"display": "new"})
 TRAINED = Measure("trained_displays", "Trained displays", {"display": "trained"})
 WITHHELD = Measure("withheld_displays", "Withheld displays", {"display": "withheld"})
@@ -134,7 +162,8 @@ def procedure(settings: MatchToSample) -> str:
         f"on only if the subject reached {settings.criterion} correct in a block of "
         f"{settings.block} within {count_text(settings.blocks, 'block')}."
     )
-    kinds = ["trained"] * bool(settings.blocks) + ["withheld"] * settings.withheld + ["new"]
+    is_probed = {"trained": settings.blocks > 0, "withheld": settings.withheld, "new": True}
+    kinds = [kind for kind, probed in is_probed.items() if probed]
     return (
         f"A pseudoword sample was followed by two options, under the {settings.label('rule')} rule. "
         f"{training if settings.blocks else NO_TRAINING} At each set size, up to {settings.probes} "
@@ -142,23 +171,28 @@ def procedure(settings: MatchToSample) -> str:
     )
 
 
-PARADIGM = Paradigm(
-    MatchToSample,
-    session,
-    read_choice,
-    measures=(NEW, WITHHELD, TRAINED, TRAINING),
-    procedure=procedure,
-    breakdowns=(
-        Breakdown("Set size: new items", "set_size", NEW.where),
-        Breakdown("Set size: trained displays", "set_size", TRAINED.where),
-    ),
-    contrasts=((NEW, TRAINED),),
-    shortcuts=("copying", "pair-memory", "familiarity", "novelty", "reward-count", *SIDES),
-    controls=lambda settings: {
+def describe(settings: MatchToSample, stimuli: Stimuli) -> Description:
+    return Description(
+        variables=(SET_SIZE, DISPLAY, ITEMS_SHOWN),
+        measures=(NEW, WITHHELD, TRAINED, TRAINING),
+        contrasts=((NEW, TRAINED),),
+        breakdowns=(
+            Breakdown("Set size: new items", SET_SIZE, NEW),
+            Breakdown("Set size: trained displays", SET_SIZE, TRAINED),
+        ),
+        rule=TaskRule.ASSOCIATION if settings.rule == "arbitrary" else TaskRule.IDENTITY,
+        shortcuts=("copying", "pair-memory", "familiarity", "novelty", "reward-count", *SIDES),
+    )
+
+
+def controls(settings: MatchToSample) -> dict[str, Changes]:
+    return {
         "Non-matching": {"rule": "non-matching"},
         "Displays withheld": {"withheld": True},
         "Arbitrary partners": {"rule": "arbitrary"},
         "Largest set only": {"first_size": settings.last_size},
         "No training": {"blocks": 0},
-    },
-)
+    }
+
+
+PARADIGM = Paradigm(MatchToSample, session, describe, procedure, controls)

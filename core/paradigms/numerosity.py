@@ -10,25 +10,21 @@ from itertools import combinations, islice, product
 from random import Random
 
 from puzzlebox.core.paradigms import series
-from puzzlebox.core.paradigms.base import (
-    PROMPTS,
-    Block,
-    Breakdown,
-    Measure,
-    Paradigm,
-    Procedure,
-    Trial,
-    read_choice,
-)
-from puzzlebox.core.paradigms.training import NO_TRAINING, SIDES, TRAINING, Training
+from puzzlebox.core.paradigms.base import PROBES, PROMPTS, Changes, Description, Paradigm
+from puzzlebox.core.paradigms.training import ALL_PROBES, NO_TRAINING, SIDES, TRAINING, Training
 from puzzlebox.core.procedures.randomness import RandomStreams
 from puzzlebox.core.procedures.sides import cycled, on_side, with_sides
 from puzzlebox.core.stimuli import generate
 from puzzlebox.core.stimuli.generate import CONSONANTS
 from puzzlebox.core.stimuli.sets import Stimuli
+from puzzlebox.core.strategies.rules import TaskRule
+from puzzlebox.core.trials.formats import Choice
+from puzzlebox.core.trials.measures import Breakdown, Measure
+from puzzlebox.core.trials.options import word_option
+from puzzlebox.core.trials.trial import Block, Phase, Procedure, Trial, choice_trial
+from puzzlebox.core.trials.variables import Role, Variable, VariableKind
 from puzzlebox.models.base.settings import fill, setting
 from puzzlebox.models.base.units import count_text
-from puzzlebox.models.protocol.subject import Shown
 
 CLASSES = {
     "equal-size": "Equal size",
@@ -41,6 +37,43 @@ CLASSES = {
 }
 GROUPS = {"all": tuple(CLASSES), "uncued": ("equal-area", "random-size")}
 LARGEST_TRAINED = 4
+
+NUMBERS = Variable(
+    "numbers", "Numbers", VariableKind.CATEGORY, "Numerosity: the two numbers.", Role.ITEM
+)
+NOVELTY = Variable(
+    "novelty",
+    "Novelty",
+    VariableKind.ORDERED,
+    "Numerosity: familiar (both from 1 to 4), mixed or new.",
+    levels=("familiar", "mixed", "new"),
+)
+RATIO = Variable(
+    "ratio",
+    "Ratio",
+    VariableKind.ORDERED,
+    "Numerosity: the smaller number over the larger, in fifths.",
+)
+ARRAY_CLASS = Variable(
+    "array_class",
+    "Class of array",
+    VariableKind.CATEGORY,
+    "Numerosity: how the arrays were made.",
+    levels=tuple(CLASSES.values()),
+)
+LENGTH_CUE = Variable(
+    "length_cue",
+    "Line length",
+    VariableKind.CATEGORY,
+    "Numerosity: whether the larger array's line is longer (agrees), equal or shorter.",
+    levels=("agrees", "equal", "opposed"),
+)
+REWARDED = Variable(
+    "rewarded",
+    "Rewarded",
+    VariableKind.CATEGORY,
+    "Numerosity: whether more or fewer was rewarded in this session.",
+)
 
 
 class Numerosity(Training):
@@ -76,7 +109,10 @@ def elements(kind: str, amounts: tuple[int, int], draw: Random) -> list[list[str
 
     if kind in GROUPS["uncued"]:
         short = 2 * max(amounts) - 1 + draw.randint(0, 4)
-        lengths = [short, short + draw.randint(3, 8) * (kind == "random-size")]
+        difference = draw.randint(3, 8)  # drawn for both classes, so that later draws stay in step
+        if kind == "equal-area":
+            difference = 0
+        lengths = [short, short + difference]
         return list(map(filling, amounts, draw.sample(lengths, 2)))
     words = iter(generate.pseudowords(sum(amounts), 3, draw))
     makers: dict[str, Callable[[int], list[str]]] = {
@@ -92,11 +128,12 @@ def elements(kind: str, amounts: tuple[int, int], draw: Random) -> list[list[str
 
 
 def session(settings: Numerosity, stimuli: Stimuli, streams: RandomStreams) -> Procedure:
-    draw, arrays = streams.of_session("order"), streams.of_session("arrays")
+    draw = streams.of_session("order")
+    arrays = streams.of_session("arrays")
     classes = GROUPS.get(settings.arrays, (settings.arrays,))
     more = streams.session % 2 == 1
 
-    def trials(phase: str, order: Sequence[tuple[tuple[int, int], int]]) -> Iterator[Trial]:
+    def trials(phase: Phase, order: Sequence[tuple[tuple[int, int], int]]) -> Iterator[Trial]:
         for ((few, many), side), kind in zip(
             order, cycled(classes, len(order), arrays), strict=True
         ):
@@ -110,11 +147,9 @@ def session(settings: Numerosity, stimuli: Stimuli, streams: RandomStreams) -> P
             first, second = labels = tuple(generate.pseudowords(2, 5, arrays))
             lengths = tuple(map(len, lines))
             agreement = (lengths[0] - lengths[1]) * (amounts[0] - amounts[1])
-            factors: dict[str, str | int] = {
+            variables = {
                 "numbers": f"{few} vs {many}",
-                "novelty": ("familiar", "mixed", "new")[
-                    (few > LARGEST_TRAINED) + (many > LARGEST_TRAINED)
-                ],
+                "novelty": NOVELTY.levels[(few > LARGEST_TRAINED) + (many > LARGEST_TRAINED)],
                 "ratio": f"up to {math.ceil(5 * few / many) / 5:.1f}",
                 "array_class": CLASSES[kind],
                 "length_cue": "agrees" if agreement > 0 else "opposed" if agreement else "equal",
@@ -122,23 +157,17 @@ def session(settings: Numerosity, stimuli: Stimuli, streams: RandomStreams) -> P
             }
             text = {"first_array": lines[0], "second_array": lines[1]}
             prompt = fill(settings.prompt, first=first, second=second, **text)
-            yield Trial(
-                phase,
-                prompt,
-                labels[side],
-                labels,
-                factors,
-                Shown(amounts=amounts, lengths=lengths),
+            options = tuple(
+                word_option(label, amount=amount, length=length)
+                for label, amount, length in zip(labels, amounts, lengths, strict=True)
             )
+            yield choice_trial(phase, prompt, Choice(options), side, variables)
 
     familiar = list(combinations(range(1, LARGEST_TRAINED + 1), 2))
-    for trial in trials("training", with_sides(cycled(familiar, settings.trials, draw), draw)):
+    for trial in trials(Phase.TRAINING, with_sides(cycled(familiar, settings.trials, draw), draw)):
         yield settings.taught(trial)
     probes = list(product(combinations(range(1, settings.largest + 1), 2), (0, 1)))
-    yield Block(list(trials("probe", draw.sample(probes, len(probes)))))
-
-
-PROBES = {"phase": "probe"}
+    yield Block(list(trials(Phase.PROBE, draw.sample(probes, len(probes)))))
 
 
 def procedure(settings: Numerosity) -> str:
@@ -154,26 +183,28 @@ def procedure(settings: Numerosity) -> str:
     )
 
 
-PARADIGM = Paradigm(
-    Numerosity,
-    session,
-    read_choice,
-    measures=(
-        Measure("new_pairs", "New pairs", {**PROBES, "novelty": "new"}),
-        Measure("mixed_pairs", "Mixed pairs", {**PROBES, "novelty": "mixed"}),
-        Measure("familiar_pairs", "Familiar pairs", {**PROBES, "novelty": "familiar"}),
-        Measure("length_opposed", "Length opposed", {**PROBES, "length_cue": "opposed"}),
-        TRAINING,
-    ),
-    procedure=procedure,
-    breakdowns=(
-        Breakdown("Smaller number over larger", "ratio", PROBES),
-        Breakdown("Line length and number", "length_cue", PROBES),
-        Breakdown("Class of array", "array_class", PROBES),
-    ),
-    shortcuts=("line-length", "number-memory", "alphabet", *SIDES),
-    controls=lambda settings: {
-        "Lines padded": {"padded": True, "uneven": True},
-        "No training": {"trials": 0},
-    },
-)
+def describe(settings: Numerosity, stimuli: Stimuli) -> Description:
+    return Description(
+        variables=(NUMBERS, NOVELTY, RATIO, ARRAY_CLASS, LENGTH_CUE, REWARDED),
+        measures=(
+            Measure("new_pairs", "New pairs", {**PROBES, "novelty": "new"}),
+            Measure("mixed_pairs", "Mixed pairs", {**PROBES, "novelty": "mixed"}),
+            Measure("familiar_pairs", "Familiar pairs", {**PROBES, "novelty": "familiar"}),
+            Measure("length_opposed", "Length opposed", {**PROBES, "length_cue": "opposed"}),
+            TRAINING,
+        ),
+        breakdowns=(
+            Breakdown("Smaller number over larger", RATIO, ALL_PROBES),
+            Breakdown("Line length and number", LENGTH_CUE, ALL_PROBES),
+            Breakdown("Class of array", ARRAY_CLASS, ALL_PROBES),
+        ),
+        rule=TaskRule.AMOUNT,
+        shortcuts=("line-length", "number-memory", "alphabet", *SIDES),
+    )
+
+
+def controls(settings: Numerosity) -> dict[str, Changes]:
+    return {"Lines padded": {"padded": True, "uneven": True}, "No training": {"trials": 0}}
+
+
+PARADIGM = Paradigm(Numerosity, session, describe, procedure, controls)

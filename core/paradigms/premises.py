@@ -3,29 +3,28 @@
 A session is one list. Every pair is asked about in both orders, each in a conversation of its own.
 """
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from puzzlebox.core.paradigms import series
-from puzzlebox.core.paradigms.base import (
-    PROMPTS,
-    Block,
-    Paradigm,
-    ParadigmSettings,
-    Procedure,
-    read_choice,
-)
+from puzzlebox.core.paradigms.base import PROMPTS, Changes, Description, Paradigm, ParadigmSettings
 from puzzlebox.core.procedures.randomness import RandomStreams
 from puzzlebox.core.stimuli import generate
 from puzzlebox.core.stimuli.checks import list_warnings
 from puzzlebox.core.stimuli.sets import Stimuli
+from puzzlebox.core.strategies.rules import TaskRule
+from puzzlebox.core.trials.formats import Choice
+from puzzlebox.core.trials.options import word_option
+from puzzlebox.core.trials.trial import Block, Phase, Procedure, Trial
 from puzzlebox.models.base.settings import setting
-from puzzlebox.models.protocol.subject import Shown
+from puzzlebox.models.protocol.display import NO_DISPLAY, Display, Statement
 
 # operator -> (how it is written, how its inverse is, the question's word)
 WORDING = {
     "bigger than": ("is bigger than", "is smaller than", "bigger"),
     ">": (">", "<", "greater"),
 }
+FROM_A_LIST = ("ranked", "reversed")
 
 
 class Premises(ParadigmSettings):
@@ -111,9 +110,9 @@ def choose_items(settings: Premises, stimuli: Stimuli, streams: RandomStreams) -
 
 def state_premises(
     settings: Premises, items: list[str], streams: RandomStreams
-) -> tuple[str, Shown]:
+) -> tuple[str, Display]:
     if settings.order == "none":
-        return "", Shown()
+        return "", NO_DISPLAY
     premises = [(items[high], items[low]) for high, low in series.adjacent_pairs(len(items))]
     inverted = []
     if settings.order == "shuffled":
@@ -121,40 +120,43 @@ def state_premises(
         draw.shuffle(premises)
         inverted = draw.sample(premises, (len(premises) + draw.getrandbits(1)) // 2)
     more, less, _ = WORDING[settings.operator]
-    worded = [(b, less, a) if (a, b) in inverted else (a, more, b) for a, b in premises]
-    clauses = [" ".join(words) for words in worded]
+    statements = tuple(Statement(*premise, premise in inverted) for premise in premises)
+    clauses = [f" {less if one.backwards else more} ".join(one.as_written) for one in statements]
     if settings.layout == "list" or (settings.layout == "paper" and settings.operator == ">"):
         text = "\n".join(f"- {clause}" for clause in clauses)
     else:
         text = f"{', '.join(clauses[:-1])}, and {clauses[-1]}."
-    mentions = tuple(item for a, _, b in worded for item in (a, b))
-    return text, Shown(tuple(premises), mentions, mentions[::2])
+    return text, Display(statements)
+
+
+def with_known_ranks(trial: Trial, ranks: Mapping[str, int]) -> Trial:
+    """The options as general knowledge ranks them, whatever the premises say."""
+    labels = trial.response_format.labels
+    options = tuple(word_option(label, known_rank=ranks[label]) for label in labels)
+    return replace(trial, response_format=Choice(options))
 
 
 def session(settings: Premises, stimuli: Stimuli, streams: RandomStreams) -> Procedure:
     items = choose_items(settings, stimuli, streams)
-    premises, shown = state_premises(settings, items, streams)
+    premises, display = state_premises(settings, items, streams)
     text = {"premises": premises, "comparative": WORDING[settings.operator][2]}
     stated = series.adjacent_pairs(settings.length)
     questions = [
-        series.choice_trial(
-            "probe", items, pair, side, stated, settings.prompt, text=text, shown=shown
+        series.pair_trial(
+            Phase.PROBE, items, pair, side, stated, settings.prompt, text=text, display=display
         )
         for pair in series.all_pairs(settings.length)
         for side in (0, 1)
     ]
-    if settings.stimuli in ("ranked", "reversed"):
-        rank = stimuli.lists[settings.word_list].index
-        questions = [
-            replace(q, shown=replace(shown, ranking=tuple(sorted(q.options, key=rank))))
-            for q in questions
-        ]
+    if settings.stimuli in FROM_A_LIST:
+        ranks = {item: stimuli.lists[settings.word_list].index(item) for item in items}
+        questions = [with_known_ranks(question, ranks) for question in questions]
     streams.of_session("order").shuffle(questions)
     yield Block(questions)
 
 
 def warnings(settings: Premises, stimuli: Stimuli) -> list[str]:
-    if settings.stimuli not in ("ranked", "reversed"):
+    if settings.stimuli not in FROM_A_LIST:
         return []
     return list_warnings(stimuli.lists[settings.word_list], ranked=True, brief=True)
 
@@ -165,7 +167,7 @@ def procedure(settings: Premises) -> str:
         "shuffled": "The premises on adjacent items were shuffled, and half were worded backwards",
         "none": "No premises were stated",
     }[settings.order]
-    source = f" (from “{settings.word_list}”)" * (settings.stimuli in ("ranked", "reversed"))
+    source = f" (from “{settings.word_list}”)" if settings.stimuli in FROM_A_LIST else ""
     return (
         f"Each session had a series of {settings.length} items, {settings.label('stimuli')}{source}, "
         f"related by {settings.label('operator')}. {premises}. The subject was asked about every "
@@ -173,23 +175,24 @@ def procedure(settings: Premises) -> str:
     )
 
 
-PARADIGM = Paradigm(
-    Premises,
-    session,
-    read_choice,
-    measures=(
-        series.INNER_PAIRS,
-        series.END_PAIRS,
-        replace(series.TRAINED_PAIRS, title="Stated pairs"),
-        series.ALL_PAIRS,
-    ),
-    procedure=procedure,
-    figures=series.FIGURES,
-    shortcuts=(*series.STATED_SHORTCUTS, "length", "prior-knowledge"),
-    controls=lambda settings: {
+def describe(settings: Premises, stimuli: Stimuli) -> Description:
+    stated = replace(series.TRAINED_PAIRS, title="Stated pairs")
+    return Description(
+        variables=series.VARIABLES,
+        measures=(series.INNER_PAIRS, series.END_PAIRS, stated, series.ALL_PAIRS),
+        views=series.VIEWS,
+        balance=series.balance,
+        rule=TaskRule.RANKING,
+        shortcuts=(*series.STATED_SHORTCUTS, "length", "prior-knowledge"),
+    )
+
+
+def controls(settings: Premises) -> dict[str, Changes]:
+    return {
         "Shuffled premises": {"order": "shuffled"},
         "Pseudowords": {"stimuli": "pseudowords"},
         "No premises": {"order": "none"},
-    },
-    warnings=warnings,
-)
+    }
+
+
+PARADIGM = Paradigm(Premises, session, describe, procedure, controls, warnings)

@@ -5,27 +5,25 @@ that never changes, and a control pair that is rewarded at random. A subject tha
 set is right from the second trial after each reversal.
 """
 
+import math
 from typing import Self
 
 from pydantic import model_validator
 
 from puzzlebox.core.paradigms import series
-from puzzlebox.core.paradigms.base import (
-    PROMPTS,
-    Block,
-    Breakdown,
-    Measure,
-    Paradigm,
-    Procedure,
-    Trial,
-    read_choice,
-)
+from puzzlebox.core.paradigms.base import PROMPTS, Description, Paradigm
 from puzzlebox.core.paradigms.training import SIDES, Training
 from puzzlebox.core.procedures import schedules
+from puzzlebox.core.procedures.criterion import Criterion
 from puzzlebox.core.procedures.randomness import RandomStreams
 from puzzlebox.core.procedures.sides import on_side, with_sides
 from puzzlebox.core.stimuli import generate
 from puzzlebox.core.stimuli.sets import Stimuli
+from puzzlebox.core.strategies.rules import TaskRule
+from puzzlebox.core.trials.formats import choice_among
+from puzzlebox.core.trials.measures import Breakdown, Measure, Reducer
+from puzzlebox.core.trials.trial import Block, Phase, Procedure, Trial, choice_trial
+from puzzlebox.core.trials.variables import Value, Variable, VariableKind
 from puzzlebox.models.base.settings import fill, setting
 from puzzlebox.models.base.units import count_text
 
@@ -52,11 +50,7 @@ class Reversal(Training):
 
     @model_validator(mode="after")
     def can_be_met(self) -> Self:
-        if not self.criterion <= self.window <= self.cap:
-            raise ValueError(
-                f"{self.criterion} correct out of {self.window}, within {self.cap} trials, can "
-                "never happen."
-            )
+        Criterion(self.criterion, self.window).check(most_trials=self.cap)
         return self
 
 
@@ -64,15 +58,17 @@ def session(settings: Reversal, stimuli: Stimuli, streams: RandomStreams) -> Pro
     words = generate.pseudowords(6, 5, streams.of_session("items"))
     pairs = {"main": words[:2], "second": words[2:4], "random": words[4:]}
 
-    def trial(phase: str, pair: str, side: int, role: str, **factors: int) -> Trial:
-        first, second = options = on_side(side, *pairs[pair])
+    criterion = Criterion(settings.criterion, settings.window)
+    others = math.ceil(settings.cap / 4)
+
+    def trial(phase: Phase, pair: str, side: int, role: str, **counts: int) -> Trial:
+        first, second = on_side(side, *pairs[pair])
         prompt = fill(settings.prompt, first=first, second=second)
-        return Trial(
-            phase, prompt, options[side], options, {"role": role, "reversal": stage, **factors}
-        )
+        variables: dict[str, Value] = {"role": role, "reversal": stage, **counts}
+        return choice_trial(phase, prompt, choice_among(first, second), side, variables)
 
     for stage in range(settings.reversals + 1):
-        draw, others = streams.of_session(f"stage {stage}"), -(-settings.cap // 4)
+        draw = streams.of_session(f"stage {stage}")
         roles = {
             "main": "reversed" if stage else "first learned",
             "second": "linked" if settings.linked else "unreversed",
@@ -87,20 +83,34 @@ def session(settings: Reversal, stimuli: Stimuli, streams: RandomStreams) -> Pro
             if pair == "main":
                 counts = {"showing": len(results) + 1, "switched": int(any(results))}
                 [outcome] = yield settings.taught(
-                    trial("training", pair, side, roles[pair], **counts)
+                    trial(Phase.TRAINING, pair, side, roles[pair], **counts)
                 )
                 results.append(bool(outcome.correct))
                 if settings.linked and stage and len(results) == 2:
-                    yield Block([trial("probe", "second", s, "inferred") for s in (0, 1)])
-                recent = results[-settings.window :]
-                if len(recent) == settings.window and sum(recent) >= settings.criterion:
+                    yield Block([trial(Phase.PROBE, "second", s, "inferred") for s in (0, 1)])
+                if criterion.is_met(results):
                     break
             elif roles[pair] != "linked" or len(results) >= 2:
-                yield settings.taught(trial("training", pair, side, roles[pair]))
+                yield settings.taught(trial(Phase.TRAINING, pair, side, roles[pair]))
         for pair in ("main", "second") if settings.linked else ("main",):
             pairs[pair].reverse()
 
 
+ROLE = Variable(
+    "role",
+    "Role of the pair",
+    VariableKind.CATEGORY,
+    "Reversal: first learned, reversed, unreversed, random, linked or inferred.",
+)
+REVERSAL = Variable(
+    "reversal", "Reversal", VariableKind.NUMBER, "Reversal: how many reversals there have been."
+)
+SWITCHED = Variable(
+    "switched",
+    "Switched",
+    VariableKind.YES_NO,
+    "Reversal: 1 once the subject has been right in this stage.",
+)
 REVERSED = {"role": "reversed"}
 FIRST = Measure("first_learning", "First learning", {"role": "first learned"})
 RANDOM = Measure("random_pair", "Random pair", {"role": "random"})
@@ -117,31 +127,34 @@ def procedure(settings: Reversal) -> str:
     )
 
 
+def describe(settings: Reversal, stimuli: Stimuli) -> Description:
+    accuracy = Measure("reversed", "Reversed pair", REVERSED)
+    errors = Measure("errors", "Errors", REVERSED, equals=False, reducer=Reducer.SUM, axis="Errors")
+    return Description(
+        variables=(ROLE, REVERSAL, series.SHOWING, SWITCHED),
+        measures=(
+            Measure("second_trial", "Second trials after a reversal", {**REVERSED, "showing": 2}),
+            FIRST,
+            Measure("unreversed_pair", "Unreversed pair", {"role": "unreversed"}),
+            Measure("inferred", "Inferred reversals", {"role": "inferred"}),
+            RANDOM,
+        ),
+        contrasts=((FIRST, RANDOM),),
+        breakdowns=(
+            Breakdown("Reversal: errors to criterion", REVERSAL, errors),
+            Breakdown("Reversal: errors before switching", REVERSAL, errors.narrowed(switched=0)),
+            Breakdown("Trial after a reversal", series.SHOWING, accuracy),
+        ),
+        rule=TaskRule.RANKING,
+        shortcuts=("reward-count", "reward-rate", "last-chosen", "alphabet", *SIDES),
+        audited=REVERSED,
+    )
+
+
 PARADIGM = Paradigm(
     Reversal,
     session,
-    read_choice,
-    measures=(
-        Measure("second_trial", "Second trials after a reversal", {**REVERSED, "showing": 2}),
-        FIRST,
-        Measure("unreversed_pair", "Unreversed pair", {"role": "unreversed"}),
-        Measure("inferred", "Inferred reversals", {"role": "inferred"}),
-        RANDOM,
-    ),
-    procedure=procedure,
-    breakdowns=(
-        Breakdown("Reversal: errors to criterion", "reversal", REVERSED, "errors", "Errors"),
-        Breakdown(
-            "Reversal: errors before switching",
-            "reversal",
-            {**REVERSED, "switched": 0},
-            "errors",
-            "Errors",
-        ),
-        Breakdown("Trial after a reversal", "showing", REVERSED),
-    ),
-    contrasts=((FIRST, RANDOM),),
-    shortcuts=("reward-count", "reward-rate", "last-chosen", "alphabet", *SIDES),
-    audited=REVERSED,
+    describe,
+    procedure,
     controls=lambda settings: {"Inferred reversal": {"linked": True}},
 )

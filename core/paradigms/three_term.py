@@ -3,18 +3,13 @@
 from string import ascii_uppercase
 
 from puzzlebox.core.paradigms import series
-from puzzlebox.core.paradigms.base import (
-    PROMPTS,
-    Block,
-    Paradigm,
-    ParadigmSettings,
-    Procedure,
-    read_choice,
-)
+from puzzlebox.core.paradigms.base import PROMPTS, Description, Paradigm, ParadigmSettings
 from puzzlebox.core.procedures.randomness import RandomStreams
 from puzzlebox.core.stimuli.sets import Stimuli
+from puzzlebox.core.strategies.rules import TaskRule
+from puzzlebox.core.trials.trial import Block, Phase, Procedure
 from puzzlebox.models.base.settings import setting
-from puzzlebox.models.protocol.subject import Shown
+from puzzlebox.models.protocol.display import Display, Statement
 
 QUERIES = {"A vs C": (3, (0, 2)), "B vs D": (5, (1, 3))}  # series length, and the pair asked about
 
@@ -58,14 +53,25 @@ def session(settings: ThreeTerm, stimuli: Stimuli, streams: RandomStreams) -> Pr
         "elements": ", ".join(items),
         "premises": "\n".join(f"- {high} > {low}" for high, low in premises),
     }
-    shown = Shown(premises, tuple(items), tuple(items[:-1]))
+    display = Display(tuple(Statement(*premise) for premise in premises))
     yield Block(
         [
-            series.choice_trial(
-                "probe", items, pair, side, stated, settings.prompt, text=text, shown=shown
+            series.pair_trial(
+                Phase.PROBE, items, pair, side, stated, settings.prompt, text=text, display=display
             )
             for side in (0, 1)
         ]
+    )
+
+
+def describe(settings: ThreeTerm, stimuli: Stimuli) -> Description:
+    return Description(
+        variables=series.VARIABLES,
+        measures=(series.ALL_PAIRS,),
+        views=("accuracy", "replies", "side-bias"),
+        balance=series.balance,
+        rule=TaskRule.RANKING,
+        shortcuts=series.STATED_SHORTCUTS,
     )
 
 
@@ -80,10 +86,7 @@ def procedure(settings: ThreeTerm) -> str:
 PARADIGM = Paradigm(
     ThreeTerm,
     session,
-    read_choice,
-    measures=(series.ALL_PAIRS,),
-    procedure=procedure,
-    figures=("accuracy", "replies", "side-bias"),
-    shortcuts=series.STATED_SHORTCUTS,
+    describe,
+    procedure,
     controls=lambda settings: {"Random letters": {"letters": "random"}},
 )

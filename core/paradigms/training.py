@@ -2,7 +2,10 @@
 
 from dataclasses import replace
 
-from puzzlebox.core.paradigms.base import PROMPTS, Block, Feedback, Measure, ParadigmSettings, Trial
+from puzzlebox.core.paradigms.base import PROBES, PROMPTS, ParadigmSettings
+from puzzlebox.core.trials.contingency import right_or_wrong
+from puzzlebox.core.trials.measures import Measure
+from puzzlebox.core.trials.trial import Block, Phase, Trial
 from puzzlebox.models.base.settings import setting
 
 INSTRUCTIONS = (
@@ -11,7 +14,8 @@ INSTRUCTIONS = (
 )
 SIDES = ("first-option", "last-option", "alternation", "perseveration", "win-stay-side")
 NO_TRAINING = "There was no training."
-TRAINING = Measure("training", "During training", {"phase": "training"})
+ALL_PROBES = Measure("probes", "Probes", PROBES)
+TRAINING = Measure("training", "During training", {"phase": Phase.TRAINING})
 
 
 class Training(ParadigmSettings):
@@ -22,5 +26,5 @@ class Training(ParadigmSettings):
 
     def taught(self, trial: Trial) -> Block:
         """The trial with feedback, staying in the subject's history."""
-        feedback = Feedback(self.right, self.wrong, self.unreadable)
-        return Block([replace(trial, feedback=feedback)], kept=True)
+        contingency = right_or_wrong(self.right, self.wrong, self.unreadable)
+        return Block([replace(trial, contingency=contingency)], kept=True)

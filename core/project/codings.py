@@ -2,38 +2,36 @@
 
 from importlib import metadata
 
-from puzzlebox.core.design.session import read_response
-from puzzlebox.core.paradigms.arc.paradigm import trial_for
-from puzzlebox.core.paradigms.base import Answer, Outcome, Trial
-from puzzlebox.core.project import runs, trials
+from puzzlebox.core.project import trials
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.runs import Run
-from puzzlebox.core.project.values import answer_text, now, user_name
+from puzzlebox.core.project.trial_rows import outcome_columns
+from puzzlebox.core.project.values import now, user_name
+from puzzlebox.core.trials.formats import Answer
+from puzzlebox.core.trials.outcome import Outcome, Status, answered, read_response
+from puzzlebox.core.trials.recorded import Coder, RecordedTrial, Soundness
 from puzzlebox.models.base.progress import OnProgress, Progress, ignore_progress
-from puzzlebox.models.protocol.subject import Response
-
-RATINGS = {"sound": "Sound", "partly": "Partly sound", "wrong": "Wrong"}
+from puzzlebox.models.protocol.response import parted
 
 
-def _store(project: Project, trial_id: int, source: str, coder: str, outcome: Outcome) -> None:
-    values = outcome.status, answer_text(outcome.choice), outcome.correct
-    project.query(
-        "insert or replace into codings values (?, ?, ?, ?, ?, ?, ?)",
-        trial_id,
-        source,
-        coder,
-        now(),
-        *values,
-    )
+def _store(project: Project, recorded: RecordedTrial, source: Coder, outcome: Outcome) -> None:
+    is_person = source is Coder.PERSON
+    coder = user_name() if is_person else f"Puzzlebox {metadata.version('puzzlebox')}"
+    row = {"trial_id": recorded.id, "source": source, "coder": coder, "coded_at": now()}
+    project.query("delete from codings where trial_id = ? and source = ?", recorded.id, source)
+    project.insert("codings", row | outcome_columns(recorded.trial.response_format, outcome))
 
 
-def code(project: Project, trial_id: int, choice: Answer | None) -> None:
+def code(project: Project, recorded: RecordedTrial, answer: Answer | None) -> None:
     """A person's reading. None says that the reply gives no answer."""
-    [row] = trials.get(project, [trial_id])
-    no_answer = Outcome("cut_off" if row["stop_reason"] == "length" else "unreadable")
-    outcome = Outcome("answered", choice, choice == row["expected"]) if choice else no_answer
+    if answer is not None:
+        outcome = answered(recorded.trial.response_format, recorded.trial.expected, answer)
+    else:
+        outcome = Outcome(
+            Status.CUT_OFF if recorded.response.stop == "length" else Status.UNREADABLE
+        )
     with project.writing():
-        _store(project, trial_id, "person", user_name(), outcome)
+        _store(project, recorded, Coder.PERSON, outcome)
 
 
 def uncode(project: Project, trial_id: int) -> None:
@@ -41,7 +39,7 @@ def uncode(project: Project, trial_id: int) -> None:
         project.query("delete from codings where trial_id = ? and source = 'person'", trial_id)
 
 
-def rate(project: Project, trial_id: int, rating: str | None) -> None:
+def rate(project: Project, trial_id: int, rating: Soundness | None) -> None:
     with project.writing():
         project.query("delete from reasoning_ratings where trial_id = ?", trial_id)
         if rating:
@@ -51,38 +49,33 @@ def rate(project: Project, trial_id: int, rating: str | None) -> None:
 
 def rescore(project: Project, run: Run, on_progress: OnProgress = ignore_progress) -> int:
     """Read every written reply again with this version's reader. Returns how many now differ."""
-    frozen, changed = runs.frozen_design(project, run), {}
-    sql = "select status, choice from trials where id = ?"
-    for done, row in enumerate(trials.each_trial(project, run.id)):
+    if run.by_person:
+        return 0
+    changed = []
+    for done, recorded in enumerate(trials.each_trial(project, run.id)):
         on_progress(Progress("Reading the replies again", done, run.planned_trials))
-        if row["p_correct"] is not None:
+        trial, response, first = recorded.trial, recorded.response, recorded.record.outcome
+        if response.probabilities:
             continue  # chosen by probability, so nothing was read
-        task = frozen.task_of(row)
-        trial = (
-            trial_for(task, row["test"])
-            if task
-            else Trial(row["phase"], row["prompt"], row["expected"], row["options"])
-        )
-        outcome = read_response(run.design, trial, Response(row["reply"], row["stop_reason"]))
-        if project.tuples(sql, row["id"]) != [(outcome.status, answer_text(outcome.choice))]:
-            changed[row["id"]] = outcome
+        again = parted(response.reply, response.stop)
+        outcome = read_response(trial.response_format, trial.expected, again)
+        if (outcome.status, outcome.answer) != (first.status, first.answer):
+            changed.append((recorded, outcome))
     with project.writing():
         project.query(
             "delete from codings where source = 'reader' and trial_id in (select id from trials "
             "where run_id = ?)",
             run.id,
         )
-        for trial_id, outcome in changed.items():
-            _store(
-                project, trial_id, "reader", f"Puzzlebox {metadata.version('puzzlebox')}", outcome
-            )
+        for recorded, outcome in changed:
+            _store(project, recorded, Coder.READER, outcome)
     return len(changed)
 
 
-def counts(project: Project, run_id: int) -> dict[str, int]:
+def counts(project: Project, run_id: int) -> dict[Coder, int]:
     """How many of a run's trials each source has re-read."""
     sql = (
         "select source, count(*) from codings join trials on id = trial_id where run_id = ? "
         "group by source"
     )
-    return dict(project.tuples(sql, run_id))
+    return {Coder(source): count for source, count in project.tuples(sql, run_id)}

@@ -4,9 +4,10 @@ The file keeps SQLite's rollback journal and not WAL: people copy and mail it, a
 without its -wal file would silently lose trials.
 """
 
+import os
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -38,6 +39,19 @@ class ProjectError(PuzzleboxError):
     """The file cannot be used just now. Whatever was committed to it is still there."""
 
 
+def _known_formats() -> set[str]:
+    with Database(memory=True, execute_plugins=False) as blank:
+        return {migration.name for migration in migrations.pending(blank)}
+
+
+def needs_upgrade(path: Path) -> bool:
+    """Whether opening the file will first rewrite it, which takes a while if it is large."""
+    address = f"{path.absolute().as_uri()}?mode=ro"
+    with suppress(sqlite3.Error), closing(sqlite3.connect(address, 0, uri=True)) as connection:
+        return bool(migrations.pending(Database(connection, execute_plugins=False)))
+    return False  # opening it will say what is wrong
+
+
 class Project:
     """One connection to a project file, for use on one thread."""
 
@@ -47,7 +61,7 @@ class Project:
         if not self.path.is_file():
             raise ProjectError(f"There is no file {self.path}.")
         with self._explained():
-            connection = sqlite3.connect(f"{self.path.as_uri()}?mode=rw", patience, uri=True)
+            connection = self._connect()
             self.db = Database(connection, execute_plugins=False)
             try:
                 self._bring_up_to_date()
@@ -72,16 +86,38 @@ class Project:
         if self.value("pragma application_id") != APPLICATION_ID:
             raise ProjectError(f"{self.path.name} {EXPLANATIONS['NOTADB']}")
         applied = {migration.name for migration in migrations.applied(self.db)}
-        with Database(memory=True, execute_plugins=False) as blank:
-            known = {migration.name for migration in migrations.pending(blank)}
+        known = _known_formats()
         if applied - known:
             raise ProjectError(
                 f"{self.path.name} was saved by a newer version of Puzzlebox. Update Puzzlebox to "
                 "open it. It has not been changed."
             )
-        if known - applied:
-            self.save_copy(self.path.with_suffix(f".format-{len(applied)}-backup{SUFFIX}"))
-            migrations.apply(self.db)  # with foreign keys off, as rebuilding a table needs
+        if applied != known:
+            self._upgrade(len(applied))
+
+    def _upgrade(self, old_format: int) -> None:
+        """All or nothing, and with foreign keys still off, as rebuilding a table needs."""
+        if not (os.access(self.path, os.W_OK) and os.access(self.path.parent, os.W_OK)):
+            raise ProjectError(
+                f"{self.path.name} was saved by an earlier version of Puzzlebox and has to be "
+                "upgraded, but it is read-only or its folder is. Open a copy that can be written to."
+            )
+        with self.writing():
+            if not migrations.pending(self.db):  # another program has just done it
+                return
+            backup = self.path.with_suffix(f".format-{old_format}-backup{SUFFIX}")
+            with (
+                replacing(backup) as draft,
+                closing(sqlite3.connect(draft)) as copy,
+                closing(self._connect()) as reader,
+            ):
+                reader.backup(copy)
+            migrations.apply(self.db)
+        with suppress(sqlite3.OperationalError):  # it only gives back the old tables' space
+            self.db.execute("vacuum")
+
+    def _connect(self) -> sqlite3.Connection:
+        return sqlite3.connect(f"{self.path.as_uri()}?mode=rw", self._patience, uri=True)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -165,7 +201,7 @@ class Project:
             self.db.execute(f"pragma busy_timeout = {round(self._patience * 1000)}")
 
     def is_empty(self) -> bool:
-        return not self.value("select count(*) from sqlite_sequence")
+        return not self.value("select count(*) from sqlite_sequence where seq > 0")
 
     def save_copy(self, target: Path) -> None:
         """A complete copy, safe to make while a run is going on."""

@@ -1,38 +1,63 @@
-"""What the analyses need of a run's trials, packed by SQLite so that a million load in seconds.
+"""The columns of the table of trials, as the project file gives them.
 
-Each piece is one row of text. Python would take longer to make objects of the values than SQLite
-takes to read them, and other threads run while SQLite works.
+What every analysis needs is packed by SQLite, so that a million trials load in seconds. Each piece
+is one row of text: Python would take longer to make objects of the values than SQLite takes to read
+them, and other threads run while SQLite works. Any other column is read plainly, when it is wanted.
 """
 
-from collections.abc import Iterator
+import json
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from puzzlebox.core.project.file import Project
-from puzzlebox.core.project.trials import parse_factors
+from puzzlebox.core.project.trial_rows import read_flag, read_variables
+from puzzlebox.core.trials.columns import STANDARD
+from puzzlebox.core.trials.formats import FORMATS, FormatKind
+from puzzlebox.core.trials.variables import VariableKind
 
-PIECE = 20_000
 BILLION = 10**9
+# Columns that the analysis keeps for itself. No lab's column can have a name like these.
+FORMAT = "_format"
+CHANCE_LEVEL = "_chance"
 # Most trials differ only in their place, so the rest is one text, which is then parsed only once.
-KIND = """printf(
-    '%s|%s|%s|%s|%s|%s|%s|%s',
-    phase, stop_reason, status, correct, choice = json_extract(options, '$[0]'), {recoding}, factors
+PROFILE = """printf(
+    '%s|%s|%s|%s|%s|%s|%s|%s|%s|%s',
+    phase, response_format, possible_answers, stop_reason, status, correct, {}
 )"""
-AS_RECORDED, AS_RECODED = (KIND.format(recoding=r) for r in ("null, null", "rating, recoded_by"))
+AS_RECORDED = PROFILE.format("position = 0, null, null, variables")
+AS_RECODED = PROFILE.format("chose_first, rating, recoded_by, factors")
 SQL = f"""
     select group_concat(id), group_concat(session_id), group_concat(number), group_concat(share),
-        group_concat(kind, char(10))
+        group_concat(profile, char(10))
     from (
         select id, session_id, number, ifnull(cast(option_share * {BILLION} as int), -1) as share,
             iif(
                 id in (select trial_id from codings) or id in (select trial_id from reasoning_ratings),
                 (select {AS_RECODED} from trial_view v where v.id = t.id),
                 {AS_RECORDED}
-            ) as kind
-        from trials t where run_id = ? and id > ? order by id limit {PIECE}
+            ) as profile
+        from trials t where run_id = ? and id > ? order by id limit ?
     )"""
+# The standard columns that pieces and sessions supply. Pieces also have option_share, but rounded.
+ALWAYS_READ = {
+    "condition",
+    "session",
+    "excluded",
+    "trial",
+    "phase",
+    "stop_reason",
+    "status",
+    "correct",
+    "chose_first",
+    "rating",
+    "recoded_by",
+}
+LISTS = ("options", "probabilities", "pictures")
+ANSWERS = ("choice", "expected")
 
 
 @dataclass(frozen=True)
@@ -43,35 +68,75 @@ class Piece:
     session_ids: np.ndarray
     numbers: np.ndarray
     option_shares: np.ndarray
-    kinds: list[str]  # for `read_kind`
+    profiles: list[str]  # for `read_profile`
 
 
-def pieces(project: Project, run_id: int, after: int) -> Iterator[Piece]:
-    while (row := project.tuples(SQL, run_id, after)[0])[0]:
+def pieces(project: Project, run_id: int, after: int, size: int) -> Iterator[Piece]:
+    while (row := project.tuples(SQL, run_id, after, size)[0])[0]:
         ids, sessions, numbers, shares = (np.fromstring(t, np.int32, sep=",") for t in row[:4])
         shares = np.where(shares < 0, np.nan, shares / BILLION).astype(np.float32)
         yield Piece(ids, sessions, numbers, shares, row[4].split("\n"))
         after = int(ids[-1])
 
 
-def read_kind(kind: str) -> dict[str, Any]:
-    """A trial's factors and its outcome as now coded."""
-    phase, stop, status, correct, chose_first, rating, recoded_by, factors = kind.split("|", 7)
+def read_profile(profile: str) -> dict[str, Any]:
+    """A trial's variables and its outcome as now coded."""
+    phase, kind, possible, stop, status, correct, first, rating, coder, variables = profile.split(
+        "|", 9
+    )
     return {
-        **parse_factors(factors),
+        **read_variables(variables),
         "phase": phase,
         "stop_reason": stop,
         "status": status,
-        "correct": float(correct or "nan"),
-        "chose_first": float(chose_first or "nan"),
+        "correct": correct == "1" if correct else None,
+        "chose_first": first == "1" if first else None,
         "rating": rating or None,
-        "recoded_by": recoded_by or None,
+        "recoded_by": coder or None,
+        FORMAT: kind,
+        CHANCE_LEVEL: 1 / int(possible) if possible else math.nan,
     }
 
 
-def sessions(project: Project, run_id: int) -> list[tuple[int, str, int, int]]:
-    """(id, condition, number, whether it is excluded), in order of id."""
-    sql = (
-        "select id, condition, number, excluded_because is not null from sessions where run_id = ?"
+def further_columns(
+    project: Project, run_id: int, piece: Piece, names: Sequence[str]
+) -> dict[str, Sequence[Any]]:
+    """Any of the standard columns, for the trials of a piece."""
+    rows = project.tuples(
+        f"select response_format, {', '.join(STANDARD[name].name for name in names)} "
+        "from trial_view where run = ? and id between ? and ? order by id",
+        run_id,
+        int(piece.ids[0]),
+        int(piece.ids[-1]),
     )
-    return project.tuples(f"{sql} order by id", run_id)
+    formats, *columns = zip(*rows, strict=True)
+    return {
+        name: _decoded(name, values, formats) for name, values in zip(names, columns, strict=True)
+    }
+
+
+def _decoded(name: str, values: Sequence[Any], formats: Sequence[str]) -> Sequence[Any]:
+    if name in LISTS:
+        lists = {text: text and tuple(json.loads(text)) for text in set(values)}
+        return [lists[text] for text in values]
+    if name in ANSWERS:
+        return [
+            None if stored is None else FORMATS[FormatKind(kind)].exported(stored)
+            for kind, stored in zip(formats, values, strict=True)
+        ]
+    if STANDARD[name].kind is VariableKind.YES_NO:
+        return list(map(read_flag, values))
+    return values
+
+
+def sessions(
+    project: Project, run_id: int, first: int, last: int
+) -> list[tuple[int, str, int, int]]:
+    """(id, condition, number, whether it is excluded) for a range of ids, in their order."""
+    return project.tuples(
+        "select id, condition, number, excluded_because is not null from sessions "
+        "where run_id = ? and id between ? and ? order by id",
+        run_id,
+        first,
+        last,
+    )

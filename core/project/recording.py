@@ -1,25 +1,19 @@
 """Write sessions and trials as they finish, and read them back to resume."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
-from puzzlebox.core.design.session import Record, Session, Stored
-from puzzlebox.core.paradigms.base import Outcome
+from puzzlebox.core.design.session import EndReason, Session
 from puzzlebox.core.project.claims import Claim
 from puzzlebox.core.project.file import Project, Row
-from puzzlebox.core.project.values import (
-    answer_text,
-    now,
-    read_answer,
-    shown_text,
-    to_json,
-    user_name,
-)
+from puzzlebox.core.project.runs import RunState
+from puzzlebox.core.project.trial_rows import record_of, row_of
+from puzzlebox.core.project.values import now, to_json, user_name
+from puzzlebox.core.trials.recorded import Record
 from puzzlebox.models.base.errors import PuzzleboxError
-from puzzlebox.models.protocol.subject import split_reasoning
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,52 +24,57 @@ class SessionEvent:
     session: int
     instructions: str
     record: Record | None
-    ended: str | None
+    ended: EndReason | None
     time: str
 
     @classmethod
     def of(cls, session: Session, record: Record | None) -> "SessionEvent":
         return cls(
-            session.condition, session.number, session.instructions, record, session.ended, now()
+            session.condition.name,
+            session.number,
+            session.instructions,
+            record,
+            session.ended,
+            now(),
         )
 
 
-def requested_state(project: Project, claim: Claim) -> str | None:
+def requested_state(project: Project, claim: Claim) -> RunState | None:
     """What the user has asked of a run. Raises if the claim on it has been lost."""
     sql = "select requested_state from runs where id = ? and launch_id = ?"
     for row in project.query(sql, claim.run.id, claim.launch_id):
-        return None if row["requested_state"] is None else str(row["requested_state"])
+        return None if row["requested_state"] is None else RunState(row["requested_state"])
     raise PuzzleboxError("Another process has taken this run over.")
 
 
-def commit(project: Project, claim: Claim, entries: Sequence[SessionEvent], message: str) -> None:
+def commit(project: Project, claim: Claim, events: Sequence[SessionEvent], message: str) -> None:
     """Save finished trials, what the run is busy with, and a heartbeat, all or nothing."""
     with project.writing():
         requested_state(project, claim)
-        append(project, claim.run.id, claim.launch_id, entries)
+        append(project, claim.run.id, claim.launch_id, events)
         project.update("runs", claim.run.id, message=message)
         project.update("launches", claim.launch_id, heartbeat_at=now())
 
 
 def append(
-    project: Project, run_id: int, launch_id: int | None, entries: Sequence[SessionEvent]
+    project: Project, run_id: int, launch_id: int | None, events: Sequence[SessionEvent]
 ) -> None:
-    """In a few statements however many the entries, so that a fast subject is not held up."""
+    """In a few statements however many the events, so that a fast subject is not held up."""
     with project.writing():
-        ids = _session_ids(project, run_id, entries)
+        ids = _session_ids(project, run_id, events)
         rows = [
             {
                 "run_id": run_id,
-                "session_id": ids[entry.condition, entry.session],
+                "session_id": ids[event.condition, event.session],
                 "launch_id": launch_id,
-                "finished_at": entry.time,
-                **_columns(entry.record),
+                "finished_at": event.time,
+                **row_of(event.record),
             }
-            for entry in entries
-            if entry.record
+            for event in events
+            if event.record
         ]
         project.insert_all("trials", rows)
-        endings = [(ids[e.condition, e.session], e.time, e.ended) for e in entries if e.ended]
+        endings = [(ids[e.condition, e.session], e.time, e.ended) for e in events if e.ended]
         project.query(
             "update sessions set ended_at = json_extract(e.value, '$[1]'), "
             "end_reason = json_extract(e.value, '$[2]') "
@@ -85,12 +84,12 @@ def append(
 
 
 def _session_ids(
-    project: Project, run_id: int, entries: Sequence[SessionEvent]
+    project: Project, run_id: int, events: Sequence[SessionEvent]
 ) -> dict[tuple[str, int], int]:
-    """(condition, number) -> id, for the entries' sessions. New ones are added."""
+    """(condition, number) -> id, for the events' sessions. New ones are added."""
     first: dict[tuple[str, int], SessionEvent] = {}
-    for entry in entries:
-        first.setdefault((entry.condition, entry.session), entry)
+    for event in events:
+        first.setdefault((event.condition, event.session), event)
 
     def known() -> dict[tuple[str, int], int]:
         listed = project.value(
@@ -103,7 +102,7 @@ def _session_ids(
         return {keys[index]: session_id for index, session_id in json.loads(listed)}
 
     begun = known()
-    new = [_session_columns(run_id, entry) for key, entry in first.items() if key not in begun]
+    new = [_session_columns(run_id, event) for key, event in first.items() if key not in begun]
     project.insert_all("sessions", new)
     return known() if new else begun
 
@@ -121,37 +120,6 @@ def _session_columns(run_id: int, first: SessionEvent) -> Row:
     }
 
 
-def _columns(record: Record) -> Row:
-    trial, response, outcome = record.trial, record.response, record.outcome
-    chances = response.probabilities
-    return {
-        "number": record.number,
-        "phase": trial.phase,
-        "factors": to_json(trial.factors),
-        "prompt": trial.prompt,
-        "options": to_json(trial.options),
-        "shown": shown_text(trial.shown) if trial.options else "{}",
-        "expected": answer_text(trial.expected),
-        "seed": record.seed,
-        "reply": response.text,
-        "reasoning": response.reasoning or split_reasoning(response.text)[0],
-        "stop_reason": response.stop,
-        "status": outcome.status,
-        "choice": answer_text(outcome.choice),
-        "correct": outcome.correct,
-        "feedback": record.feedback,
-        "acknowledgement": record.acknowledgement,
-        "in_history": record.kept,
-        "probabilities": to_json(chances) if chances else None,
-        "p_correct": chances[trial.options.index(str(trial.expected))] if chances else None,
-        "option_share": response.option_share,
-        "prompt_tokens": response.prompt_tokens,
-        "reply_tokens": response.reply_tokens,
-        "seconds": response.seconds,
-        "details": to_json(response.details) if response.details else "{}",
-    }
-
-
 def record_subject(
     project: Project, claim: Claim, identity: Mapping[str, Any], conditions: Mapping[str, Any]
 ) -> None:
@@ -161,13 +129,14 @@ def record_subject(
         project.update("launches", claim.launch_id, conditions=to_json(conditions))
 
 
-def session_endings(project: Project, run_id: int) -> dict[tuple[str, int], str | None]:
-    """(condition, number) -> why it ended, for each session that has begun."""
-    rows = project.query("select * from sessions where run_id = ?", run_id)
-    return {(row["condition"], row["number"]): row["end_reason"] for row in rows}
+def session_endings(project: Project, run_id: int) -> dict[tuple[str, int], bool]:
+    """(condition, number) -> whether it has ended, for each session that has begun."""
+    sql = "select condition, number, end_reason is not null from sessions where run_id = ?"
+    rows = project.tuples(sql, run_id)
+    return {(condition, number): bool(ended) for condition, number, ended in rows}
 
 
-def stored_trials(project: Project, run_id: int, condition: str, number: int) -> list[Stored]:
+def stored_trials(project: Project, run_id: int, condition: str, number: int) -> Iterator[Record]:
     """A session's trials as they were first read, since that is what decided its course."""
     rows = project.query(
         "select t.* from trials t join sessions s on s.id = t.session_id "
@@ -176,12 +145,4 @@ def stored_trials(project: Project, run_id: int, condition: str, number: int) ->
         condition,
         number,
     )
-    stored = []
-    for row in rows:
-        choice = read_answer(row["choice"], is_grid=row["options"] == "[]")
-        outcome = Outcome(
-            row["status"], choice, None if row["correct"] is None else bool(row["correct"])
-        )
-        said = row["feedback"], row["acknowledgement"]
-        stored.append(Stored(row["number"], row["prompt"], row["reply"], outcome, *said))
-    return stored
+    return map(record_of, rows)

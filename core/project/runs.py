@@ -2,7 +2,9 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -10,17 +12,28 @@ from typing import Any
 from puzzlebox.core.design.design import Design
 from puzzlebox.core.design.frozen import FrozenDesign
 from puzzlebox.core.design.plan import Plan, Planned
+from puzzlebox.core.design.session import EndReason
 from puzzlebox.core.design.subject_kinds import read_spec
-from puzzlebox.core.paradigms.base import ParadigmSettings
 from puzzlebox.core.project.file import Project, Row
 from puzzlebox.core.project.subjects import SubjectEntry
 from puzzlebox.core.project.values import now, to_json
 from puzzlebox.core.stimuli.sets import Stimuli
+from puzzlebox.core.trials.formats import FormatKind
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.protocol.spec import SubjectSpec
 
-WAITING, RUNNING, FINISHED, STOPPED = "waiting", "running", "finished", "stopped"
-PAUSED, INTERRUPTED, FAILED = RESUMABLE = "paused", "interrupted", "failed"
+
+class RunState(StrEnum):
+    WAITING = "waiting"
+    RUNNING = "running"
+    PAUSED = "paused"
+    INTERRUPTED = "interrupted"  # its process died
+    FAILED = "failed"
+    STOPPED = "stopped"  # for good, by the user
+    FINISHED = "finished"
+
+
+RESUMABLE = (RunState.PAUSED, RunState.INTERRUPTED, RunState.FAILED)
 
 
 @dataclass(frozen=True)
@@ -32,9 +45,9 @@ class Run:
     colour: int
     pilot: bool
     sessions: int
-    state: str
+    state: RunState
     message: str
-    requested_state: str | None
+    requested_state: RunState | None
     fingerprint: str
     design_json: str
     plan_json: str
@@ -44,10 +57,6 @@ class Run:
     @cached_property
     def design(self) -> Design:
         return Design.checked(json.loads(self.design_json))
-
-    @cached_property
-    def condition_settings(self) -> dict[str, ParadigmSettings]:
-        return {condition.name: condition.settings for condition in self.design.conditions()}
 
     @cached_property
     def plan(self) -> dict[str, Planned]:
@@ -81,7 +90,11 @@ class Run:
     @property
     def label(self) -> str:
         """The subject's name, marked so that it is never taken for real data."""
-        marks = ["simulated"] * self.simulated + ["pilot"] * self.pilot
+        marks = [
+            mark
+            for mark, applies in (("simulated", self.simulated), ("pilot", self.pilot))
+            if applies
+        ]
         return f"{self.subject} ({', '.join(marks)})" if marks else self.subject
 
 
@@ -96,7 +109,7 @@ def all_runs(project: Project) -> list[Run]:
 
 
 def waiting(project: Project) -> list[Run]:
-    rows = project.query(f"{SELECT} where state = ? order by position, id", WAITING)
+    rows = project.query(f"{SELECT} where state = ? order by position, id", RunState.WAITING)
     return [_run(row) for row in rows]
 
 
@@ -107,14 +120,20 @@ def get(project: Project, run_id: int) -> Run:
 
 
 def _run(row: Row) -> Run:
-    return Run(**{**row, "pilot": bool(row["pilot"])})
+    typed: Row = {
+        "pilot": bool(row["pilot"]),
+        "state": RunState(row["state"]),
+        "requested_state": row["requested_state"] and RunState(row["requested_state"]),
+    }
+    return Run(**(row | typed))
 
 
 def frozen_design(project: Project, run: Run) -> FrozenDesign:
     sql = (
         "select f.stimuli from frozen_stimuli f join runs r on r.stimuli = f.sha256 where r.id = ?"
     )
-    return FrozenDesign(run.design, Stimuli.from_json(project.value(sql, run.id)))
+    names = {planned.id: name for name, planned in run.plan.items()}
+    return FrozenDesign(run.design, Stimuli.from_json(project.value(sql, run.id)), names)
 
 
 def enqueue(
@@ -127,7 +146,7 @@ def enqueue(
 ) -> int:
     """Freeze a design and a subject as a waiting run."""
     design = frozen.design
-    if not plan.longest.options:  # a grid can only be written
+    if FormatKind.CHOICE not in plan.formats:  # any other answer can only be written
         design = design.with_value("responses", "free")
     elif design.responding.responses == "automatic":
         design = design.with_value("responses", subject.spec.default_responses)
@@ -149,39 +168,39 @@ def enqueue(
             "sessions": design.sessions,
             "created_at": now(),
             "position": project.value("select coalesce(max(position), 0) + 1 from runs"),
-            "state": WAITING if subject.spec.places() else PAUSED,
+            "state": RunState.WAITING if subject.spec.places() else RunState.PAUSED,
         }
         return project.insert("runs", row)
 
 
 def end_open_sessions(project: Project, run_id: int) -> None:
     sql = "update sessions set ended_at = ?, end_reason = ? where run_id = ? and ended_at is null"
-    project.query(sql, now(), STOPPED, run_id)
+    project.query(sql, now(), EndReason.STOPPED, run_id)
 
 
-def request(project: Project, run_id: int, state: str, message: str = "") -> None:
+def request(project: Project, run_id: int, state: RunState, message: str = "") -> None:
     """Pause or stop a run: at once if nothing holds it, and otherwise by asking its worker."""
     with project.writing():
         current = get(project, run_id).state
-        if current == RUNNING:
+        if current == RunState.RUNNING:
             project.update("runs", run_id, requested_state=state)
-        elif current not in (FINISHED, STOPPED):
+        elif current not in (RunState.FINISHED, RunState.STOPPED):
             project.update("runs", run_id, state=state, message=message)
-            if state == STOPPED:
+            if state == RunState.STOPPED:
                 end_open_sessions(project, run_id)
 
 
 def resume(project: Project, run_id: int) -> None:
     with project.writing():
         if get(project, run_id).state in RESUMABLE:
-            project.update("runs", run_id, state=WAITING, message="")
+            project.update("runs", run_id, state=RunState.WAITING, message="")
 
 
 def move(project: Project, run_id: int, step: int) -> None:
     """Swap a waiting run with its neighbour in the queue."""
     with project.writing():
         rows = project.query(
-            "select id, position from runs where state = ? order by position", WAITING
+            "select id, position from runs where state = ? order by position", RunState.WAITING
         )
         for first, second in pairwise(rows if step > 0 else rows[::-1]):
             if first["id"] == run_id:
@@ -193,20 +212,33 @@ def add_sessions(project: Project, run_id: int, more: int) -> None:
     """Sessions depend on their number alone, so this gives what a longer run would have."""
     with project.writing():
         run = get(project, run_id)
-        if run.state == RUNNING:
+        if run.state == RunState.RUNNING:
             raise PuzzleboxError("Pause the run before adding sessions to it.")
         total = run.design.changed(sessions=run.sessions + more).sessions
-        project.update("runs", run_id, sessions=total, state=PAUSED, message="")
+        project.update("runs", run_id, sessions=total, state=RunState.PAUSED, message="")
 
 
 def delete(project: Project, run_id: int) -> None:
     with project.writing():
-        if get(project, run_id).state == RUNNING:
+        if get(project, run_id).state == RunState.RUNNING:
             raise PuzzleboxError("Pause or stop the run before deleting it.")
         project.query("delete from runs where id = ?", run_id)
         project.query("delete from frozen_stimuli where sha256 not in (select stimuli from runs)")
 
 
-def launches(project: Project, run_id: int) -> list[Row]:
-    rows = project.query("select * from launches where run_id = ? order by id", run_id)
-    return [{**r, **{key: json.loads(r[key]) for key in ("versions", "conditions")}} for r in rows]
+@dataclass(frozen=True)
+class Launch:
+    """One start or resume of a run."""
+
+    started_at: str
+    heartbeat_at: str  # also when it ended
+    versions: Mapping[str, str]
+    conditions: Mapping[str, Any]  # what the subject said of how it was running
+
+
+def launches(project: Project, run_id: int) -> list[Launch]:
+    sql = "select started_at, heartbeat_at, versions, conditions from launches where run_id = ?"
+    return [
+        Launch(started, heard, json.loads(versions), json.loads(conditions))
+        for started, heard, versions, conditions in project.tuples(f"{sql} order by id", run_id)
+    ]

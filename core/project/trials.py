@@ -1,80 +1,161 @@
 """Read recorded trials, in pieces small enough not to keep a running worker waiting."""
 
-import json
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from puzzlebox.core.project.file import Project, Row
-from puzzlebox.core.project.values import read_answer
+from puzzlebox.core.project.trial_rows import (
+    read_answer,
+    read_display,
+    read_flag,
+    read_format,
+    read_variables,
+    record_of,
+)
+from puzzlebox.core.trials.formats import FormatKind
+from puzzlebox.core.trials.outcome import Status
+from puzzlebox.core.trials.recorded import Coder, Record, RecordedTrial, Soundness
+from puzzlebox.models.protocol.history import Exchange
 
-CHUNK = 5000
-FLAGS = ("simulated", "pilot", "excluded", "correct", "in_history")
+CHUNK = 2000
 
 
-@lru_cache(maxsize=100_000)
-def parse_factors(text: str) -> dict[str, Any]:
-    return dict(json.loads(text))
+RECORDED = """
+    select t.*, v.condition, v.session, v.excluded, v.recoded_by, v.rating,
+        v.status as coded_status, v.choice as coded_choice, v.correct as coded_correct
+    from trials t join trial_view v on v.id = t.id"""
 
 
-def chunks(
-    project: Project, run_id: int, columns: Sequence[str] = ("*",), after: int = 0
-) -> Iterator[list[Row]]:
-    """Rows of trial_view in the order recorded. `columns` must include id."""
-    sql = (
-        f"select {', '.join(columns)} from trial_view where run = ? and id > ? order by id limit ?"
+def _recorded(row: Row) -> RecordedTrial:
+    record = record_of(row)
+    outcome = record.outcome
+    if row["recoded_by"]:
+        outcome = replace(
+            outcome,
+            status=Status(row["coded_status"]),
+            answer=read_answer(record.trial.response_format, row["coded_choice"]),
+            correct=read_flag(row["coded_correct"]),
+        )
+    return RecordedTrial(
+        row["id"],
+        row["run_id"],
+        row["condition"],
+        row["session"],
+        bool(row["excluded"]),
+        record,
+        outcome,
+        row["recoded_by"] and Coder(row["recoded_by"]),
+        row["rating"] and Soundness(row["rating"]),
     )
-    while rows := project.query(sql, run_id, after, CHUNK):
-        yield rows
+
+
+def each_trial(project: Project, run_id: int, after: int = 0) -> Iterator[RecordedTrial]:
+    """In the order recorded."""
+    sql = f"{RECORDED} where t.run_id = ? and t.id > ? order by t.id limit {CHUNK}"
+    while rows := project.query(sql, run_id, after):
+        yield from map(_recorded, rows)
         after = rows[-1]["id"]
 
 
-def decoded(row: Row) -> Row:
-    """A whole row of trial_view with real booleans and grids, and a column for each factor."""
-    is_grid = row["option_1"] is None
-    result = {name: value for name, value in row.items() if name != "factors"}
-    result.update({name: None if row[name] is None else bool(row[name]) for name in FLAGS})
-    result.update({name: read_answer(row[name], is_grid) for name in ("choice", "expected")})
-    result["options"] = tuple(json.loads(row["options"]))
-    return {**parse_factors(row["factors"]), **result}
+def get(project: Project, trial_id: int) -> RecordedTrial | None:
+    """None if its run has been deleted."""
+    return next(map(_recorded, project.query(f"{RECORDED} where t.id = ?", int(trial_id))), None)
 
 
-def of_session(project: Project, run_id: int, condition: str, number: int) -> list[Any]:
-    """Tuples of what the subject saw and was told, each ending with its choice as now coded."""
-    return project.tuples(
-        "select t.id, t.options, t.shown, t.expected, t.choice, t.correct, t.feedback, t.in_history, "
-        "(select choice from trial_view v where v.id = t.id) "
+def latest(project: Project, run_id: int, count: int) -> list[RecordedTrial]:
+    sql = f"{RECORDED} where t.run_id = ? order by t.id desc limit ?"
+    return [_recorded(row) for row in reversed(project.query(sql, run_id, count))]
+
+
+def conversation(project: Project, trial_id: int) -> tuple[int, str, list[Record]]:
+    """Its run, the instructions, and the trials that its subject had in view, ending with itself."""
+    [(run_id, session_id, number)] = project.tuples(
+        "select run_id, session_id, number from trials where id = ?", trial_id
+    )
+    rows = project.query(
+        "select * from trials where session_id = ?1 and number <= ?2 "
+        "and (in_history or number = ?2) order by number",
+        session_id,
+        number,
+    )
+    instructions = project.value("select instructions from sessions where id = ?", session_id)
+    return run_id, instructions, list(map(record_of, rows))
+
+
+class StructuredTrial(NamedTuple):
+    """A trial as structure alone, which is all that a strategy needs."""
+
+    id: int
+    exchange: Exchange  # with the reading that decided its feedback
+    kept: bool
+    expected: str | None
+    choice: str | None  # as now coded
+
+
+def as_structure(
+    project: Project, run_id: int, condition: str, number: int
+) -> Iterator[StructuredTrial]:
+    """A session's trials, in order."""
+    rows = project.tuples(
+        "select t.id, t.response_format, t.options, t.format_details, t.display, t.choice, "
+        "t.reinforced, t.in_history, t.expected, (select choice from trial_view v where v.id = t.id) "
         "from sessions s join trials t on t.session_id = s.id "
         "where s.run_id = ? and s.condition = ? and s.number = ? order by t.number",
         run_id,
         condition,
         number,
     )
+    for trial_id, kind, labels, details, display, said, reinforced, kept, expected, coded in rows:
+        exchange = Exchange(
+            (),
+            "",
+            answer_format=read_format(kind, labels, details),
+            display=read_display(display),
+            choice=said if kind == FormatKind.CHOICE else None,
+            reinforced=read_flag(reinforced),
+        )
+        yield StructuredTrial(trial_id, exchange, bool(kept), expected, coded)
 
 
-def each_trial(project: Project, run_id: int, after: int = 0) -> Iterator[Row]:
-    return (decoded(row) for rows in chunks(project, run_id, after=after) for row in rows)
+def _chunks(project: Project, run_id: int, columns: str, after: int = 0) -> Iterator[list[Any]]:
+    """Tuples of the id and these columns of trial_view."""
+    sql = f"select id, {columns} from trial_view where run = ? and id > ? order by id limit {CHUNK}"
+    while rows := project.tuples(sql, run_id, after):
+        yield rows
+        after = rows[-1][0]
 
 
-def get(project: Project, trial_ids: Sequence[int]) -> list[Row]:
-    sql = "select * from trial_view where id = ?"
-    return [decoded(row) for trial_id in trial_ids for row in project.query(sql, int(trial_id))]
+class Score(NamedTuple):
+    id: int
+    answered: bool
+    correct: bool | None
+    points: float | None
 
 
-def latest(project: Project, run_id: int, count: int, after: int = 0) -> list[Row]:
-    sql = "select * from trial_view where run = ? and id > ? order by id desc limit ?"
-    return [decoded(row) for row in reversed(project.query(sql, run_id, after, count))]
+def scores(project: Project, run_id: int, after: int) -> Iterator[Score]:
+    for rows in _chunks(project, run_id, "status = 'answered', correct, points", after):
+        yield from map(Score._make, rows)
 
 
 def containing(project: Project, run_id: int, text: str) -> list[int]:
     """The trials with this text in their prompt or reply, in any letter case."""
     wanted = text.casefold()
     return [
-        row["id"]
-        for rows in chunks(project, run_id, ("id", "prompt", "reply"))
-        for row in rows
-        if wanted in row["prompt"].casefold() or wanted in row["reply"].casefold()
+        trial_id
+        for rows in _chunks(project, run_id, "prompt, reply")
+        for trial_id, prompt, reply in rows
+        if wanted in prompt.casefold() or wanted in reply.casefold()
     ]
+
+
+def variable_names(project: Project, run_id: int) -> list[str]:
+    """Of the variables that the run's trials really have, in the order in which they first do."""
+    names: dict[str, Any] = {}
+    for rows in _chunks(project, run_id, "factors"):
+        for stored in dict.fromkeys(stored for _, stored in rows):
+            names.update(read_variables(stored))
+    return list(names)
 
 
 def count(project: Project, run_id: int) -> int:
@@ -99,22 +180,3 @@ def newest_ids(project: Project) -> dict[int, int]:
     """Run id -> its latest trial's id: a cheap way to see which runs have moved on."""
     sql = "select id, (select max(id) from trials where run_id = runs.id) as newest from runs"
     return {row["id"]: row["newest"] or 0 for row in project.query(sql)}
-
-
-def factor_names(project: Project, run_id: int) -> list[str]:
-    names: dict[str, None] = {}
-    for rows in chunks(project, run_id, ("id", "factors")):
-        for text in dict.fromkeys(row["factors"] for row in rows):
-            names.update(dict.fromkeys(parse_factors(text)))
-    return list(names)
-
-
-def conversation(project: Project, trial_id: int) -> tuple[str, list[Row]]:
-    """The instructions, and the trials that this one's subject had in view, ending with itself."""
-    [trial] = project.query("select session_id, number from trials where id = ?", trial_id)
-    sql = "select id from trials where session_id = ? and number < ? and in_history order by number"
-    earlier = [row["id"] for row in project.query(sql, trial["session_id"], trial["number"])]
-    instructions = project.value(
-        "select instructions from sessions where id = ?", trial["session_id"]
-    )
-    return instructions, get(project, [*earlier, trial_id])

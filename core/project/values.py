@@ -1,4 +1,4 @@
-"""Times, names, answers and structures as the project file stores them."""
+"""Times, names and JSON as the project file stores them."""
 
 import getpass
 import json
@@ -6,10 +6,6 @@ import time
 from datetime import UTC, datetime
 from functools import cache, lru_cache
 from typing import Any
-
-from puzzlebox.core.paradigms.base import Answer
-from puzzlebox.core.trials.grids.grid import as_grid
-from puzzlebox.models.protocol.subject import Shown
 
 
 def now() -> str:
@@ -38,25 +34,3 @@ def storable(value: Any) -> Any:
     if isinstance(value, str) and not value.isascii():
         return value.encode(errors="replace").decode()
     return value
-
-
-def answer_text(answer: Answer | None) -> str | None:
-    """An option is stored as it is written, and a grid as JSON."""
-    return answer if answer is None or isinstance(answer, str) else to_json(answer)
-
-
-def read_answer(text: str | None, is_grid: bool) -> Answer | None:
-    return as_grid(json.loads(text)) if text and is_grid else text
-
-
-@lru_cache(maxsize=256)
-def shown_text(shown: Shown) -> str:
-    return to_json({name: value for name in shown.__slots__ if (value := getattr(shown, name))})
-
-
-@lru_cache(maxsize=4096)
-def read_shown(text: str) -> Shown:
-    def frozen(value: Any) -> Any:
-        return tuple(map(frozen, value)) if isinstance(value, list) else value
-
-    return Shown(**{name: frozen(value) for name, value in json.loads(text).items()})

@@ -4,15 +4,23 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from puzzlebox.core.analysis.data import Cell
+from puzzlebox.core.analysis.cells import Cell
 from puzzlebox.core.design.design import Design
+from puzzlebox.core.design.session import EndReason
 from puzzlebox.core.project import codings, runs, session_log, trials
-from puzzlebox.core.project.file import Project, Row
-from puzzlebox.core.project.runs import Run
+from puzzlebox.core.project.file import Project
+from puzzlebox.core.project.packed import FORMAT
+from puzzlebox.core.project.runs import Launch, Run, RunState
+from puzzlebox.core.project.session_log import LoggedSession
 from puzzlebox.core.strategies.subject import STRATEGIES
+from puzzlebox.core.trials.formats import FormatKind
+from puzzlebox.core.trials.outcome import Status
+from puzzlebox.core.trials.recorded import Coder
 from puzzlebox.models.base.units import count_text
 from puzzlebox.models.endpoint.spec import EndpointSpec
 from puzzlebox.models.local.spec import LocalSpec
+from puzzlebox.models.protocol.responding import Responding
+from puzzlebox.models.protocol.spec import SubjectSpec
 
 AUTHOR = "For the author to complete."
 
@@ -29,28 +37,31 @@ class Facts:
     exclusions: str
 
 
-def _subject(run: Run, launches: Sequence[Row]) -> tuple[str, str]:
-    who, last = run.identity or {}, launches[-1] if launches else {"conditions": {}, "versions": {}}
-    days = sorted({launch["started_at"][:10] for launch in launches})
-    when = f" on {days[0]}" if len(days) == 1 else f" from {days[0]} to {days[-1]}" if days else ""
-    version = f"Puzzlebox {last['versions'].get('puzzlebox', '')}".strip()
+def _subject(run: Run, launches: Sequence[Launch]) -> tuple[str, str]:
+    who = run.identity or {}
+    last = launches[-1] if launches else Launch("", "", {}, {})
+    days = sorted({launch.started_at[:10] for launch in launches})
+    when = ""
+    if days:
+        when = f" on {days[0]}" if len(days) == 1 else f" from {days[0]} to {days[-1]}"
+    version = f"Puzzlebox {last.versions.get('puzzlebox', '')}".strip()
     if who.get("access") == "local":
-        source = last["conditions"].get("source", {})
+        source = last.conditions.get("source", {})
         origin = (
             f" from {source['repository']} at revision {source['revision']}"
             if "repository" in source
             else ""
         )
         layers = " and ".join(
-            f"{n} layers on {device}" for device, n in last["conditions"].get("layers", {}).items()
+            f"{n} layers on {device}" for device, n in last.conditions.get("layers", {}).items()
         )
         return (
             f"The subject was {who['model']} ({who['parameters'] / 1e6:,.0f} million parameters, "
             f"{who['quantization']}){origin}; "
             f"the SHA-256 of its weights was {', '.join(who['sha256'])}.",
             f"It was run locally{when}, with {version} and llama-cpp-python "
-            f"{last['versions'].get('llama-cpp-python')}, "
-            f"a context of {last['conditions'].get('context', 0):,} tokens, and {layers}.",
+            f"{last.versions.get('llama-cpp-python')}, "
+            f"a context of {last.conditions.get('context', 0):,} tokens, and {layers}.",
         )
     if who.get("access") == "api":
         return (
@@ -80,8 +91,10 @@ def _subject(run: Run, launches: Sequence[Row]) -> tuple[str, str]:
 
 def _procedure(design: Design) -> str:
     first, *others = design.conditions()
-    sentences = [f"What follows describes the first condition ({first.name})."] * bool(others)
-    sentences.append(design.kind.procedure(first.settings))
+    sentences = []
+    if others:
+        sentences.append(f"What follows describes the first condition ({first.name}).")
+    sentences.append(design.definition.procedure(first.settings))
     for name, levels in design.factors.items():
         varied = "; ".join(design.level_name(name, level) for level in levels)
         sentences.append(f"The factor “{first.settings.title_of(name)}” had the levels: {varied}.")
@@ -93,88 +106,126 @@ def _procedure(design: Design) -> str:
     return " ".join(filter(None, sentences))
 
 
+def _is_scored(run: Run, cells: Sequence[Cell]) -> bool:
+    """Whether its choices were made by the options' probabilities."""
+    has_choices = any(cell.has(FormatKind.CHOICE) for cell in cells)
+    return has_choices and run.design.responding.responses == "probability"
+
+
+def _has_written_answers(cells: Sequence[Cell]) -> bool:
+    """Whether any trial asked for what cannot be chosen from options."""
+    return any(cell.trials[FORMAT].ne(FormatKind.CHOICE).any() for cell in cells)
+
+
 def _reading(project: Project, run: Run, cells: Sequence[Cell]) -> str:
     coded = codings.counts(project, run.id)
-    unanswered = sum(int(cell.trials["status"].ne("answered").sum()) for cell in cells)
-    chose = run.by_person or run.simulated or run.design.responding.responses != "free"
-    was_read = not chose and (run.can_go_on or cells[0].measure.unit == "task")  # not animals
+    unanswered = sum(int(cell.trials["status"].ne(Status.ANSWERED).sum()) for cell in cells)
     rated = sum(int(cell.trials["rating"].notna().sum()) for cell in cells)
-    by_person = coded.get("person", 0)
-    kinds = "unreadable, cut off, refused or too long"
-    sentences = {
-        "Replies were kept, and read by fixed rules that do not see the correct answer.": was_read,
-        f"A person coded {count_text(by_person, 'reply', 'replies')}.": by_person,
-        "No reading was changed by a person.": was_read and not by_person,
-        f"A later version's reader changed {coded.get('reader', 0):,}.": "reader" in coded,
-        f"There was no answer on {count_text(unanswered, 'trial')} ({kinds}).": unanswered,
-        f"A person rated the reasoning of {count_text(rated, 'reply', 'replies')}.": rated,
-        "Every trial was answered.": not unanswered,
-    }
-    return " ".join(sentence for sentence, applies in sentences.items() if applies)
+    wrote_choices = run.can_go_on and not _is_scored(run, cells)  # imported ones were not written
+    was_read = not (run.by_person or run.simulated) and (
+        wrote_choices or _has_written_answers(cells)
+    )
+    sentences = []
+    if was_read:
+        sentences.append(
+            "Replies were kept, and read by fixed rules that do not see the correct answer."
+        )
+    if Coder.PERSON in coded:
+        sentences.append(f"A person coded {count_text(coded[Coder.PERSON], 'reply', 'replies')}.")
+    elif was_read:
+        sentences.append("No reading was changed by a person.")
+    if Coder.READER in coded:
+        sentences.append(f"A later version's reader changed {coded[Coder.READER]:,}.")
+    if unanswered:
+        kinds = "unreadable, cut off, refused or too long"
+        sentences.append(f"There was no answer on {count_text(unanswered, 'trial')} ({kinds}).")
+    if rated:
+        sentences.append(
+            f"A person rated the reasoning of {count_text(rated, 'reply', 'replies')}."
+        )
+    if not unanswered:
+        sentences.append("Every trial was answered.")
+    return " ".join(sentences)
 
 
-def _responses(run: Run) -> str:
-    how, spec = run.design.responding, run.spec
-    if not isinstance(spec, LocalSpec | EndpointSpec):
-        return ""
-    start = f" Each answer was started with “{how.answer_prefix}”." * bool(how.answer_prefix)
-    if how.responses == "probability":
-        rule = (
-            f"drawn from them at temperature {how.temperature:g}"
-            if how.temperature
-            else "the likelier option"
-        )
-        return (
-            "The options' probabilities were computed and normalised over the options, and the "
-            f"choice was {rule}.{start}"
-        )
-    sampling = f"at temperature {how.temperature:g} and top-p {how.top_p:g}"
+def _sampling(how: Responding, spec: SubjectSpec) -> str:
+    text = f"at temperature {how.temperature:g} and top-p {how.top_p:g}"
     if isinstance(spec, EndpointSpec):
-        sampling = sampling if spec.send_sampling else "with the server's own sampling settings"
-        sampling += f", with reasoning effort “{spec.reasoning_effort}”" * bool(
-            spec.reasoning_effort
+        if not spec.send_sampling:
+            text = "with the server's own sampling settings"
+        if spec.reasoning_effort:
+            text += f", with reasoning effort “{spec.reasoning_effort}”"
+        if not spec.send_seed:
+            text += ", without a seed"
+    return text
+
+
+def _responses(run: Run, cells: Sequence[Cell]) -> str:
+    how = run.design.responding
+    if not isinstance(run.spec, LocalSpec | EndpointSpec):
+        return ""
+    written = f"were written freely {_sampling(how, run.spec)}, up to {how.max_tokens:,} tokens."
+    sentences = []
+    if _is_scored(run, cells):
+        rule = "the likelier option"
+        if how.temperature:
+            rule = f"drawn from them at temperature {how.temperature:g}"
+        sentences.append(
+            "The options' probabilities were computed and normalised over the options, and the "
+            f"choice was {rule}."
         )
-        sampling += ", without a seed" * (not spec.send_seed)
-    return f"Replies were written freely {sampling}, up to {how.max_tokens:,} tokens.{start}"
+        if _has_written_answers(cells):
+            sentences.append(f"Replies other than choices {written}")
+    else:
+        sentences.append(f"Replies {written}")
+    if how.answer_prefix:
+        sentences.append(f"Each answer was started with “{how.answer_prefix}”.")
+    return " ".join(sentences)
+
+
+def _design(project: Project, run: Run, sessions: Sequence[LoggedSession]) -> str:
+    whole = (EndReason.COMPLETED, EndReason.IMPORTED)
+    done = Counter(session.condition for session in sessions if session.end_reason in whole)
+    counts = "; ".join(f"{name}: {count_text(done[name], 'complete session')}" for name in run.plan)
+    sentences = [
+        f"The experiment “{run.experiment}” had {count_text(len(run.plan), 'condition')} "
+        f"({counts}), with {count_text(trials.count(project, run.id), 'trial')} in all."
+    ]
+    if run.can_go_on:
+        alike = ", alike for every condition" if len(run.plan) > 1 else ""
+        sentences.append(f"Stimuli and trial orders were drawn from seed {run.design.seed}{alike}.")
+        if run.sessions > run.design.sessions:
+            planned = count_text(run.design.sessions, "session")
+            sentences.append(f"The plan was {planned}, and more were added later.")
+        if run.state is not RunState.FINISHED:
+            sentences.append("The run had not reached its end.")
+    return " ".join(sentences)
+
+
+def _memory(project: Project, run: Run) -> str:
+    if run.by_person or not run.can_go_on:
+        return ""
+    if not trials.has_trials(project, run.id, in_history=True):
+        return "Every trial was a conversation of its own."
+    opening = "A session was one conversation, and nothing was carried between sessions."
+    if trials.has_trials(project, run.id, in_history=False):
+        return f"{opening} Training stayed in view, and branched probes did not see one another."
+    return f"{opening} Every trial stayed in view."
 
 
 def facts_of(project: Project, run: Run, cells: Sequence[Cell]) -> Facts:
     sessions = session_log.sessions(project, run.id)
-    done = Counter(s["condition"] for s in sessions if s["end_reason"] in ("completed", "imported"))
-    counts = "; ".join(f"{name}: {count_text(done[name], 'complete session')}" for name in run.plan)
-    design = (
-        f"The experiment “{run.experiment}” had {count_text(len(run.plan), 'condition')} "
-        f"({counts}), with {count_text(trials.count(project, run.id), 'trial')} in all."
-    )
-    if run.can_go_on:
-        alike = ", alike for every condition" * (len(run.plan) > 1)
-        design += f" Stimuli and trial orders were drawn from seed {run.design.seed}{alike}."
-        design += (
-            f" The plan was {count_text(run.design.sessions, 'session')}, and more were added later."
-            * (run.sessions > run.design.sessions)
-        )
-        design += " The run had not reached its end." * (run.state != runs.FINISHED)
     excluded = [
-        f"{s['condition']}, session {s['number']} ({s['excluded_because']})"
-        for s in sessions
-        if s["excluded_because"]
+        f"{session.condition}, session {session.number} ({session.excluded_because})"
+        for session in sessions
+        if session.excluded_because
     ]
-    memory = (
-        "A session was one conversation, and nothing was carried between sessions. "
-        + (
-            "Training stayed in view, and branched probes did not see one another."
-            if trials.has_trials(project, run.id, in_history=False)
-            else "Every trial stayed in view."
-        )
-        if trials.has_trials(project, run.id, in_history=True)
-        else "Every trial was a conversation of its own."
-    )
     return Facts(
         *_subject(run, runs.launches(project, run.id)),
-        design,
-        _procedure(run.design) * run.can_go_on,
-        _responses(run),
-        memory * (run.can_go_on and not run.by_person),
+        _design(project, run, sessions),
+        _procedure(run.design) if run.can_go_on else "",
+        _responses(run, cells),
+        _memory(project, run),
         _reading(project, run, cells),
         f"Excluded: {'; '.join(excluded)}." if excluded else "No session was excluded.",
     )
@@ -190,8 +241,12 @@ def checklist(facts: Facts, has_prompts: bool) -> list[tuple[str, str, str]]:
         ("B.3", "Settings and runs", f"{facts.responses} {facts.design}".strip()),
         ("B.4", "Fine-tuning", ""),
         ("B.5", "Memory across trials", facts.memory),
-        ("C.1", "Prompts", "See Prompts above. The trials export has every one." * has_prompts),
-        ("C.2", "System instructions", "See Prompts above." * has_prompts),
+        (
+            "C.1",
+            "Prompts",
+            "See Prompts above. The trials export has every one." if has_prompts else "",
+        ),
+        ("C.2", "System instructions", "See Prompts above." if has_prompts else ""),
         ("D.1", "Personal data", ""),
         ("E.1", "Reading and coding of replies", facts.reading),
         ("E.2", "Exclusions", facts.exclusions),

@@ -59,8 +59,6 @@ def run_record(project: Project, run: Run) -> list[tuple[str, str, str]]:
         differences = [fact for fact in setting_facts(condition.settings) if fact not in shared]
         parts[f"Condition: {condition.name}"] = differences
     for number, launch in enumerate(runs.launches(project, run.id), 1):
-        times = {"started": launch["started_at"], "last heard": launch["heartbeat_at"]}
-        parts[f"Launch {number}"] = list(
-            _flat({**times, **launch["conditions"], **launch["versions"]})
-        )
+        times = {"started": launch.started_at, "last heard": launch.heartbeat_at}
+        parts[f"Launch {number}"] = list(_flat({**times, **launch.conditions, **launch.versions}))
     return [(part, *fact) for part, facts in parts.items() for fact in facts]

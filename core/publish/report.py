@@ -5,10 +5,10 @@ from itertools import groupby, takewhile
 from operator import itemgetter
 from pathlib import Path
 
-from puzzlebox.core.analysis import loading
 from puzzlebox.core.analysis.audit import claims, principles
+from puzzlebox.core.analysis.cells import Cell
 from puzzlebox.core.analysis.comparisons import comparison_sentences
-from puzzlebox.core.analysis.data import Cell
+from puzzlebox.core.analysis.naming import load_cells
 from puzzlebox.core.analysis.trial_search import trial_messages
 from puzzlebox.core.analysis.wording import main_sentence
 from puzzlebox.core.charts import views
@@ -18,20 +18,35 @@ from puzzlebox.core.publish import methods
 from puzzlebox.core.publish.record import run_record
 from puzzlebox.core.publish.word import Paper
 from puzzlebox.core.stimuli.files import replacing
+from puzzlebox.core.trials.measures import Measure
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.progress import OnProgress, Progress, ignore_progress
 
-STATISTICS = {  # by the unit of analysis
-    "session": "The session was the unit of analysis. Accuracy among answered trials was tested against "
+OF_ACCURACY = (
+    "The session was the unit of analysis. Accuracy among answered trials was tested against "
     "chance with a two-sided t test on session means, or a sign-flip test where every session scored "
     "the same, and for equivalence within ±.10 with two one-sided tests. Further measures and "
-    "comparisons have Holm's correction.",
-    "task": "For ARC the unit was the task, with exact binomial intervals (t intervals where a task's "
-    "sessions differed). Comparisons were exact sign tests with Holm's correction.",
-}
+    "comparisons have Holm's correction."
+)
+OF_OTHER_SCORES = (
+    "The session was the unit of analysis. A measure that has a baseline was tested against it with "
+    "a two-sided t test on session scores, or a sign-flip test where every session scored the same. "
+    "A proportion was also tested for equivalence within ±.10. Further measures and comparisons "
+    "have Holm's correction."
+)
+OVER_ITEMS = (
+    "For “{title}” the unit was the {unit}, with exact binomial intervals where each scored 0 or 1, "
+    "and otherwise t intervals. Comparisons were exact sign tests with Holm's correction."
+)
 SHOWN_TURNS = 6
 FIGURES = ("accuracy", "distance", "learning", "factors", "arc-solved", "arc-failures")
 DESCRIBED = ("distance", "learning")  # the others' sentences open the section
+
+
+def _statistics(measure: Measure) -> str:
+    if measure.over_items:
+        return OVER_ITEMS.format(title=measure.title, unit=measure.unit_name)
+    return OF_ACCURACY if measure.is_accuracy else OF_OTHER_SCORES
 
 
 def _prompts(paper: Paper, project: Project, cell: Cell) -> None:
@@ -58,8 +73,10 @@ def _results(paper: Paper, cells: Sequence[Cell], on_progress: OnProgress) -> No
     paper.heading("Results", 1)
     for sentence in [*map(main_sentence, cells), *comparison_sentences(cells)]:
         paper.say(sentence)
-    rated = any(cell.trials["rating"].notna().any() for cell in cells)
-    for name in (*FIGURES, "measures", "arc-table", *["arc-reasoning"] * rated):
+    names = [*FIGURES, "measures", "arc-table"]
+    if any(cell.trials["rating"].notna().any() for cell in cells):
+        names.append("arc-reasoning")
+    for name in names:
         on_progress(Progress("Drawing the figures"))
         if suitable := views.cells_for(name, cells):
             paper.chart(views.draw(name, cells))
@@ -85,7 +102,7 @@ def write_report(
 ) -> None:
     if path.suffix.lower() != ".docx":
         raise PuzzleboxError("A report's file name must end in .docx.")
-    if not (cells := loading.load_cells(project, chosen)):
+    if not (cells := load_cells(project, chosen)):
         raise PuzzleboxError("There are no trials to report. Run an experiment first.")
     paper, groups = Paper(), principles.by_run(cells)
     parts = [
@@ -115,7 +132,7 @@ def write_report(
         )
         paper.say(known.responses, known.reading, known.exclusions)
     paper.heading("Statistics", 2)
-    paper.say(*dict.fromkeys(STATISTICS[cell.measure.unit] for cell in cells))
+    paper.say(*dict.fromkeys(_statistics(cell.measure) for cell in cells))
 
     _results(paper, cells, on_progress)
 

@@ -1,18 +1,29 @@
 """The tables that can be exported."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, fields
 from itertools import islice
+from typing import Any
 
-from puzzlebox.core.analysis import loading
+from puzzlebox.core.analysis import trial_table
 from puzzlebox.core.analysis.audit.verdicts import Finding, audit
-from puzzlebox.core.analysis.data import Cell
-from puzzlebox.core.analysis.summary import summary_rows
+from puzzlebox.core.analysis.cells import Cell
+from puzzlebox.core.analysis.summary import Summary, summarise
+from puzzlebox.core.analysis.trial_table import (
+    crossed_variables,
+    derived_values,
+    variables_of,
+    whole_rows,
+)
+from puzzlebox.core.paradigms import series
+from puzzlebox.core.paradigms.arc.measures import ATTEMPT, TASK, TEST
 from puzzlebox.core.project import stimuli, trials
-from puzzlebox.core.project.file import Project, Row
+from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.runs import Run, frozen_design
 from puzzlebox.core.publish.writers import Table
-from puzzlebox.resources import read_toml
+from puzzlebox.core.trials.columns import STANDARD
+from puzzlebox.core.trials.variables import Variable
 
 WHOSE = ("run", "experiment", "subject", "simulated", "pilot", "condition")
 SUMMARY = (
@@ -21,36 +32,63 @@ SUMMARY = (
 )  # fmt: skip
 
 
-OCCASIONAL = read_toml("codebook.toml")["occasional"]
-CODEBOOK = {**read_toml("codebook.toml")["always"], **OCCASIONAL}
+# Scripts rely on these, so every export has them, in this place, whatever was run.
+ALWAYS = (
+    series.PAIR,
+    series.DISTANCE,
+    series.PAIR_TYPE,
+    series.CORRECT_SIDE,
+    series.STAGE,
+    series.SHOWING,
+    TASK,
+    TEST,
+    ATTEMPT,
+)
 
 
-def trial_table(project: Project, runs: Sequence[Run]) -> Table:
-    def rows_of(run: Run) -> Iterator[Row]:
+def _exported_variables(project: Project, runs: Sequence[Run]) -> dict[str, str]:
+    """Each column of the trials export -> what it means. Newer columns come after older ones."""
+    standard = list(STANDARD.values())
+    names = list(STANDARD)
+    outcomes, newer = names.index("stop_reason"), names.index("options")
+    recorded: list[Variable] = []
+    derived: list[Variable] = []
+    crossed: list[Variable] = []
+    for run in runs:
         frozen = frozen_design(project, run)
-        return ({**row, **frozen.derived(row)} for row in trials.each_trial(project, run.id))
-
-    codebook = CODEBOOK
-    factors = [name for run in runs for name in trials.factor_names(project, run.id)]
-    derived = [
-        name
-        for run in runs
-        for row in islice(rows_of(run), 1)
-        for name in row
-        if name in OCCASIONAL
+        known = variables_of(frozen)
+        recorded += [known[name] for name in trials.variable_names(project, run.id)]
+        for first in islice(trials.each_trial(project, run.id), 1):
+            derived += [known[name] for name in derived_values(frozen, first)]
+        crossed += crossed_variables(frozen.design).values()
+    ordered = [
+        *standard[:outcomes],
+        *ALWAYS,
+        *standard[outcomes:newer],
+        *recorded,
+        *derived,
+        *standard[newer:],
+        *crossed,
     ]
-    columns = dict.fromkeys(
-        [*(name for name in codebook if name not in OCCASIONAL), *factors, *derived]
-    )
-    return Table(list(columns), (row for run in runs for row in rows_of(run)), codebook)
+    meanings: dict[str, dict[str, None]] = defaultdict(dict)
+    for variable in ordered:
+        meanings[variable.name][variable.meaning] = None
+    return {name: " ".join(texts) for name, texts in meanings.items()}
+
+
+def trials_table(project: Project, runs: Sequence[Run]) -> Table:
+    codebook = _exported_variables(project, runs)
+    rows = (row for run in runs for row in whole_rows(project, run))
+    return Table(list(codebook), rows, codebook)
 
 
 def codebook_table(project: Project, runs: Sequence[Run]) -> Table:
-    return Table.of([{"column": c, "meaning": m} for c, m in CODEBOOK.items()])
+    codebook = _exported_variables(project, runs)
+    return Table.of([{"column": name, "meaning": meaning} for name, meaning in codebook.items()])
 
 
 def stimulus_table(project: Project, runs: Sequence[Run]) -> Table:
-    def rows() -> Iterator[Row]:
+    def rows() -> Iterator[dict[str, Any]]:
         for words in stimuli.word_lists(project).values():
             for rank, item in enumerate(words.items, 1):
                 place = rank if words.ranked else None
@@ -64,27 +102,48 @@ def stimulus_table(project: Project, runs: Sequence[Run]) -> Table:
 
 
 def _cells(project: Project, runs: Sequence[Run]) -> Iterator[Cell]:
-    return (cell for run in runs for cell in loading.load(project, run).cells)
+    return (cell for run in runs for cell in trial_table.load(project, run).cells)
+
+
+def _whose(cell: Cell) -> dict[str, Any]:
+    run = cell.run
+    values = run.id, run.experiment, run.subject, run.simulated, run.pilot, cell.condition
+    return dict(zip(WHOSE, values, strict=True))
+
+
+def _summary_row(cell: Cell, summary: Summary) -> dict[str, Any]:
+    measure, estimate, test = summary.measure, summary.estimate, summary.test
+    low, high = estimate.interval or (None, None)
+    row = {
+        **_whose(cell),
+        "measure": measure.name,
+        "n_sessions": int(cell.trials["session"].nunique()) if measure.over_items else estimate.n,
+        "unit": measure.unit_name,
+        "n": estimate.n,
+        "mean": estimate.mean,
+        "sd": estimate.sd,
+        "ci_low": low,
+        "ci_high": high,
+        "p_holm": summary.p_holm,
+    }
+    if test:
+        row |= {"t": test.t, "df": test.df or None, "p": test.p, "verdict": test.verdict}
+    return row
 
 
 def summary_table(project: Project, runs: Sequence[Run]) -> Table:
-    return Table(SUMMARY, (row for cell in _cells(project, runs) for row in summary_rows(cell)))
+    cells = _cells(project, runs)
+    return Table(SUMMARY, (_summary_row(cell, one) for cell in cells for one in summarise(cell)))
 
 
 def audit_table(project: Project, runs: Sequence[Run]) -> Table:
-    def rows() -> Iterator[Row]:
-        for cell in _cells(project, runs):
-            run = cell.run
-            names = run.id, run.experiment, run.subject, run.simulated, run.pilot, cell.condition
-            yield from (
-                {**dict(zip(WHOSE, names, strict=True)), **asdict(found)} for found in audit(cell)
-            )
-
-    return Table((*WHOSE, *(f.name for f in fields(Finding))), rows())
+    cells = _cells(project, runs)
+    rows = (_whose(cell) | asdict(found) for cell in cells for found in audit(cell))
+    return Table((*WHOSE, *(f.name for f in fields(Finding))), rows)
 
 
 TABLES: dict[str, Callable[[Project, Sequence[Run]], Table]] = {
-    "trials": trial_table,
+    "trials": trials_table,
     "summary": summary_table,
     "audit": audit_table,
     "stimuli": stimulus_table,

@@ -54,7 +54,9 @@ def write_table(table: Table, path: Path, on_progress: OnProgress = ignore_progr
 
 
 def _flat(value: Any) -> Any:
-    return json.dumps(value, separators=(",", ":")) if isinstance(value, tuple | list) else value
+    if isinstance(value, tuple | list):
+        return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return value
 
 
 def _write_jsonl(path: Path, table: Table, rows: Iterable[list[Any]]) -> None:

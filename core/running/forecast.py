@@ -1,5 +1,6 @@
 """What a run will take, before it starts: trials, tokens, time, money and context."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,6 +10,8 @@ from puzzlebox.core.design.rehearsal import always_right, rehearse
 from puzzlebox.core.project import runs, trials
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.subjects import SubjectEntry
+from puzzlebox.core.strategies.spec import SimulatedSpec
+from puzzlebox.core.trials.formats import FormatKind
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.progress import OnProgress
 from puzzlebox.models.base.units import count_text, duration_text
@@ -16,8 +19,14 @@ from puzzlebox.models.endpoint.spec import EndpointSpec
 from puzzlebox.models.helper.process import ask_once
 from puzzlebox.models.local.source import is_ready, locate
 from puzzlebox.models.local.spec import LocalSpec
-from puzzlebox.models.protocol.subject import Request, rough_tokens
+from puzzlebox.models.protocol.request import Request
+from puzzlebox.models.protocol.tokens import rough_tokens
 
+BEYOND_STRATEGIES = {
+    FormatKind.RATING: "ratings",
+    FormatKind.TEXT: "free text",
+    FormatKind.GRID: "grids",
+}
 TURN = 4  # tokens that a chat template adds to each turn
 
 
@@ -34,17 +43,13 @@ def forecast(
     subjects: Sequence[SubjectEntry],
     on_progress: OnProgress,
 ) -> Forecast:
-    design, plan = frozen.design, make_plan(frozen)
+    design = frozen.design
+    plan = make_plan(frozen)
     sent, received = tokens(frozen)
-    fewest = sum(p.fewest_trials for p in plan.conditions.values()) * design.sessions
-    varies = f"{fewest * max(len(subjects), 1):,} to about " * (
-        fewest < plan.trials(design.sessions)
-    )
-    factors = [count_text(len(subjects), "subject")] if subjects else []
-    factors += [count_text(len(plan.conditions), "condition")] if len(plan.conditions) > 1 else []
-    total = count_text(plan.trials(design.sessions) * max(len(subjects), 1), "trial")
-    size = f"{' × '.join([*factors, count_text(design.sessions, 'session')])} = {varies}{total}"
-    facts = [size, f"about {float(f'{sent:.2g}'):,.0f} prompt tokens per subject"]
+    facts = [
+        _size_text(plan, design.sessions, len(subjects)),
+        f"about {float(f'{sent:.2g}'):,.0f} prompt tokens per subject",
+    ]
     if subjects:
         seconds = [_seconds(project, frozen, plan, subject) for subject in subjects]
         known = [time for time in seconds if time is not None]
@@ -56,9 +61,15 @@ def forecast(
     specs = [subject.spec for subject in subjects]
     if cost := sum(spec.cost(sent, received) for spec in specs if isinstance(spec, EndpointSpec)):
         facts.append(f"costs about {cost:,.2f} at your prices, with the briefest replies")
-    warnings, obstacles, fitting = design_warnings(frozen, plan), [], []
-    if not plan.longest.options and any(spec.kind == "simulated" for spec in specs):
-        warnings.append("Simulated subjects have no rule for grids, so they will only guess.")
+    warnings = design_warnings(frozen, plan)
+    obstacles = []
+    fitting = []
+    if any(isinstance(spec, SimulatedSpec) for spec in specs):
+        warnings += [
+            f"Simulated subjects have no rule for {what}, so they will only guess."
+            for kind, what in BEYOND_STRATEGIES.items()
+            if kind in plan.formats
+        ]
     for subject in subjects:
         if isinstance(subject.spec, LocalSpec) and is_ready(subject.spec):
             try:
@@ -71,23 +82,41 @@ def forecast(
                 f"The longest trial needs {needed:,} tokens, but {subject.name} has a context of "
                 f"{context:,}."
             )
-            if needed > context and design.kind.must_fit:
+            if needed > context and design.definition.must_fit:
                 obstacles.append(
                     f"{short} Lengthen it on the Models tab, or shorten the experiment."
                 )
             elif needed > context:
                 warnings.append(f"{short} Tasks that do not fit will count as too long.")
-    facts += ["fits in context"] if fitting and all(fitting) else []
+    if fitting and all(fitting):
+        facts.append("fits in context")
     return Forecast(", ".join(facts), warnings, obstacles)
 
 
-_counted: dict[tuple[str, float, Request], tuple[int, int]] = {}
+def _size_text(plan: Plan, sessions: int, subjects: int) -> str:
+    terms = []
+    if subjects:
+        terms.append(count_text(subjects, "subject"))
+    if len(plan.conditions) > 1:
+        terms.append(count_text(len(plan.conditions), "condition"))
+    terms.append(count_text(sessions, "session"))
+    repeats = sessions * max(subjects, 1)
+    most = plan.trials(repeats)
+    fewest = repeats * sum(planned.fewest_trials for planned in plan.conditions.values())
+    total = count_text(most, "trial")
+    if fewest < most:
+        total = f"{fewest:,} to about {total}"
+    return f"{' × '.join(terms)} = {total}"
+
+
+_counted: dict[tuple[object, ...], tuple[int, int]] = {}
 
 
 def _context(spec: LocalSpec, longest: Request, on_progress: OnProgress) -> tuple[int, int]:
     """(needed, available). Remembered, since asking llama.cpp takes a second."""
     path = locate(spec)
-    key = spec.model_dump_json(), path.stat().st_mtime if path.exists() else 0, longest
+    asked = json.dumps(longest.messages()), longest.options, longest.responding
+    key = spec.model_dump_json(), path.stat().st_mtime if path.exists() else 0, hash(asked)
     if key not in _counted:
         [needed], context = ask_once("count_tokens", spec, [longest], on_progress=on_progress)
         if len(_counted) > 100:
@@ -104,13 +133,12 @@ def tokens(frozen: FrozenDesign) -> tuple[int, int]:
         for request, record in rehearse(frozen, condition, 1, always_right):
             turn = rough_tokens(request.prompt) + TURN
             reply = rough_tokens(record.response.text) + 1
-            asked_twice = bool(record.trial.feedback and record.trial.feedback.asked)
-            sent += (rough_tokens(request.instructions) + 2 * TURN + history + turn) * (
-                1 + asked_twice
-            )
+            contingency = record.trial.contingency
+            calls = 2 if contingency and contingency.asks_acknowledgement else 1
+            sent += calls * (rough_tokens(request.instructions) + 2 * TURN + history + turn)
             received += reply
             if record.kept:
-                after = rough_tokens(record.feedback + (record.acknowledgement or ""))
+                after = rough_tokens(record.outcome.feedback + (record.acknowledgement or ""))
                 history += turn + reply + after + 3 * TURN
     return sent * frozen.design.sessions, received * frozen.design.sessions
 

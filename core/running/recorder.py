@@ -10,6 +10,7 @@ from puzzlebox.core.project import recording
 from puzzlebox.core.project.claims import Claim
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.recording import SessionEvent
+from puzzlebox.core.project.runs import RunState
 from puzzlebox.models.base.errors import CancelledError
 from puzzlebox.models.base.progress import Progress
 from puzzlebox.models.base.units import duration_text
@@ -25,19 +26,19 @@ class Recorder:
 
     def __init__(self, path: Path, claim: Claim) -> None:
         self.stop = threading.Event()  # set when the run should end
-        self.requested_state: str | None = None
+        self.requested_state: RunState | None = None
         self._path, self._claim = path, claim
-        self._entries: deque[SessionEvent] = deque()
+        self._events: deque[SessionEvent] = deque()
         self._message, self._news_at = "", time.monotonic()
         self._error: BaseException | None = None
         self._closing = False
         self._wake = threading.Event()
         self._thread = threading.Thread(target=self._keep_saving, name="recorder")
 
-    def add(self, entry: SessionEvent) -> None:
-        self._entries.append(entry)
+    def add(self, event: SessionEvent) -> None:
+        self._events.append(event)
         self._message, self._news_at = "", time.monotonic()
-        while len(self._entries) >= BACKLOG and self._thread.is_alive():
+        while len(self._events) >= BACKLOG and self._thread.is_alive():
             self._wake.set()
             time.sleep(0.005)
 
@@ -62,10 +63,10 @@ class Recorder:
                     self._wake.wait(TICK)
                     self._wake.clear()
                     last_round, message = self._closing, self._status()
-                    entries = [self._entries.popleft() for _ in range(len(self._entries))]
+                    events = [self._events.popleft() for _ in range(len(self._events))]
                     beat_due = time.monotonic() - saved_at > HEARTBEAT or last_round
-                    if entries or beat_due or message != saved_message:
-                        recording.commit(project, self._claim, entries, message)
+                    if events or beat_due or message != saved_message:
+                        recording.commit(project, self._claim, events, message)
                         saved_at, saved_message = time.monotonic(), message
                     if state := recording.requested_state(project, self._claim):
                         self.requested_state = state

@@ -10,18 +10,19 @@ from itertools import islice
 
 from puzzlebox.core.design.frozen import FrozenDesign
 from puzzlebox.core.design.plan import make_plan
-from puzzlebox.core.design.session import CONTEXT_FULL, ChangedProcedureError, Session
+from puzzlebox.core.design.session import ChangedProcedureError, EndReason, Session
 from puzzlebox.core.design.subject_kinds import open_subject
 from puzzlebox.core.project import claims, recording, runs
 from puzzlebox.core.project.claims import Claim
 from puzzlebox.core.project.file import Project, ProjectError
 from puzzlebox.core.project.recording import SessionEvent
-from puzzlebox.core.project.runs import Run
+from puzzlebox.core.project.runs import Run, RunState
 from puzzlebox.core.running.recorder import Recorder
 from puzzlebox.models.base.errors import CancelledError, PauseError, PuzzleboxError
 from puzzlebox.models.base.progress import OnProgress, Progress
 from puzzlebox.models.endpoint import addresses
-from puzzlebox.models.protocol.subject import Request, Subject
+from puzzlebox.models.protocol.request import Request
+from puzzlebox.models.protocol.subject import Subject
 
 OnTrial = Callable[[], None]
 
@@ -71,15 +72,18 @@ def run_queue(
     """Carry out waiting runs until none can start, or `only` the one."""
     with nullcontext(shared) if shared else closing(Loader()) as loader:
         while claim := claims.claim_next(project, versions(), only):
-            state, message = runs.INTERRUPTED, claims.DIED
+            state = RunState.INTERRUPTED
+            message = claims.DIED
             try:
-                state, message = _carry_out(project, claim, loader, on_trial), ""
+                state = _carry_out(project, claim, loader, on_trial)
+                message = ""
             except PuzzleboxError as error:
-                state = runs.PAUSED if isinstance(error, PauseError) else runs.FAILED
+                state = RunState.PAUSED if isinstance(error, PauseError) else RunState.FAILED
                 message = str(error)
                 loader.close()
             except KeyboardInterrupt:
-                state, message = runs.PAUSED, ""
+                state = RunState.PAUSED
+                message = ""
                 raise
             finally:
                 try:
@@ -90,7 +94,7 @@ def run_queue(
                     ) from None
 
 
-def _carry_out(project: Project, claim: Claim, loader: Loader, on_trial: OnTrial) -> str:
+def _carry_out(project: Project, claim: Claim, loader: Loader, on_trial: OnTrial) -> RunState:
     """Returns the state in which the run is left."""
     run = claim.run
     with Recorder(project.path, claim) as recorder:
@@ -101,15 +105,15 @@ def _carry_out(project: Project, claim: Claim, loader: Loader, on_trial: OnTrial
             raise ChangedProcedureError
         try:
             subject = loader.subject_for(claim, recorder.report)
-            subject.check(plan.longest, frozen.design.kind.must_fit, recorder.stop)
+            subject.check(plan.longest, frozen.design.definition.must_fit, recorder.stop)
             _check_identity(run, subject)
             recording.record_subject(project, claim, subject.identity(), subject.conditions())
             recorder.report(Progress("Waiting for the first response"))
             sessions = unfinished_sessions(project, run, frozen, recorder.add)
             _advance(sessions, subject, recorder, on_trial)
         except CancelledError:
-            return recorder.requested_state or runs.PAUSED
-    return runs.FINISHED
+            return recorder.requested_state or RunState.PAUSED
+    return RunState.FINISHED
 
 
 def _check_identity(run: Run, subject: Subject) -> None:
@@ -162,7 +166,7 @@ def _advance(
         unanswered[session] -= 1
         if not unanswered[session]:
             del unanswered[session]
-            overflowed = session if session.ended == CONTEXT_FULL else overflowed
+            overflowed = session if session.ended is EndReason.CONTEXT_FULL else overflowed
             if not overflowed and (following := next(sessions, None) if session.ended else session):
                 offer(following, session.lane)
     if overflowed:

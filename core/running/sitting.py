@@ -1,20 +1,24 @@
 """A person sitting a run: one trial at a time, each saved as it is answered."""
 
+from dataclasses import replace
+from typing import Any
+
 from puzzlebox.core.design.plan import make_plan
 from puzzlebox.core.design.session import ChangedProcedureError, Session
-from puzzlebox.core.paradigms.base import Answer
 from puzzlebox.core.project import claims, recording, runs
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.recording import SessionEvent
+from puzzlebox.core.project.runs import RunState
 from puzzlebox.core.running.runner import unfinished_sessions, versions
-from puzzlebox.core.trials.grids.encodings import ENCODINGS
+from puzzlebox.core.trials.formats import Answer, ResponseFormat
 from puzzlebox.models.base.errors import PuzzleboxError
-from puzzlebox.models.protocol.subject import Request, Response
+from puzzlebox.models.protocol.request import Request
 
 
 class Sitting:
     def __init__(self, project: Project, run_id: int) -> None:
-        self.project, run = project, runs.get(project, run_id)
+        self.project = project
+        run = runs.get(project, run_id)
         frozen = runs.frozen_design(project, run)
         if make_plan(frozen).fingerprint != run.fingerprint:
             raise ChangedProcedureError
@@ -28,8 +32,8 @@ class Sitting:
         self._sessions = unfinished_sessions(project, run, frozen, self._save)
         self.session: Session | None = next(self._sessions, None)
 
-    def _save(self, entry: SessionEvent) -> None:
-        recording.commit(self.project, self.claim, [entry], "")
+    def _save(self, event: SessionEvent) -> None:
+        recording.commit(self.project, self.claim, [event], "")
 
     @property
     def request(self) -> Request:
@@ -37,21 +41,25 @@ class Sitting:
         assert self.session is not None
         return next(iter(self.session.pending().values()))
 
-    def respond(self, answer: Answer, seconds: float) -> str:
-        """Record a choice or a grid. Returns the feedback, which is empty on a probe."""
+    @property
+    def response_format(self) -> ResponseFormat[Any]:
         assert self.session is not None
-        session, number = self.session, next(iter(self.session.pending()))
-        if isinstance(answer, str):
-            response = Response(answer, chosen=self.request.options.index(answer), seconds=seconds)
-        else:
-            response = Response(f"Output:\n{ENCODINGS['digits'].write(answer)}", seconds=seconds)
-        record = session.record_whole(number, response)
+        return self.session.trials[next(iter(self.session.pending()))].response_format
+
+    def respond(self, answer: Answer, seconds: float) -> str:
+        """Record an answer. Returns the feedback, which is empty on a probe."""
+        assert self.session is not None
+        session = self.session
+        response = replace(self.response_format.script(answer), seconds=seconds)
+        record = session.record_whole(next(iter(session.pending())), response, answer)
         self._save(SessionEvent.of(session, record))
         if session.ended:
             self.session = next(self._sessions, None)
-        return record.feedback
+        return record.outcome.feedback
 
     def close(self) -> None:
         claims.release(
-            self.project, self.claim.launch_id, runs.PAUSED if self.session else runs.FINISHED
+            self.project,
+            self.claim.launch_id,
+            RunState.PAUSED if self.session else RunState.FINISHED,
         )

@@ -5,7 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from puzzlebox.core.design.design import Design
-from puzzlebox.core.design.plan import design_warnings, make_plan
+from puzzlebox.core.design.frozen import FrozenDesign
+from puzzlebox.core.design.plan import Plan, make_plan
 from puzzlebox.core.design.templates import Template, template
 from puzzlebox.core.project import experiments, runs, stimuli, subjects
 from puzzlebox.core.project.editing import Editor
@@ -67,15 +68,19 @@ def as_pilot(design: Design) -> Design:
     return design.changed(sessions=1, seed=design.seed ^ 2**30)
 
 
+def rehearsed(project: Project, design: Design) -> tuple[FrozenDesign, Plan]:
+    """A long design takes seconds, so this is done before the project is locked for writing."""
+    frozen = stimuli.freeze(project, design)
+    return frozen, make_plan(frozen)
+
+
 def enqueue(
     project: Project, name: str, design: Design, chosen: Sequence[SubjectEntry], pilot: bool = False
-) -> tuple[list[int], list[str]]:
-    """Freeze the design and queue one run for each subject. Returns the runs, and any warnings."""
-    frozen = stimuli.freeze(project, design)
-    plan = make_plan(frozen)
+) -> list[int]:
+    """Freeze the design and queue one run for each subject."""
+    frozen, plan = rehearsed(project, design)
     with project.writing():
-        queued = [runs.enqueue(project, name, frozen, plan, subject, pilot) for subject in chosen]
-    return queued, design_warnings(frozen, plan)
+        return [runs.enqueue(project, name, frozen, plan, subject, pilot) for subject in chosen]
 
 
 def example_study(path: Path, on_progress: OnProgress = ignore_progress) -> None:

@@ -4,6 +4,7 @@ import psutil
 
 from puzzlebox.core.project import claims, runs
 from puzzlebox.core.project.file import Project
+from puzzlebox.core.project.runs import RunState
 from puzzlebox.core.running.worker import Worker
 
 
@@ -18,10 +19,10 @@ class Supervisor:
         """On opening a project: pause the waiting runs that no living process will come to."""
         claims.release_dead_claims(self.project)
         queue = runs.all_runs(self.project)
-        if not any(run.state == runs.RUNNING for run in queue):
+        if not any(run.state == RunState.RUNNING for run in queue):
             for run in queue:
-                if run.state == runs.WAITING:
-                    runs.request(self.project, run.id, runs.PAUSED)
+                if run.state == RunState.WAITING:
+                    runs.request(self.project, run.id, RunState.PAUSED)
 
     def start(self, run_id: int) -> None:
         if not runs.get(self.project, run_id).by_person:
@@ -55,8 +56,8 @@ class Supervisor:
             self.started = started
             return
         for run in runs.all_runs(self.project):  # it held no run, and the next might fail alike
-            if run.state == runs.WAITING and run.id in started:
-                runs.request(self.project, run.id, runs.FAILED, explanation)
+            if run.state == RunState.WAITING and run.id in started:
+                runs.request(self.project, run.id, RunState.FAILED, explanation)
 
     def _needs_worker(self) -> bool:
         if not self.started or not claims.next_runnable(self.project, self.started):

@@ -3,7 +3,6 @@
 import json
 import re
 from contextlib import suppress
-from itertools import chain
 from pathlib import Path
 
 from puzzlebox.core.stimuli.list_import import tidy
@@ -19,6 +18,9 @@ ALIASES = {
     "correct_answer": "correct", "answer": "correct", "expected": "correct",
     "correct_option": "correct", "stage": "phase",
 }  # fmt: skip
+# A factor with one of these names is exported with factor_ before it. Scripts rely on the result,
+# so no name may be added: a newer standard column gives way to a lab's own.
+RESERVED = set(read_toml("stimuli.toml")["reserved_columns"].split())
 OPTION = re.compile(r"(?:option|choice)_(\d+|[a-z])|left|right")
 
 
@@ -40,16 +42,8 @@ def trial_rows(records: Records) -> tuple[TrialRow, ...]:
     records.require("prompt", *([] if numbered else ["options"]), "correct")
     if len(records.rows) > MOST_TRIALS:
         raise PuzzleboxError(f"{records.file} has more than the limit of {MOST_TRIALS:,} trials.")
-    # A factor cannot have the name of a column that every export has.
-    taken = {
-        *chain(*read_toml("codebook.toml").values()),
-        "id",
-        "factors",
-        "options",
-        "chose_first",
-    }
     factors = {
-        column: f"factor_{column}" if column in taken else column
+        column: f"factor_{column}" if column in RESERVED else column
         for column in records.columns
         if column not in ("phase", "prompt", "options", "correct", *numbered)
     }

@@ -12,18 +12,18 @@ from typing import ClassVar
 
 import numpy as np
 
-from puzzlebox.core.strategies.observer import Observer, Value
-from puzzlebox.models.protocol.subject import Exchange
+from puzzlebox.core.strategies.observer import Observer, Quantity
+from puzzlebox.models.protocol.history import Exchange
 
 TINY = 1e-12
 EDGES = np.linspace(0, 1, 41)
 
 
-def parameter(default: float, title: str, high: float = 1.0, low: float = 0.0) -> Value:
+def parameter(default: float, title: str, high: float = 1.0, low: float = 0.0) -> Quantity:
     return field(default=default, metadata={"title": title, "limits": (low, high)})
 
 
-def logistic(x: Value) -> Value:
+def logistic(x: Quantity) -> Quantity:
     return 0.5 + 0.5 * np.tanh(x / 2)
 
 
@@ -34,20 +34,20 @@ class Learner(Observer):
     source: ClassVar[str]
 
     def __post_init__(self) -> None:
-        self.v: dict[Hashable, Value] = defaultdict(self.start)
+        self.v: dict[Hashable, Quantity] = defaultdict(self.start)
 
-    def start(self) -> Value:
+    def start(self) -> Quantity:
         """The value of an item not yet met."""
         return 0.0
 
     def experience(self, past: Exchange) -> None:
         if past.lesson:
-            self.learn(*past.lesson, bool(past.rewarded))
+            self.learn(*past.lesson, bool(past.reinforced))
 
     def learn(self, winner: str, loser: str, rewarded: bool) -> None:
         raise NotImplementedError
 
-    def chance(self, x: str, y: str) -> Value:
+    def chance(self, x: str, y: str) -> Quantity:
         """The probability of choosing x over y."""
         raise NotImplementedError
 
@@ -57,10 +57,10 @@ class BushMosteller(Learner):
     title = "Bush-Mosteller"
     about = "The chosen item's value moves toward its outcome."
     source = "Couvillon and Bitterman (1992), from second-hand equations"
-    rate: Value = parameter(0.125, "Learning rate")
-    initial: Value = parameter(0.1, "Starting value", low=0.01)
+    rate: Quantity = parameter(0.125, "Learning rate")
+    initial: Quantity = parameter(0.1, "Starting value", low=0.01)
 
-    def start(self) -> Value:
+    def start(self) -> Quantity:
         return self.initial
 
     def cues(self, item: str, other: str) -> list[Hashable]:
@@ -70,15 +70,15 @@ class BushMosteller(Learner):
         for cue in self.cues(winner, loser) if rewarded else self.cues(loser, winner):
             self.v[cue] = self.v[cue] + self.rate * (rewarded - self.v[cue])
 
-    def strength(self, item: str, other: str) -> Value:
+    def strength(self, item: str, other: str) -> Quantity:
         return self.v[item]
 
-    def lead(self, x: str, y: str) -> Value:
+    def lead(self, x: str, y: str) -> Quantity:
         """From -1 to 1."""
         own, rival = self.strength(x, y), self.strength(y, x)
         return (own - rival) / (own + rival + TINY)
 
-    def chance(self, x: str, y: str) -> Value:
+    def chance(self, x: str, y: str) -> Quantity:
         lead = self.lead(x, y)
         return np.clip(0.5 + 0.883 * np.sign(lead) * abs(lead) ** 0.75, 0, 1)
 
@@ -88,9 +88,9 @@ class RescorlaWagner(BushMosteller):
     title = "Rescorla-Wagner"
     about = "The chosen item's value moves toward its outcome, and choice is logistic in relative value."
     source = "Wynne (1995), from second-hand equations and without his shared cue"
-    sharpness: Value = parameter(10.0, "Sharpness of choice", 20)
+    sharpness: Quantity = parameter(10.0, "Sharpness of choice", 20)
 
-    def chance(self, x: str, y: str) -> Value:
+    def chance(self, x: str, y: str) -> Quantity:
         return logistic(self.sharpness * self.lead(x, y))
 
 
@@ -99,12 +99,12 @@ class Configural(RescorlaWagner):
     title = "Configural"
     about = "Rescorla-Wagner, with a further value for each item within each pair."
     source = "Wynne (1995), from second-hand equations"
-    weight: Value = parameter(1.0, "Weight of the pair's own value", 4)
+    weight: Quantity = parameter(1.0, "Weight of the pair's own value", 4)
 
     def cues(self, item: str, other: str) -> list[Hashable]:
         return [item, (item, other)]
 
-    def strength(self, item: str, other: str) -> Value:
+    def strength(self, item: str, other: str) -> Quantity:
         if (item, other) not in self.v and (other, item) not in self.v:
             return self.v[item]
         return self.v[item] + self.weight * self.v[item, other]
@@ -115,9 +115,9 @@ class SiemannDelius(Learner):
     title = "Siemann-Delius"
     about = "Outcomes multiply the chosen item's own value and its value within the pair."
     source = "Siemann and Delius (1998), from second-hand equations, updating the sampled choice"
-    gain: Value = parameter(0.5, "Step after reward")
-    loss: Value = parameter(0.5, "Step after an error", 0.99)
-    elemental: Value = parameter(0.5, "Share that goes to the item itself")
+    gain: Quantity = parameter(0.5, "Step after reward")
+    loss: Quantity = parameter(0.5, "Step after an error", 0.99)
+    elemental: Quantity = parameter(0.5, "Share that goes to the item itself")
 
     def learn(self, winner: str, loser: str, rewarded: bool) -> None:
         pair, step = ((winner, loser), self.gain) if rewarded else ((loser, winner), -self.loss)
@@ -126,15 +126,15 @@ class SiemannDelius(Learner):
                 step * share
             )  # as logarithms, which cannot overflow
 
-    def chance(self, x: str, y: str) -> Value:
+    def chance(self, x: str, y: str) -> Quantity:
         return logistic(self.v[x] + self.v[x, y] - self.v[y] - self.v[y, x])
 
 
 @dataclass
 class Softmax(Learner):
-    sharpness: Value = parameter(10.0, "Sharpness of choice", 20)
+    sharpness: Quantity = parameter(10.0, "Sharpness of choice", 20)
 
-    def chance(self, x: str, y: str) -> Value:
+    def chance(self, x: str, y: str) -> Quantity:
         return logistic(self.sharpness * (self.v[x] - self.v[y]))
 
 
@@ -143,7 +143,7 @@ class StaticTransfer(Softmax):
     title = "Value transfer, static"
     about = "An item is worth its own rewards plus a share of the item that beats it."
     source = "von Fersen et al. (1991), from a second-hand account, with our choice rule"
-    transfer: Value = parameter(0.3, "Share transferred", 0.5)
+    transfer: Quantity = parameter(0.3, "Share transferred", 0.5)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -170,9 +170,9 @@ class ValueTransfer(Softmax):
     title = "Value transfer"
     about = "On every trial the loser gains a share of the winner's value."
     source = "Kumaran et al. (2016), from a second-hand account"
-    sharpness: Value = parameter(5.0, "Sharpness of choice", 20)
-    rate: Value = parameter(0.2, "Learning rate")
-    transfer: Value = parameter(0.2, "Share transferred")
+    sharpness: Quantity = parameter(5.0, "Sharpness of choice", 20)
+    rate: Quantity = parameter(0.2, "Learning rate")
+    transfer: Quantity = parameter(0.2, "Share transferred")
 
     def learn(self, winner: str, loser: str, rewarded: bool) -> None:
         high, low = self.v[winner], self.v[loser]
@@ -185,9 +185,9 @@ class QLearning(Softmax):
     title = "Q-learning"
     about = "Both items' values move toward their outcomes."
     source = "Settings from Jensen et al. (2015); the update rule is our reading"
-    rate: Value = parameter(0.03, "Learning rate")
+    rate: Quantity = parameter(0.03, "Learning rate")
 
-    def start(self) -> Value:
+    def start(self) -> Quantity:
         return 0.5
 
     def update(self, item: str, outcome: int) -> None:
@@ -203,7 +203,7 @@ class ChosenQ(QLearning):
     title = "Q-learning, chosen only"
     about = "Only the chosen item's value moves toward its outcome."
     source = "Our variant of Q-learning"
-    rate: Value = parameter(0.2, "Learning rate")
+    rate: Quantity = parameter(0.2, "Learning rate")
 
     def learn(self, winner: str, loser: str, rewarded: bool) -> None:
         self.update(winner if rewarded else loser, rewarded)
@@ -214,9 +214,9 @@ class AsymmetricQ(Softmax):
     title = "Asymmetric Q-learning"
     about = "Winners and losers are learned about at different rates, and less when far apart."
     source = "After Ciranka et al. (2022), from a second-hand account"
-    gain: Value = parameter(0.2, "Learning rate for winners")
-    loss: Value = parameter(0.0, "Learning rate for losers")
-    spacing: Value = parameter(4.0, "Weight of the difference", 8)
+    gain: Quantity = parameter(0.2, "Learning rate for winners")
+    loss: Quantity = parameter(0.0, "Learning rate for losers")
+    spacing: Quantity = parameter(4.0, "Weight of the difference", 8)
 
     def learn(self, winner: str, loser: str, rewarded: bool) -> None:
         high, low = self.v[winner], self.v[loser]
@@ -230,13 +230,13 @@ class Elo(Learner):
     title = "Elo"
     about = "The winner takes points from the loser, more when the result is a surprise."
     source = "Elo's rating rule, from a second-hand account"
-    rate: Value = parameter(1.0, "Learning rate", 5)
+    rate: Quantity = parameter(1.0, "Learning rate", 5)
 
     def learn(self, winner: str, loser: str, rewarded: bool) -> None:
         step = self.rate * self.chance(loser, winner)
         self.v[winner], self.v[loser] = self.v[winner] + step, self.v[loser] - step
 
-    def chance(self, x: str, y: str) -> Value:
+    def chance(self, x: str, y: str) -> Quantity:
         return logistic(self.v[x] - self.v[y])
 
 
@@ -245,12 +245,12 @@ class Betasort(Learner):
     title = "Betasort"
     about = "Keeps each item's place on a line, with its uncertainty, and moves absent items too."
     source = "Jensen et al. (2015), with its published settings"
-    noise: Value = parameter(0.05, "Share of random choices")
-    recall: Value = parameter(0.95, "Recall", low=0.5)
+    noise: Quantity = parameter(0.05, "Share of random choices")
+    recall: Quantity = parameter(0.95, "Recall", low=0.5)
 
     def __post_init__(self) -> None:
         self.rows: dict[str, int] = {}
-        self._known: dict[str, Value] = {}
+        self._known: dict[str, Quantity] = {}
         # Evidence that an item is high and low, and its rewarded and unrewarded trials.
         self.state = np.zeros((4, 0, *np.shape(self.recall)))
 
@@ -279,7 +279,7 @@ class Betasort(Learner):
         upper += up
         lower += down
 
-    def _cumulative(self, item: str) -> Value:
+    def _cumulative(self, item: str) -> Quantity:
         """Of the item's place. It is slow to work out, and probes ask for it again and again."""
         from scipy.special import betainc
 
@@ -288,7 +288,7 @@ class Betasort(Learner):
             self._known[item] = betainc(*self.state[:2, row] + 1, edges)
         return self._known[item]
 
-    def chance(self, x: str, y: str) -> Value:
+    def chance(self, x: str, y: str) -> Quantity:
         own, rival = self._cumulative(x), self._cumulative(y)
         higher = (np.diff(own, axis=0) * (rival[1:] + rival[:-1]) / 2).sum(axis=0)
         return self.noise / 2 + (1 - self.noise) * higher
@@ -301,7 +301,7 @@ class RuleStack(Learner):
         "Follows a random stack of “select” and “avoid” rules that fits the pairs taught so far."
     )
     source = "After Harris and McGonigle (1994), unchecked; it does not model learning"
-    noise: Value = parameter(0.05, "Share of random choices")
+    noise: Quantity = parameter(0.05, "Share of random choices")
 
     def __post_init__(self) -> None:
         self.pairs: dict[frozenset[str], tuple[str, str]] = {}
@@ -321,7 +321,7 @@ class RuleStack(Learner):
             left = [pair for pair in left if stack[-1][0] not in pair]
         return stack
 
-    def chance(self, x: str, y: str) -> Value:
+    def chance(self, x: str, y: str) -> Quantity:
         self.stack = self.stack or self._draw_stack()
         takes = next(((i == x) == select for i, select in self.stack if i in (x, y)), 0.5)
         return self.noise / 2 + (1 - self.noise) * takes

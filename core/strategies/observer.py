@@ -1,11 +1,15 @@
 """What a simulated subject carries from one trial to the next."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any, Generic, TypeVar
 
-from puzzlebox.models.protocol.subject import Exchange, Request, Shown
+from puzzlebox.core.trials.formats import choice_among
+from puzzlebox.models.protocol.display import Display, Statement
+from puzzlebox.models.protocol.history import NO_HISTORY, Exchange
+from puzzlebox.models.protocol.request import Request
 
-Value = Any  # a number; or when fitting, an array with one number for each candidate setting
+Quantity = Any  # a number; or when fitting, an array with one number for each candidate setting
 
 
 class Observer:
@@ -14,34 +18,53 @@ class Observer:
     def experience(self, past: Exchange) -> None:
         raise NotImplementedError
 
-    def read(self, shown: Shown) -> None:
+    def read(self, display: Display) -> None:
         """A stated premise counts as one rewarded trial."""
-        for premise in shown.premises:
-            self.experience(Exchange("", "", options=premise, choice=premise[0], rewarded=True))
+        for greater, lesser, _ in display.statements:
+            self.be_told(_as_trial(greater, lesser))
+
+    def be_told(self, premise: Exchange) -> None:
+        self.experience(premise)
 
 
-M = TypeVar("M", bound=Observer)
+@lru_cache(maxsize=1024)
+def _as_trial(greater: str, lesser: str) -> Exchange:
+    return Exchange(
+        (), "", answer_format=choice_among(greater, lesser), choice=greater, reinforced=True
+    )
 
 
-class Follower(Generic[M]):
+Kept = TypeVar("Kept", bound=Observer)
+
+
+class Follower(Generic[Kept]):
     """Keeps an observer in step with a stream of requests, starting afresh only when it has to."""
 
-    def __init__(self, new_observer: Callable[[], M]) -> None:
-        self._new_observer, self._observer = new_observer, new_observer()
-        self._history: tuple[Exchange, ...] = ()
-        self._read: Shown | None = None
+    def __init__(self, new_observer: Callable[[], Kept]) -> None:
+        self._new_observer = new_observer
+        self._observer = new_observer()
+        self._history = NO_HISTORY
+        self._statements: tuple[Statement, ...] = ()  # read since the end of that history
 
-    def observer_for(self, request: Request) -> M:
-        history, known = request.history, len(self._history)
-        stated = request.shown if request.shown.premises else None
-        same_history = history is self._history or history == self._history
-        if same_history and (stated and stated.premises) == (self._read and self._read.premises):
+    def observer_for(self, request: Request) -> Kept:
+        statements = request.display.statements
+        if request.history is self._history and statements == self._statements:
             return self._observer
-        if self._read or history[:known] != self._history:
-            self._observer, known = self._new_observer(), 0
-        for past in history[known:]:
-            self._observer.read(past.shown)
+        unseen = request.history.since(self._history)
+        if unseen is None or (self._statements and not self._was_kept(unseen)):
+            self._observer = self._new_observer()
+            self._statements = ()
+            unseen = list(request.history)
+        for past in unseen:
+            if not self._statements:
+                self._observer.read(past.display)
+            self._statements = ()
             self._observer.experience(past)
-        self._observer.read(request.shown)
-        self._history, self._read = history, stated
+        self._observer.read(request.display)
+        self._history = request.history
+        self._statements = statements
         return self._observer
+
+    def _was_kept(self, unseen: Sequence[Exchange]) -> bool:
+        """Whether what was last read belongs to the next trial of the history."""
+        return bool(unseen) and unseen[0].display.statements == self._statements

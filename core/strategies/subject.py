@@ -10,10 +10,14 @@ from typing import Any
 from pydantic import create_model
 
 from puzzlebox.core.strategies.learners import LEARNERS, Learner
+from puzzlebox.core.strategies.memory import Memory
 from puzzlebox.core.strategies.observer import Follower
-from puzzlebox.core.strategies.shortcuts import SHORTCUTS, Memory, Rule, Shortcut
+from puzzlebox.core.strategies.rules import ChoiceRule
+from puzzlebox.core.strategies.shortcuts import SHORTCUTS, Shortcut
 from puzzlebox.models.base.settings import Settings, setting
-from puzzlebox.models.protocol.subject import Request, Response, Subject
+from puzzlebox.models.protocol.request import Request
+from puzzlebox.models.protocol.response import Response
+from puzzlebox.models.protocol.subject import Subject
 
 STRATEGIES: dict[str, Shortcut | type[Learner]] = {**SHORTCUTS, **LEARNERS}
 
@@ -28,8 +32,9 @@ def parameters_of(strategy: str) -> type[Settings]:
     return create_model("Parameters", __base__=Settings, **declared)
 
 
-def shortcut_chances(rule: Rule, memory: Memory, request: Request) -> list[float]:
-    preferred, options = rule(memory, request), request.options
+def shortcut_chances(rule: ChoiceRule, memory: Memory, request: Request) -> list[float]:
+    preferred = rule(memory, request)
+    options = request.options
     return [1 / len(options) if preferred is None else float(o == preferred) for o in options]
 
 
@@ -37,7 +42,8 @@ class SimulatedSubject(Subject):
     def __init__(
         self, strategy: str, lapse: float = 0.0, parameters: Mapping[str, float] | None = None
     ) -> None:
-        self.strategy, self.lapse = strategy, lapse
+        self.strategy = strategy
+        self.lapse = lapse
         self.parameters = dict(parameters_of(strategy).checked(parameters or {}))
         self._follower = Follower[Any](partial(LEARNERS.get(strategy, Memory), **self.parameters))
 
@@ -55,7 +61,8 @@ class SimulatedSubject(Subject):
         return enumerate(map(self.respond, requests))
 
     def _chances(self, request: Request) -> list[float]:
-        observer, options = self._follower.observer_for(request), request.options
+        observer = self._follower.observer_for(request)
+        options = request.options
         if self.strategy in SHORTCUTS:
             return shortcut_chances(SHORTCUTS[self.strategy].rule, observer, request)
         if len(options) != 2:  # the learners are defined for pairs
@@ -67,10 +74,8 @@ class SimulatedSubject(Subject):
         # The name is part of the seed so that different strategies do not share their guesses.
         draw = random.Random(f"{self.strategy}/{request.seed}")
         options = request.options
-        if not options:  # no strategy has a rule for grids: it guesses among the colours it sees
-            cells = [cell for row in request.shown.grid for cell in row]
-            rows = (" ".join(str(draw.choice(cells)) for _ in row) for row in request.shown.grid)
-            return Response("\n".join(rows))
+        if not options:  # every strategy is a way of choosing
+            return Response(request.answer_format.guess(draw))
         guess = self.lapse / len(options)
         chances = tuple(guess + (1 - self.lapse) * chance for chance in self._chances(request))
         chosen = draw.choices(range(len(options)), chances)[0]

@@ -220,7 +220,7 @@ def _items(panel: c.Panel) -> list[Any]:
                     for x, text in enumerate(row)
                     if text and len(row) * len(mark.texts) <= 400
                 ]
-            case c.Picture():
+            case c.GridMark():
                 colours = [[grids.palette()[cell] for cell in row] for row in mark.grid]
                 below.append(_cells(colours, mark.x, mark.y))
             case _:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from puzzlebox.core.project import runs, trials
 from puzzlebox.core.project.editing import Editor, Step
 from puzzlebox.core.project.file import Project
+from puzzlebox.core.project.runs import RunState
 from puzzlebox.core.running import study as lab
 from puzzlebox.core.running.supervisor import Supervisor
 from puzzlebox.gui.common.waiting import with_progress
@@ -81,7 +82,7 @@ class Study(QObject):
         self.poll()
 
     def active_runs(self) -> list[runs.Run]:
-        return [run for run in self.runs if run.state in (runs.RUNNING, runs.WAITING)]
+        return [run for run in self.runs if run.state in (RunState.RUNNING, RunState.WAITING)]
 
     def elsewhere(self, work: Callable[[Project, OnProgress], T]) -> Callable[[OnProgress], T]:
         """Work for another thread, which needs its own connection."""

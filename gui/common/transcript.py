@@ -1,18 +1,42 @@
 """A conversation, or a stream of trials, as text that is never taken for markup."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from PySide6.QtCore import QEvent
 from PySide6.QtGui import QFont, QTextBlockFormat, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QTextEdit
 
-from puzzlebox.core.analysis.wording import STATUSES
-from puzzlebox.core.design.design import ONLY_CONDITION
+from puzzlebox.core.design.conditions import ONLY_CONDITION
+from puzzlebox.core.trials.formats import GridAnswer
+from puzzlebox.core.trials.outcome import Outcome, Status
+from puzzlebox.core.trials.recorded import RecordedTrial, grids_of
 from puzzlebox.gui.common import grids, theme
+from puzzlebox.models.base.units import count_text, points_text
+from puzzlebox.models.protocol.request import Message
 
 ROLES = {"system": "Instructions", "user": "Experimenter", "assistant": "Subject"}
 LONGEST = 20_000  # of one turn; the export has all of it
+MOST_TURNS = 2000
+
+
+def _abridged(messages: Sequence[Message]) -> Sequence[Message]:
+    left_out = len(messages) - MOST_TURNS
+    if left_out <= 0:
+        return messages
+    gap: Message = {
+        "role": "Not shown",
+        "content": f"{count_text(left_out, 'more turn')} of this conversation",
+    }
+    return [*messages[: MOST_TURNS // 2], gap, *messages[-MOST_TURNS // 2 :]]
+
+
+def _verdict(outcome: Outcome) -> tuple[str, str]:
+    """(its words, their colour)."""
+    if outcome.status is not Status.ANSWERED:
+        return outcome.status.label.lower(), "warning"
+    if outcome.correct is not None:
+        return ("✓ correct", "good") if outcome.correct else ("✗ wrong", "danger")
+    return outcome.feedback[:80] if outcome.points is None else points_text(outcome.points), "muted"
 
 
 class Transcript(QTextEdit):
@@ -21,8 +45,8 @@ class Transcript(QTextEdit):
         self.setAccessibleName(name)
 
         self._held = False  # the user has scrolled back, so new trials must not move the text
-        self._latest: Sequence[Mapping[str, Any]] = ()
-        self._messages: list[Mapping[str, str]] = []
+        self._latest: Sequence[tuple[RecordedTrial, str]] = ()
+        self._messages: list[Message] = []
         self.verticalScrollBar().actionTriggered.connect(self._scrolled)
         theme.changes.changed.connect(self._recolour)
 
@@ -55,9 +79,13 @@ class Transcript(QTextEdit):
             cursor.insertBlock(block)
 
     def _write(
-        self, cursor: QTextCursor, text: str, colour: str = "text", heading: bool = False,
+        self,
+        cursor: QTextCursor,
+        text: str,
+        colour: str = "text",
+        heading: bool = False,
         most: int = LONGEST,
-    ) -> None:  # fmt: skip
+    ) -> None:
         look = QTextCharFormat()
         look.setForeground(theme.colours[colour])
         look.setFont(theme.smaller(self.font(), bold=True) if heading else QFont(self.font()))
@@ -65,53 +93,53 @@ class Transcript(QTextEdit):
             text = f"{text[:most]}… ({len(text) - most:,} more characters)"
         cursor.insertText(text.replace("\n", "\u2028"), look)
 
-    def show_messages(self, messages: Iterable[Mapping[str, str]]) -> None:
-        cursor, self._messages = self._begin(), list(messages)
-        for message in self._messages:
+    def show_messages(self, messages: Sequence[Message]) -> None:
+        cursor = self._begin()
+        self._messages = list(messages)
+        for message in _abridged(messages):
             own = message["role"] == "assistant"
-            self._paragraph(cursor, 8, 24 * own)
+            self._paragraph(cursor, 8, 24 if own else 0)
             role = ROLES.get(message["role"], message["role"])
             self._write(cursor, f"{role}\n", "accent" if own else "muted", heading=True)
             self._write(cursor, message["content"])
         cursor.endEditBlock()
 
-    def show_trials(self, trials: Sequence[Mapping[str, Any]]) -> None:
-        """Newest last."""
+    def show_trials(self, trials: Sequence[tuple[RecordedTrial, str]]) -> None:
+        """Each with its item, newest last."""
         self._latest = trials
         if self._held:
             return
         cursor = self._begin()
-        for trial in trials:
-            self._paragraph(cursor, 10)
-            what = trial.get("task_id") or trial.get("pair", "")
-            place = f"Session {trial['session']}, trial {trial['trial']}: {trial['phase']} {what}"
-            named = trial["condition"] != ONLY_CONDITION
-            self._write(cursor, f"{trial['condition']}. " * named + place, "muted", heading=True)
-            self._paragraph(cursor, 2)
-            if trial["option_1"] is None:
-                self._grids(cursor, trial)
-            else:
-                self._write(cursor, trial["prompt"], most=600)
-                self._paragraph(cursor, 2)
-                self._write(cursor, f"→ {trial['reply'].strip()}  ", "accent", most=300)
-            verdicts = {True: ("✓ correct", "good"), False: ("✗ wrong", "danger")}
-            text, colour = verdicts.get(
-                trial["correct"], (STATUSES[trial["status"]].lower(), "warning")
+        for recorded, item in trials:
+            trial = recorded.trial
+            place = (
+                f"Session {recorded.session}, trial {recorded.record.number}: {trial.phase} {item}"
             )
+            if recorded.condition != ONLY_CONDITION:
+                place = f"{recorded.condition}. {place}"
+            self._paragraph(cursor, 10)
+            self._write(cursor, place, "muted", heading=True)
+            self._paragraph(cursor, 2)
+            if isinstance(trial.response_format, GridAnswer):
+                self._grids(cursor, recorded)
+            else:
+                self._write(cursor, trial.prompt, most=600)
+                self._paragraph(cursor, 2)
+                self._write(cursor, f"→ {recorded.response.reply.strip()}  ", "accent", most=300)
+            text, colour = _verdict(recorded.outcome)
             self._write(cursor, text.replace(" ", "\xa0"), colour, heading=True)
         cursor.endEditBlock()
         self.moveCursor(QTextCursor.MoveOperation.End)
 
-    def _grids(self, cursor: QTextCursor, trial: Mapping[str, Any]) -> None:
-        for name, grid in (
-            ("input", trial.get("input")),
-            ("expected", trial["expected"]),
-            ("answer", trial["choice"]),
-        ):
+    def _grids(self, cursor: QTextCursor, recorded: RecordedTrial) -> None:
+        puzzle, expected, answer = grids_of(recorded)
+        for name, grid in (("input", puzzle.given), ("expected", expected), ("answer", answer)):
             if grid:
                 self._write(cursor, f"{name}:\xa0", "muted")
                 cursor.insertImage(grids.picture(grid, 84, self.devicePixelRatioF()))
                 self._write(cursor, "   ")
         self._paragraph(cursor, 2)
-        if not trial["choice"]:
-            self._write(cursor, f"→ {' '.join(trial['reply'].split())}  ", "accent", most=200)
+        if not answer:
+            self._write(
+                cursor, f"→ {' '.join(recorded.response.reply.split())}  ", "accent", most=200
+            )

@@ -23,7 +23,7 @@ from puzzlebox.gui.common.widgets import (
     plain_tip,
 )
 from puzzlebox.models.base.errors import PuzzleboxError
-from puzzlebox.models.base.units import count_text
+from puzzlebox.models.base.units import count_text, some_text
 
 Save = Callable[[Design], None]
 
@@ -44,9 +44,7 @@ class Conditions(QWidget):
         crossed = names[: len(names) - len(design.controls)]
         self._heading.setText(count_text(len(names), "condition"))
         advice = "Tick several levels of a setting above to compare them."
-        self._crossed.setText(
-            "; ".join(crossed[:12]) + "; …" * (len(crossed) > 12) if design.factors else advice
-        )
+        self._crossed.setText(some_text(crossed, 12, "; ") if design.factors else advice)
         clear(self._controls)
         for control in design.controls:
             rest = design.changed(controls=[other for other in design.controls if other != control])
@@ -75,7 +73,7 @@ class ControlDialog(Dialog):
     def __init__(self, parent: QWidget, design: Design, save: Save, sets: Sets) -> None:
         super().__init__(parent, "Add a control", 620, 560)
         self.design, self._save, self._sets = design, save, sets
-        cls = design.kind.settings
+        cls = design.definition.settings
         self.original = Choice("Copy of", {c.name: c.name for c in design.conditions()})
         self.setting = Choice(
             "Setting to change", {name: cls.title_of(name) for name in cls.model_fields}

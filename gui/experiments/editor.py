@@ -39,7 +39,7 @@ from puzzlebox.gui.experiments.preview import PreviewPane
 from puzzlebox.gui.models.entries import get_ready, subject_entries
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.progress import OnProgress
-from puzzlebox.models.protocol.subject import Responding
+from puzzlebox.models.protocol.responding import Responding
 
 SUBJECTS = "Subjects"
 
@@ -73,7 +73,7 @@ class ExperimentEditor(QWidget):
         )
 
     def _make_pages(self) -> dict[str, QWidget]:
-        cls = self.experiment.design.kind.settings
+        cls = self.experiment.design.definition.settings
         sets = partial(stimuli.set_names, self.study.project)
         pages: dict[str, list[str]] = {"Design": []}
         for name in cls.model_fields:
@@ -176,6 +176,6 @@ class ExperimentEditor(QWidget):
         work = self.study.elsewhere(
             lambda project, _: lab.enqueue(project, name, design, chosen, pilot)
         )
-        queued, _ = with_progress(self, "Preparing the run", work)
+        queued = with_progress(self, "Preparing the run", work)
         self.study.start(queued)
         self.study.reveal.emit("Run", queued[0])

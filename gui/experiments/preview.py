@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QFrame
 
 from puzzlebox.core.design.design import Design
 from puzzlebox.core.design.preview import Preview, preview
+from puzzlebox.core.paradigms.base import Balance
 from puzzlebox.core.project import stimuli
 from puzzlebox.core.project.file import Project
 from puzzlebox.gui.common.background import Latest, on_refusal
@@ -61,7 +62,7 @@ class PreviewPane(QFrame):
     def _show(self, shown: Preview | None) -> None:
         first_look = shown and not (self.shown and len(self.shown.requests) == len(shown.requests))
         self.shown = shown
-        self.balance.show_rows(shown.headings if shown else [], shown.balance if shown else [])
+        self.balance.show_rows(*(shown.balance if shown else Balance([], [])))
         if shown and first_look:  # the last trial is the one that shows the whole history
             self.trial.setMaximum(len(shown.requests))
             self.trial.setSuffix(f" of {len(shown.requests):,}")

@@ -11,7 +11,12 @@ from puzzlebox.gui.common.transcript import Transcript
 from puzzlebox.gui.common.widgets import Bar, Dialog, Notice, button, label, named
 from puzzlebox.models.base.units import count_text
 from puzzlebox.models.helper.process import Helper
-from puzzlebox.models.protocol.subject import Exchange, Request, Responding, Response
+from puzzlebox.models.protocol.answer_format import ANY_TEXT
+from puzzlebox.models.protocol.content import text_content
+from puzzlebox.models.protocol.history import NO_HISTORY, Exchange
+from puzzlebox.models.protocol.request import Request
+from puzzlebox.models.protocol.responding import Responding
+from puzzlebox.models.protocol.response import Response
 
 
 class TestChat(Dialog):
@@ -20,7 +25,7 @@ class TestChat(Dialog):
     def __init__(self, parent: QWidget, subject: SubjectEntry) -> None:
         super().__init__(parent, f"Test {subject.name}", 640, 540)
         self.subject, self.helper = subject, Helper()
-        self.history: tuple[Exchange, ...] = ()
+        self.history = NO_HISTORY
         self.transcript = Transcript("The chat")
         self.speed = label("Nothing said here is recorded.", "muted", True)
         self.entry = named(QLineEdit("Which is bigger, a whale or a mouse?"), "Your message")
@@ -41,9 +46,8 @@ class TestChat(Dialog):
         self.finished.connect(lambda: self.helper.close())
 
     def _request(self, prompt: str) -> Request:
-        return Request(
-            "", self.history, prompt, (), 1, Responding(responses="free", max_tokens=128)
-        )
+        responding = Responding(responses="free", max_tokens=128)
+        return Request("", self.history, text_content(prompt), ANY_TEXT, 1, responding)
 
     def _send(self) -> None:
         if not (prompt := self.entry.text().strip()):
@@ -69,7 +73,7 @@ class TestChat(Dialog):
     def _show(self, prompt: str, response: Response, conditions: dict[str, Any]) -> None:
         self._set_busy(False)
         self.entry.clear()
-        self.history += (Exchange(prompt, response.text),)
+        self.history = self.history.followed_by(Exchange(text_content(prompt), response.reply))
         self.transcript.show_messages(self._request("").messages()[:-1])
         self.transcript.moveCursor(self.transcript.textCursor().MoveOperation.End)
         facts = f"Replied in {response.seconds:.1f} s"

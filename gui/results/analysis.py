@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, field
 
-from puzzlebox.core.analysis import loading
-from puzzlebox.core.analysis.loading import RunData
+from puzzlebox.core.analysis.naming import all_cells
+from puzzlebox.core.analysis.trial_table import TrialTable
 from puzzlebox.core.charts import views
 from puzzlebox.core.charts.chart import Chart
+from puzzlebox.core.trials.formats import FormatKind
 from puzzlebox.models.base.progress import OnProgress
 
 TRIALS, REVIEW = "Trials", "Review"
@@ -16,7 +17,7 @@ FITTING = "Fitting the learners… Choose another view to stop."
 
 @dataclass(frozen=True)
 class Analysis:
-    data: list[RunData]
+    data: list[TrialTable]
     offered: list[str]
     view: str
     chart: Chart | None = None
@@ -25,11 +26,17 @@ class Analysis:
 
 
 def analyse(
-    tables: list[RunData], wanted: str, published: bool, may_sketch: bool, on_progress: OnProgress
+    tables: list[TrialTable],
+    wanted: str,
+    published: bool,
+    may_sketch: bool,
+    on_progress: OnProgress,
 ) -> Analysis:
-    cells = loading.all_cells(tables)
-    has_grids = any("task_id" in cell.trials for cell in cells)
-    offered = [*views.offered(cells), *[REVIEW] * has_grids, TRIALS]
+    cells = all_cells(tables)
+    offered = views.offered(cells)
+    if any(cell.has(FormatKind.GRID) for cell in cells):
+        offered.append(REVIEW)
+    offered.append(TRIALS)
     view = wanted if wanted in offered else offered[0]
     if view not in views.VIEWS:
         return Analysis(tables, offered, view)

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
-from puzzlebox.core.design.session import Record
 from puzzlebox.core.imports import choices
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.stimuli.records import Records
+from puzzlebox.core.trials.recorded import Record
 from puzzlebox.gui.common.background import Latest, on_refusal
 from puzzlebox.gui.common.layouts import row
 from puzzlebox.gui.common.study import Study

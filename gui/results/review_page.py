@@ -1,20 +1,21 @@
 """Go through ARC attempts one by one: see how each failed, correct its reading, rate its reasoning."""
 
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import partial
 
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent, QPen, QShortcut
 from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QWidget
 
 from puzzlebox.core.analysis import review
-from puzzlebox.core.analysis.data import Cell
+from puzzlebox.core.analysis.cells import Cell
 from puzzlebox.core.paradigms.arc.failures import wrong_cells
-from puzzlebox.core.project import codings, runs, trials
-from puzzlebox.core.project.file import Row
+from puzzlebox.core.paradigms.arc.measures import ATTEMPT
+from puzzlebox.core.project import codings, trials
 from puzzlebox.core.stimuli.arc.task import Pair
-from puzzlebox.core.stimuli.arc.task_edits import new_task
-from puzzlebox.core.trials.grids.grid import Grid
+from puzzlebox.core.trials.formats import GridAnswer
+from puzzlebox.core.trials.grids.grid import Grid, blank
+from puzzlebox.core.trials.recorded import Coder, RecordedTrial, Soundness, grids_of
 from puzzlebox.gui.common import grids, theme
 from puzzlebox.gui.common.dialogs import guarded
 from puzzlebox.gui.common.layouts import STRETCH, card, column, holder, row
@@ -60,13 +61,12 @@ class GridView(QWidget):
 class ReviewPage(QWidget):
     def __init__(self, study: Study) -> None:
         super().__init__(focusPolicy=Qt.FocusPolicy.StrongFocus)
-        self.study, self.cells = study, list[Cell]()
-        self.ids, self.index = list[int](), 0
-        self.trial: Row = {}
-        self.task = new_task()
-        self._frozen = cache(
-            lambda n: runs.frozen_design(study.project, runs.get(study.project, n))
-        )
+        self.study = study
+        self.cells: list[Cell] = []
+        self.ids: list[int] = []
+        self.index = 0
+        self.recorded: RecordedTrial | None = None
+        self.puzzle = GridAnswer(blank(1, 1))
         self.selection = Choice(
             "Attempts to review", {k: v[0] for k, v in review.SELECTIONS.items()}
         )
@@ -77,7 +77,7 @@ class ReviewPage(QWidget):
         self.blind.toggled.connect(guarded(self._show))
         self.place, self.verdict = label(role="muted", wrap=True), label(role="heading", wrap=True)
         self.examples = Thumbnails(
-            "Examples", QSize(150, 92), lambda n: Pair(*self.task.examples[n])
+            "Examples", QSize(150, 92), lambda n: Pair(*self.puzzle.examples[n])
         )
         self.examples.setFixedHeight(104)
         self.examples.setSelectionMode(Thumbnails.SelectionMode.NoSelection)
@@ -85,8 +85,8 @@ class ReviewPage(QWidget):
         self.reply = named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), "The reply")
         self.reply.setFont(theme.fixed_font())
         self.ratings = {
-            rating: button(f"{n}  {name}", partial(self._rate, rating))
-            for n, (rating, name) in enumerate(codings.RATINGS.items(), 1)
+            rating: button(f"{n}  {rating.label}", partial(self._rate, rating))
+            for n, rating in enumerate(Soundness, 1)
         }
         keys: dict[str, Action] = {"Left": partial(self._step, -1), "Right": partial(self._step, 1)}
         for n, (rating, one) in enumerate(self.ratings.items(), 1):
@@ -119,14 +119,15 @@ class ReviewPage(QWidget):
     def show_cells(self, cells: Sequence[Cell]) -> None:
         """The list stays as it is while its attempts are being rated."""
         before, self.cells = self.cells, list(cells)
-        if [(c.run.id, len(c.trials)) for c in before] != [
-            (c.run.id, len(c.trials)) for c in cells
+        if [(c.run.id, c.condition, len(c.trials)) for c in before] != [
+            (c.run.id, c.condition, len(c.trials)) for c in cells
         ]:
             self._choose()
 
     def _choose(self) -> None:
         self.ids = review.attempts(self.cells, self.selection.value)
-        self.index = self.ids.index(self.trial["id"]) if self.trial.get("id") in self.ids else 0
+        shown = self.recorded.id if self.recorded else 0
+        self.index = self.ids.index(shown) if shown in self.ids else 0
         self._show()
 
     def _step(self, step: int) -> None:
@@ -134,37 +135,45 @@ class ReviewPage(QWidget):
         self._show()
 
     def _show(self) -> None:
-        found = trials.get(self.study.project, self.ids[self.index : self.index + 1])
-        self._body.setVisible(bool(found))
-        if not found:
-            self.trial = {}
+        recorded = trials.get(self.study.project, self.ids[self.index]) if self.ids else None
+        self.recorded = recorded
+        self._body.setVisible(recorded is not None)
+        if recorded is None:
             self.place.setText("There are no such attempts.")
             return
-        trial = self.trial = found[0]
-        self.task = self._frozen(trial["run"]).tasks_by_name(trial["condition"])[trial["task_id"]]
-        whose = runs.get(self.study.project, trial["run"]).label
-        who = (
-            ""
-            if self.blind.isChecked()
-            else f"  ·  {whose}, {trial['condition']}, attempt {trial['attempt']}"
-        )
-        self.place.setText(
-            f"{self.index + 1:,} of {len(self.ids):,}  ·  Task {self.task.name}{who}"
-        )
-        self.examples.show_captions([f"Example {n + 1}" for n in range(len(self.task.train))])
-        self.views["Input"].show_grid(self.task.test[trial["test"]].input)
-        self.views["Expected"].show_grid(trial["expected"])
-        self.views["Answer"].show_grid(trial["choice"], trial["expected"])
-        self.verdict.setText(review.attempt_text(trial, self.task))
-        apart = trial["reasoning"] * (trial["reasoning"] not in trial["reply"])
-        self.reply.setPlainText(f"{apart}\n\n{trial['reply']}".strip()[:200_000])
+        self.puzzle, expected, answer = grids_of(recorded)
+        self.place.setText(self._place_text(recorded))
+        self.examples.show_captions([f"Example {n + 1}" for n in range(len(self.puzzle.examples))])
+        self.views["Input"].show_grid(self.puzzle.given)
+        self.views["Expected"].show_grid(expected)
+        self.views["Answer"].show_grid(answer, expected)
+        self.verdict.setText(review.attempt_text(recorded))
+        text = recorded.response.reply
+        if recorded.response.reasoning not in text:
+            text = f"{recorded.response.reasoning}\n\n{text}"
+        self.reply.setPlainText(text.strip()[:200_000])
         for rating, one in self.ratings.items():
-            one.setChecked(rating == trial["rating"])
+            one.setChecked(rating == recorded.soundness)
 
-    def _rate(self, rating: str) -> None:
-        if self.trial:
-            taken_back = rating == self.trial["rating"]
-            codings.rate(self.study.project, self.trial["id"], None if taken_back else rating)
+    def _place_text(self, recorded: RecordedTrial) -> str:
+        cell = next(
+            cell
+            for cell in self.cells
+            if (cell.run.id, cell.condition) == (recorded.run, recorded.condition)
+        )
+        parts = [
+            f"{self.index + 1:,} of {len(self.ids):,}",
+            f"Task {cell.description.item_of(recorded.trial)}",
+        ]
+        if not self.blind.isChecked():
+            attempt = recorded.trial.variables.get(ATTEMPT.name, 1)
+            parts.append(f"{cell.run.label}, {recorded.condition}, attempt {attempt}")
+        return "  ·  ".join(parts)
+
+    def _rate(self, rating: Soundness) -> None:
+        if self.recorded:
+            taken_back = rating == self.recorded.soundness
+            codings.rate(self.study.project, self.recorded.id, None if taken_back else rating)
             self.changed(0 if taken_back else 1)
 
     def changed(self, step: int = 0) -> None:
@@ -177,14 +186,17 @@ class ReadingDialog(Dialog):
 
     def __init__(self, page: ReviewPage) -> None:
         super().__init__(page, "Which grid does the reply give as its answer?", 1180, 640)
-        self.page, self.trial_id, self.editor = page, page.trial["id"], AnswerEditor()
+        assert page.recorded is not None
+        self.page = page
+        self.recorded = page.recorded
+        self.editor = AnswerEditor()
         reply = named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), "The reply")
         reply.setPlainText(page.reply.toPlainText())
         hint = label(
             "Draw it, or copy it from the reply and paste it into the output with V.", "help"
         )
         restore = button("Use the automatic reading", self._restore)
-        restore.setEnabled(page.trial["recoded_by"] == "person")
+        restore.setEnabled(self.recorded.recoded_by is Coder.PERSON)
         self.lay_out(
             (row((reply, 1), (card(self.editor, hint, margin=SPACE), 2)), 1),
             buttons=[
@@ -194,12 +206,13 @@ class ReadingDialog(Dialog):
             ],
         )
         self.accepted.connect(guarded(page.changed))
-        self.editor.show_puzzle(page.task.test[page.trial["test"]].input, (), page.trial["choice"])
+        puzzle, _, answer = grids_of(self.recorded)
+        self.editor.show_puzzle(puzzle.given, (), answer)
 
     def _save(self, grid: Grid | None) -> None:
-        codings.code(self.page.study.project, self.trial_id, grid)
+        codings.code(self.page.study.project, self.recorded, grid)
         self.accept()
 
     def _restore(self) -> None:
-        codings.uncode(self.page.study.project, self.trial_id)
+        codings.uncode(self.page.study.project, self.recorded.id)
         self.accept()

@@ -7,13 +7,13 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStackedWidget
 
-from puzzlebox.core.analysis import loading
-from puzzlebox.core.analysis.loading import RunData
+from puzzlebox.core.analysis import trial_table
+from puzzlebox.core.analysis.naming import all_cells
+from puzzlebox.core.analysis.trial_table import TrialTable
 from puzzlebox.core.charts import views
 from puzzlebox.core.charts.chart import Chart, Target, subject_colour
-from puzzlebox.core.project import runs
 from puzzlebox.core.project.file import Project
-from puzzlebox.core.project.runs import Run
+from puzzlebox.core.project.runs import Run, RunState
 from puzzlebox.core.publish.figures.kept import kept_figures
 from puzzlebox.core.publish.figures.recipe import Part, Recipe
 from puzzlebox.core.publish.figures.style import FigureStyle
@@ -50,7 +50,7 @@ class ResultsTab(Tab):
         self.ticked: set[int] = set()
         self.view = FIRST_VIEW
         self.chart: Chart | None = None
-        self._loaded: dict[int, RunData] = {}  # touched only by the one job that runs at a time
+        self._loaded: dict[int, TrialTable] = {}  # touched only by the one job that runs at a time
         self._chosen_by_user = False
         self._asked: object = None  # the view and the runs
         self._data_seen: object = None
@@ -140,7 +140,7 @@ class ResultsTab(Tab):
             self._tick_with_its_fellows(listed[-1])
         groups: dict[str, list[SidebarItem]] = {}
         for run in listed:
-            state = "" if run.state == runs.FINISHED else f" · {state_name(run)}"
+            state = "" if run.state == RunState.FINISHED else f" · {state_name(run)}"
             detail, colour = f"Run {run.id}{state}", subject_colour(run.colour)
             entry = SidebarItem(run.id, run.label, detail, "circle", colour, run.id in self.ticked)
             groups.setdefault(
@@ -192,7 +192,7 @@ class ResultsTab(Tab):
 
         def work(project: Project, on_progress: OnProgress) -> Analysis:
             for run in chosen:
-                loaded[run.id] = loading.load(project, run, loaded.get(run.id), on_progress)
+                loaded[run.id] = trial_table.load(project, run, loaded.get(run.id), on_progress)
             return analyse([loaded[run.id] for run in chosen], view, published, afresh, on_progress)
 
         self._latest.start(self.study.elsewhere(work), supersede=afresh)
@@ -230,7 +230,7 @@ class ResultsTab(Tab):
             self.trials_page.show_runs(analysis.data)
         else:
             self._content.setCurrentWidget(self.review_page)
-            self.review_page.show_cells(loading.all_cells(analysis.data))
+            self.review_page.show_cells(all_cells(analysis.data))
 
     def _open_trials(self, target: Target) -> None:
         self.trials_page.narrow(

@@ -8,12 +8,18 @@ from typing import Any
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from puzzlebox.core.analysis.loading import RunData, all_cells
-from puzzlebox.core.analysis.review import unread_choices
+from puzzlebox.core.analysis.naming import all_cells
+from puzzlebox.core.analysis.review import unread_replies
 from puzzlebox.core.analysis.trial_search import OUTCOMES, TrialFilter, find_trials, trial_messages
-from puzzlebox.core.analysis.wording import STATUSES, decimal
+from puzzlebox.core.analysis.trial_table import TrialTable
+from puzzlebox.core.analysis.wording import decimal
+from puzzlebox.core.charts.plotting import values_in
 from puzzlebox.core.project import trials
 from puzzlebox.core.project.file import Project
+from puzzlebox.core.trials.formats import FormatKind
+from puzzlebox.core.trials.outcome import Outcome, Status
+from puzzlebox.core.trials.recorded import RecordedTrial
+from puzzlebox.core.trials.variables import Role
 from puzzlebox.gui.common.background import Latest
 from puzzlebox.gui.common.dialogs import guarded
 from puzzlebox.gui.common.layouts import column, row, splitter
@@ -23,7 +29,7 @@ from puzzlebox.gui.common.transcript import Transcript
 from puzzlebox.gui.common.widgets import Choice, button, label, no_mnemonic, search_box
 from puzzlebox.gui.results.coding_dialog import CodingDialog
 from puzzlebox.models.base.progress import OnProgress
-from puzzlebox.models.base.units import count_text
+from puzzlebox.models.base.units import count_text, points_text
 
 HEADINGS = (
     "Subject",
@@ -38,11 +44,35 @@ HEADINGS = (
 )
 
 
+def _outcome_text(outcome: Outcome) -> str:
+    if outcome.correct is not None:
+        return "✓ Correct" if outcome.correct else "✗ Wrong"
+    if outcome.status is Status.ANSWERED and outcome.points is not None:
+        return points_text(outcome.points)
+    return outcome.status.label
+
+
+def _columns(table: TrialTable, recorded: RecordedTrial) -> list[object]:
+    """Under each of the headings."""
+    p_correct = recorded.record.p_correct
+    return [
+        table.run.label,
+        recorded.condition,
+        f"{recorded.session} (excluded)" if recorded.excluded else str(recorded.session),
+        recorded.record.number,
+        recorded.trial.phase.value,
+        table.frozen.descriptions[recorded.condition].item_of(recorded.trial),
+        _outcome_text(recorded.outcome),
+        None if p_correct is None else decimal(p_correct),
+        recorded.response.reply,
+    ]
+
+
 class TrialsPage(QWidget):
     def __init__(self, study: Study) -> None:
         super().__init__()
         self.study = study
-        self.data: Sequence[RunData] = ()
+        self.data: Sequence[TrialTable] = ()
         self.ids = np.array([], dtype=int)
         self._picked: tuple[int | None, Mapping[str, Any]] = (None, {})
         self._latest = Latest(self, self._show)
@@ -60,13 +90,13 @@ class TrialsPage(QWidget):
         self.setLayout(column(self.tools, (split, 1)))
         self.chip.hide()
 
-    def show_runs(self, data: Sequence[RunData]) -> None:
+    def show_runs(self, data: Sequence[TrialTable]) -> None:
         self.data = data
-        self.code.setVisible(bool(unread_choices(all_cells(data))))
+        self.code.setVisible(bool(unread_replies(all_cells(data))))
         self._find()
 
     def _code(self) -> None:
-        CodingDialog(self, self.study, unread_choices(all_cells(self.data))).open()
+        CodingDialog(self, self.study, unread_replies(all_cells(self.data))).open()
 
     def narrow(self, run: int | None, where: Mapping[str, Any], name: str) -> None:
         """To the trials behind one value of a chart."""
@@ -84,30 +114,24 @@ class TrialsPage(QWidget):
         self._latest.start(self.study.elsewhere(work), supersede=False)
 
     def _show(self, ids: np.ndarray) -> None:
-        self.ids, labels = ids, {data.run.id: data.run.label for data in self.data}
-
-        only_grids = all("task_id" in data.trials for data in self.data)
-        wanted = [not (only_grids and name in ("Phase", "P(right)")) for name in HEADINGS]
+        self.ids = ids
+        tables = {table.run.id: table for table in self.data}
+        cells = [cell for table in self.data for cell in table.cells]
+        useful = {
+            "Phase": len(values_in(cells, "phase", {})) > 1,
+            "Item": any(v.role is Role.ITEM for cell in cells for v in cell.description.variables),
+            "P(right)": any(cell.has(FormatKind.CHOICE) for cell in cells),
+        }
+        wanted = [useful.get(name, True) for name in HEADINGS]
 
         @lru_cache(maxsize=500)
-        def cells(index: int) -> list[object]:
-            for t in trials.get(self.study.project, [ids[index]]):
-                outcome = {True: "✓ Correct", False: "✗ Wrong"}.get(
-                    t["correct"], STATUSES[t["status"]]
-                )
-                chance = None if t["p_correct"] is None else decimal(t["p_correct"])
-                place = (
-                    t["condition"],
-                    f"{t['session']}{' (excluded)' * t['excluded']}",
-                    t["trial"],
-                    t["phase"],
-                )
-                item = t.get("pair") or t.get("task_id")
-                values = labels.get(t["run"]), *place, item, outcome, chance, t["reply"]
-                return list(compress(values, wanted))
-            return []
+        def texts(index: int) -> list[object]:
+            recorded = trials.get(self.study.project, ids[index])
+            if recorded is None or recorded.run not in tables:
+                return []
+            return list(compress(_columns(tables[recorded.run], recorded), wanted))
 
-        self.table.show_lazily(list(compress(HEADINGS, wanted)), len(ids), cells)
+        self.table.show_lazily(list(compress(HEADINGS, wanted)), len(ids), texts)
         self.count.setText(count_text(len(ids), "trial"))
         if self.table.current_row < 0:
             self.table.selectRow(0)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QInputDialog, QLabel, QMenu
 from puzzlebox.core.charts.chart import subject_colour
 from puzzlebox.core.charts.cumulative_record import cumulative_record
 from puzzlebox.core.project import codings, runs, trials
-from puzzlebox.core.project.runs import Run
+from puzzlebox.core.project.runs import Run, RunState
 from puzzlebox.core.running.progress import Snapshot, Tracker
 from puzzlebox.gui.common import dialogs, theme
 from puzzlebox.gui.common.background import Latest, on_refusal
@@ -24,21 +24,21 @@ from puzzlebox.gui.run.sitting import SittingDialog
 from puzzlebox.models.base.units import count_text
 
 STATES = {  # state -> (its name, its icon)
-    runs.WAITING: ("Waiting", "clock-outline"),
-    runs.RUNNING: ("Running", "play-circle"),
-    runs.PAUSED: ("Paused", "pause-circle"),
-    runs.INTERRUPTED: ("Interrupted", "alert-circle"),
-    runs.FAILED: ("Needs attention", "alert-circle"),
-    runs.STOPPED: ("Stopped", "stop-circle"),
-    runs.FINISHED: ("Finished", "check-circle"),
+    RunState.WAITING: ("Waiting", "clock-outline"),
+    RunState.RUNNING: ("Running", "play-circle"),
+    RunState.PAUSED: ("Paused", "pause-circle"),
+    RunState.INTERRUPTED: ("Interrupted", "alert-circle"),
+    RunState.FAILED: ("Needs attention", "alert-circle"),
+    RunState.STOPPED: ("Stopped", "stop-circle"),
+    RunState.FINISHED: ("Finished", "check-circle"),
 }
 
 
 def state_name(run: Run) -> str:
-    asked = {runs.PAUSED: "Pausing…", runs.STOPPED: "Stopping…"}
-    if run.by_person and run.state == runs.PAUSED:
+    asked = {RunState.PAUSED: "Pausing…", RunState.STOPPED: "Stopping…"}
+    if run.by_person and run.state == RunState.PAUSED:
         return "Waiting for a person"
-    return asked.get(run.requested_state or "") or STATES[run.state][0]
+    return asked[run.requested_state] if run.requested_state in asked else STATES[run.state][0]
 
 
 class RunCard(QFrame):
@@ -54,7 +54,7 @@ class RunCard(QFrame):
         dot.setPixmap(theme.icon("circle", subject_colour(run.colour)).pixmap(16, 16))
         self.state, self.facts = label(role="pill"), label(wrap=True)
         self.bar, self.message = Bar(), Notice("warning")
-        self.pause = button("Pause", partial(self._request, runs.PAUSED), "pause")
+        self.pause = button("Pause", partial(self._request, RunState.PAUSED), "pause")
         self.resume = button(
             "Sit a session" if run.by_person else "Resume", self._resume, "play", "primary"
         )
@@ -82,9 +82,9 @@ class RunCard(QFrame):
         self._seen = seen
         self.state.setText(state_name(run))
         for live in (self.record, self.transcript, self.facts):  # a person must not see these
-            live.setVisible(not (run.by_person and run.state == runs.RUNNING))
-        self.message.say(run.message if run.state != runs.RUNNING else "")
-        self.pause.setVisible(run.state in (runs.RUNNING, runs.WAITING))
+            live.setVisible(not (run.by_person and run.state == RunState.RUNNING))
+        self.message.say(run.message if run.state != RunState.RUNNING else "")
+        self.pause.setVisible(run.state in (RunState.RUNNING, RunState.WAITING))
         self.pause.setEnabled(run.requested_state is None)
         self.resume.setVisible(run.state in runs.RESUMABLE)
         self.results.setEnabled(bool(seen[1]))
@@ -98,14 +98,14 @@ class RunCard(QFrame):
     def _fill_menu(self) -> None:
         state, entries = self.run.state, dict[str, Action]()
         entries["What was run…"] = lambda: RecordDialog(self, self.study, self.run).open()
-        if state == runs.WAITING:
+        if state == RunState.WAITING:
             entries["Move up the queue"] = partial(self._move, -1)
             entries["Move down the queue"] = partial(self._move, 1)
-        if state not in (runs.FINISHED, runs.STOPPED):
+        if state not in (RunState.FINISHED, RunState.STOPPED):
             entries["Stop for good…"] = self._stop
-        if state not in (runs.RUNNING, runs.STOPPED) and self.run.can_go_on:
+        if state not in (RunState.RUNNING, RunState.STOPPED) and self.run.can_go_on:
             entries["Add sessions…"] = self._add_sessions
-        if state != runs.RUNNING:
+        if state != RunState.RUNNING:
             entries["Read the replies again"] = self._rescore
             entries["Delete…"] = self._delete
         menu = self.more.menu()
@@ -113,14 +113,14 @@ class RunCard(QFrame):
         fill_menu(menu, entries)
 
     def _show_progress(self, snapshot: Snapshot) -> None:
-        busy_with = [snapshot.run.message] if snapshot.run.state == runs.RUNNING else []
+        busy_with = [snapshot.run.message] if snapshot.run.state == RunState.RUNNING else []
         self.facts.setText("  ·  ".join(filter(None, [*snapshot.facts, *busy_with])))
         self.bar.show_share(snapshot.share_done, 1)
         self.record.show_chart(cumulative_record(snapshot))
         # In a turn of its own, so that the window never waits for both at once.
         QTimer.singleShot(30, self, partial(self.transcript.show_trials, snapshot.recent))
 
-    def _request(self, state: str) -> None:
+    def _request(self, state: RunState) -> None:
         runs.request(self.study.project, self.run.id, state)
         self.study.poll()
 
@@ -138,7 +138,7 @@ class RunCard(QFrame):
     def _stop(self) -> None:
         question = "Stop this run for good? Its trials are kept, but it cannot be resumed."
         if dialogs.ask(self, question, "Stop"):
-            self._request(runs.STOPPED)
+            self._request(RunState.STOPPED)
 
     def _add_sessions(self) -> None:
         question = (

@@ -7,8 +7,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QPlainTextEdit, QWidget
 
 from puzzlebox.core.project import session_log
-from puzzlebox.core.project.file import Row
 from puzzlebox.core.project.runs import Run
+from puzzlebox.core.project.session_log import LoggedSession
 from puzzlebox.gui.common.dialogs import guarded
 from puzzlebox.gui.common.layouts import column, row
 from puzzlebox.gui.common.study import Study
@@ -29,7 +29,7 @@ class SessionLog(QFrame):
         self.setProperty("role", "card")
         self.study = study
         self.run: Run | None = None
-        self.sessions: list[Row] = []
+        self.sessions: list[LoggedSession] = []
         self._heading, self.table = label(role="heading", wrap=True), TextTable("Session log")
         self.table.setMinimumHeight(150)
         self._later = QTimer(self, singleShot=True, interval=900)
@@ -65,19 +65,16 @@ class SessionLog(QFrame):
                 self._later.start()
 
     @staticmethod
-    def _cells(session: Row) -> list[object]:
-        reason = session["excluded_because"]
-        notes = (
-            f"Excluded: {reason}. {session['notes']}" if reason is not None else session["notes"]
-        )
-        ending = session_log.END_REASONS.get(session["end_reason"], session["end_reason"])
-        times = _local_time(session["started_at"]), _local_time(session["ended_at"])
+    def _cells(session: LoggedSession) -> list[object]:
+        reason = session.excluded_because
+        notes = f"Excluded: {reason}. {session.notes}" if reason is not None else session.notes
+        times = _local_time(session.started_at), _local_time(session.ended_at)
         return [
-            session["number"],
-            session["condition"],
-            session["experimenter"],
+            session.number,
+            session.condition,
+            session.experimenter,
             *times,
-            ending,
+            session.ending,
             notes,
         ]
 
@@ -88,16 +85,16 @@ class SessionLog(QFrame):
 
 
 class SessionDialog(Dialog):
-    def __init__(self, parent: QWidget, study: Study, session: Row) -> None:
-        super().__init__(parent, f"Session {session['number']}, {session['condition']}", 480)
+    def __init__(self, parent: QWidget, study: Study, session: LoggedSession) -> None:
+        super().__init__(parent, f"Session {session.number}, {session.condition}", 480)
         self.study, self.session = study, session
-        self.experimenter = named(QLineEdit(session["experimenter"]), "Experimenter")
+        self.experimenter = named(QLineEdit(session.experimenter), "Experimenter")
         self.notes = named(QPlainTextEdit(tabChangesFocus=True), "Notes")
-        self.notes.setPlainText(session["notes"])
-        excluded = session["excluded_because"] is not None
+        self.notes.setPlainText(session.notes)
+        excluded = session.excluded_because is not None
         self.exclude = QCheckBox("Exclude this session from the results")
         self.exclude.setChecked(excluded)
-        self.reason = QLineEdit(session["excluded_because"] or "", placeholderText="Reason")
+        self.reason = QLineEdit(session.excluded_because or "", placeholderText="Reason")
         self.reason.setEnabled(excluded)
         self.exclude.toggled.connect(self.reason.setEnabled)
         self.lay_out(
@@ -115,6 +112,6 @@ class SessionDialog(Dialog):
     def _save(self) -> None:
         reason = self.reason.text() if self.exclude.isChecked() else None
         written = self.experimenter.text(), self.notes.toPlainText(), reason
-        session_log.annotate(self.study.project, self.session["id"], *written)
+        session_log.annotate(self.study.project, self.session.id, *written)
         self.study.recoded.emit()
         self.accept()

@@ -5,12 +5,12 @@ import time
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QWidget
 
-from puzzlebox.core.paradigms.base import Answer
 from puzzlebox.core.project.runs import Run
 from puzzlebox.core.running.sitting import Sitting
+from puzzlebox.core.trials.formats import Answer, Choice, GridAnswer
+from puzzlebox.gui.common.answer_input import AnswerInput
 from puzzlebox.gui.common.dialogs import guarded
 from puzzlebox.gui.common.layouts import card, holder, row
-from puzzlebox.gui.common.options import OptionButtons
 from puzzlebox.gui.common.study import Study
 from puzzlebox.gui.common.widgets import Dialog, button, label
 from puzzlebox.gui.stimuli.answer_editor import AnswerEditor
@@ -27,15 +27,17 @@ class SittingDialog(Dialog):
         self._shown_at = 0.0
         self._pause = QTimer(self, singleShot=True)
         self._pause.timeout.connect(guarded(self._next))
-        self.text, self.options = label(role="title", wrap=True), OptionButtons(self._respond)
+        self.text = label(role="title", wrap=True)
+        self.answer = AnswerInput(self._respond)
         self.text.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.editor, self._hint = AnswerEditor(), label(role="help")
+        self.editor = AnswerEditor()
+        self._hint = label(role="help")
         self.start = button("Start", self._next, role="primary")
         self.submit = button(
             "This is my answer", lambda: self._respond(self.editor.answer()), role="primary"
         )
         self.lay_out(
-            (card((self.text, 1), (self.editor, 1), self.options, margin=24), 1),
+            (card((self.text, 1), (self.editor, 1), self.answer, margin=24), 1),
             buttons=[self._hint, holder(row(self.start, self.submit))],
             close="Leave",
         )
@@ -49,7 +51,7 @@ class SittingDialog(Dialog):
         self.text.setText(text)
         self.text.show()
         self.setFocus()  # and not on Leave, which a stray key would press
-        self.options.offer(())
+        self.answer.offer(None)
         self._hint.clear()
         for part in (self.editor, self.submit, self.start):
             part.hide()
@@ -58,16 +60,17 @@ class SittingDialog(Dialog):
         if self.sitting.session is not self.session:
             self._say("That is the end of the session. Thank you.")
             return
-        request = self.sitting.request
-        self._say(request.prompt)
-        if request.options:
-            self.options.offer(request.options)
-            self._hint.setText("Click, or press the option's number or an arrow key.")
-        else:
+        response_format = self.sitting.response_format
+        self._say(self.sitting.request.prompt)
+        if isinstance(response_format, GridAnswer):
             self.text.hide()
             self.editor.show()
             self.submit.show()
-            self.editor.show_puzzle(request.shown.grid, request.shown.examples)
+            self.editor.show_puzzle(response_format.given, response_format.examples)
+        else:
+            self.answer.offer(response_format)
+        if isinstance(response_format, Choice):
+            self._hint.setText("Click, or press the option's number or an arrow key.")
         self.repaint()
         self._shown_at = time.perf_counter()
 

@@ -2,6 +2,7 @@
 
 from puzzlebox.core.charts.chart import subject_colour
 from puzzlebox.core.project import runs
+from puzzlebox.core.project.runs import RunState
 from puzzlebox.gui.common.layouts import column, scrolled
 from puzzlebox.gui.common.sidebar import SidebarItem, section
 from puzzlebox.gui.common.study import Study
@@ -12,10 +13,10 @@ from puzzlebox.gui.run.card import STATES, RunCard, state_name
 from puzzlebox.gui.run.session_log import SessionLog
 
 SECTIONS = {
-    "Running": (runs.RUNNING,),
-    "Waiting": (runs.WAITING,),
+    "Running": (RunState.RUNNING,),
+    "Waiting": (RunState.WAITING,),
     "Unfinished": runs.RESUMABLE,
-    "Done": (runs.FINISHED, runs.STOPPED),
+    "Done": (RunState.FINISHED, RunState.STOPPED),
 }
 
 
@@ -62,7 +63,8 @@ class RunTab(Tab):
     def show_selection(self) -> None:
         selected = [run for run in self.study.runs if run.id == self.sidebar.key]
         shown = {
-            r.id: r for r in [*selected, *(r for r in self.study.runs if r.state == runs.RUNNING)]
+            r.id: r
+            for r in [*selected, *(r for r in self.study.runs if r.state == RunState.RUNNING)]
         }
         for run_id in self.cards.keys() - shown.keys():
             card = self.cards.pop(run_id)

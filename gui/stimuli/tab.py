@@ -178,9 +178,10 @@ class StimuliTab(Tab):
             add = partial(stimuli.add_task_set, name=name, tasks=loaded.tasks)
             self.select((SETS, self.study.edit_slowly(self, "Saving the tasks", add)))
         if remarks := loaded.failures + loaded.warnings():
-            counts = [f"Imported {count_text(len(loaded.tasks), 'task')}."] * bool(loaded.tasks)
-            counts += [f"{len(loaded.failures):,} could not be read."] * bool(
-                loaded.tasks and loaded.failures
-            )
+            counts = []
+            if loaded.tasks:
+                counts.append(f"Imported {count_text(len(loaded.tasks), 'task')}.")
+                if loaded.failures:
+                    counts.append(f"{len(loaded.failures):,} could not be read.")
             text = "\n\n".join(filter(None, [" ".join(counts), *remarks[:3]]))
             dialogs.tell(self, text, "\n".join(remarks) if remarks[3:] else "")

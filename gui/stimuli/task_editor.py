@@ -35,7 +35,7 @@ from puzzlebox.gui.common.widgets import (
 )
 from puzzlebox.gui.stimuli.grid_editor import GridEditor
 from puzzlebox.gui.stimuli.thumbnails import Thumbnails
-from puzzlebox.models.protocol.subject import rough_tokens
+from puzzlebox.models.protocol.tokens import rough_tokens
 
 
 class TaskEditor(QWidget):

@@ -22,3 +22,7 @@ def some_text(names: Sequence[str], most: int = 4, between: str = ", ") -> str:
     """The first few names, and how many more there are."""
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return between.join(names[:most]) + more
+
+
+def points_text(points: float) -> str:
+    return f"{points:,.10g} {'point' if points == 1 else 'points'}".replace("-", "−")

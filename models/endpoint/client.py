@@ -21,7 +21,8 @@ from puzzlebox.models.base.keys import OPENAI
 from puzzlebox.models.base.progress import OnProgress, Progress
 from puzzlebox.models.endpoint.replies import NotAReplyError, read_completion
 from puzzlebox.models.endpoint.spec import EndpointSpec
-from puzzlebox.models.protocol.subject import Request, Response
+from puzzlebox.models.protocol.request import Request
+from puzzlebox.models.protocol.response import Response
 
 TRIES = 6
 FIRST_WAIT = 0.5
@@ -137,7 +138,7 @@ class Client:
             raw = await self._api.chat.completions.with_raw_response.create(
                 # As an extra field they skip the package's type checks, which are slow on a long history.
                 messages=[],
-                extra_body={"messages": request.messages()},
+                extra_body={"messages": request.text_messages()},
                 **self.parameters(request),
             )
         except openai.APIStatusError as error:

@@ -1,9 +1,10 @@
 """Read what a server sends back. The openai package raises nothing for most kinds of nonsense."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
-from puzzlebox.models.protocol.subject import Response, Stop
+from puzzlebox.models.protocol.response import Response, Stop, parted
 
 FINISHES: dict[str, Stop] = {"length": "length", "content_filter": "filtered"}
 
@@ -41,10 +42,9 @@ def read_completion(body: str) -> Response:
         "finish_reason": finish,
         "logprobs": choice.get("logprobs"),
     }
-    return Response(
-        text or refusal,
-        stop,
-        _text(message.get("reasoning_content")) or _text(message.get("reasoning")),
+    reasoning = _text(message.get("reasoning_content")) or _text(message.get("reasoning"))
+    return replace(
+        parted(text or refusal, stop, reasoning),
         prompt_tokens=_count(data.get("usage"), "prompt_tokens") or None,
         reply_tokens=_count(data.get("usage"), "completion_tokens"),
         details={name: value for name, value in details.items() if value is not None},

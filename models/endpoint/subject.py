@@ -12,7 +12,10 @@ from puzzlebox.models.base.progress import OnProgress, ignore_progress
 from puzzlebox.models.endpoint.client import Client
 from puzzlebox.models.endpoint.spec import EndpointSpec
 from puzzlebox.models.endpoint.truncation import TruncationWatch, first_half, size
-from puzzlebox.models.protocol.subject import Key, Request, Response, Subject, rough_tokens
+from puzzlebox.models.protocol.request import Request
+from puzzlebox.models.protocol.response import Response
+from puzzlebox.models.protocol.subject import Key, Subject
+from puzzlebox.models.protocol.tokens import rough_tokens
 
 WORTH_CHECKING = 1000  # characters; no server's context is too small for less
 
@@ -42,7 +45,8 @@ class EndpointSubject(Subject):
 
     def check(self, longest: Request, must_fit: bool, stop: threading.Event) -> None:
         """Try the settings once, so that none is ever dropped silently; then the longest trial."""
-        if longest.by_probability or longest.responding.answer_prefix.strip():
+        how = longest.responding
+        if how.responses == "probability" or how.answer_prefix.strip():
             raise PuzzleboxError(
                 "A model behind an API cannot give each option's probability, or have its answer "
                 "started for it. Set Responses to automatic or free, with no start of the answer."

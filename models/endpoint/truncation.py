@@ -5,16 +5,20 @@ Ollama does this by default. Lost training would look exactly like failed infere
 
 from collections import OrderedDict
 from dataclasses import replace
+from itertools import islice
 
-from puzzlebox.models.protocol.subject import Request
+from puzzlebox.models.protocol.content import text_content
+from puzzlebox.models.protocol.history import NO_HISTORY, History
+from puzzlebox.models.protocol.request import Request
 
 REMEMBERED = 10_000
 
 
 def first_half(request: Request) -> Request:
     if request.history:
-        return replace(request, history=request.history[: len(request.history) // 2])
-    return replace(request, prompt=request.prompt[: len(request.prompt) // 2])
+        earlier = islice(request.history, len(request.history) // 2)
+        return replace(request, history=History.of(earlier))
+    return replace(request, content=text_content(request.prompt[: len(request.prompt) // 2]))
 
 
 def size(request: Request) -> int:
@@ -29,7 +33,7 @@ class TruncationWatch:
     def compare(self, short: Request, short_count: int, long: Request, long_count: int) -> bool:
         """Whether the long one was cut: its count should have grown nearly in proportion."""
         # The fixed part, such as instructions, is taken out, since it has its own token density.
-        fixed = size(replace(short, history=(), prompt=""))
+        fixed = size(replace(short, history=NO_HISTORY, content=()))
         growth = (size(long) - fixed) / max(size(short) - fixed, 1)
         expected = max(short_count - fixed / 3 - 100, 0) * (growth - 1)
         if long_count - short_count <= 0.75 * expected:

@@ -16,8 +16,10 @@ from puzzlebox.models.local.placement import Survey
 from puzzlebox.models.local.source import chat_template, locate
 from puzzlebox.models.local.spec import LocalSpec
 from puzzlebox.models.local.subject import tokens_needed
+from puzzlebox.models.protocol.request import Request
+from puzzlebox.models.protocol.response import Response
 from puzzlebox.models.protocol.spec import SubjectSpec
-from puzzlebox.models.protocol.subject import Request, Response, Subject
+from puzzlebox.models.protocol.subject import Subject
 from puzzlebox.models.registry import open_model
 
 CPU_ONLY = (

@@ -10,7 +10,7 @@ from llama_cpp.llama_chat_format import Jinja2ChatFormatter
 
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.local.model import Model
-from puzzlebox.models.protocol.subject import Message, Request
+from puzzlebox.models.protocol.request import Message, Request
 
 # Unicode non-characters, which mark a control token's spelling inside a message as mere text.
 QUOTED = re.compile("\ufdd0(\\d+)\ufdd1")
@@ -50,7 +50,7 @@ class Chat:
 
     def _find_lead(self) -> str:
         """The space that templates such as Llama 2's put between the prompt and a reply."""
-        question = {"role": "user", "content": "?"}
+        question: Message = {"role": "user", "content": "?"}
         asked = self.render([question])
         answered = self.render([question, {"role": "assistant", "content": "!"}, question])
         return " " if answered.startswith(asked + " !") else ""
@@ -99,9 +99,11 @@ class Chat:
 
         Options are tokenized in place, since a word's tokens depend on what comes before it.
         """
-        text, gap = self.render(request.messages()), self._lead
+        text = self.render(request.text_messages())
+        gap = self._lead
         if prefix := request.responding.answer_prefix.strip():
-            text, gap = text + gap + self._quote(prefix), " "
+            text += gap + self._quote(prefix)
+            gap = " "
         options = request.options if request.by_probability else ()
         return self.encode(text), [self.encode(text + gap + self._quote(o)) for o in options]
 

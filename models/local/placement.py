@@ -161,10 +161,14 @@ def fit(header: Header, spec: LocalSpec, devices: Sequence[Device]) -> LocalSpec
         shares = {}
         # The output layer makes the last card's load uneven, so try leaning away from it and to it.
         candidates = [
-            {n: max(1.0, round(100 * r * (lean if n == cards[-1].name else 1) / sum(room.values())))
-             for n, r in room.items()}
+            {
+                n: max(
+                    1.0, round(100 * r * (lean if n == cards[-1].name else 1) / sum(room.values()))
+                )
+                for n, r in room.items()
+            }
             for lean in (1, 0.95, 1.05, 0.9, 1.1, 0.8, 0.7)
-        ]  # fmt: skip
+        ]
     for layers in range(header.layers + 1 if cards else 0, 0, -1):
         for candidate in candidates:
             trial = spec.changed(

@@ -20,7 +20,9 @@ from puzzlebox.models.local.prefix_tree import shared_length
 from puzzlebox.models.local.source import chat_template, locate, provenance
 from puzzlebox.models.local.spec import LocalSpec
 from puzzlebox.models.local.writing import Reply
-from puzzlebox.models.protocol.subject import Request, Response, Subject, choose
+from puzzlebox.models.protocol.request import Request
+from puzzlebox.models.protocol.response import Response, parted
+from puzzlebox.models.protocol.subject import Subject, choose
 
 Answers = Iterator[tuple[int, Response]]
 AUTOMATIC_LANES = 16
@@ -134,7 +136,7 @@ class LocalSubject(Subject):
             weights = [math.exp(log - max(logs)) for log in logs]
             chances = tuple(weight / sum(weights) for weight in weights)
             chosen = choose(chances, request.responding.temperature, request.seed)
-            yield index, Response(
+            response = Response(
                 f"{request.responding.answer_prefix.strip()} {request.options[chosen]}".lstrip(),
                 chosen=chosen,
                 probabilities=chances,
@@ -142,7 +144,8 @@ class LocalSubject(Subject):
                 prompt_tokens=prompt_tokens,
                 reply_tokens=len(options[chosen].tokens) - options[chosen].start,
                 details={"logprobs": logs},
-            )  # fmt: skip
+            )
+            yield index, response
 
     def _write(
         self, requests: Sequence[Request], written: dict[int, Reply], stop: threading.Event
@@ -155,12 +158,12 @@ class LocalSubject(Subject):
             # not be read as an answer.
             if self.chat.decode(reply.prompt[-8:]).rstrip().endswith("<think>"):
                 text = "<think>" + text
-            yield indexes[n], Response(
-                text,
-                "end" if reply.ended else "length",
+            response = replace(
+                parted(text, "end" if reply.ended else "length"),
                 prompt_tokens=len(reply.prompt),
                 reply_tokens=len(reply.tokens),
-            )  # fmt: skip
+            )
+            yield indexes[n], response
 
     def close(self) -> None:
         self.engine.close()

@@ -21,6 +21,7 @@ SPEED = {
     "tokens": engine.tokens,
     "endpoint": running.endpoint,
     "simulated": running.simulated,
+    "table": running.long_table,
     "start": window.start,
     "editor": window.editor,
     "stall": window.stall,

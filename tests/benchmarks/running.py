@@ -1,5 +1,6 @@
 """The runner and the project file, with subjects that cost nothing."""
 
+import os
 import signal
 import subprocess
 import sys
@@ -10,8 +11,9 @@ import psutil
 from benchmarks.timing import say, timed
 from support import lab
 from support.mock_openai import MockOpenAI
-from support.processes import wait_for
+from support.processes import CLI, cli, wait_for
 
+from puzzlebox.core.analysis.trial_table import whole_rows
 from puzzlebox.core.project import claims, runs, trials
 from puzzlebox.core.project.file import Project
 from puzzlebox.models.endpoint.spec import EndpointSpec
@@ -53,6 +55,26 @@ def simulated(project):
         )
 
 
+def long_table(project, rows=20_000):
+    """A table at the limit, half of it training, from the command line in a process of its own."""
+    lines = [
+        f"{'training' if n < rows / 2 else 'test'},Item {n}?,a{n}|b{n},a{n}" for n in range(rows)
+    ]
+    table = project.path.with_name("long.csv")
+    table.write_text("\n".join(["phase,prompt,options,correct", *lines]))
+    cli("import", project.path, table)
+    options = ["--template", "custom", "--set", "table=long", "--subject", "sim:random"]
+    command = [CLI, "run", project.path, *options]
+    started = time.perf_counter()
+    child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    assert status == 0
+    say(
+        f"{rows:,} rows, {trials.count(project, 1):,} trials",
+        f"{time.perf_counter() - started:.0f} s, at most {usage.ru_maxrss / 1e3:.0f} MB",
+    )
+
+
 def kills(project, times=100):
     """Kill the worker, and every fifth time the window too, then compare with an unbroken run."""
     design, draw, saved = lab.design(sessions=10_000), Random(1), []
@@ -77,7 +99,7 @@ def kills(project, times=100):
     assert project.value("pragma integrity_check") == "ok"
     whole = lab.run(project, design.changed(sessions=saved[-1] // 102 + 1), "end-anchor")
     for broken, unbroken in zip(
-        trials.each_trial(project, 1), trials.each_trial(project, whole.id), strict=False
+        whole_rows(project, runs.get(project, 1)), whole_rows(project, whole), strict=False
     ):
         assert lab.essence([broken]) == lab.essence([unbroken])
     say(f"{times} kills", f"{saved[-1]:,} trials, equal to an unbroken run's")

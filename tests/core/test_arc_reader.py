@@ -10,7 +10,7 @@ from puzzlebox.core.stimuli.arc.library import PAPER, load_set
 from puzzlebox.core.stimuli.arc.task import Pair, Task
 from puzzlebox.core.trials.grids.encodings import ENCODINGS
 from puzzlebox.core.trials.grids.grid import as_grid
-from puzzlebox.core.trials.grids.reader import Reading, read_grid
+from puzzlebox.core.trials.grids.reader import GridReading, read_grid
 
 INPUT, ANSWER = ((1, 0), (0, 1)), ((2, 0), (0, 2))
 EXAMPLES = [(((1, 1), (0, 0)), ((2, 2), (0, 0))), (((0, 1), (0, 1)), ((0, 2), (0, 2)))]
@@ -55,7 +55,7 @@ def test_the_answer_is_found(reply):
     ],
 )
 def test_what_offers_no_grid(reply, problem):
-    assert read_grid(reply, INPUT, EXAMPLES) == Reading(None, problem)
+    assert read_grid(reply, INPUT, EXAMPLES) == GridReading(None, problem)
 
 
 def test_an_extra_column_is_a_wrong_answer_and_a_cut_grid_is_none():

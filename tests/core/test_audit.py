@@ -6,7 +6,8 @@ from support import lab
 from puzzlebox.core.analysis import stats
 from puzzlebox.core.analysis.audit import claims, design_check, fitting
 from puzzlebox.core.analysis.audit.verdicts import audit
-from puzzlebox.core.strategies.shortcuts import SHORTCUTS, Shortcut, either
+from puzzlebox.core.strategies.rules import either
+from puzzlebox.core.strategies.shortcuts import SHORTCUTS, Shortcut
 from puzzlebox.core.strategies.spec import SimulatedSpec
 
 
@@ -54,7 +55,7 @@ PREMISES = lab.design("premises-controlled", sessions=12, operator=">", stimuli=
 
 @pytest.mark.parametrize(
     ("design", "shortcut"),
-    [(design, name) for design in (N_TERM, PREMISES) for name in design.kind.shortcuts],
+    [(design, name) for design in (N_TERM, PREMISES) for name in lab.description(design).shortcuts],
     ids=lambda value: getattr(value, "paradigm", value),
 )
 def test_each_shortcut_is_consistent_with_itself(project, design, shortcut):

@@ -1,18 +1,15 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import lab
 
-from puzzlebox.core.design.session import read_response
-from puzzlebox.core.paradigms.base import Trial
-from puzzlebox.models.protocol.subject import Response
-
-DESIGN = lab.design()
+from puzzlebox.core.trials.formats import choice_among
+from puzzlebox.core.trials.outcome import read_response
+from puzzlebox.models.protocol.response import parted
 
 
 def read(reply, options=("dax", "wug"), stop="end"):
-    outcome = read_response(DESIGN, Trial("probe", "", options[0], options), Response(reply, stop))
-    return outcome.choice or outcome.status
+    outcome = read_response(choice_among(*options), None, parted(reply, stop))
+    return outcome.answer.label if outcome.answer else outcome.status
 
 
 @pytest.mark.parametrize("options", [("dax", "wug"), ("wug", "dax")])

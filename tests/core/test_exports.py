@@ -18,7 +18,7 @@ from puzzlebox.core.publish.figures.export import save_figure
 from puzzlebox.core.publish.figures.recipe import Part, Recipe
 from puzzlebox.core.publish.figures.style import PRESETS, FigureStyle
 from puzzlebox.core.publish.report import write_report
-from puzzlebox.core.publish.tables import trial_table
+from puzzlebox.core.publish.tables import trials_table
 from puzzlebox.core.publish.writers import WRITERS, Table, write_table
 from puzzlebox.core.stimuli.arc.library import PAPER
 from puzzlebox.core.strategies.spec import SimulatedSpec
@@ -126,11 +126,12 @@ def test_text_stays_text_in_every_table(tmp_path):
 @pytest.mark.parametrize("name", lab.RUNNABLE)
 def test_every_view_draws_and_every_column_is_in_the_codebook(project, name):
     run = lab.run(project, lab.design(name, sessions=2), "random")
-    table, cells = trial_table(project, [run]), lab.cells(project, run)[:2]
-    assert set(table.columns) - set(table.codebook) == (
-        {"category", "typicality"} if name == "custom" else set()
+    table, cells = trials_table(project, [run]), lab.cells(project, run)[:2]
+    assert all(table.codebook[column] for column in table.columns)
+    assert set(next(iter(table.rows))) - set(table.columns) == {"id"}
+    assert all(
+        run.design.definition.procedure(c.settings).endswith(".") for c in run.design.conditions()
     )
-    assert all(run.design.kind.procedure(c.settings).endswith(".") for c in run.design.conditions())
     for view in views.offered(cells):
         drawn = views.draw(view, cells, True)
         assert bool(drawn.panels) != (view in views.TABLES)
@@ -149,7 +150,7 @@ def test_every_view_draws_and_every_column_is_in_the_codebook(project, name):
 )
 def test_the_procedure_says_only_what_applies(name, settings, said, unsaid):
     design = lab.design(name, **settings)
-    text = design.kind.procedure(design.conditions()[0].settings)
+    text = design.definition.procedure(design.conditions()[0].settings)
     assert (said in text, unsaid in text) == (True, False)
 
 

@@ -5,7 +5,6 @@ import json
 import re
 from collections import Counter
 from contextlib import suppress
-from itertools import count
 
 import pytest
 from hypothesis import given
@@ -18,14 +17,13 @@ from puzzlebox.core.analysis.wording import main_sentence
 from puzzlebox.core.charts import views
 from puzzlebox.core.imports import choices
 from puzzlebox.core.imports.replies import import_replies
-from puzzlebox.core.project import codings, runs, stimuli
+from puzzlebox.core.project import codings, runs, stimuli, trials
 from puzzlebox.core.publish.record import run_record
-from puzzlebox.core.publish.tables import trial_table
-from puzzlebox.core.running.runner import run_queue
+from puzzlebox.core.publish.tables import trials_table
 from puzzlebox.core.stimuli.arc.task import Pair, Task
 from puzzlebox.core.stimuli.arc.task_edits import control_copies
 from puzzlebox.core.stimuli.records import read_records
-from puzzlebox.core.trials.grids.reader import Reading
+from puzzlebox.core.trials.grids.reader import GridReading
 from puzzlebox.models.base.errors import PuzzleboxError
 
 TASK = Task(
@@ -86,7 +84,7 @@ def test_each_attempt_gets_its_type_of_failure(project, imported, options):
     [run] = imported(
         [{key.title().replace("_", " "): v for key, v in row.items()} for row in ROWS], **options
     )
-    rows = list(trial_table(project, [run]).rows)
+    rows = list(trials_table(project, [run]).rows)
     assert [(row["failure"], row["reply"]) for row in rows] == list(REPLIES.items())
     assert (rows[7]["cell_accuracy"], rows[7]["copy_accuracy"], rows[7]["encoding"]) == (
         11 / 12,
@@ -102,14 +100,7 @@ def test_one_of_two_tests_is_not_solved_and_tasks_not_run_are_counted(project, i
     run_id = lab.queue(
         project, lab.design("arc-paper", prompting="zero-shot", attempts=1), "random"
     )
-    done = count(1)
-
-    def stop_after_ten():
-        if next(done) == 10:
-            raise KeyboardInterrupt
-
-    with pytest.raises(KeyboardInterrupt):
-        run_queue(project, run_id, stop_after_ten)
+    lab.pause_after(project, run_id, 10)
     assert re.search(
         r"solved 0 of 10 tasks.*; 40 not run",
         main_sentence(lab.cells(project, runs.get(project, run_id))[0]),
@@ -130,9 +121,10 @@ def test_originals_are_set_against_their_copies_and_priors(project, imported):
 def test_rescoring_calls_no_model_and_a_person_has_the_last_word(project, imported, monkeypatch):
     [run] = imported(ROWS)
     assert codings.rescore(project, run) == 0
-    codings.code(project, 4, None)
+    codings.code(project, trials.get(project, 4), None)
     monkeypatch.setattr(
-        "puzzlebox.core.paradigms.arc.paradigm.read_grid", lambda *_: Reading(TASK.test[0].output)
+        "puzzlebox.core.trials.formats.read_grid",
+        lambda *_: GridReading(TASK.test[0].output),
     )
     assert codings.rescore(project, run) == 9
     assert [row["recoded_by"] for row in lab.rows(project, run) if not row["correct"]] == ["person"]

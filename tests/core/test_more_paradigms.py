@@ -44,10 +44,14 @@ def test_matching_to_sample(project):
 
 def test_the_set_doubles_and_new_items_are_new():
     trials = [record.trial for _, record in lab.played(lab.design("match-to-sample"))]
-    assert list(dict.fromkeys(t.factors["set_size"] for t in trials)) == [3, 6, 12, 24, 48]
-    trained = {option for t in trials if t.phase == "training" for option in t.options}
-    assert not trained & {o for t in trials if t.factors.get("display") == "new" for o in t.options}
-    assert trials[-1].factors["items_shown"] == len(trained)
+    assert list(dict.fromkeys(t.variables["set_size"] for t in trials)) == [3, 6, 12, 24, 48]
+    trained = {
+        option for t in trials if t.phase == "training" for option in t.response_format.labels
+    }
+    assert not trained & {
+        o for t in trials if t.variables.get("display") == "new" for o in t.response_format.labels
+    }
+    assert trials[-1].variables["items_shown"] == len(trained)
     assert len({t.prompt for t in trials[:24]}) <= 12
 
 
@@ -80,7 +84,7 @@ def test_reversal(project):
     )
     assert (lab.means(rule)["second_trial"], lab.means(rule)["random_pair"]) == (1, near(0.5))
     assert (lab.means(habit)["first_learning"], lab.means(habit)["second_trial"]) == (near(0.95), 0)
-    errors = rule.split("reversal", {"role": "reversed"}, "errors")
+    errors = rule.split("reversal", rule.description.breakdowns[0].measure)
     assert {stage: set(counts) for stage, counts in errors.items()} == {
         stage: {1} for stage in (1, 2, 3, 4)
     }
@@ -89,7 +93,7 @@ def test_reversal(project):
 def test_a_linked_pair_is_probed_before_it_is_seen_again():
     trials = [record.trial for _, record in lab.played(lab.design("reversal", linked=True))]
     for stage in (1, 2, 3, 4):
-        roles = [t.factors["role"] for t in trials if t.factors["reversal"] == stage]
+        roles = [t.variables["role"] for t in trials if t.variables["reversal"] == stage]
         assert "linked" not in roles[: roles.index("inferred")]
 
 
@@ -123,9 +127,9 @@ def test_sides_are_balanced_and_runs_are_short(name, seed):
         record.trial for _, record in lab.played(lab.design(name, seed=seed), script=always_wrong)
     ]
     for phase in {trial.phase for trial in trials}:
-        sides = [t.options.index(t.expected) for t in trials if t.phase == phase]
+        sides = [t.right_position for t in trials if t.phase == phase]
         assert sides.count(0) == sides.count(1)
-    first_block = [t.options.index(t.expected) for t in trials[:16]]
+    first_block = [t.right_position for t in trials[:16]]
     assert longest_run(first_block) <= 3
 
 
@@ -134,8 +138,8 @@ def test_every_ready_control_can_be_run(name):
     design = lab.design(name)
     for control, changes in design.ready_controls().items():
         assert lab.played(design.with_control(control, changes), condition=-1)
-    assert set(design.kind.shortcuts) <= set(SHORTCUTS)
-    assert set(design.kind.figures) <= set(views.VIEWS)
+    assert set(lab.description(design).shortcuts) <= set(SHORTCUTS)
+    assert set(lab.description(design).views) <= set(views.VIEWS)
 
 
 TABLE = """Phase,Question,Option 1,Option 2,Option 3,Correct answer,Session
@@ -184,9 +188,9 @@ def test_a_withheld_display_was_never_trained():
     ]
     trained, withheld = (
         {
-            (t.shown.sample, frozenset(t.options))
+            (t.display.cues, frozenset(t.response_format.labels))
             for t in trials
-            if t.factors.get("display", "training") == kind
+            if t.variables.get("display", "training") == kind
         }
         for kind in ("training", "withheld")
     )

@@ -12,7 +12,7 @@ from puzzlebox.core.design.rehearsal import always_right, always_wrong
 from puzzlebox.core.stimuli.arc.library import PAPER, load_set
 from puzzlebox.core.stimuli.sets import built_in_lists
 from puzzlebox.models.base.errors import PuzzleboxError
-from puzzlebox.models.protocol.subject import Response
+from puzzlebox.models.protocol.response import Response
 
 ANIMALS = built_in_lists()["Animals by size"].items
 
@@ -21,7 +21,7 @@ def test_three_term_asks_about_a_c_and_b_d():
     for condition, pair, premises in ((0, "AC", 2), (1, "BD", 4)):
         played = lab.played(lab.design("three-term"), condition=condition)
         assert [request.options for request, _ in played] == list(permutations(pair))
-        assert {record.trial.expected for _, record in played} == {pair[0]}
+        assert {record.trial.expected.label for _, record in played} == {pair[0]}
         assert played[0][0].prompt.count(">") == premises
 
 
@@ -31,13 +31,13 @@ def test_premises_ask_all_42_ordered_pairs_of_seven_items_from_ten(condition):
     operator, stimuli = divmod(condition, 3)
     for session in range(1, 11):
         played = lab.played(paper, session, condition=condition)
-        premises = played[0][0].shown.premises
+        premises = [statement[:2] for statement in played[0][0].display.statements]
         items = [premises[0][0], *(lower for _, lower in premises)]
         bank.update(items)
         assert sorted(request.options for request, _ in played) == sorted(permutations(items, 2))
         for request, record in played:
             assert not request.history
-            assert record.trial.expected == min(request.options, key=items.index)
+            assert record.trial.expected.label == min(request.options, key=items.index)
             assert all(
                 f"{a} {('is bigger than', '>')[operator]} {b}" in request.prompt
                 for a, b in premises
@@ -55,7 +55,7 @@ def test_controlled_premises_are_shuffled_and_half_are_inverted():
         assert (
             request.prompt.count("is smaller than") == request.prompt.count("is bigger than") == 3
         )
-        assert any(a[1] != b[0] for a, b in pairwise(request.shown.premises))
+        assert any(a[1] != b[0] for a, b in pairwise(request.display.statements))
 
 
 def test_n_term_probes_branch_from_the_end_of_training():
@@ -64,12 +64,14 @@ def test_n_term_probes_branch_from_the_end_of_training():
     assert [len(request.history) for request, _ in training] == list(range(60))
     assert len({request.options for request, _ in probes}) == len(probes) == 42
     assert len({request.history for request, _ in probes}) == 1
-    assert not any(record.feedback for _, record in probes)
-    inner = {r.trial.factors["pair"] for _, r in probes if r.trial.factors["pair_type"] == "inner"}
+    assert not any(record.outcome.feedback for _, record in probes)
+    inner = {
+        r.trial.variables["pair"] for _, r in probes if r.trial.variables["pair_type"] == "inner"
+    }
     assert inner == {"BD", "CE", "DF", "BE", "CF", "BF"}
     first, record = training[0]
     said = [message["content"] for message in training[1][0].messages()]
-    assert said[1:5] == [first.prompt, record.trial.expected, "Correct", "[Next trial]"]
+    assert said[1:5] == [first.prompt, record.trial.expected.label, "Correct", "[Next trial]"]
 
 
 def test_words_get_new_ranks_each_session_and_conditions_share_the_order():
@@ -92,7 +94,7 @@ def test_sequential_probes_stay_in_the_history():
 
 def test_an_unreadable_reply_gets_its_own_feedback():
     _, record = lab.played(lab.design(unreadable="Say a word"), script=lambda *_: Response("Hm"))[0]
-    assert (record.outcome.status, record.outcome.correct, record.feedback) == (
+    assert (record.outcome.status, record.outcome.correct, record.outcome.feedback) == (
         "unreadable",
         None,
         "Say a word",
@@ -111,7 +113,7 @@ def test_a_circle_leaves_no_end_items():
         {"kind": "probe", "pairs": "all"},
     ]
     probes = [
-        r.trial.factors
+        r.trial.variables
         for _, r in lab.played(lab.design(phases=circle))
         if r.trial.phase == "probe"
     ]
@@ -122,7 +124,7 @@ def test_a_circle_leaves_no_end_items():
 def test_arc_leaves_its_worked_example_out():
     zero_shot, worked = (lab.played(lab.design("arc-paper"), condition=n) for n in (0, 1))
     assert (len(zero_shot), len(worked)) == (150, 147)
-    assert "05f2a901" not in {record.trial.factors["task_id"] for _, record in worked}
+    assert "05f2a901" not in {record.trial.variables["task_id"] for _, record in worked}
     assert all(request.prompt.startswith("Here is a solved puzzle") for request, _ in worked)
     assert len({request.seed for request, _ in zero_shot}) == 150
 

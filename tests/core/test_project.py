@@ -172,7 +172,7 @@ def test_a_file_of_the_first_format_opens_whole_and_its_paused_run_goes_on(tmp_p
         assert [(r["correct"], r["recoded_by"], r["rating"]) for r in lab.rows(old, imported)] == [
             (True, "person", "sound")
         ]
-        assert [row["excluded_because"] for row in session_log.sessions(old, paused.id)] == [
+        assert [logged.excluded_because for logged in session_log.sessions(old, paused.id)] == [
             "a test",
             None,
         ]

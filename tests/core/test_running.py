@@ -4,14 +4,13 @@ import os
 import shutil
 import signal
 from dataclasses import replace
-from itertools import count
 
 import pytest
 from support import lab
 from support.mock_openai import completion
 from support.processes import cli, exported, halting_cli, wait_for
 
-from puzzlebox.core.paradigms.n_term.phases import Phase
+from puzzlebox.core.paradigms.n_term.phases import PhaseSettings
 from puzzlebox.core.project import claims, runs, stimuli, trials
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.subjects import all_subjects
@@ -49,14 +48,8 @@ def test_after_trial_37_the_next_request_is_an_unbroken_runs(project, server):
     a_design = lab.design(sessions=1, phases=[{}], next_trial="asked")
     whole = lab.run(project, a_design, spec)
     unbroken = [body["messages"] for body in server.requests]
-    run_id, done = lab.queue(project, a_design, spec), count(1)
-
-    def die_after_37():
-        if next(done) == 37:
-            raise KeyboardInterrupt
-
-    with pytest.raises(KeyboardInterrupt):
-        run_queue(project, run_id, die_after_37)
+    run_id = lab.queue(project, a_design, spec)
+    lab.pause_after(project, run_id, 37)
     assert trials.count(project, run_id) == 37
     resumed = lab.finish(project, run_id)
     assert [body["messages"] for body in server.requests][-46:] == unbroken[-46:]
@@ -125,7 +118,7 @@ def test_swapped_weights_are_caught_on_resume(project, starter, f16, tmp_path):
 
 def test_a_changed_procedure_is_caught_on_resume(project, monkeypatch):
     run_id = lab.queue(project, lab.design(phases=[{"criterion": 9}]))
-    monkeypatch.setattr(Phase, "criterion_met", lambda self, results: sum(results[-10:]) >= 8)
+    monkeypatch.setattr(PhaseSettings, "ends_after", lambda self, results: sum(results[-10:]) >= 8)
     assert "Start a new run" in lab.finish(project, run_id).message
 
 

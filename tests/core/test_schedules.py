@@ -27,7 +27,7 @@ def training(a_design, script=always_right, session=1):
 
 
 def pairs_of(records):
-    return [record.trial.factors["pair"] for record in records]
+    return [record.trial.variables["pair"] for record in records]
 
 
 @given(counts, st.integers(1, 4), seeds)
@@ -58,9 +58,7 @@ def test_the_papers_schedule_holds_in_200_sessions():
         records = training(paper, session=session)
         orders.add(order := tuple(pairs_of(records)))
         assert longest_run(order) <= 3
-        sides = Counter(
-            (r.trial.factors["pair"], r.trial.options.index(r.trial.expected)) for r in records
-        )
+        sides = Counter((r.trial.variables["pair"], r.trial.right_position) for r in records)
         assert sides == {
             (p, side): 5 for p in ("AB", "BC", "CD", "DE", "EF", "FG") for side in (0, 1)
         }
@@ -113,7 +111,7 @@ def test_a_correction_repeats_the_trial_until_it_is_right(most, seed):
 @pytest.mark.parametrize("rate", [0, 0.25, 1])
 def test_feedback_is_given_at_its_rate(rate):
     records = training(lab.design(phases=[{"showings": 200, "feedback_rate": rate}]))
-    assert sum(bool(r.feedback) for r in records) / 1200 == pytest.approx(rate, abs=0.04)
+    assert sum(bool(r.outcome.feedback) for r in records) / 1200 == pytest.approx(rate, abs=0.04)
 
 
 @pytest.mark.parametrize(

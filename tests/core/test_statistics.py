@@ -152,7 +152,7 @@ def test_unreadable_replies_are_not_errors_and_coding_leaves_the_feedback(projec
         in wording.main_sentence(lab.cells(project, run)[0])
     )
     first = lab.rows(project, run)[0]
-    codings.code(project, first["id"], first["expected"])
+    lab.code(project, first, first["expected"])
     coded = lab.rows(project, run)[0]
     assert (coded["correct"], coded["recoded_by"], coded["feedback"]) == (True, "person", "Invalid")
     codings.uncode(project, first["id"])

@@ -168,7 +168,7 @@ def test_a_person_draws_an_arc_answer(window, project, monkeypatch):
         monkeypatch,
         lab.design("arc-paper", prompting="zero-shot", smallest=1, attempts=1),
     )
-    given = seat.sitting.request.shown.grid
+    given = seat.sitting.response_format.given
     QTest.mouseClick(seat.editor.grids.input.canvas, LEFT)
     click(seat, "Copy input to output")
     keys(seat, "X", "Y", "Ctrl+Z")

@@ -26,7 +26,7 @@ from support.driving import (
 )
 from support.mock_openai import completion
 
-from puzzlebox.core.analysis import loading
+from puzzlebox.core.analysis import trial_table
 from puzzlebox.core.analysis.audit import fitting
 from puzzlebox.core.charts import views
 from puzzlebox.core.project import runs
@@ -130,7 +130,7 @@ def test_a_view_that_fails_says_why_and_can_be_tried_again(window, project, monk
 
     lab.run(project, lab.design("three-term"))
     with monkeypatch.context() as patched:
-        patched.setattr(loading, "load", locked)
+        patched.setattr(trial_table, "load", locked)
         tab = results(window)
     assert "It is locked." in words(tab)
     click(tab, "Try again")

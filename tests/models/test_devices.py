@@ -70,7 +70,7 @@ def test_two_runs_go_at_once_one_on_each_card(project, starter, two_cards):
     wait_for(all_finished, 240)
     assert ("running", "running", "waiting") in seen
     assert ("running",) * 3 not in seen
-    placed = [runs.launches(project, run_id)[0]["conditions"]["layers"] for run_id in ids[:2]]
+    placed = [runs.launches(project, run_id)[0].conditions["layers"] for run_id in ids[:2]]
     assert placed == [{"RPC0": 31}, {"RPC1": 31}]
 
 

@@ -12,7 +12,7 @@ from support import lab
 
 from puzzlebox.core.analysis.audit import fitting
 from puzzlebox.core.design.rehearsal import improving
-from puzzlebox.core.paradigms.n_term.phases import Phase
+from puzzlebox.core.paradigms.n_term.phases import PhaseSettings
 from puzzlebox.core.strategies.learners import LEARNERS
 from puzzlebox.core.strategies.observer import Follower
 from puzzlebox.core.strategies.spec import SimulatedSpec
@@ -44,7 +44,8 @@ MODELS = {
 @pytest.fixture(scope="module")
 def schedules():
     return [
-        [pair for pair, _, _ in Phase().training_order(7, Random(n))[0]] for n in range(SESSIONS)
+        [pair for pair, _, _ in PhaseSettings().training_order(7, Random(n))[0]]
+        for n in range(SESSIONS)
     ]
 
 

@@ -114,7 +114,7 @@ def test_sessions_run_together_give_what_they_give_one_by_one(project, f16, resp
         temperature=0.7,
     )
     made = [run(project, short, LocalSpec(file=str(f16), sessions_at_once=n)) for n in (1, 2)]
-    assert [runs.launches(project, r.id)[0]["conditions"]["sessions_at_once"] for r in made] == [
+    assert [runs.launches(project, r.id)[0].conditions["sessions_at_once"] for r in made] == [
         1,
         2,
     ]

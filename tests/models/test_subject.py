@@ -5,7 +5,8 @@ from support import lab
 
 from puzzlebox.core.strategies.spec import SimulatedSpec
 from puzzlebox.models.base.settings import fill
-from puzzlebox.models.protocol.subject import Exchange, Request, choose
+from puzzlebox.models.protocol.request import Request
+from puzzlebox.models.protocol.subject import choose
 
 
 def test_a_request_has_no_room_for_the_answer():
@@ -13,17 +14,21 @@ def test_a_request_has_no_room_for_the_answer():
     assert names == {
         "instructions",
         "history",
-        "prompt",
-        "options",
+        "content",
+        "answer_format",
         "seed",
         "responding",
-        "shown",
+        "display",
+        "task_rule",
         "lane",
     }
 
 
 def test_roles_alternate_whatever_the_feedback():
-    history = (Exchange("p1", "r1", "Correct", "[Next trial]"), Exchange("p2", "r2", "Incorrect"))
+    history = (
+        lab.exchange("p1", "r1", "Correct", "[Next trial]"),
+        lab.exchange("p2", "r2", "Incorrect"),
+    )
     asked = lab.request("p3", instructions="Go.", history=history, instructions_as="user")
     assert [m["role"] for m in asked.messages()] == ["user", "assistant"] * 3 + ["user"]
     assert [m["content"] for m in asked.messages()] == [
@@ -68,7 +73,7 @@ def test_simulated_subjects_score_what_their_rule_implies(
 ):
     design = lab.design(template, sessions=40).changed(factors={})
     [cell] = lab.cells(project, lab.run(project, design, strategy))
-    means = [cell.scores(measure).mean() for measure in design.kind.measures[:3]]
+    means = [cell.scores(measure).mean() for measure in cell.description.measures[:3]]
     for mean, expected in zip(means, (inner, end, trained), strict=True):
         assert mean == pytest.approx(expected, abs=0 if expected == 1 else 0.08)
 

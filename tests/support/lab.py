@@ -1,21 +1,30 @@
 """Short ways to set up and run an experiment."""
 
 import threading
+from itertools import count
 
-from puzzlebox.core.analysis import loading
+import pytest
+
+from puzzlebox.core.analysis.naming import load_cells
+from puzzlebox.core.analysis.trial_table import whole_rows
 from puzzlebox.core.design.frozen import FrozenDesign
 from puzzlebox.core.design.plan import design_warnings, make_plan
 from puzzlebox.core.design.rehearsal import always_right, rehearse
 from puzzlebox.core.design.templates import template, templates
-from puzzlebox.core.project import runs, subjects, trials
+from puzzlebox.core.project import codings, runs, subjects, trials
 from puzzlebox.core.project.editing import Editor
 from puzzlebox.core.running import study
 from puzzlebox.core.running.runner import run_queue
 from puzzlebox.core.stimuli.arc import library
 from puzzlebox.core.stimuli.sets import Stimuli, built_in_lists, built_in_tables
 from puzzlebox.core.strategies.spec import SimulatedSpec
+from puzzlebox.core.trials.formats import choice_among
 from puzzlebox.models.endpoint import addresses
-from puzzlebox.models.protocol.subject import Request, Responding
+from puzzlebox.models.protocol.answer_format import ANY_TEXT
+from puzzlebox.models.protocol.content import text_content
+from puzzlebox.models.protocol.history import Exchange, History
+from puzzlebox.models.protocol.request import Request
+from puzzlebox.models.protocol.responding import Responding
 
 SHORT = [{"showings": 2}, {"kind": "probe", "pairs": "all"}]
 
@@ -47,7 +56,7 @@ def queue(project, a_design, subject="logical", name="Experiment", pilot=False):
     entry = known or subjects.add(
         Editor(project), subject if isinstance(subject, str) else "Subject", spec
     )
-    [run_id], _ = study.enqueue(project, name, a_design, [entry], pilot)
+    [run_id] = study.enqueue(project, name, a_design, [entry], pilot)
     return run_id
 
 
@@ -61,8 +70,19 @@ def finish(project, run_id):
     return runs.get(project, run_id)
 
 
+def pause_after(project, run_id, done):
+    numbers = count(1)
+
+    def interrupt():
+        if next(numbers) == done:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        run_queue(project, run_id, interrupt)
+
+
 def rows(project, a_run):
-    return list(trials.each_trial(project, a_run.id))
+    return list(whole_rows(project, a_run))
 
 
 def essence(trial_rows):
@@ -73,11 +93,29 @@ def essence(trial_rows):
 
 
 def cells(project, *some_runs):
-    return loading.load_cells(project, some_runs)
+    return load_cells(project, some_runs)
 
 
 def request(prompt, options=(), instructions="", history=(), seed=1, **responding):
-    return Request(instructions, history, prompt, options, seed, Responding(**responding))
+    answer_format = choice_among(*options) if options else ANY_TEXT
+    content = text_content(prompt)
+    return Request(
+        instructions, History.of(history), content, answer_format, seed, Responding(**responding)
+    )
+
+
+def exchange(prompt, *said):
+    return Exchange(text_content(prompt), *said)
+
+
+def description(a_design):
+    return next(iter(frozen(a_design).descriptions.values()))
+
+
+def code(project, row, label):
+    """As a person who reads the reply as choosing this option, or with None as giving no answer."""
+    recorded = trials.get(project, row["id"])
+    codings.code(project, recorded, label and recorded.trial.response_format.load(label))
 
 
 def answers(subject, *requests):
@@ -88,7 +126,7 @@ def answers(subject, *requests):
 
 
 def column(record, name):
-    return record.trial.factors.get(name) or getattr(record.trial, name)
+    return record.trial.variables.get(name) or getattr(record.trial, name)
 
 
 def warnings(a_design, tasks=None):
@@ -97,7 +135,7 @@ def warnings(a_design, tasks=None):
 
 
 def means(cell):
-    return {m.name: cell.scores(m).mean() for m in cell.kind.measures if len(cell.scores(m))}
+    return {m.name: cell.scores(m).mean() for m in cell.description.measures if len(cell.scores(m))}
 
 
 def outcome(project, a_design, subject):

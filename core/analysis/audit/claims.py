@@ -1,11 +1,12 @@
 """What the audit allows to be claimed."""
 
-from puzzlebox.core.analysis import stats
-from puzzlebox.core.analysis.audit.verdicts import FEWEST_SESSIONS, audit
-from puzzlebox.core.analysis.data import Cell
+from puzzlebox.core.analysis.audit.verdicts import FEWEST_SESSIONS, Explanation, audit
+from puzzlebox.core.analysis.cells import Cell
+from puzzlebox.core.analysis.summary import baseline_test
 from puzzlebox.core.analysis.wording import (
     cell_name,
 )
+from puzzlebox.core.trials.formats import FormatKind
 
 RULED_OUT = (
     "“Ruled out” means only that a shortcut does not explain the choices. It is no evidence of "
@@ -13,27 +14,26 @@ RULED_OUT = (
 )
 
 
-def named(cell: Cell, verdict: str) -> str:
+def named(cell: Cell, verdict: Explanation) -> str:
     return "; ".join(found.title.lower() for found in audit(cell) if found.verdict == verdict)
 
 
 def claim(cell: Cell) -> str:
     """What may be said of the subject."""
     measure = cell.measure
-    if not cell.kind.shortcuts:
-        return (
-            "Scores show behaviour only, and not how it came about; rate the "
-            "reasoning on the Review page."
-        )
-    if stats.compare_with(cell.scores(measure), cell.chance).verdict != "above":
+    if not (cell.description.shortcuts and measure.is_accuracy):
+        advice = "; rate the reasoning on the Review page" if cell.has(FormatKind.GRID) else ""
+        return f"Scores show behaviour only, and not how it came about{advice}."
+    test = baseline_test(cell, measure, cell.scores(measure))
+    if test is None or test.verdict != "above":
         return (
             f"Accuracy {measure.when} was not shown to be above chance, so there is no "
             "evidence of the ability, whichever shortcuts are ruled out."
         )
     text = f"Accuracy {measure.when} was above chance"
-    if consistent := named(cell, "consistent"):
+    if consistent := named(cell, Explanation.CONSISTENT):
         text += f", but the choices are consistent with: {consistent}"
-    if open_ones := named(cell, "cannot_tell"):
+    if open_ones := named(cell, Explanation.CANNOT_TELL):
         text += f"; this design cannot tell it from: {open_ones}"
     if consistent or open_ones:
         return f"{text}. No more may be claimed than that."
@@ -44,8 +44,10 @@ def claim(cell: Cell) -> str:
 
 
 def audit_sentence(cell: Cell) -> str:
-    said, consistent = claim(cell), named(cell, "consistent")
-    more = f" Its choices are consistent with: {consistent}." * (consistent not in said)
+    sentences = [claim(cell)]
+    consistent = named(cell, Explanation.CONSISTENT)
+    if consistent not in sentences[0]:
+        sentences.append(f"Its choices are consistent with: {consistent}.")
     if len(cell.scores(cell.measure)) < FEWEST_SESSIONS:
-        more += f" Ruling a shortcut out takes at least {FEWEST_SESSIONS} sessions."
-    return f"{cell_name(cell)}: {said}{more}"
+        sentences.append(f"Ruling a shortcut out takes at least {FEWEST_SESSIONS} sessions.")
+    return f"{cell_name(cell)}: {' '.join(sentences)}"

@@ -12,12 +12,13 @@ from puzzlebox.core.analysis.wording import decimal
 from puzzlebox.core.design.design import Design
 from puzzlebox.core.design.frozen import FrozenDesign
 from puzzlebox.core.design.rehearsal import always_right, rehearse
-from puzzlebox.core.paradigms.base import Measure
 from puzzlebox.core.project import stimuli
 from puzzlebox.core.project.file import Project
+from puzzlebox.core.strategies.memory import Memory
 from puzzlebox.core.strategies.observer import Follower
-from puzzlebox.core.strategies.shortcuts import SHORTCUTS, Memory
+from puzzlebox.core.strategies.shortcuts import SHORTCUTS
 from puzzlebox.core.strategies.subject import shortcut_chances
+from puzzlebox.core.trials.measures import Measure
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.progress import OnProgress, Progress, ignore_progress
 from puzzlebox.models.base.units import some_text
@@ -62,24 +63,27 @@ def play(
 ) -> Played:
     """Each strategy's expected accuracy, after the history of a subject who is always right."""
     first = [record.trial for _, record in rehearse(frozen, condition, 1, always_right)]
-    measures = frozen.design.kind.measures
+    measures = frozen.descriptions[condition].measures
     measure = next((m for m in measures if any(m.counts(trial) for trial in first)), measures[0])
     scores: dict[str, list[float]] = {name: [] for name in names}
-    for number in range(1, min(SESSIONS, max(MOST_TRIALS // len(first), 12)) + 1):
+    for number in range(1, min(SESSIONS, max(MOST_TRIALS // max(len(first), 1), 12)) + 1):
         on_progress(Progress(f"Playing the shortcuts on {condition}"))
         follower, chances = Follower(Memory), defaultdict(list)
         for request, record in rehearse(frozen, condition, number, always_right):
-            if measure.counts(record.trial):
+            side = record.trial.right_position
+            if side is not None and measure.counts(record.trial):
                 memory = follower.observer_for(request)
-                side = request.options.index(str(record.trial.expected))
                 for name in names:
                     chances[name].append(
                         shortcut_chances(SHORTCUTS[name].rule, memory, request)[side]
                     )
         for name, session in chances.items():
             scores[name].append(fmean(session))
-    tested = [trial for trial in first if measure.counts(trial)] or first
-    chance = fmean(1 / len(trial.options) for trial in tested)
+    choices = [trial for trial in first if trial.right_position is not None]
+    tested = [trial for trial in choices if measure.counts(trial)] or choices
+    if not tested:
+        raise PuzzleboxError(f"The condition “{condition}” has no choice with a right answer.")
+    chance = fmean(1 / len(trial.response_format.labels) for trial in tested)
     passing = {
         name: fmean(values)
         for name, values in scores.items()
@@ -93,12 +97,13 @@ def play(
 def check(
     project: Project, design: Design, on_progress: OnProgress = ignore_progress
 ) -> DesignCheck | None:
-    """None for a paradigm that has no shortcuts."""
-    if not (
-        shortcuts := [name for name in design.kind.shortcuts if not SHORTCUTS[name].needs_lists]
-    ):
+    """None for a paradigm that has no shortcuts, or whose main test is not of accuracy."""
+    frozen = stimuli.freeze(project, design)
+    description = next(iter(frozen.descriptions.values()))
+    shortcuts = [name for name in description.shortcuts if not SHORTCUTS[name].needs_lists]
+    if not (shortcuts and description.measures[0].is_accuracy):
         return None
-    frozen, names = stimuli.freeze(project, design), ["logical", *shortcuts]
+    names = ["logical", *shortcuts]
     own = {
         condition: play(frozen, condition, names, on_progress) for condition in frozen.conditions
     }
@@ -136,12 +141,10 @@ def check(
 
 
 def pass_text(found: Pass, conditions: int) -> str:
-    everywhere = len(found.conditions) == conditions
-    where = (
-        " in every condition" * (conditions > 1)
-        if everywhere
-        else f" in: {some_text(found.conditions, 3, '; ')}"
-    )
+    if len(found.conditions) < conditions:
+        where = f" in: {some_text(found.conditions, 3, '; ')}"
+    else:
+        where = " in every condition" if conditions > 1 else ""
     text = f"{SHORTCUTS[found.strategy].about} It would score {decimal(found.accuracy)}{where}."
     if found.defeated_by:
         return f"{text} It fails in: {some_text(found.defeated_by, 3, '; ')}."

@@ -15,10 +15,12 @@ import numpy as np
 
 from puzzlebox.core.analysis import stats
 from puzzlebox.core.analysis.audit.replay import Seen, sessions_of
-from puzzlebox.core.analysis.data import Cell
+from puzzlebox.core.analysis.cells import Cell
+from puzzlebox.core.paradigms.base import PROBES
 from puzzlebox.core.strategies.learners import LEARNERS
+from puzzlebox.core.strategies.memory import Memory
 from puzzlebox.core.strategies.observer import Follower
-from puzzlebox.core.strategies.shortcuts import SHORTCUTS, Memory
+from puzzlebox.core.strategies.shortcuts import SHORTCUTS
 from puzzlebox.core.strategies.subject import STRATEGIES, shortcut_chances
 from puzzlebox.models.base.progress import OnProgress, Progress, ignore_progress
 
@@ -136,7 +138,7 @@ def fit_all(cell: Cell, on_progress: OnProgress = ignore_progress) -> list[Fit]:
     sessions = [session for session in answered if session]
     if len(sessions) < 3:
         return []
-    probes, found = set(cell.where({"phase": "probe"})["id"].tolist()), []
+    probes, found = set(cell.where(PROBES)["id"].tolist()), []
     for done, name in enumerate(FITTED):
         on_progress(Progress(f"Fitting {STRATEGIES[name].title}", done, len(FITTED)))
         found.append(fit_one(name, sessions, probes, cell.sides_known))

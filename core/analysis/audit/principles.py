@@ -7,14 +7,14 @@ from itertools import groupby
 import pandas as pd
 
 from puzzlebox.core.analysis.audit.claims import claim, named
-from puzzlebox.core.analysis.audit.verdicts import VERDICT_NAMES, audit
+from puzzlebox.core.analysis.audit.verdicts import VERDICT_NAMES, Explanation, audit
+from puzzlebox.core.analysis.cells import Cell, passing
 from puzzlebox.core.analysis.comparisons import compare
-from puzzlebox.core.analysis.data import Cell
 from puzzlebox.core.analysis.wording import (
     cautions,
     decimal,
 )
-from puzzlebox.core.paradigms.arc.failures import FAILURES
+from puzzlebox.core.trials.outcome import Status
 from puzzlebox.models.base.units import count_text
 
 
@@ -37,20 +37,24 @@ def _robustness(group: Sequence[Cell]) -> str:
 
 
 def _failure_types(cell: Cell) -> str:
-    if "failure" in cell.trials:
-        counts = cell.trials["failure"].value_counts()
-        kinds = (f"{FAILURES[str(kind)].lower()} {n:,}" for kind, n in counts.items() if n)
+    if failures := cell.description.failures:
+        counts = cell.trials[failures.name].value_counts()
+        kinds = (
+            f"{failures.level_labels[str(kind)].lower()} {n:,}" for kind, n in counts.items() if n
+        )
         return f"Of {count_text(len(cell.trials), 'attempt')}: {', '.join(kinds)}."
-    scores = [
-        f"{1 - s.mean():.0%} {m.when}" for m in cell.kind.measures if len(s := cell.scores(m))
+    if not passing(cell.trials, {"status": Status.ANSWERED}).any():
+        return "No trial was answered."
+    errors = [
+        f"{1 - scores.mean():.0%} {measure.when}"
+        for measure in cell.description.measures
+        if measure.is_accuracy and len(scores := cell.scores(measure))
     ]
+    text = f"Errors were {', '.join(errors)}" if errors else "No measure counts errors"
     first = cell.trials["chose_first"].mean()
-    side = (
-        f"; the first option was chosen on {first:.0%} of trials"
-        if cell.sides_known and pd.notna(first)
-        else ""
-    )
-    return f"Errors were {', '.join(scores)}{side}." if scores else "No trial was answered."
+    if cell.sides_known and pd.notna(first):
+        text += f"; the first option was chosen on {first:.0%} of trials"
+    return f"{text}."
 
 
 def findings(group: Sequence[Cell]) -> dict[str, list[str]]:
@@ -62,28 +66,31 @@ def findings(group: Sequence[Cell]) -> dict[str, list[str]]:
         for cell in group:
             said[describe(cell)].append(cell.condition)
         if len(said) == 1:
-            return ["In each condition: " * (len(group) > 1) + text for text in said]
+            return [f"In each condition: {text}" if len(group) > 1 else text for text in said]
         return [f"{'; '.join(conditions)}: {text}" for text, conditions in said.items()]
 
     def ruled_out(cell: Cell) -> str:
         counts = Counter(found.verdict for found in audit(cell))
         left = [
             f" {VERDICT_NAMES[v]}: {named(cell, v)}."
-            for v in ("consistent", "cannot_tell")
+            for v in (Explanation.CONSISTENT, Explanation.CANNOT_TELL)
             if counts[v]
         ]
-        return f"{counts['ruled_out']} of {counts.total()} shortcuts were ruled out.{''.join(left)}"
+        return (
+            f"{counts[Explanation.RULED_OUT]} of {counts.total()} shortcuts were ruled out."
+            + "".join(left)
+        )
 
-    varied = [run.design.kind.settings.title_of(name).lower() for name in run.design.factors]
+    varied = [run.design.definition.settings.title_of(name).lower() for name in run.design.factors]
     controls = (
         "Controls run: "
         f"{', '.join(control.name for control in run.design.controls) or 'none added'}."
     )
+    if varied:
+        controls += f" Crossed: {', '.join(varied)}."
+    is_audited = any(cell.description.shortcuts for cell in group)
     return {
-        "1. Controls": [
-            controls + f" Crossed: {', '.join(varied)}." * bool(varied),
-            *(each(ruled_out) if run.design.kind.shortcuts else ()),
-        ],
+        "1. Controls": [controls, *(each(ruled_out) if is_audited else ())],
         "2. Robustness": [_robustness(group)],
         "3. Failure types": each(_failure_types),
         "4. What may be claimed": each(claim),

@@ -1,15 +1,16 @@
 """Recorded sessions as the subject met them, for strategies to be played on."""
 
-import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 
-from puzzlebox.core.analysis.data import Cell
+from puzzlebox.core.analysis.cells import Cell
 from puzzlebox.core.project import trials
 from puzzlebox.core.project.file import Project
-from puzzlebox.core.project.values import read_shown
-from puzzlebox.models.protocol.subject import Exchange, Request, Responding
+from puzzlebox.core.project.trials import StructuredTrial
+from puzzlebox.core.strategies.rules import TaskRule
+from puzzlebox.models.protocol.history import NO_HISTORY
+from puzzlebox.models.protocol.request import Request
+from puzzlebox.models.protocol.responding import Responding
 
 PLAIN = Responding()
 
@@ -22,31 +23,21 @@ class Seen:
     choice: str | None
 
 
-@lru_cache(maxsize=4096)
-def _options(text: str) -> tuple[str, ...]:
-    return tuple(json.loads(text))
-
-
 def sessions_of(cell: Cell, most: int) -> Iterator[list[Seen]]:
     numbers = sorted(cell.trials["session"].unique())[: 1 if cell.copies else most]
     with Project(cell.path) as project:
         for number in numbers:
-            history: tuple[Exchange, ...] = ()
-            session = []
-            for row in trials.of_session(project, cell.run.id, cell.condition, int(number)):
-                trial_id, listed, structure, expected, said, right, feedback, kept, choice = row
-                options, shown = _options(listed), read_shown(structure)
-                session.append(
-                    Seen(
-                        trial_id,
-                        Request("", history, "", options, 0, PLAIN, shown),
-                        expected,
-                        choice,
-                    )
-                )
-                if kept:  # with the reading that decided its feedback, whatever a coder said later
-                    rewarded = bool(right) if feedback and right is not None else None
-                    history += (
-                        Exchange(listed, "", feedback, None, options, said, rewarded, shown),
-                    )
-            yield session
+            stored = trials.as_structure(project, cell.run.id, cell.condition, int(number))
+            yield list(_as_met(stored, cell.description.rule))
+
+
+def _as_met(session: Iterable[StructuredTrial], rule: TaskRule) -> Iterator[Seen]:
+    """Its choices that had a right answer, each with the history before it."""
+    history = NO_HISTORY
+    for trial in session:
+        shown = trial.exchange
+        if shown.options and trial.expected is not None:
+            request = Request("", history, (), shown.answer_format, 0, PLAIN, shown.display, rule)
+            yield Seen(trial.id, request, trial.expected, trial.choice)
+        if trial.kept:
+            history = history.followed_by(shown)

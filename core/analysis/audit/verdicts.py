@@ -3,23 +3,35 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from enum import StrEnum
 from statistics import fmean
 
 from puzzlebox.core.analysis import stats
 from puzzlebox.core.analysis.audit.replay import sessions_of
-from puzzlebox.core.analysis.data import Cell
+from puzzlebox.core.analysis.cells import Cell
 from puzzlebox.core.paradigms.training import SIDES
+from puzzlebox.core.strategies.memory import Memory
 from puzzlebox.core.strategies.observer import Follower
-from puzzlebox.core.strategies.shortcuts import SHORTCUTS, Memory
+from puzzlebox.core.strategies.shortcuts import SHORTCUTS
 from puzzlebox.models.base.progress import OnProgress, Progress, ignore_progress
 
 MOST_SESSIONS = 100
 FEWEST_SESSIONS, FEWEST_TRIALS = 3, 10
 LAPSES = 0.25  # a subject that follows a shortcut may still be right this often where it is wrong
+
+
+class Explanation(StrEnum):
+    """How a shortcut stands as an explanation of a subject's choices."""
+
+    CONSISTENT = "consistent"
+    CANNOT_TELL = "cannot_tell"
+    RULED_OUT = "ruled_out"
+
+
 VERDICT_NAMES = {
-    "consistent": "Consistent with",
-    "cannot_tell": "This design cannot tell",
-    "ruled_out": "Ruled out",
+    Explanation.CONSISTENT: "Consistent with",
+    Explanation.CANNOT_TELL: "This design cannot tell",
+    Explanation.RULED_OUT: "Ruled out",
 }
 
 
@@ -42,7 +54,7 @@ class Tally:
 @dataclass(frozen=True)
 class Finding:
     strategy: str
-    verdict: str
+    verdict: Explanation
     agreement: float | None  # with its choices, where it makes one
     conflicts: int
     guesses: int
@@ -56,7 +68,7 @@ class Finding:
 
 
 def _tallies(cell: Cell, names: Sequence[str], on_progress: OnProgress) -> dict[str, list[Tally]]:
-    audited = cell.where(cell.kind.audited)
+    audited = cell.where(cell.description.audited)
     wanted = set((audited if len(audited) else cell.trials)["id"].tolist())
     tallies: dict[str, list[Tally]] = {name: [] for name in names}
     # A subject may remember what it was taught and use a shortcut for the rest.
@@ -98,7 +110,7 @@ def _p_better(telling: Sequence[Tally]) -> float | None:
 
 
 def find(cell: Cell, on_progress: OnProgress = ignore_progress) -> list[Finding]:
-    names = [name for name in cell.kind.shortcuts if cell.sides_known or name not in SIDES]
+    names = [name for name in cell.description.shortcuts if cell.sides_known or name not in SIDES]
     tallies = _tallies(cell, names, on_progress)
     telling = {name: [t for t in tallies[name] if t.telling] for name in names}
     names = [name for name in names if telling[name] or not SHORTCUTS[name].needs_lists]
@@ -109,13 +121,12 @@ def find(cell: Cell, on_progress: OnProgress = ignore_progress) -> list[Finding]
         total = Tally(*(sum(getattr(t, f.name) for t in tallies[name]) for f in fields(Tally)))
         p = corrected.get(name)
         if p is not None and p < stats.ALPHA:
-            verdict = "ruled_out"
-        else:  # a score nearer to perfect than to the shortcut's lacks sessions, and is no match
-            verdict = (
-                "cannot_tell"
-                if p is None or 2 * total.right > total.telling + total.allowed
-                else "consistent"
-            )
+            verdict = Explanation.RULED_OUT
+        elif p is None or 2 * total.right > total.telling + total.allowed:
+            # A score nearer to perfect than to the shortcut's lacks sessions, and is no match.
+            verdict = Explanation.CANNOT_TELL
+        else:
+            verdict = Explanation.CONSISTENT
         findings.append(
             Finding(
                 name,
@@ -132,4 +143,4 @@ def find(cell: Cell, on_progress: OnProgress = ignore_progress) -> list[Finding]
 
 
 def audit(cell: Cell, on_progress: OnProgress = ignore_progress) -> list[Finding]:
-    return cell.once(find, on_progress) if cell.kind.shortcuts else []
+    return cell.once(find, on_progress) if cell.description.shortcuts else []

@@ -1,13 +1,13 @@
 """How an attempt at an ARC test failed: the first paper's third principle."""
 
-from collections.abc import Mapping
-from typing import Any
+from typing import NamedTuple
 
 from puzzlebox.core.stimuli.arc import edits
-from puzzlebox.core.stimuli.arc.task import Task
+from puzzlebox.core.trials.formats import GridAnswer
 from puzzlebox.core.trials.grids.grid import Grid, shape
 from puzzlebox.core.trials.grids.reader import read_grid
-from puzzlebox.models.protocol.subject import split_reasoning
+from puzzlebox.core.trials.outcome import Status
+from puzzlebox.core.trials.recorded import RecordedTrial, grids_of
 
 FAILURES = {  # the first that applies, in this order
     "solved": "Solved",
@@ -59,11 +59,10 @@ def _is_recoloured(answer: Grid, expected: Grid) -> bool:
     return one_to_one or _figure(answer, background) == _figure(expected, background)
 
 
-def wrong_answer_type(answer: Grid, task: Task, test: int) -> str:
-    given, expected = task.test[test].input, task.test[test].output or ()
-    if answer == given:
+def wrong_answer_type(answer: Grid, puzzle: GridAnswer, expected: Grid) -> str:
+    if answer == puzzle.given:
         return "copied_input"
-    if any(answer == pair.output for pair in task.train):
+    if any(answer == output for _, output in puzzle.examples):
         return "copied_example"
     if (accuracy := cell_accuracy(answer, expected)) is None:
         return "wrong_size"
@@ -72,25 +71,28 @@ def wrong_answer_type(answer: Grid, task: Task, test: int) -> str:
     # Most cells of most tasks stay as they are, so a near miss must also beat copying the input.
     return (
         "near_miss"
-        if accuracy >= NEAR and accuracy > (cell_accuracy(given, expected) or 0)
+        if accuracy >= NEAR and accuracy > (cell_accuracy(puzzle.given, expected) or 0)
         else "other"
     )
 
 
-def describe_attempt(row: Mapping[str, Any], task: Task | None) -> dict[str, Any]:
-    """Further columns for a recorded attempt."""
-    assert task is not None
-    pair, answer, failure = task.test[row["test"]], row["choice"], row["status"]
-    if answer:
-        failure = "solved" if row["correct"] else wrong_answer_type(answer, task, row["test"])
-    elif failure == "unreadable":
-        reading = read_grid(split_reasoning(row["reply"])[1], pair.input, task.examples)
-        failure = reading.problem or "no_grid"
-    return {
-        "failure": failure,
-        "cell_accuracy": answer and cell_accuracy(answer, row["expected"]),
-        "copy_accuracy": cell_accuracy(pair.input, row["expected"]),
-        "original": task.original or task.name,
-        "change": task.change or "original",
-        "priors": ", ".join(task.priors),
-    }
+class Assessment(NamedTuple):
+    failure: str
+    cell_accuracy: float | None
+    copy_accuracy: float | None  # the cell accuracy that copying the input would have
+
+
+def assess_attempt(recorded: RecordedTrial) -> Assessment:
+    puzzle, expected, answer = grids_of(recorded)
+    if recorded.outcome.correct:
+        failure = "solved"
+    elif answer:
+        failure = wrong_answer_type(answer, puzzle, expected)
+    elif recorded.outcome.status is Status.UNREADABLE:
+        failure = (
+            read_grid(recorded.response.text, puzzle.given, puzzle.examples).problem or "no_grid"
+        )
+    else:
+        failure = recorded.outcome.status.value
+    accuracy = cell_accuracy(answer, expected) if answer else None
+    return Assessment(failure, accuracy, cell_accuracy(puzzle.given, expected))

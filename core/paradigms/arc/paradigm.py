@@ -3,34 +3,30 @@
 A session is one pass through the tasks. Every attempt is a conversation of its own.
 """
 
-from collections.abc import Generator
+from collections import Counter
+from collections.abc import Generator, Sequence
 from dataclasses import replace
 
-from puzzlebox.core.paradigms.arc.failures import describe_attempt
-from puzzlebox.core.paradigms.base import (
-    PROMPTS,
-    Block,
-    Measure,
-    Outcome,
-    Paradigm,
-    ParadigmSettings,
-    Procedure,
-    Trial,
-)
+from puzzlebox.core.paradigms.arc.failures import assess_attempt
+from puzzlebox.core.paradigms.arc.measures import FAILURE, SOLVED, VARIABLES
+from puzzlebox.core.paradigms.base import PROMPTS, Balance, Description, Paradigm, ParadigmSettings
 from puzzlebox.core.procedures.randomness import RandomStreams
 from puzzlebox.core.stimuli.arc.library import PAPER
 from puzzlebox.core.stimuli.arc.task import Task
 from puzzlebox.core.stimuli.sets import Stimuli
+from puzzlebox.core.trials.formats import GridAnswer
 from puzzlebox.core.trials.grids.encodings import ENCODINGS
 from puzzlebox.core.trials.grids.grid import COLOUR_NAMES, Grid
-from puzzlebox.core.trials.grids.reader import read_grid
+from puzzlebox.core.trials.outcome import Outcome
+from puzzlebox.core.trials.recorded import RecordedTrial
+from puzzlebox.core.trials.trial import Block, Phase, Procedure, Trial
+from puzzlebox.core.trials.variables import Value
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.settings import Settings, fill, setting
 from puzzlebox.models.base.units import count_text
-from puzzlebox.models.protocol.subject import Shown
+from puzzlebox.models.protocol.content import text_content
 
 COLOURS = dict.fromkeys(COLOUR_NAMES, False)
-SOLVED = Measure("solved", "Tasks solved", {"phase": "test"}, unit="task")
 
 
 class WorkedExample(Settings):
@@ -174,14 +170,15 @@ def session(settings: Arc, stimuli: Stimuli, streams: RandomStreams) -> Procedur
 
 
 def trial_for(task: Task, test: int, prompt: str = "") -> Trial:
-    pair, factors = task.test[test], dict[str, str | int](task_id=task.name, test=test)
-    shown = Shown(grid=pair.input, examples=task.examples)
-    return Trial("test", prompt, pair.output or (), factors=factors, shown=shown)
+    pair = task.test[test]
+    puzzle = GridAnswer(pair.input, task.examples)
+    variables: dict[str, Value] = {"task_id": task.name, "test": test}
+    return Trial(Phase.TEST, text_content(prompt), puzzle, pair.output, variables)
 
 
 def attempt(trial: Trial, settings: Arc) -> Generator[Block, list[Outcome], None]:
     numbers = range(1, settings.attempts + 1)
-    attempts = [replace(trial, factors={**trial.factors, "attempt": n}) for n in numbers]
+    attempts = [trial.with_variables(attempt=n) for n in numbers]
     if not settings.stop_when_solved:
         yield Block(attempts)
         return
@@ -197,10 +194,6 @@ def reply_limit(task: Task, test: Grid) -> int:
     return 500 + 3 * 2 * max(len(grid) * len(grid[0]) for grid in seen)  # two tokens to a cell
 
 
-def read(reply: str, trial: Trial, cut_off: bool) -> Grid | None:
-    return read_grid(reply, trial.shown.grid, trial.shown.examples, cut_off).grid
-
-
 def warnings(settings: Arc, stimuli: Stimuli) -> list[str]:
     left_out = [task for task in stimuli.tasks[settings.task_set] if not task.can_be_scored]
     return [f"Task {task.name} is left out. {task.problems()[0]}" for task in left_out] + [
@@ -211,7 +204,7 @@ def warnings(settings: Arc, stimuli: Stimuli) -> list[str]:
 
 
 def procedure(settings: Arc) -> str:
-    which = f", limited to the smallest {settings.smallest}" * bool(settings.smallest)
+    which = f", limited to the smallest {settings.smallest}" if settings.smallest else ""
     worked = ", ".join(example.task for example in settings.examples)
     prompting = (
         "Prompting was zero-shot."
@@ -220,33 +213,57 @@ def procedure(settings: Arc) -> str:
         "subject was asked to reason step by step."
     )
     tests = "its first test pair" if settings.tests == "first" else "each of its test pairs"
-    attempts = "up to " * settings.stop_when_solved + count_text(settings.attempts, "attempt")
-    limit = (
-        " A reply was also cut off at 500 tokens plus 6 for each cell of the largest grid shown."
-    )
-    return (
+    attempts = count_text(settings.attempts, "attempt")
+    if settings.stop_when_solved:
+        attempts = f"up to {attempts}"
+    sentences = [
         f"The subject was given the tasks of “{settings.task_set}”{which}, with grids written as "
-        f"{settings.label('encoding')}. {prompting} It had {attempts} at a test. A task was solved if "
-        f"{tests} had an attempt that was exactly right.{limit * settings.size_limit}"
+        f"{settings.label('encoding')}.",
+        prompting,
+        f"It had {attempts} at a test.",
+        f"A task was solved if {tests} had an attempt that was exactly right.",
+    ]
+    if settings.size_limit:
+        sentences.append(
+            "A reply was also cut off at 500 tokens plus 6 for each cell of the largest grid shown."
+        )
+    return " ".join(sentences)
+
+
+def balance(trials: Sequence[Trial]) -> Balance:
+    counts = Counter(trial.variables["task_id"] for trial in trials)
+    return Balance(["Task", "Trials"], [[task, count] for task, count in counts.items()])
+
+
+def describe(settings: Arc, stimuli: Stimuli) -> Description:
+    tasks = {task.name: task for task in stimuli.tasks[settings.task_set]}
+
+    def derive(recorded: RecordedTrial) -> dict[str, Value | None]:
+        task = tasks[str(recorded.trial.variables["task_id"])]
+        return {
+            **assess_attempt(recorded)._asdict(),
+            "original": task.original or task.name,
+            "change": task.change or "original",
+            "priors": ", ".join(task.priors),
+        }
+
+    return Description(
+        variables=VARIABLES,
+        measures=(SOLVED,),
+        views=(
+            "arc-solved",
+            "arc-tasks",
+            "arc-table",
+            "arc-controls",
+            "arc-priors",
+            "arc-failures",
+            "arc-cells",
+            "arc-reasoning",
+        ),
+        balance=balance,
+        derive=derive,
+        failures=FAILURE,
     )
 
 
-PARADIGM = Paradigm(
-    Arc,
-    session,
-    read,
-    measures=(SOLVED,),
-    procedure=procedure,
-    figures=(
-        "arc-solved",
-        "arc-tasks",
-        "arc-table",
-        "arc-priors",
-        "arc-failures",
-        "arc-cells",
-        "arc-reasoning",
-    ),
-    warnings=warnings,
-    derive=describe_attempt,
-    must_fit=False,
-)
+PARADIGM = Paradigm(Arc, session, describe, procedure, warnings=warnings, must_fit=False)

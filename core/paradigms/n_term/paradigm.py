@@ -12,28 +12,22 @@ from random import Random
 from pydantic import field_validator
 
 from puzzlebox.core.paradigms import series
-from puzzlebox.core.paradigms.base import (
-    PROMPTS,
-    Block,
-    Changes,
-    Feedback,
-    Measure,
-    Outcome,
-    Paradigm,
-    ParadigmSettings,
-    Procedure,
-    Trial,
-    read_choice,
-)
-from puzzlebox.core.paradigms.n_term.phases import Phase
+from puzzlebox.core.paradigms.base import PROMPTS, Changes, Description, Paradigm, ParadigmSettings
+from puzzlebox.core.paradigms.n_term.phases import PhaseSettings
 from puzzlebox.core.paradigms.series import Ranks
 from puzzlebox.core.paradigms.training import SIDES, TRAINING
 from puzzlebox.core.procedures.randomness import RandomStreams
 from puzzlebox.core.stimuli import generate
 from puzzlebox.core.stimuli.sets import Stimuli
+from puzzlebox.core.strategies.rules import TaskRule
+from puzzlebox.core.trials.contingency import right_or_wrong
+from puzzlebox.core.trials.measures import Measure
+from puzzlebox.core.trials.outcome import Outcome
+from puzzlebox.core.trials.trial import Block, Phase, Procedure, Trial
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.settings import setting
-from puzzlebox.models.protocol.subject import Shown
+from puzzlebox.models.protocol.content import text_content
+from puzzlebox.models.protocol.display import Display, Statement
 
 INSTRUCTIONS = (
     "You are a learner in an experiment. Each trial shows two words. Work out as quickly as you "
@@ -63,8 +57,8 @@ class NTerm(ParadigmSettings):
         factor=True,
         advanced=True,
     )
-    phases: tuple[Phase, ...] = setting(
-        (Phase(), Phase(kind="probe", pairs="all")), "Phases", page="Phases"
+    phases: tuple[PhaseSettings, ...] = setting(
+        (PhaseSettings(), PhaseSettings(kind="probe", pairs="all")), "Phases", page="Phases"
     )
     instructions: str = setting(INSTRUCTIONS, "Instructions", lines=5, page=PROMPTS, factor=True)
     prompt: str = setting(
@@ -87,7 +81,7 @@ class NTerm(ParadigmSettings):
 
     @field_validator("phases")
     @classmethod
-    def are_few(cls, phases: tuple[Phase, ...]) -> tuple[Phase, ...]:
+    def are_few(cls, phases: tuple[PhaseSettings, ...]) -> tuple[PhaseSettings, ...]:
         if len(phases) > 30:
             raise ValueError("A session can have at most 30 phases.")
         return phases
@@ -100,57 +94,50 @@ class Series:
         self.settings = settings
         self.items = items
         self.showings: Counter[Ranks] = Counter()
-        self.feedback = Feedback(
-            settings.right,
-            settings.wrong,
-            settings.unreadable,
-            None if settings.next_trial == "none" else settings.acknowledgement,
-            asked=settings.next_trial == "asked",
+        self.contingency = replace(
+            right_or_wrong(settings.right, settings.wrong, settings.unreadable),
+            acknowledgement=None if settings.next_trial == "none" else settings.acknowledgement,
+            asks_acknowledgement=settings.next_trial == "asked",
         )
-        self.listed: list[tuple[str, str]] = []  # outcomes that were stated, not trained
+        self.listed: list[Statement] = []  # outcomes that were stated, not trained
 
     @property
     def taught(self) -> Collection[Ranks]:
         """Before any training, pairs are classed as they would be after the usual kind."""
         return self.showings or series.adjacent_pairs(len(self.items))
 
-    def trial(
-        self, phase: str, pair: Ranks, side: int, feedback: Feedback | None = None, **factors: int
-    ) -> Trial:
-        return series.choice_trial(
-            phase,
-            self.items,
-            pair,
-            side,
-            self.taught,
-            self.settings.prompt,
-            feedback=feedback,
-            factors=factors,
+    def trial(self, phase: Phase, pair: Ranks, side: int, **variables: int) -> Trial:
+        template = self.settings.prompt
+        return series.pair_trial(
+            phase, self.items, pair, side, self.taught, template, variables=variables
         )
 
-    def train(self, phase: Phase, stage: int, draw: Random) -> Procedure:
+    def train(self, phase: PhaseSettings, stage: int, draw: Random) -> Procedure:
         for stretch in phase.training_order(len(self.items), draw):
             if self.settings.presentation == "list":
                 self.showings.update(pair for pair, _, _ in stretch)
-                self.listed += [(self.items[a], self.items[b]) for (a, b), _, _ in stretch]
+                self.listed += [Statement(self.items[a], self.items[b]) for (a, b), _, _ in stretch]
                 continue
             results = []
             for pair, side, with_feedback in stretch:
                 self.showings[pair] += 1
-                feedback = self.feedback if with_feedback else None
                 trial = self.trial(
-                    "training", pair, side, feedback, stage=stage, showing=self.showings[pair]
+                    Phase.TRAINING, pair, side, stage=stage, showing=self.showings[pair]
                 )
+                if with_feedback:
+                    trial = replace(trial, contingency=self.contingency)
                 results.append((yield from with_corrections(trial, phase.corrections)))
-                if phase.criterion_met(results):
+                if phase.ends_after(results):
                     break
 
-    def probe(self, phase: Phase, stage: int, draw: Random) -> Procedure:
+    def probe(self, phase: PhaseSettings, stage: int, draw: Random) -> Procedure:
         order = phase.probe_order(len(self.items), self.showings, draw)
         # Only the last probes are the test; pooling them with earlier ones would blur the training.
         later = [other.kind for other in self.settings.phases[stage:]]
         retested = "training" in later and "probe" in later[later.index("training") :]
-        name = "probe" if not retested else "interim" if self.showings else "baseline"
+        name = Phase.PROBE
+        if retested:
+            name = Phase.INTERIM if self.showings else Phase.BASELINE
         probes = [self.trial(name, pair, side, stage=stage) for pair, side in order]
         if phase.probes == "branched":
             yield Block([self.after_the_list(probe) for probe in probes])
@@ -161,18 +148,21 @@ class Series:
     def after_the_list(self, trial: Trial) -> Trial:
         if not self.listed:
             return trial
-        lines = "".join(f"{winner} was correct against {loser}.\n" for winner, loser in self.listed)
-        shown = Shown(tuple(self.listed), tuple(item for pair in self.listed for item in pair))
-        return replace(trial, prompt=f"{lines}\n{trial.prompt}", shown=shown)
+        lines = "".join(
+            f"{winner} was correct against {loser}.\n" for winner, loser, _ in self.listed
+        )
+        content = text_content(f"{lines}\n{trial.prompt}")
+        return replace(trial, content=content, display=Display(tuple(self.listed)))
 
 
 def with_corrections(trial: Trial, most: int) -> Generator[Block, list[Outcome], bool]:
     """Give the trial, repeat it after an error, and return whether the first try was right."""
-    [first] = [outcome] = yield Block([trial], kept=True)
-    for _ in range(most if trial.feedback else 0):
+    [first] = yield Block([trial], kept=True)
+    outcome = first
+    for _ in range(most if trial.contingency else 0):
         if outcome.correct:
             break
-        [outcome] = yield Block([replace(trial, phase="correction")], kept=True)
+        [outcome] = yield Block([replace(trial, phase=Phase.CORRECTION)], kept=True)
     return bool(first.correct)
 
 
@@ -207,10 +197,10 @@ def controls(settings: NTerm) -> dict[str, Changes]:
 
 
 BASELINE = Measure(
-    "baseline", "Inner pairs before training", {"phase": "baseline", "pair_type": "inner"}
+    "baseline", "Inner pairs before training", {"phase": Phase.BASELINE, "pair_type": "inner"}
 )
 INTERIM = Measure(
-    "interim", "Inner pairs between phases", {"phase": "interim", "pair_type": "inner"}
+    "interim", "Inner pairs between phases", {"phase": Phase.INTERIM, "pair_type": "inner"}
 )
 
 
@@ -222,28 +212,43 @@ def procedure(settings: NTerm) -> str:
         f"In each session {settings.length} {items} were ranked at random, from A down, and the "
         "subject chose between two at a time."
     )
-    feedback = [f"Feedback was “{settings.right}” or “{settings.wrong}”."] * trains
-    return " ".join([opening, *(phase.sentence(as_list) for phase in settings.phases), *feedback])
+    sentences = [opening, *(phase.sentence(as_list) for phase in settings.phases)]
+    if trains:
+        sentences.append(f"Feedback was “{settings.right}” or “{settings.wrong}”.")
+    return " ".join(sentences)
 
 
-PARADIGM = Paradigm(
-    NTerm,
-    session,
-    read_choice,
-    measures=(
-        series.INNER_PAIRS, series.END_PAIRS, series.TRAINED_PAIRS, series.ALL_PAIRS, TRAINING,
-        BASELINE, INTERIM,
-    ),
-    procedure=procedure,
-    contrasts=((series.INNER_PAIRS, BASELINE), (series.INNER_PAIRS, INTERIM)),
-    figures=(
-        *series.FIGURES, "learning", "learning-by-pair", "trials-to-learn", "learners",
-        "learner-fits",
-    ),
-    shortcuts=(
-        "pair-memory", "end-anchor", "recency", "reward-count", "reward-rate", "familiarity",
-        "novelty", "first-mentioned", "last-mentioned", "last-chosen", "win-stay-item", "alphabet",
-        "length", "list-position", *SIDES,
-    ),
-    controls=controls,
-)  # fmt: skip
+AUDITED_AGAINST = (
+    "pair-memory",
+    "end-anchor",
+    "recency",
+    "reward-count",
+    "reward-rate",
+    "familiarity",
+    "novelty",
+    "first-mentioned",
+    "last-mentioned",
+    "last-chosen",
+    "win-stay-item",
+    "alphabet",
+    "length",
+    "list-position",
+    *SIDES,
+)
+
+
+def describe(settings: NTerm, stimuli: Stimuli) -> Description:
+    probes = (series.INNER_PAIRS, series.END_PAIRS, series.TRAINED_PAIRS, series.ALL_PAIRS)
+    learning = ("learning", "learning-by-pair", "trials-to-learn", "learners", "learner-fits")
+    return Description(
+        variables=(*series.VARIABLES, series.STAGE, series.SHOWING),
+        measures=(*probes, TRAINING, BASELINE, INTERIM),
+        contrasts=((series.INNER_PAIRS, BASELINE), (series.INNER_PAIRS, INTERIM)),
+        views=(*series.VIEWS, *learning),
+        balance=series.balance,
+        rule=TaskRule.RANKING,
+        shortcuts=AUDITED_AGAINST,
+    )
+
+
+PARADIGM = Paradigm(NTerm, session, describe, procedure, controls)

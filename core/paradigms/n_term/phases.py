@@ -10,14 +10,16 @@ from pydantic import field_validator, model_validator
 from puzzlebox.core.paradigms import series
 from puzzlebox.core.paradigms.series import Ranks
 from puzzlebox.core.procedures import schedules
+from puzzlebox.core.procedures.criterion import Criterion
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.settings import Settings, setting
 from puzzlebox.models.base.units import count_text
 
-TRAINING, PROBE = ("kind", "training"), ("kind", "probe")
+IN_TRAINING = ("kind", "training")
+IN_PROBES = ("kind", "probe")
 
 
-class Phase(Settings):
+class PhaseSettings(Settings):
     kind: str = setting(
         "training",
         "Kind",
@@ -40,12 +42,12 @@ class Phase(Settings):
         "Ranks as letters, the correct item first: AB, BC. The pair GA closes a circle of seven.",
         shown_if=("pairs", "listed"),
     )
-    showings: int = setting(10, "Trials of each pair", limits=(1, 500), shown_if=TRAINING)
+    showings: int = setting(10, "Trials of each pair", limits=(1, 500), shown_if=IN_TRAINING)
     order: str = setting(
         "mixed",
         "Order",
         choices={"mixed": "Mixed", "blocked": "One pair after another"},
-        shown_if=TRAINING,
+        shown_if=IN_TRAINING,
     )
     pair_run: int = setting(
         3,
@@ -59,7 +61,7 @@ class Phase(Settings):
         "Most on one side in a row",
         limits=(0, 500),
         zero="No limit",
-        shown_if=TRAINING,
+        shown_if=IN_TRAINING,
         advanced=True,
     )
     criterion: int = setting(
@@ -70,11 +72,11 @@ class Phase(Settings):
         limits=(0, 500),
         unit="correct",
         zero="Never",
-        shown_if=TRAINING,
+        shown_if=IN_TRAINING,
         advanced=True,
     )
     window: int = setting(
-        10, "Out of the last", limits=(1, 500), unit="trials", shown_if=TRAINING, advanced=True
+        10, "Out of the last", limits=(1, 500), unit="trials", shown_if=IN_TRAINING, advanced=True
     )
     corrections: int = setting(
         0,
@@ -83,20 +85,22 @@ class Phase(Settings):
         "left out of accuracy.",
         limits=(0, 20),
         zero="None",
-        shown_if=TRAINING,
+        shown_if=IN_TRAINING,
         advanced=True,
     )
     feedback_rate: float = setting(
-        1.0, "Probability of feedback", limits=(0, 1), shown_if=TRAINING, advanced=True
+        1.0, "Probability of feedback", limits=(0, 1), shown_if=IN_TRAINING, advanced=True
     )
-    repeats: int = setting(1, "Probes of each pair on each side", limits=(1, 50), shown_if=PROBE)
+    repeats: int = setting(
+        1, "Probes of each pair on each side", limits=(1, 50), shown_if=IN_PROBES
+    )
     probes: str = setting(
         "branched",
         "Probes are",
         "A branched probe starts from the end of training and never sees another probe. Animals "
         "get theirs in sequence.",
         choices={"branched": "Branched", "sequential": "In sequence"},
-        shown_if=PROBE,
+        shown_if=IN_PROBES,
         ours=True,
     )
 
@@ -118,8 +122,7 @@ class Phase(Settings):
 
     @model_validator(mode="after")
     def can_be_met(self) -> Self:
-        if self.criterion > self.window:
-            raise ValueError(f"{self.criterion} correct out of {self.window} can never happen.")
+        Criterion(self.criterion, self.window).check()
         return self
 
     def card(self) -> tuple[str, str]:
@@ -149,19 +152,22 @@ class Phase(Settings):
         if as_list:
             times = count_text(self.showings, "time")
             return f"In place of trials, one list stated the outcomes of {pairs}, {times} each, {order}."
-        details = {
-            f"at most {self.pair_run} of one pair in a row": self.pair_run
-            and self.order == "mixed",
-            f"at most {self.side_run} on one side in a row": self.side_run,
-            f"ending at {self.criterion} correct of the last {self.window}": self.criterion,
-            f"up to {count_text(self.corrections, 'correction trial')} after an error": self.corrections,
-            f"feedback with probability {self.feedback_rate:g}": self.feedback_rate < 1,
-        }
-        applying = "; ".join(
-            ["sides balanced", *(text for text, applies in details.items() if applies)]
-        )
-        trials = f"{'up to ' * bool(self.criterion)}{count_text(self.showings, 'trial')}"
-        return f"Training on {pairs} had {trials} of each, {order} ({applying})."
+        details = ["sides balanced"]
+        if self.pair_run and self.order == "mixed":
+            details.append(f"at most {self.pair_run} of one pair in a row")
+        if self.side_run:
+            details.append(f"at most {self.side_run} on one side in a row")
+        trials = count_text(self.showings, "trial")
+        if self.criterion:
+            trials = f"up to {trials}"
+            details.append(f"ending at {self.criterion} correct of the last {self.window}")
+        if self.corrections:
+            details.append(
+                f"up to {count_text(self.corrections, 'correction trial')} after an error"
+            )
+        if self.feedback_rate < 1:
+            details.append(f"feedback with probability {self.feedback_rate:g}")
+        return f"Training on {pairs} had {trials} of each, {order} ({'; '.join(details)})."
 
     def chosen_pairs(self, length: int, trained: Collection[Ranks] = ()) -> list[Ranks]:
         if self.pairs == "listed":
@@ -196,9 +202,8 @@ class Phase(Settings):
         size = len(trials) if self.order == "mixed" else self.showings
         return [trials[start : start + size] for start in range(0, len(trials), size)]
 
-    def criterion_met(self, results: Sequence[bool]) -> bool:
-        recent = results[-self.window :]
-        return len(recent) == self.window and 0 < self.criterion <= sum(recent)
+    def ends_after(self, results: Sequence[bool]) -> bool:
+        return self.criterion > 0 and Criterion(self.criterion, self.window).is_met(results)
 
     def probe_order(
         self, length: int, trained: Collection[Ranks], draw: Random

@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from string import ascii_lowercase, ascii_uppercase
 
-from puzzlebox.core.analysis import loading
+from puzzlebox.core.analysis.naming import load_cells
 from puzzlebox.core.charts import chart as c
 from puzzlebox.core.charts import views
 from puzzlebox.core.project import runs, stimuli
@@ -33,7 +33,7 @@ def task_chart(task: Task) -> c.Chart:
     for index, pair in enumerate(task.pairs):
         grids = [(grid, y) for grid, y in ((pair.input, 0), (pair.output, tallest + gap)) if grid]
         width = max(len(grid[0]) for grid, _ in grids)
-        marks += [c.Picture(grid, x + (width - len(grid[0])) / 2, y) for grid, y in grids]
+        marks += [c.GridMark(grid, x + (width - len(grid[0])) / 2, y) for grid, y in grids]
         marks.append(c.Label(x + width / 2, -gap / 5, task.pair_name(index)))
         x, bottom = x + width + gap, max(bottom, *(y + len(grid) for grid, y in grids))
     across = c.Axis("", (-gap / 2, x - gap / 2), [])
@@ -45,7 +45,7 @@ def task_chart(task: Task) -> c.Chart:
 def draw_part(project: Project, part: Part, on_progress: OnProgress = ignore_progress) -> c.Chart:
     if part.view:
         existing = [run for run in runs.all_runs(project) if run.id in part.runs]
-        cells = loading.load_cells(project, existing, part.conditions)
+        cells = load_cells(project, existing, part.conditions)
         chart = views.draw(part.view, cells, part.published, on_progress)
         names = dict.fromkeys(cell.run.experiment for cell in views.cells_for(part.view, cells))
         return replace(chart, caption=f"{'; '.join(names)}. {chart.caption}")

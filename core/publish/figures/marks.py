@@ -115,7 +115,7 @@ class Painter:
                 axes.text(mark.x, mark.y, mark.text, ha="center", va="bottom", zorder=8)
             case c.Heat():
                 self._heat(axes, mark)
-            case c.Picture():
+            case c.GridMark():
                 colours = [[self._cell(cell) for cell in row] for row in mark.grid]
                 _cells(axes, colours, mark.x, mark.y, "#555555", 0.3)
             case _:

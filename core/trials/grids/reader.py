@@ -31,14 +31,14 @@ TEST = re.compile(r"\b(?:test|last|final)\b")
 
 
 @dataclass(frozen=True)
-class Reading:
+class GridReading:
     grid: Grid | None
     problem: Literal["", "no_grid", "ragged"] = ""
 
 
 def read_grid(
     reply: str, test_input: Grid, examples: Sequence[tuple[Grid, Grid]] = (), cut_off: bool = False
-) -> Reading:
+) -> GridReading:
     text = reply.lower().replace("\r\n", "\n")
     if turn := NEW_TURN.search(text):
         text, cut_off = text[: turn.start()], False
@@ -62,8 +62,8 @@ def read_grid(
         if not (announced and STEP.match(lead) and not OUTPUT.search(lead)):
             answer, announced = found, bool(OUTPUT.search(lead))
     if answer is None:
-        return Reading(None, "no_grid")
-    return Reading(answer.grid, "" if answer.grid else "ragged")
+        return GridReading(None, "no_grid")
+    return GridReading(answer.grid, "" if answer.grid else "ragged")
 
 
 def _lead_in(before: str) -> str:

@@ -1,0 +1,161 @@
+"""A condition's trials, and the scores that statistics are computed from."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar, cast
+
+import numpy as np
+import pandas as pd
+
+from puzzlebox.core.design.frozen import FrozenDesign
+from puzzlebox.core.paradigms.base import Description, ParadigmSettings
+from puzzlebox.core.project.packed import CHANCE_LEVEL, FORMAT
+from puzzlebox.core.project.runs import Run
+from puzzlebox.core.trials.columns import CHOSE_FIRST, SIDES_KNOWN
+from puzzlebox.core.trials.formats import FormatKind
+from puzzlebox.core.trials.measures import CHANCE, Filter, Measure, Reducer
+from puzzlebox.core.trials.variables import Variable
+
+T = TypeVar("T")
+Scores: TypeAlias = "pd.Series[float]"
+NO_SCORES = pd.Series(dtype=float)
+FIRST_OPTION = Measure(
+    "chose_first",
+    "The share of choices of the first option",
+    {FORMAT: FormatKind.CHOICE},
+    CHOSE_FIRST,
+    axis="Proportion choosing the first",
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    """One run's trials in one condition."""
+
+    run: Run
+    frozen: FrozenDesign
+    path: Path  # of the project
+    variables: Mapping[str, Variable]
+    condition: str
+    trials: pd.DataFrame
+    subject: str  # the run's label, numbered if another run on show has the same
+    title: str = ""  # what tells it from the subject's other cells on show, if anything does
+    _results: dict[object, Any] = field(default_factory=dict)
+
+    def once(self, analyse: Callable[..., T], *arguments: Any) -> T:
+        """A slow analysis, remembered until there are more trials."""
+        if analyse not in self._results:
+            self._results[analyse] = analyse(self, *arguments)
+        return cast(T, self._results[analyse])
+
+    def knows(self, analyse: Callable[..., object]) -> bool:
+        return analyse in self._results
+
+    @property
+    def description(self) -> Description:
+        return self.frozen.descriptions[self.condition]
+
+    @property
+    def settings(self) -> ParadigmSettings:
+        return self.frozen.conditions[self.condition].settings
+
+    @cached_property
+    def measure(self) -> Measure:
+        """The main test: the paradigm's first measure that this design has trials for."""
+        measures = self.description.measures
+        return next((m for m in measures if passing(self.trials, m.where).any()), measures[0])
+
+    def has(self, kind: FormatKind) -> bool:
+        """Whether any of its trials have that response format."""
+        return bool(self.trials[FORMAT].eq(kind).any())
+
+    def baseline(self, measure: Measure) -> float | None:
+        """What the measure's scores are tested against, if there is anything."""
+        if measure.baseline != CHANCE:
+            return measure.baseline
+        chances = self.trials[CHANCE_LEVEL][passing(self.trials, measure.where)]
+        if not measure.is_proportion or chances.isna().all():
+            return None
+        return float(chances.mean())
+
+    @property
+    def sides_known(self) -> bool:
+        """Some labs' files list each pair in rank order, whichever side its items were on."""
+        return not passing(self.trials, {SIDES_KNOWN.name: 0}).any()
+
+    @property
+    def copies(self) -> bool:
+        """Whether its sessions were the same requests again, which add nothing to the sample."""
+        run = self.run
+        repeated = run.plan[self.condition].same_prompts and run.sessions > 1
+        sampled = run.design.responding.temperature or not getattr(run.spec, "send_sampling", True)
+        return repeated and not (sampled or run.simulated or run.by_person)
+
+    def where(self, values: Filter) -> pd.DataFrame:
+        return self.trials[passing(self.trials, values)] if values else self.trials
+
+    def scores(self, measure: Measure) -> Scores:
+        """One score for each unit of analysis, indexed by it."""
+        return self._independent(self._reduced(measure, []), measure)
+
+    def split(self, column: str, measure: Measure) -> dict[Any, Scores]:
+        """Each value of a column, in order -> the units' scores there."""
+        scores = self._reduced(measure, [column])
+        if scores.empty:
+            return {}
+        return {
+            plain(value): self._independent(part.droplevel(0), measure)
+            for value, part in scores.groupby(level=0, observed=True)
+        }
+
+    def by_session(self, values: "pd.Series[Any]", reducer: Reducer = Reducer.MEAN) -> Scores:
+        """For a score that is no declared measure. `values` are some of this cell's trials'."""
+        known = values.astype(float).dropna()
+        scores = known.groupby(self.trials["session"].loc[known.index]).agg(reducer.value)
+        return scores.iloc[:1] if self.copies else scores
+
+    def _independent(self, scores: Scores, measure: Measure) -> Scores:
+        return scores.iloc[:1] if self.copies and not measure.over_items else scores
+
+    def _reduced(self, measure: Measure, by: list[str]) -> Scores:
+        """Indexed by the columns `by`, and then by the unit."""
+        needed = {*measure.columns, *by}
+        if not needed <= set(self.trials.columns):
+            return NO_SCORES
+        rows = self.trials.loc[passing(self.trials, measure.where), list(needed)]
+        rows = rows.assign(_score=_trial_scores(rows, measure)).dropna(subset="_score")
+        if rows.empty:
+            return NO_SCORES
+        units = [*by, measure.unit.name]
+        for step in measure.steps:
+            groups = dict.fromkeys([*units, *(variable.name for variable in step.by)])
+            reduced = rows.groupby(list(groups), observed=True)["_score"].agg(step.reducer.value)
+            rows = reduced.reset_index()
+        scores = rows.groupby(units, observed=True)["_score"].agg(measure.reducer.value)
+        return cast(Scores, scores)
+
+
+def _trial_scores(rows: pd.DataFrame, measure: Measure) -> Scores:
+    values = rows[measure.variable.name]
+    if measure.equals is None:
+        scores = values.astype(float)
+    else:
+        scores = values.isin([measure.equals]).astype(float).where(values.notna())
+    return scores if measure.unanswered is None else scores.fillna(measure.unanswered)
+
+
+def plain(value: Any) -> Any:
+    """Python's own number in place of numpy's."""
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def passing(table: pd.DataFrame, values: Filter) -> np.ndarray:
+    """For each row, whether it has these values."""
+    if not set(values) <= set(table.columns):
+        return np.zeros(len(table), bool)
+    wanted = np.ones(len(table), bool)
+    for column, value in values.items():
+        wanted &= table[column].isin(value if isinstance(value, list) else [value]).to_numpy(bool)
+    return wanted

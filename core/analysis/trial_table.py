@@ -1,0 +1,239 @@
+"""The table of trials: a row for each trial, and a typed column for each variable.
+
+Charts, statistics and exports all read it. A million trials' prompts would not fit in memory, so
+a reader names any column that it needs beyond the paradigm's variables, its measures and outcomes.
+"""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from puzzlebox.core.analysis.cells import Cell
+from puzzlebox.core.design.design import Design
+from puzzlebox.core.design.frozen import FrozenDesign
+from puzzlebox.core.project import packed, runs, trials
+from puzzlebox.core.project.file import Project
+from puzzlebox.core.project.runs import Run
+from puzzlebox.core.trials.columns import OF_IMPORTS, STANDARD
+from puzzlebox.core.trials.recorded import RecordedTrial
+from puzzlebox.core.trials.variables import Value, Variable, VariableKind
+from puzzlebox.models.base.progress import OnProgress, Progress, ignore_progress
+
+PIECE = 20_000  # trials read at once
+PIECE_WITH_TEXTS = 2000
+
+
+def variables_of(frozen: FrozenDesign) -> dict[str, Variable]:
+    """All that a run's table can have. A paradigm's own, or a lab's, displaces a standard one."""
+    declared: dict[str, Variable] = {}
+    for description in frozen.descriptions.values():
+        for variable in description.variables:
+            if declared.setdefault(variable.name, variable) != variable:
+                declared[variable.name] = replace(variable, levels=())  # conditions differ in them
+    others = (*crossed_variables(frozen.design).values(), *OF_IMPORTS)
+    return STANDARD | {variable.name: variable for variable in others} | declared
+
+
+def crossed_variables(design: Design) -> dict[str, Variable]:
+    """Each crossed setting -> the variable that holds a trial's level of it."""
+    variables = {}
+    for setting, levels in design.factors.items():
+        label = design.definition.settings.title_of(setting)
+        kind = _kind_of(design.settings[setting])
+        variables[setting] = Variable(
+            f"condition_{setting}",
+            label,
+            kind,
+            f"The condition's level of the setting “{label}”.",
+            levels=tuple(levels) if kind is VariableKind.CATEGORY else (),
+        )
+    return variables
+
+
+def _kind_of(value: object) -> VariableKind:
+    if isinstance(value, bool):
+        return VariableKind.YES_NO
+    return VariableKind.NUMBER if isinstance(value, int | float) else VariableKind.CATEGORY
+
+
+@dataclass(frozen=True)
+class TrialTable:
+    """One run's."""
+
+    path: Path  # of the project
+    run: Run
+    frozen: FrozenDesign
+    # Most columns are alike for many trials, so they are kept apart until the table is wanted.
+    rows: pd.DataFrame  # a row for each trial, with the number of its profile and its session
+    profiles: dict[str, int]
+    sessions: pd.DataFrame
+
+    @cached_property
+    def variables(self) -> dict[str, Variable]:
+        return variables_of(self.frozen)
+
+    @cached_property
+    def trials(self) -> pd.DataFrame:
+        """Excluded sessions too."""
+        if self.rows.empty:
+            return pd.DataFrame()
+        profiles = pd.DataFrame(map(packed.read_profile, self.profiles), dtype=object)
+        session_rows = self.sessions.index.searchsorted(self.rows["session_id"])
+        parts = [
+            self._typed(profiles).take(self.rows["profile"].to_numpy()).reset_index(drop=True),
+            self._typed(self.sessions).take(session_rows).reset_index(drop=True),
+            self._typed(self.rows.drop(columns=["profile", "session_id"])),
+        ]
+        table = pd.concat(parts, axis=1)
+        return table.loc[:, ~table.columns.duplicated()]
+
+    @cached_property
+    def cells(self) -> list[Cell]:
+        """In the design's order, without excluded sessions."""
+        if self.trials.empty:
+            return []
+        kept = self.trials[~self.trials["excluded"]]
+        groups = dict(iter(kept.groupby("condition", observed=True)))
+        return [
+            Cell(
+                self.run, self.frozen, self.path, self.variables, name, groups[name], self.run.label
+            )
+            for name in self.run.plan
+            if name in groups
+        ]
+
+    def _typed(self, table: pd.DataFrame) -> pd.DataFrame:
+        untyped = [name for name in table.columns if table[name].dtype == object]
+        return table.assign(
+            **{name: _typed(table[name], self.variables.get(name)) for name in untyped}
+        )
+
+
+def _typed(values: "pd.Series[Any]", variable: Variable | None) -> "pd.Series[Any]":
+    """Whole numbers stay whole where some are missing, and a text that many rows have is kept once."""
+    if variable and variable.kind is VariableKind.TEXT:
+        return values
+    found = pd.api.types.infer_dtype(values, skipna=True)
+    declared = variable.kind if variable else None
+    if declared is VariableKind.YES_NO and found in ("boolean", "empty"):
+        return values.astype("boolean")
+    if found == "integer":
+        return values.astype("Int64")
+    if found in ("floating", "mixed-integer-float") or declared is VariableKind.NUMBER:
+        return values.astype(float)
+    if found not in ("string", "empty"):  # grids
+        return values
+    seen = values.dropna().unique()
+    levels = variable.in_order(seen) if variable else sorted(seen)
+    return values.astype(pd.CategoricalDtype(levels, ordered=declared is VariableKind.ORDERED))
+
+
+def _measured(frozen: FrozenDesign) -> set[str]:
+    """The columns that the paradigm's measures and charts are made from."""
+    needed = set()
+    for description in frozen.descriptions.values():
+        for breakdown in description.breakdowns:
+            needed |= {breakdown.by.name, *breakdown.measure.columns}
+        for measure in chain(description.measures, *description.contrasts):
+            needed |= measure.columns
+    return needed
+
+
+def _rows_of(
+    project: Project,
+    run: Run,
+    frozen: FrozenDesign,
+    piece: packed.Piece,
+    profiles: dict[str, int],
+    columns: Collection[str],
+) -> pd.DataFrame:
+    """New profiles are added to `profiles`."""
+    numbers = [profiles.setdefault(profile, len(profiles)) for profile in piece.profiles]
+    rows = pd.DataFrame(
+        {
+            "id": piece.ids,
+            "session_id": piece.session_ids,
+            "profile": np.array(numbers, np.int32),
+            "trial": piece.numbers,
+            "option_share": piece.option_shares,
+        }
+    )
+    variables = variables_of(frozen)
+    further = [
+        name
+        for name in STANDARD
+        if name in columns and name not in packed.ALWAYS_READ and variables[name] is STANDARD[name]
+    ]
+    if further:
+        for name, values in packed.further_columns(project, run.id, piece, further).items():
+            rows[name] = pd.Series(values, dtype=object)
+    if any(description.derive for description in frozen.descriptions.values()):
+        whole = islice(trials.each_trial(project, run.id, int(piece.ids[0]) - 1), len(rows))
+        rows = rows.join(pd.DataFrame([derived_values(frozen, one) for one in whole], dtype=object))
+    return rows
+
+
+def derived_values(frozen: FrozenDesign, recorded: RecordedTrial) -> dict[str, Value | None]:
+    derive = frozen.descriptions[recorded.condition].derive
+    return dict(derive(recorded)) if derive else {}
+
+
+def _sessions_of(
+    project: Project, run: Run, frozen: FrozenDesign, rows: pd.DataFrame
+) -> pd.DataFrame:
+    if rows.empty:
+        return pd.DataFrame()
+    ids = rows["session_id"]
+    stored = packed.sessions(project, run.id, int(ids.min()), int(ids.max()))
+    sessions = pd.DataFrame(stored, columns=["id", "condition", "session", "excluded"]).set_index(
+        "id"
+    )
+    sessions = sessions.astype({"condition": object, "session": "int32", "excluded": bool})
+    for setting, variable in crossed_variables(frozen.design).items():
+        levels = {name: one.levels[setting] for name, one in frozen.conditions.items()}
+        sessions[variable.name] = sessions["condition"].map(levels).astype(object)
+    return sessions
+
+
+def load(
+    project: Project,
+    run: Run,
+    earlier: TrialTable | None = None,
+    on_progress: OnProgress = ignore_progress,
+    columns: Collection[str] = (),
+) -> TrialTable:
+    """Read a run's trials. Given an earlier reading of the same columns, only those since."""
+    frozen = earlier.frozen if earlier else runs.frozen_design(project, run)
+    known = [earlier.rows] if earlier and len(earlier.rows) else []
+    after = int(known[0]["id"].iloc[-1]) if known else 0
+    profiles = dict(earlier.profiles if earlier else {})
+    wanted = {*columns, *_measured(frozen)}
+    new = []
+    for piece in packed.pieces(project, run.id, after, PIECE):
+        on_progress(Progress("Reading the trials"))
+        new.append(_rows_of(project, run, frozen, piece, profiles, wanted))
+    if earlier and not new and earlier.run == run:
+        return earlier
+    rows = pd.concat(known + new, ignore_index=True) if known or new else pd.DataFrame()
+    sessions = _sessions_of(project, run, frozen, rows)
+    return TrialTable(project.path, run, frozen, rows, profiles, sessions)
+
+
+def whole_rows(project: Project, run: Run) -> Iterator[dict[str, Any]]:
+    """The table with every column, as plain values, a piece at a time."""
+    frozen = runs.frozen_design(project, run)
+    for piece in packed.pieces(project, run.id, 0, PIECE_WITH_TEXTS):
+        profiles: dict[str, int] = {}
+        rows = _rows_of(project, run, frozen, piece, profiles, STANDARD)
+        sessions = _sessions_of(project, run, frozen, rows)
+        table = TrialTable(project.path, run, frozen, rows, profiles, sessions).trials
+        names = [name for name in table.columns if name not in (packed.FORMAT, packed.CHANCE_LEVEL)]
+        columns = (table[name].astype(object).where(table[name].notna(), None) for name in names)
+        for values in zip(*(column.tolist() for column in columns), strict=True):
+            yield dict(zip(names, values, strict=True))

@@ -1,0 +1,70 @@
+"""What a subject is asked.
+
+A `Request` has no field for the right answer or the trial's variables. That is the Clever Hans
+control: no subject can read a cue that it is never handed.
+"""
+
+from dataclasses import dataclass
+from typing import TypedDict
+
+from puzzlebox.models.base.errors import PuzzleboxError
+from puzzlebox.models.protocol.answer_format import AnswerFormat
+from puzzlebox.models.protocol.content import Content, has_pictures, plain_text
+from puzzlebox.models.protocol.display import NO_DISPLAY, Display
+from puzzlebox.models.protocol.history import History
+from puzzlebox.models.protocol.responding import Responding
+
+
+class Message(TypedDict):
+    role: str
+    content: str
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    instructions: str
+    history: History
+    content: Content
+    answer_format: AnswerFormat
+    seed: int
+    responding: Responding
+    display: Display = NO_DISPLAY
+    task_rule: str = ""  # the instructions, for the one simulated subject that follows them
+    # Sessions that advance together each have a lane, so that a model can keep a cache for each.
+    lane: int = 0
+
+    @property
+    def prompt(self) -> str:
+        return plain_text(self.content)
+
+    @property
+    def options(self) -> tuple[str, ...]:
+        return self.answer_format.labels
+
+    @property
+    def by_probability(self) -> bool:
+        return bool(self.options) and self.responding.responses != "free"
+
+    def messages(self) -> list[Message]:
+        """The conversation. Roles alternate, since many chat templates insist on that."""
+        turns = [(self.responding.instructions_as, self.instructions)] if self.instructions else []
+        for past in self.history:
+            turns += [("user", past.prompt), ("assistant", past.reply)]
+            if past.feedback:
+                turns.append(("user", past.feedback))
+            if past.acknowledgement is not None:
+                turns.append(("assistant", past.acknowledgement))
+        turns.append(("user", self.prompt))
+        messages: list[Message] = []
+        for role, text in turns:
+            if messages and messages[-1]["role"] == role:
+                messages[-1]["content"] += "\n\n" + text
+            else:
+                messages.append({"role": role, "content": text})
+        return messages
+
+    def text_messages(self) -> list[Message]:
+        """For a model that reads text alone, which must not be given a picture's name instead."""
+        if has_pictures(self.content) or any(has_pictures(past.content) for past in self.history):
+            raise PuzzleboxError("This experiment shows pictures, which this subject cannot see.")
+        return self.messages()

@@ -1,0 +1,184 @@
+"""A study saved by the first release opens whole, exports what it did, and resumes as it would have.
+
+tests/data/format-1/make_study.py says how the study and the expected values were made.
+"""
+
+import json
+import lzma
+import os
+import sqlite3
+from contextlib import closing
+from itertools import product
+from pathlib import Path
+
+import pytest
+from support import lab
+from support.mock_openai import completion
+from support.processes import cli, exported
+
+from puzzlebox.core.design.templates import templates
+from puzzlebox.core.imports.experiment_file import import_experiment
+from puzzlebox.core.project import experiments, file, runs
+from puzzlebox.core.project.file import Project
+from puzzlebox.core.project.formats import format_2
+from puzzlebox.core.publish.figures import compose
+from puzzlebox.core.publish.figures.kept import kept_figures
+from puzzlebox.core.running.sitting import Sitting
+from puzzlebox.models.base.errors import PuzzleboxError
+from puzzlebox.models.endpoint import addresses
+
+DATA = Path(__file__).parent.parent / "data" / "format-1"
+EXPECTED = json.loads(lzma.decompress((DATA / "expected.json.xz").read_bytes()))
+
+
+@pytest.fixture
+def path(tmp_path):
+    (tmp_path / "old.puzzlebox").write_bytes(
+        lzma.decompress((DATA / "study.puzzlebox.xz").read_bytes())
+    )
+    return tmp_path / "old.puzzlebox"
+
+
+def in_old_columns(rows, old_rows, leave_out=()):
+    """Both as JSON, which tells 1 from 1.0 and from true."""
+    columns = [name for name in old_rows[0] if name not in leave_out]
+    return [
+        [json.dumps([row[name] for name in columns]) for row in some] for some in (rows, old_rows)
+    ]
+
+
+def thinker(request):
+    """The server that the study's API run began with."""
+    size = len(json.dumps(request["messages"]))
+    word = request["messages"][-1]["content"].split()[-1]
+    replies = [f"<think>hm</think> {word}\n", "No idea.", f"I choose {word}.", "<think>so", word]
+    return completion(replies[size % 5], tokens=size)
+
+
+def test_it_has_a_finished_and_a_paused_run_of_every_template_that_there_was(path):
+    with Project(path) as project:
+        names = [experiment.name for experiment in experiments.all_experiments(project)]
+        states = {(run.experiment, run.state) for run in runs.all_runs(project)}
+        assert project.query("pragma foreign_key_check") == []
+    assert names == EXPECTED["experiments"]
+    assert set(product(names[:13], ("finished", "paused"))) <= states
+    assert set(names[:13]) <= set(templates())
+
+
+def test_the_trials_export_has_its_old_columns_first_with_the_same_values(path):
+    rows = exported(path)
+    old_columns = list(EXPECTED["trials"][0])
+    assert list(rows[0])[: len(old_columns)] == old_columns
+    now, then = in_old_columns(rows, EXPECTED["trials"])
+    assert now == then
+
+
+@pytest.mark.parametrize("table", ["summary", "audit", "stimuli"])
+def test_the_other_exports_are_the_same(path, table):
+    rows = exported(path, table)
+    assert len(rows) == len(EXPECTED[table])
+    for row, old_row in zip(rows, EXPECTED[table], strict=True):
+        assert row == pytest.approx(old_row)
+
+
+def test_the_codebook_and_trial_view_have_lost_nothing(path):
+    described = {row["column"] for row in exported(path, "codebook")}
+    assert described >= {row["column"] for row in EXPECTED["codebook"]}
+    with Project(path) as project:
+        rows = project.query("select * from trial_view order by id")
+    now, then = in_old_columns(rows, EXPECTED["trial_view"])
+    assert now == then
+
+
+def test_old_trials_gain_the_new_columns(path):
+    rows = exported(path)
+    choices = [row for row in rows if row["option_1"]]
+    assert all(row["options"][:2] == [row["option_1"], row["option_2"]] for row in choices)
+    assert all(row["chosen_role"] == row["choice"] for row in choices)
+    assert {row["condition_operator"] for row in rows if row["run"] == 3} == {"bigger than", ">"}
+    assert all(
+        row["reinforced"] == row["correct"] for row in rows if row["run"] == 7 and row["feedback"]
+    )
+
+
+def test_the_kept_figure_has_the_same_values(path, tmp_path):
+    with Project(path) as project:
+        [recipe] = kept_figures(project).values()
+        drawn = [compose.draw_part(project, part).data for part in recipe.parts]
+    assert json.loads(json.dumps(drawn)) == EXPECTED["figure"]
+    cli("figure", path, "Kept", tmp_path / "kept.svg")
+    assert ">Accuracy</text>" in (tmp_path / "kept.svg").read_text("utf-8")
+
+
+def test_its_paused_runs_resume_with_the_same_trials(path, server):
+    server.usual = thinker
+    addresses.allow(server.address)
+    with Project(path) as project, project.writing():
+        [served] = [run for run in runs.all_runs(project) if run.subject_kind == "endpoint"]
+        project.query(
+            "update runs set subject_settings = replace(subject_settings, ?1, ?2), "
+            "subject_identity = replace(subject_identity, ?1, ?2)",
+            served.spec.address,
+            server.address,
+        )
+    cli("resume", path)
+    now, then = in_old_columns(exported(path), EXPECTED["resumed"], ("seconds", "finished_at"))
+    assert now == then
+
+
+def test_a_person_carries_on_where_they_left_off(path):
+    with Project(path) as project:
+        [run] = [run for run in runs.all_runs(project) if run.by_person]
+        sitting = Sitting(project, run.id)
+        assert len(sitting.request.history) == 3
+        assert sitting.request.prompt == lab.played(run.design)[3][0].prompt
+        sitting.close()
+
+
+def test_reading_the_replies_again_changes_none(path):
+    assert cli("rescore", path).stdout.startswith("0 readings differ")
+
+
+def test_the_backup_is_the_file_as_it_was(path):
+    def dump(file):
+        with closing(sqlite3.connect(file)) as db:
+            return list(db.iterdump())
+
+    before = dump(path)
+    assert file.needs_upgrade(path)
+    Project(path).close()
+    assert not file.needs_upgrade(path)
+    assert dump(path.with_name("old.format-1-backup.puzzlebox")) == before
+
+
+def test_an_upgrade_that_fails_part_way_changes_nothing(path, monkeypatch):
+    def full_disk(db):
+        raise PuzzleboxError("The disk is full.")
+
+    before = path.read_bytes()
+    with monkeypatch.context() as patch:
+        patch.setattr(format_2, "_give_conditions_ids", full_disk)
+        with pytest.raises(PuzzleboxError, match="disk is full"):
+            Project(path)
+    assert path.read_bytes() == before
+
+
+def test_a_read_only_study_says_that_it_needs_upgrading(path, monkeypatch):
+    monkeypatch.setattr(
+        os, "access", lambda *_: False
+    )  # as permissions would, which do not bind root
+    with pytest.raises(PuzzleboxError, match="has to be upgraded, but it is read-only"):
+        Project(path)
+
+
+def test_its_experiment_file_gives_the_same_trials(project, editor):
+    design = import_experiment(editor, DATA / "n-term.experiment").design
+    began = [row for row in EXPECTED["resumed"] if row["experiment"] == "API"]
+    rows = lab.rows(project, lab.run(project, design))
+
+    def asked(some):
+        return sorted(
+            (r["condition"], r["session"], r["trial"], r["prompt"], r["seed"]) for r in some
+        )
+
+    assert asked(rows) == asked(began)
