@@ -2,9 +2,8 @@
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import replace
 from enum import StrEnum
-from functools import partial
+from random import Random
 
 from puzzlebox.core.design.frozen import FrozenDesign
 from puzzlebox.core.procedures.randomness import RandomStreams
@@ -69,7 +68,7 @@ class Session:
         """Score a response. Returns the trial, or None if the subject has one more turn in it."""
         if record := self._unacknowledged:
             self._unacknowledged = None
-            return self._finish(replace(record, acknowledgement=response.text))
+            return self._finish(record._replace(acknowledgement=response.text))
         record = self._score(number, response)
         contingency = record.trial.contingency
         if record.outcome.feedback and contingency and contingency.asks_acknowledgement:
@@ -86,7 +85,7 @@ class Session:
         contingency = record.trial.contingency
         if record.acknowledgement and contingency and contingency.asks_acknowledgement:
             written = record.acknowledgement.strip()  # as a subject's own turn is
-            record = replace(record, acknowledgement=written)
+            record = record._replace(acknowledgement=written)
         return self._finish(record)
 
     def replay(self, stored: Iterable[Record]) -> None:
@@ -156,8 +155,11 @@ class Session:
     def _with_consequence(self, number: int, contingency: Contingency, outcome: Outcome) -> Outcome:
         """Each option has its own luck on each trial, which is the same for every subject."""
         answer = outcome.answer
-        purpose = f"consequence {number} {answer.id if isinstance(answer, Option) else ''}"
-        stream = partial(self._streams.of_session, purpose)
+
+        def stream() -> Random:
+            option = answer.id if isinstance(answer, Option) else ""
+            return self._streams.of_session(f"consequence {number} {option}")
+
         given = contingency.consequence(answer, outcome.correct, stream)
         reinforced = given.is_reinforcing(answer)
         return Outcome(
@@ -174,7 +176,7 @@ class Session:
 
     def _end_block(self, outcomes: list[Outcome]) -> None:
         # Dropping early trials to make room would make lost training look like failed inference.
-        too_long = any(outcome.status is Status.TOO_LONG for outcome in outcomes)
+        too_long = Status.TOO_LONG in [outcome.status for outcome in outcomes]
         if too_long and self.design.definition.must_fit:
             self.ended = EndReason.CONTEXT_FULL
             return

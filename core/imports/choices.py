@@ -6,7 +6,7 @@ Each individual becomes one session. The items' numbers or letters give their ra
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from string import ascii_uppercase
 
@@ -173,7 +173,7 @@ def _outcome(trial: Trial, choice: str, with_feedback: bool) -> Outcome:
     if not with_feedback:
         return outcome
     feedback = "Correct" if outcome.correct else "Incorrect"
-    return replace(outcome, feedback=feedback, reinforced=outcome.correct)
+    return outcome._replace(feedback=feedback, reinforced=outcome.correct)
 
 
 def describe(individuals: Mapping[str, Sequence[Record]]) -> str:

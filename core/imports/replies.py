@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from puzzlebox.core.design.conditions import ONLY_CONDITION
@@ -118,4 +117,4 @@ def _with_encoding(listed: Sequence[Record]) -> list[Record]:
     grids = [(r.response.reply, r.outcome.answer) for r in listed]
     found = Counter(detect_encoding(text, grid) for text, grid in grids if isinstance(grid, tuple))
     encoding = next((name for name, _ in found.most_common() if name), "unknown")
-    return [replace(r, trial=r.trial.with_variables(encoding=encoding)) for r in listed]
+    return [r._replace(trial=r.trial.with_variables(encoding=encoding)) for r in listed]

@@ -5,7 +5,6 @@ expect it after anything. The other cue, and an unpaired group, are the controls
 """
 
 from collections import Counter
-from dataclasses import replace
 
 from puzzlebox.core.paradigms import series
 from puzzlebox.core.paradigms.base import (
@@ -84,7 +83,7 @@ def session(settings: Conditioning, stimuli: Stimuli, streams: RandomStreams) ->
         follows = cue == "CS+" if settings.pairing == "paired" else bool(luck)
         showings[cue] += 1
         taught = trial(Phase.TRAINING, cue, follows, side).with_variables(showing=showings[cue])
-        yield Block([replace(taught, contingency=outcome if follows else no_outcome)], kept=True)
+        yield Block([taught.followed_by(outcome if follows else no_outcome)], kept=True)
     yield Block([trial(Phase.PROBE, cue, cue == "CS+", side) for cue in CUES for side in (0, 1)])
 
 

@@ -1,7 +1,5 @@
 """What the paradigms that train by feedback on two options share."""
 
-from dataclasses import replace
-
 from puzzlebox.core.paradigms.base import PROBES, PROMPTS, ParadigmSettings
 from puzzlebox.core.trials.contingency import right_or_wrong
 from puzzlebox.core.trials.measures import Measure
@@ -27,4 +25,4 @@ class Training(ParadigmSettings):
     def taught(self, trial: Trial) -> Block:
         """The trial with feedback, staying in the subject's history."""
         contingency = right_or_wrong(self.right, self.wrong, self.unreadable)
-        return Block([replace(trial, contingency=contingency)], kept=True)
+        return Block([trial.followed_by(contingency)], kept=True)

@@ -151,12 +151,16 @@ class Project:
 
     def insert_all(self, table: str, rows: Sequence[Mapping[str, Any]]) -> None:
         """Many rows to a statement: after each, this thread waits for its turn at Python again."""
+        if not rows:
+            return
+        # Python is slow to hand SQLite a null, and a column that is left out is null anyway.
+        columns = [name for name in rows[0] if any(row[name] is not None for row in rows)]
+        marks = f"({', '.join('?' * len(columns))})"
         with self.writing():
             for first in range(0, len(rows), ROWS_AT_ONCE):
                 some = rows[first : first + ROWS_AT_ONCE]
-                marks = ", ".join([f"({', '.join('?' * len(some[0]))})"] * len(some))
-                sql = f"insert into {table} ({', '.join(some[0])}) values {marks}"
-                values = [value for row in some for value in row.values()]
+                sql = f"insert into {table} ({', '.join(columns)}) values {', '.join([marks] * len(some))}"
+                values = [row[name] for row in some for name in columns]
                 try:
                     self.db.conn.execute(sql, values)
                 except UnicodeEncodeError:

@@ -2,9 +2,8 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from puzzlebox.core.design.session import EndReason, Session
 from puzzlebox.core.project.claims import Claim
@@ -16,8 +15,7 @@ from puzzlebox.core.trials.recorded import Record
 from puzzlebox.models.base.errors import PuzzleboxError
 
 
-@dataclass(frozen=True, slots=True)
-class SessionEvent:
+class SessionEvent(NamedTuple):
     """A finished trial, or with no record the end of a session."""
 
     condition: str
@@ -62,17 +60,15 @@ def append(
     """In a few statements however many the events, so that a fast subject is not held up."""
     with project.writing():
         ids = _session_ids(project, run_id, events)
-        rows = [
-            {
-                "run_id": run_id,
-                "session_id": ids[event.condition, event.session],
-                "launch_id": launch_id,
-                "finished_at": event.time,
-                **row_of(event.record),
-            }
-            for event in events
-            if event.record
-        ]
+        rows = []
+        for event in events:
+            if event.record:
+                row = row_of(event.record)
+                row["run_id"] = run_id
+                row["session_id"] = ids[event.condition, event.session]
+                row["launch_id"] = launch_id
+                row["finished_at"] = event.time
+                rows.append(row)
         project.insert_all("trials", rows)
         endings = [(ids[e.condition, e.session], e.time, e.ended) for e in events if e.ended]
         project.query(

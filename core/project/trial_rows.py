@@ -1,7 +1,7 @@
 """A finished trial as a row of the table `trials`, and back."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any, cast
 
@@ -13,7 +13,7 @@ from puzzlebox.core.trials.recorded import Record
 from puzzlebox.core.trials.trial import Phase, Trial
 from puzzlebox.core.trials.variables import Value
 from puzzlebox.models.protocol.content import Text, content_json, read_content
-from puzzlebox.models.protocol.display import Display, Statement
+from puzzlebox.models.protocol.display import NO_DISPLAY, Display, Statement
 from puzzlebox.models.protocol.response import Response
 
 EMPTY = "{}"
@@ -31,21 +31,22 @@ def outcome_columns(response_format: ResponseFormat[Any], outcome: Outcome) -> R
 
 
 def row_of(record: Record) -> Row:
+    """All but the columns that say where and when."""
     trial, response, outcome = record.trial, record.response, record.outcome
     response_format = trial.response_format
     is_one_text = len(trial.content) == 1 and isinstance(trial.content[0], Text)
-    details = response_format.details()
+    details = response_format.details
     return {
         "number": record.number,
         "phase": trial.phase,
-        "variables": to_json(trial.variables),
+        "variables": _variables_json(tuple(trial.variables), *trial.variables.values()),
         "prompt": trial.prompt,
         "content": None if is_one_text else to_json(content_json(trial.content)),
         "response_format": response_format.kind,
         "possible_answers": response_format.possible_answers,
         "options": _labels_json(response_format.labels),
         "format_details": to_json(details) if details else EMPTY,
-        "display": _display_json(trial.display),
+        "display": EMPTY if trial.display is NO_DISPLAY else _display_json(trial.display),
         "expected": None if trial.expected is None else response_format.store(trial.expected),
         "seed": record.seed,
         "reply": response.reply,
@@ -58,7 +59,7 @@ def row_of(record: Record) -> Row:
         "reinforced": outcome.reinforced,
         "acknowledgement": record.acknowledgement,
         "in_history": record.kept,
-        "probabilities": to_json(response.probabilities) if response.probabilities else None,
+        "probabilities": _numbers_json(response.probabilities),
         "p_correct": record.p_correct,
         "option_share": response.option_share,
         "prompt_tokens": response.prompt_tokens,
@@ -66,6 +67,10 @@ def row_of(record: Record) -> Row:
         "seconds": response.seconds,
         "details": to_json(response.details) if response.details else EMPTY,
     }
+
+
+def _numbers_json(numbers: Sequence[float] | None) -> str | None:
+    return f"[{','.join(map(repr, map(float, numbers)))}]" if numbers else None
 
 
 def record_of(row: Row) -> Record:
@@ -116,7 +121,12 @@ def read_answer(response_format: ResponseFormat[Any], stored: str | None) -> Ans
 # Neighbouring trials mostly share what follows, so it is worked out once for them.
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=4096, typed=True)
+def _variables_json(names: tuple[str, ...], *values: Value) -> str:
+    return to_json(dict(zip(names, values, strict=True)))
+
+
+@lru_cache(maxsize=1024)
 def _labels_json(labels: tuple[str, ...]) -> str:
     return to_json(labels)
 

@@ -1,7 +1,6 @@
 """Read recorded trials, in pieces small enough not to keep a running worker waiting."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from puzzlebox.core.project.file import Project, Row
@@ -31,8 +30,7 @@ def _recorded(row: Row) -> RecordedTrial:
     record = record_of(row)
     outcome = record.outcome
     if row["recoded_by"]:
-        outcome = replace(
-            outcome,
+        outcome = outcome._replace(
             status=Status(row["coded_status"]),
             answer=read_answer(record.trial.response_format, row["coded_choice"]),
             correct=read_flag(row["coded_correct"]),

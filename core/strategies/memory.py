@@ -61,7 +61,8 @@ class Memory(Observer):
         self.losses[loser] += 1
         self.won_last[winner] = True
         self.won_last[loser] = False
-        self.favoured["match"] += (winner in cues) - (loser in cues)
+        if cues:
+            self.favoured["match"] += (winner in cues) - (loser in cues)
 
     def _learn_sizes(self, options: AnswerFormat, winner: int) -> None:
         for name in SIZES:

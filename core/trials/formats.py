@@ -59,6 +59,7 @@ class ResponseFormat(AnswerFormat, ABC, Generic[A]):
         """A stored answer as a table shows it."""
         return stored
 
+    @cached_property
     def details(self) -> dict[str, Any]:
         """What `restore` needs beside the labels, as JSON can hold it."""
         return {}
@@ -111,9 +112,15 @@ class Choice(ResponseFormat[Option]):
         return tuple(option.id for option in self.options)
 
     def feature(self, name: str) -> tuple[float, ...]:
-        if all(name in option.features for option in self.options):
-            return tuple(option.features[name] for option in self.options)
-        return ()
+        return self._features.get(name, ())
+
+    @cached_property
+    def _features(self) -> dict[str, tuple[float, ...]]:
+        return {
+            name: tuple(option.features[name] for option in self.options)
+            for name in self.options[0].features
+            if all(name in option.features for option in self.options)
+        }
 
     def guess(self, draw: Random) -> str:
         return draw.choice(self.labels)
@@ -131,6 +138,7 @@ class Choice(ResponseFormat[Option]):
     def load(self, stored: str) -> Option:
         return self.options[self.labels.index(stored)]
 
+    @cached_property
     def details(self) -> dict[str, Any]:
         details: dict[str, Any] = {}
         if self.ids != self.labels:
@@ -201,6 +209,7 @@ class Rating(ResponseFormat[float]):
     def exported(stored: str) -> float:
         return float(stored)
 
+    @cached_property
     def details(self) -> dict[str, Any]:
         return {"low": self.low, "high": self.high}
 
@@ -274,6 +283,7 @@ class GridAnswer(ResponseFormat[Grid]):
     def exported(stored: str) -> Grid:
         return as_grid(json.loads(stored))
 
+    @cached_property
     def details(self) -> dict[str, Any]:
         write = ENCODINGS["packed"].write
         examples = [[write(grid) for grid in pair] for pair in self.examples]

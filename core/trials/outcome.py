@@ -1,8 +1,7 @@
 """What became of a response."""
 
-from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 from puzzlebox.core.trials.formats import Answer, ResponseFormat
 from puzzlebox.models.protocol.response import Response
@@ -20,8 +19,7 @@ class Status(StrEnum):
         return self.replace("_", " ").capitalize()
 
 
-@dataclass(frozen=True, slots=True)
-class Outcome:
+class Outcome(NamedTuple):
     status: Status
     answer: Answer | None = None
     correct: bool | None = None  # only an answered trial that has a right answer is right or wrong

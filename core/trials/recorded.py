@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 from puzzlebox.core.trials.formats import GridAnswer
 from puzzlebox.core.trials.grids.grid import Grid
@@ -12,8 +13,7 @@ from puzzlebox.models.protocol.history import Exchange
 from puzzlebox.models.protocol.response import Response
 
 
-@dataclass(frozen=True, slots=True)
-class Record:
+class Record(NamedTuple):
     """A finished trial, as it was first read."""
 
     number: int  # from 1, within the session

@@ -42,6 +42,19 @@ class Trial:
         """Where the right option stands, from 0, in a choice that has one."""
         return None if self.expected is None else self.response_format.position(self.expected)
 
+    def followed_by(self, contingency: Contingency) -> "Trial":
+        """Spelled out, since `replace` would take a twentieth of a simulated subject's time."""
+        return Trial(
+            self.phase,
+            self.content,
+            self.response_format,
+            self.expected,
+            self.variables,
+            contingency,
+            self.display,
+            self.max_tokens,
+        )
+
     def with_variables(self, **more: Value) -> "Trial":
         return replace(self, variables={**self.variables, **more})
 

@@ -1,15 +1,14 @@
 """The earlier trials that a subject has in view."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from puzzlebox.models.protocol.answer_format import ANY_TEXT, AnswerFormat
 from puzzlebox.models.protocol.content import Content, plain_text
 from puzzlebox.models.protocol.display import NO_DISPLAY, Display
 
 
-@dataclass(frozen=True, slots=True)
-class Exchange:
+class Exchange(NamedTuple):
     """One earlier trial."""
 
     content: Content

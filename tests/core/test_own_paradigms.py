@@ -131,8 +131,8 @@ def test_ratings_are_read_averaged_and_tested_against_their_baseline(project, se
 def test_free_text_is_kept_without_its_reasoning(project, server, tmp_path):
     server.script = [
         completion("Hello"),
-        completion("<think>a cow?</think> =butter "),
-        completion("day and", "length", tokens=40),
+        completion("<think>a cow?</think> =butter ", tokens=0),
+        completion("day and", "length", tokens=0),
     ]
     run = lab.run(
         project, Design(paradigm="association", sessions=1), EndpointSpec(address=server.address)

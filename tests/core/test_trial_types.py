@@ -78,7 +78,7 @@ formats_and_answers = st.one_of(
 @given(formats_and_answers)
 def test_a_format_and_its_answer_come_back_from_storage_whole(pair):
     response_format, answer = pair
-    details = json.loads(json.dumps(response_format.details()))
+    details = json.loads(json.dumps(response_format.details))
     restored = FORMATS[response_format.kind].restore(response_format.labels, details)
     assert repr(restored) == repr(response_format)
     assert restored.load(response_format.store(answer)) == answer

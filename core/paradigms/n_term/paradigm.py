@@ -125,7 +125,7 @@ class Series:
                     Phase.TRAINING, pair, side, stage=stage, showing=self.showings[pair]
                 )
                 if with_feedback:
-                    trial = replace(trial, contingency=self.contingency)
+                    trial = trial.followed_by(self.contingency)
                 results.append((yield from with_corrections(trial, phase.corrections)))
                 if phase.ends_after(results):
                     break
