@@ -36,7 +36,8 @@ SHOWN = "; window.show(); app.processEvents(); import os; os._exit(0)"
 BARE = QT + "import pyqtgraph; window = pyqtgraph.PlotWidget()" + SHOWN
 OURS = (
     QT
-    + "from puzzlebox.gui import app as _, theme, window; theme.apply(); window = window.Window()"
+    + "from puzzlebox.gui import app as _, window; from puzzlebox.gui.common import theme; "
+    + "theme.apply(); window = window.Window()"
     + SHOWN
 )
 
