@@ -75,10 +75,12 @@ class Cell:
         """What the measure's scores are tested against, if there is anything."""
         if measure.baseline != CHANCE:
             return measure.baseline
-        chances = self.trials[CHANCE_LEVEL][passing(self.trials, measure.where)]
-        if not measure.is_proportion or chances.isna().all():
+        if not measure.has_chance_level:
             return None
-        return float(chances.mean())
+        scored = self._scored(measure, [])
+        counted = scored.index if len(scored) else passing(self.trials, measure.where)
+        chances = self.trials[CHANCE_LEVEL][counted]
+        return None if chances.empty or chances.isna().any() else float(chances.mean())
 
     @property
     def sides_known(self) -> bool:
@@ -119,13 +121,17 @@ class Cell:
     def _independent(self, scores: Scores, measure: Measure) -> Scores:
         return scores.iloc[:1] if self.copies and not measure.over_items else scores
 
-    def _reduced(self, measure: Measure, by: list[str]) -> Scores:
-        """Indexed by the columns `by`, and then by the unit."""
+    def _scored(self, measure: Measure, by: list[str]) -> pd.DataFrame:
+        """The trials that count toward the measure, each with its `_score`."""
         needed = {*measure.columns, *by}
         if not needed <= set(self.trials.columns):
-            return NO_SCORES
+            return pd.DataFrame()
         rows = self.trials.loc[passing(self.trials, measure.where), list(needed)]
-        rows = rows.assign(_score=_trial_scores(rows, measure)).dropna(subset="_score")
+        return rows.assign(_score=_trial_scores(rows, measure)).dropna(subset="_score")
+
+    def _reduced(self, measure: Measure, by: list[str]) -> Scores:
+        """Indexed by the columns `by`, and then by the unit."""
+        rows = self._scored(measure, by)
         if rows.empty:
             return NO_SCORES
         units = [*by, measure.unit.name]
@@ -157,5 +163,7 @@ def passing(table: pd.DataFrame, values: Filter) -> np.ndarray:
         return np.zeros(len(table), bool)
     wanted = np.ones(len(table), bool)
     for column, value in values.items():
-        wanted &= table[column].isin(value if isinstance(value, list) else [value]).to_numpy(bool)
+        wanted &= (
+            table[column].isin(value if isinstance(value, list | tuple) else [value]).to_numpy(bool)
+        )
     return wanted

@@ -61,7 +61,7 @@ def compare(cells: Sequence[Cell]) -> list[Comparison]:
             estimate = stats.estimate(differences, proportions=False)
             test = (
                 stats.sign_test(differences)
-                if measure.over_items
+                if measure.over_items and measure.is_proportion
                 else stats.compare_with(differences, 0, None)
             )
         found.append(Comparison(one, other, measure, estimate, paired, test))

@@ -11,7 +11,7 @@ from puzzlebox.core.analysis.cells import FIRST_OPTION, Cell, Scores, passing
 from puzzlebox.core.analysis.stats import Estimate, Test
 from puzzlebox.core.analysis.summary import baseline_test
 from puzzlebox.core.paradigms.series import ALL_PAIRS, INNER_PAIRS
-from puzzlebox.core.project.packed import FORMAT
+from puzzlebox.core.project.packed import CHANCE_LEVEL, FORMAT
 from puzzlebox.core.trials.columns import REPEAT, STATUS
 from puzzlebox.core.trials.formats import FormatKind
 from puzzlebox.core.trials.measures import CHANCE, Measure
@@ -111,7 +111,7 @@ def measure_sentence(cell: Cell) -> str:
         return _solved_sentence(cell, measure)
     parts = [against_baseline(cell, measure, cell.scores(measure))]
     first = cell.scores(measure.narrowed(**{REPEAT.name: 1}))
-    if len(first) and cell.trials[REPEAT.name].max() > 1:
+    if cell.variables[REPEAT.name] == REPEAT and len(first) and cell.trials[REPEAT.name].max() > 1:
         parts.append(f"On each pair's first showing it was {estimate_text(stats.estimate(first))}.")
     for one, other in cell.description.contrasts:
         if len(differences := (cell.scores(one) - cell.scores(other)).dropna()):
@@ -212,10 +212,9 @@ def cautions(cell: Cell) -> list[str]:
 
 
 def _side_warning(cell: Cell) -> list[str]:
-    first = cell.trials["chose_first"].dropna().astype(float)
+    first = cell.where({CHANCE_LEVEL: 1 / 2})["chose_first"].dropna().astype(float)
     share = max(first.mean(), 1 - first.mean())
-    between_two = cell.baseline(FIRST_OPTION) == 1 / 2
-    if len(first) < 20 or share < ONE_SIDED or not cell.sides_known or not between_two:
+    if len(first) < 20 or share < ONE_SIDED or not cell.sides_known:
         return []
     side = "first" if first.mean() > 0.5 else "second"
     return [f"It chose the {side} option on {share:.0%} of trials: a side bias."]

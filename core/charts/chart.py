@@ -80,6 +80,7 @@ class Rule:
     """A dashed horizontal line, such as chance."""
 
     y: float
+    span: tuple[float, float] | None = None  # from x to x, if not across the whole panel
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Charts that suit any paradigm."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from puzzlebox.core.analysis.cells import FIRST_OPTION, Cell, Scores
@@ -21,7 +21,7 @@ from puzzlebox.core.trials.outcome import Status
 from puzzlebox.core.trials.trial import Phase
 from puzzlebox.core.trials.variables import Role, VariableKind
 
-MOST_LEVELS = 40
+MOST_LEVELS = 60
 
 
 def _note(measures: Sequence[Measure]) -> str:
@@ -50,7 +50,8 @@ def measures(cells: Sequence[Cell], published: bool = False) -> c.Chart:
                 for x, (measure, scores) in enumerate(shown):
                     canvas.bar(cell, x + offset, width, measure.title, scores[cell], measure.where)
             across = category_axis("", [measure.title for measure, _ in shown])
-            canvas.finish_measure(title, across, group[0], first)
+            canvas.baselines(group[0], [measure for measure, _ in shown])
+            canvas.finish_measure(title, across, first)
     if all(measure.is_accuracy for measure in drawn):
         name, caption = "Accuracy", "Accuracy on each kind of trial, among answered trials."
     else:
@@ -67,6 +68,7 @@ def _breakdowns(cell: Cell) -> Sequence[Breakdown]:
         Breakdown(variable.label, variable, cell.measure)
         for variable in cell.description.variables
         if variable.role is Role.FACTOR
+        and variable.kind is not VariableKind.TEXT
         and len(values_in([cell], variable.name, cell.measure.where)) > 1
     ]
     return by_factor or [Breakdown(PHASE.label, PHASE, replace(cell.measure, where={}))]
@@ -76,22 +78,34 @@ def factors(cells: Sequence[Cell], published: bool = False) -> c.Chart:
     canvas = Canvas(cells)
     widest = 1
     drawn = []
+    caption = ["Scores at each level of a factor."]
     for title, group in by_condition(cells).items():
         breakdowns = _breakdowns(group[0])
         widest = max(widest, len(breakdowns))
         for breakdown in breakdowns:
             by, measure = breakdown.by, breakdown.measure
-            values = values_in(group, by.name, measure.where)[:MOST_LEVELS]
-            is_long_series = len(values) > 8 and by.kind is VariableKind.NUMBER
+            values = values_in(group, by.name, measure.where)
+            caption += _left_out(group, breakdown, len(values))
+            names = {value: by.level_labels.get(value, value) for value in values[:MOST_LEVELS]}
+            is_long_series = len(names) > 8 and by.kind is VariableKind.NUMBER
             draw = canvas.curves if is_long_series else canvas.bars
             canvas.begin_measure(measure)
-            draw(group, by.name, measure, {value: f"{breakdown.title} {value}" for value in values})
-            canvas.finish_measure(title, category_axis(breakdown.title, values), group[0], measure)
+            draw(group, by.name, measure, {v: f"{breakdown.title} {n}" for v, n in names.items()})
+            canvas.baselines(group[0], [measure.narrowed(**{by.name: value}) for value in names])
+            canvas.finish_measure(title, category_axis(breakdown.title, [*names.values()]), measure)
             drawn.append(measure)
     columns = min(widest, 3) if widest > 1 else 0
-    return canvas.chart(
-        "By factor", "Scores at each level of a factor.", _note(drawn), columns=columns
-    )
+    note = " ".join(dict.fromkeys(caption))
+    return canvas.chart("By factor", note, _note(drawn), columns=columns)
+
+
+def _left_out(group: Sequence[Cell], breakdown: Breakdown, levels: int) -> Iterator[str]:
+    if levels > MOST_LEVELS:
+        yield f"Only the first {MOST_LEVELS} of {levels:,} levels of “{breakdown.title}” are drawn."
+    name = breakdown.by.name
+    counted = (cell.where(breakdown.measure.where) for cell in group if name in cell.trials)
+    if any(trials[name].isna().any() for trials in counted):
+        yield f"Trials with no level of “{breakdown.title}” are left out of its panel."
 
 
 def replies(cells: Sequence[Cell], published: bool = False) -> c.Chart:
@@ -118,7 +132,6 @@ def side_bias(cells: Sequence[Cell], published: bool = False) -> c.Chart:
             if phase != Phase.CORRECTION
         }
         canvas.bars([cell for cell in group if cell.sides_known], "phase", FIRST_OPTION, phases)
-        canvas.finish_measure(
-            title, category_axis("", list(phases.values())), group[0], FIRST_OPTION
-        )
+        canvas.baselines(group[0], [FIRST_OPTION.narrowed(phase=phase) for phase in phases])
+        canvas.finish_measure(title, category_axis("", list(phases.values())), FIRST_OPTION)
     return canvas.chart("Side bias", "How often the option shown first was chosen.", BARS_NOTE)

@@ -246,10 +246,16 @@ class Canvas:
         self.proportions = measure.is_proportion
         self.unit = measure.unit_name
 
-    def finish_measure(self, title: str, across: c.Axis, cell: Cell, measure: Measure) -> None:
-        """Finish a panel with the measure's axis, and its baseline in this cell."""
-        if (baseline := cell.baseline(measure)) is not None:
-            self.add(c.Rule(baseline))
+    def baselines(self, cell: Cell, measures: Sequence[Measure]) -> None:
+        """A line across the panel, or one at each place where the places' baselines differ."""
+        levels = {x: y for x, y in enumerate(map(cell.baseline, measures)) if y is not None}
+        if levels and np.ptp(list(levels.values())) < 1e-9:
+            self.add(c.Rule(levels[min(levels)]))
+        else:
+            self.add(*(c.Rule(y, (x - 0.5, x + 0.5)) for x, y in levels.items()))
+
+    def finish_measure(self, title: str, across: c.Axis, measure: Measure) -> None:
+        """Finish a panel with the measure's axis."""
         if measure.is_proportion:
             up = proportion_axis(measure.axis_label)
         else:

@@ -31,8 +31,12 @@ def silent(cells: Sequence[Cell]) -> list[str]:
     return []
 
 
-def scored_by_session(cell: Cell) -> bool:
-    return not cell.measure.over_items
+def has_no_table_of_its_own(cell: Cell) -> bool:
+    return "arc-table" not in cell.description.views
+
+
+def trains_pairs(cell: Cell) -> bool:
+    return any(variable.name == "pair" for variable in cell.description.variables)
 
 
 def has_choices(cell: Cell) -> bool:
@@ -67,10 +71,12 @@ VIEWS = {
     "distance": View("Distance", "All pairs", series_charts.distance, SLOPES, True),
     "distance-effect": View("Distance", "Distance effect", series_charts.distance_effect, SLOPES),
     "inner-distance": View("Distance", "Inner pairs only", series_charts.inner_distance, SLOPE),
-    "learning": View("Learning", "Curve", learning_charts.learning, LEARNING),
-    "learning-by-pair": View("Learning", "By pair", learning_charts.learning_by_pair, LEARNING),
+    "learning": View("Learning", "Curve", learning_charts.learning, LEARNING, suits=trains_pairs),
+    "learning-by-pair": View(
+        "Learning", "By pair", learning_charts.learning_by_pair, LEARNING, suits=trains_pairs
+    ),
     "trials-to-learn": View(
-        "Learning", "Trials to learn", learning_charts.trials_to_learn, LEARNING
+        "Learning", "Trials to learn", learning_charts.trials_to_learn, LEARNING, suits=trains_pairs
     ),
     "replies": View("Errors", "Replies", general_charts.replies, each(wording.replies_sentence)),
     "side-bias": View(
@@ -88,7 +94,7 @@ VIEWS = {
         "Measures",
         tables.measures,
         silent,
-        suits=scored_by_session,
+        suits=has_no_table_of_its_own,
         for_any_paradigm=True,
     ),
     "table-1": View(

@@ -10,8 +10,10 @@ from pydantic import BaseModel
 from puzzlebox.core.design.frozen import FrozenDesign
 from puzzlebox.core.design.rehearsal import Script, always_right, always_wrong, improving, rehearse
 from puzzlebox.core.trials.formats import FormatKind, Rating
+from puzzlebox.core.trials.measures import Measure
 from puzzlebox.core.trials.options import Option
 from puzzlebox.core.trials.recorded import Record
+from puzzlebox.core.trials.trial import Trial
 from puzzlebox.core.trials.variables import Value
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.protocol.request import Request
@@ -62,6 +64,16 @@ def _size(request: Request) -> tuple[int, int]:
     return len(request.history), len(request.prompt)
 
 
+def _check_variables(trial: Trial, declared: set[str], main: Measure) -> None:
+    if undeclared := trial.variables.keys() - declared:
+        raise PuzzleboxError(f"The paradigm does not declare its variable {min(undeclared)}.")
+    for name, value in trial.variables.items():
+        if not isinstance(value, str | int | float | None):
+            raise PuzzleboxError(f"The paradigm's variable {name} must be a text or a number.")
+    if main.over_items and main.counts(trial) and main.unit.name not in trial.variables:
+        raise PuzzleboxError(f"A trial that is scored by {main.unit_name} does not name its own.")
+
+
 def _play(
     frozen: FrozenDesign,
     condition: str,
@@ -71,12 +83,13 @@ def _play(
 ) -> Play:
     description = frozen.descriptions[condition]
     declared = {variable.name for variable in description.variables}
+    if not description.measures:
+        raise PuzzleboxError("The paradigm declares no measure.")
     main = description.measures[0]
     play = None
     for request, record in rehearse(frozen, condition, number, script):
         trial = record.trial
-        if undeclared := trial.variables.keys() - declared:
-            raise PuzzleboxError(f"The paradigm does not declare its variable {min(undeclared)}.")
+        _check_variables(trial, declared, main)
         digest(_facts(record))
         play = play or Play(request, request)
         play.trials += 1
@@ -109,7 +122,7 @@ def make_plan(frozen: FrozenDesign) -> Plan:
     digest = hashlib.sha256()
     conditions = {}
     formats: set[FormatKind] = set()
-    longest: list[Request] = []
+    longest: dict[str, Request] = {}  # in each condition
     repeats = False
     for name, condition in frozen.conditions.items():
         plays = _plays(frozen, name, digest.update)
@@ -122,9 +135,11 @@ def make_plan(frozen: FrozenDesign) -> Plan:
             same_prompts=first.prompts == second.prompts and not first.last.history,
         )
         formats.update(*(play.formats for play in plays))
-        longest = [max([*longest, *(play.longest for play in plays)], key=characters)]
+        longest[name] = max((play.longest for play in plays), key=characters)
         repeats |= len(first.requests) < first.trials
-    plan = Plan(conditions, formats, longest[0], repeats, digest.hexdigest())
+    plan = Plan(
+        conditions, formats, max(longest.values(), key=characters), repeats, digest.hexdigest()
+    )
     if (trials := plan.trials(frozen.design.sessions)) > MOST_TRIALS:
         raise PuzzleboxError(f"This design has {trials:,} trials. The limit is {MOST_TRIALS:,}.")
     return plan

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, fields
-from itertools import islice
+from itertools import chain
 from typing import Any
 
 from puzzlebox.core.analysis import trial_table
@@ -54,12 +54,15 @@ def _exported_variables(project: Project, runs: Sequence[Run]) -> dict[str, str]
     recorded: list[Variable] = []
     derived: list[Variable] = []
     crossed: list[Variable] = []
+    in_use: set[str] = set()  # standard columns
     for run in runs:
         frozen = frozen_design(project, run)
         known = variables_of(frozen)
+        in_use.update(name for name in STANDARD if known[name] is STANDARD[name])
         recorded += [known[name] for name in trials.variable_names(project, run.id)]
-        for first in islice(trials.each_trial(project, run.id), 1):
-            derived += [known[name] for name in derived_values(frozen, first)]
+        if any(description.derive for description in frozen.descriptions.values()):
+            found = (derived_values(frozen, one) for one in trials.each_trial(project, run.id))
+            derived += [known[name] for name in dict.fromkeys(chain.from_iterable(found))]
         crossed += crossed_variables(frozen.design).values()
     ordered = [
         *standard[:outcomes],
@@ -73,6 +76,9 @@ def _exported_variables(project: Project, runs: Sequence[Run]) -> dict[str, str]
     meanings: dict[str, dict[str, None]] = defaultdict(dict)
     for variable in ordered:
         meanings[variable.name][variable.meaning] = None
+    for name, variable in STANDARD.items():
+        if runs and name not in in_use:  # every run has a column of its own by that name
+            del meanings[name][variable.meaning]
     return {name: " ".join(texts) for name, texts in meanings.items()}
 
 

@@ -45,6 +45,8 @@ def by_side(stay: Callable[[Exchange], bool | None]) -> ChoiceRule:
     def rule(memory: Memory, request: Request) -> str | None:
         if not (last := memory.last) or (staying := stay(last)) is None:
             return None
+        if len(request.options) < 2:
+            return None
         chose_first = last.choice == last.options[0]
         takes_first = chose_first if staying else not chose_first
         return request.options[0 if takes_first else 1]

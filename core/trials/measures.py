@@ -5,7 +5,14 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any, Literal
 
-from puzzlebox.core.trials.columns import CORRECT, SESSION, STATUS
+from puzzlebox.core.trials.columns import (
+    CHOSE_FIRST,
+    CHOSEN_ROLE,
+    CORRECT,
+    RESPONSE_VALUE,
+    SESSION,
+    STATUS,
+)
 from puzzlebox.core.trials.outcome import Status
 from puzzlebox.core.trials.trial import Trial
 from puzzlebox.core.trials.variables import Role, Value, Variable, VariableKind
@@ -50,7 +57,7 @@ class Measure:
         """Whether a planned trial passes the filter."""
         values = {"phase": trial.phase, **trial.variables}
         return all(
-            values.get(name) in (wanted if isinstance(wanted, list) else [wanted])
+            values.get(name) in (wanted if isinstance(wanted, list | tuple) else [wanted])
             for name, wanted in self.where.items()
         )
 
@@ -68,6 +75,16 @@ class Measure:
         yes_or_no = self.equals is not None or self.variable.kind is VariableKind.YES_NO
         reducers = {self.reducer, *(step.reducer for step in self.steps)}
         return yes_or_no and Reducer.SUM not in reducers
+
+    @property
+    def has_chance_level(self) -> bool:
+        """Whether a guess scores 1 in n: it is a plain mean of how often one answer was given."""
+        reducers = {self.reducer, *(step.reducer for step in self.steps)}
+        if self.variable in (CORRECT, CHOSE_FIRST):
+            one_answer = self.equals in (None, True)
+        else:
+            one_answer = self.variable in (CHOSEN_ROLE, RESPONSE_VALUE) and self.equals is not None
+        return one_answer and reducers == {Reducer.MEAN}
 
     @property
     def is_accuracy(self) -> bool:

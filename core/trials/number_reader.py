@@ -9,7 +9,12 @@ NUMBER = re.compile(
 )
 THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]+)?")
 DOUBT = re.compile(
-    r"\b(?:not|never|than|above|below|over|under|least|most|minus|negative)\b|n't\b|[<>≤≥?]"
+    r"\b(?:not|never|than|above|below|over|under|least|most|minus|negative|cannot|unable|sorry)\b|n't\b|[<>≤≥?]"
+)
+# A number that names something, as in “cue 2 is likely” or “on trial 5”.
+NAMING = re.compile(
+    r"\b(?:cue|trial|item|question|option|stimulus|patient|day|step|example|food) #?[0-9]+\b"
+    r"|\b(?!(?:say|rate|it|is|of|think|a|the|so|that|but|and)\b)[a-z]+ [0-9]+ (?=(?:is|was|has)\b)"
 )
 
 
@@ -20,7 +25,12 @@ def read_number(reply: str, low: int, high: int, cut_off: bool) -> float | None:
     if cut_off and re.search(r"[0-9][.,]?$", text):  # it may have had more digits
         return None
     scale = rf"(?<![0-9.]){low} ?(?:to|and|-|–) ?\+?{high}|(?:out of|/) ?{high}"
+    scale += rf"|(?<![0-9.])(?:{high}|{high - low + 1})[- ]point"
     text = re.sub(rf"(?:{scale})(?![.,]?[0-9])", " ", text)
+    text = re.sub(r"(?<![\w%)])[–‒](?=[0-9])", "-", text)
+    if low < 0 and re.search(r"[-–‒—] [0-9]|—[0-9]", text):  # a minus sign, a bullet or a pause
+        return None
+    text = NAMING.sub(" ", text)
     numbers: set[float | None] = set()
     for sentence in re.split(r"(?<=[.!?])\s|\n", text):
         found = NUMBER.findall(sentence)

@@ -18,7 +18,7 @@ class VariableKind(StrEnum):
     ORDERED = "ordered"
     NUMBER = "number"
     YES_NO = "yes/no"
-    TEXT = "text"  # and lists: kept and exported, but never counted
+    TEXT = "text"  # kept and exported, but never counted
 
 
 class Role(StrEnum):

@@ -205,7 +205,10 @@ def _items(panel: c.Panel) -> list[Any]:
                 below.append(pg.FillBetweenItem(*edges, brush=_colour(mark.appearance, 70)))
             case c.Rule():
                 pen = pg.mkPen(theme.colours["muted"], dash=[5, 4])
-                above.append(pg.InfiniteLine(mark.y, angle=0, pen=pen))
+                if mark.span:
+                    above.append(pg.PlotCurveItem(list(mark.span), [mark.y] * 2, pen=pen))
+                else:
+                    above.append(pg.InfiniteLine(mark.y, angle=0, pen=pen))
             case c.Label():
                 above.append(_text(mark.x, mark.y, mark.text, theme.colours["text"], 1))
             case c.Heat():

@@ -83,6 +83,8 @@ COPY = f"""
     update codings
     set position = position_of(choice, (select options from trials where id = trial_id));
 
+    delete from sqlite_sequence where name = 'typed_trials';
+    update sqlite_sequence set name = 'typed_trials' where name = 'trials';
     drop view trial_view;
     drop table trials;
     alter table typed_trials rename to trials;

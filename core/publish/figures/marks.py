@@ -110,7 +110,8 @@ class Painter:
                 colour = _tint(self._ink(mark.appearance), 0.15 if self.greyscale else 0.3)
                 axes.fill_between(mark.x, mark.low, mark.high, color=colour, linewidth=0, zorder=1)
             case c.Rule():
-                axes.axhline(mark.y, color="#444444", linewidth=0.5, dashes=(5, 4), zorder=3)
+                line = axes.plot(mark.span, [mark.y] * 2)[0] if mark.span else axes.axhline(mark.y)
+                line.set(color="#444444", linewidth=0.5, dashes=(5, 4), zorder=3)
             case c.Label():
                 axes.text(mark.x, mark.y, mark.text, ha="center", va="bottom", zorder=8)
             case c.Heat():
