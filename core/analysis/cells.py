@@ -11,9 +11,9 @@ import pandas as pd
 
 from puzzlebox.core.design.frozen import FrozenDesign
 from puzzlebox.core.paradigms.base import Description, ParadigmSettings
-from puzzlebox.core.project.packed import CHANCE_LEVEL, FORMAT
+from puzzlebox.core.project.packed import CHANCE_LEVEL, FORMAT, ROLES
 from puzzlebox.core.project.runs import Run
-from puzzlebox.core.trials.columns import CHOSE_FIRST, SIDES_KNOWN
+from puzzlebox.core.trials.columns import CHOSE_FIRST, CHOSEN_ROLE, SIDES_KNOWN
 from puzzlebox.core.trials.formats import FormatKind
 from puzzlebox.core.trials.measures import CHANCE, Filter, Measure, Reducer
 from puzzlebox.core.trials.variables import Variable
@@ -80,6 +80,10 @@ class Cell:
         scored = self._scored(measure, [])
         counted = scored.index if len(scored) else passing(self.trials, measure.where)
         chances = self.trials[CHANCE_LEVEL][counted]
+        if measure.variable == CHOSEN_ROLE:  # several options may have the role, or none
+            chances = chances * [
+                roles.count(measure.equals) for roles in self.trials[ROLES][counted]
+            ]
         return None if chances.empty or chances.isna().any() else float(chances.mean())
 
     @property

@@ -20,7 +20,7 @@ from puzzlebox.core.design.frozen import FrozenDesign
 from puzzlebox.core.project import packed, runs, trials
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.runs import Run
-from puzzlebox.core.trials.columns import OF_IMPORTS, STANDARD
+from puzzlebox.core.trials.columns import CHOSEN_ROLE, OF_IMPORTS, STANDARD
 from puzzlebox.core.trials.recorded import RecordedTrial
 from puzzlebox.core.trials.variables import Value, Variable, VariableKind
 from puzzlebox.models.base.progress import OnProgress, Progress, ignore_progress
@@ -173,6 +173,8 @@ def _rows_of(
     if further:
         for name, values in packed.further_columns(project, run.id, piece, further).items():
             rows[name] = pd.Series(values, dtype=object)
+    if CHOSEN_ROLE.name in _measured(frozen):
+        rows[packed.ROLES] = pd.Series(packed.roles(project, run.id, piece), dtype=object)
     if any(description.derive for description in frozen.descriptions.values()):
         whole = islice(trials.each_trial(project, run.id, int(piece.ids[0]) - 1), len(rows))
         rows = rows.join(pd.DataFrame([derived_values(frozen, one) for one in whole], dtype=object))
@@ -233,7 +235,7 @@ def whole_rows(project: Project, run: Run) -> Iterator[dict[str, Any]]:
         rows = _rows_of(project, run, frozen, piece, profiles, STANDARD)
         sessions = _sessions_of(project, run, frozen, rows)
         table = TrialTable(project.path, run, frozen, rows, profiles, sessions).trials
-        names = [name for name in table.columns if name not in (packed.FORMAT, packed.CHANCE_LEVEL)]
+        names = [name for name in table.columns if name not in packed.OWN_COLUMNS]
         columns = (table[name].astype(object).where(table[name].notna(), None) for name in names)
         for values in zip(*(column.tolist() for column in columns), strict=True):
             yield dict(zip(names, values, strict=True))

@@ -23,6 +23,8 @@ BILLION = 10**9
 # Columns that the analysis keeps for itself. No lab's column can have a name like these.
 FORMAT = "_format"
 CHANCE_LEVEL = "_chance"
+ROLES = "_roles"
+OWN_COLUMNS = (FORMAT, CHANCE_LEVEL, ROLES)
 # Most trials differ only in their place, so the rest is one text, which is then parsed only once.
 PROFILE = """printf(
     '%s|%s|%s|%s|%s|%s|%s|%s|%s|%s',
@@ -113,6 +115,18 @@ def further_columns(
     return {
         name: _decoded(name, values, formats) for name, values in zip(names, columns, strict=True)
     }
+
+
+def roles(project: Project, run_id: int, piece: Piece) -> Sequence[Any]:
+    """The ids of each trial's options."""
+    rows = project.tuples(
+        "select ifnull(json_extract(format_details, '$.ids'), options) from trials "
+        "where run_id = ? and id between ? and ? order by id",
+        run_id,
+        int(piece.ids[0]),
+        int(piece.ids[-1]),
+    )
+    return _decoded("options", [listed for (listed,) in rows], ())
 
 
 def _decoded(name: str, values: Sequence[Any], formats: Sequence[str]) -> Sequence[Any]:

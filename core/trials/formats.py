@@ -102,8 +102,6 @@ class Choice(ResponseFormat[Option]):
     def __post_init__(self) -> None:
         if not self.options or len(set(self.labels)) < len(self.options):
             raise PuzzleboxError("A choice needs options, each with a label of its own.")
-        if len(set(self.ids)) < len(self.options):  # chance takes each id to be one option's
-            raise PuzzleboxError("Each option of a choice needs an id of its own.")
 
     @cached_property
     def labels(self) -> tuple[str, ...]:

@@ -18,9 +18,9 @@ from benchmarks.baselines import STARTER
 from benchmarks.timing import say, timed
 from support import lab
 
+from puzzlebox.core.running import runner
 from puzzlebox.models.local.prefix_tree import distinct_prefixes
 from puzzlebox.models.local.source import obtain
-from puzzlebox.models.local.spec import LocalSpec
 from puzzlebox.models.registry import open_model
 
 
@@ -45,7 +45,7 @@ def ours(project, design, spec=STARTER):
 
     run_id = lab.queue(project, design, spec)
     with (
-        patch.object(LocalSpec, "open", lambda *_: subject),
+        patch.object(runner, "open_subject", lambda *_: subject),
         patch.object(subject, "answer", noting),
         patch.object(subject, "close"),
     ):

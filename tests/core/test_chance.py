@@ -15,13 +15,12 @@ from puzzlebox.core.paradigms.registry import PARADIGMS
 from puzzlebox.core.publish.figures.export import save_figure
 from puzzlebox.core.publish.figures.style import FigureStyle
 from puzzlebox.core.publish.tables import TABLES
-from puzzlebox.core.trials.columns import RESPONSE_VALUE, STATUS
+from puzzlebox.core.trials.columns import CHOSEN_ROLE, RESPONSE_VALUE, STATUS
 from puzzlebox.core.trials.formats import Choice, FreeText, Rating, choice_among
 from puzzlebox.core.trials.measures import Measure, Reducer
 from puzzlebox.core.trials.options import Option
 from puzzlebox.core.trials.trial import Block, Phase, Trial
 from puzzlebox.core.trials.variables import Variable, VariableKind
-from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.protocol.content import text_content
 
 TWO, FOUR = choice_among(*"ab"), choice_among(*"abcd")
@@ -59,8 +58,12 @@ def test_there_is_no_chance_where_it_is_not_one_in_n(guessed):
     cell = guessed([trial(TWO, TWO.options[0])] * 6, measures=(ALL,))
     assert cell.baseline(replace(ALL, reducer=Reducer.MAX)) is None
     assert cell.baseline(replace(ALL, variable=STATUS, equals="answered")) is None
-    with pytest.raises(PuzzleboxError, match="an id of its own"):
-        Choice((Option("old", "a"), Option("new", "b"), Option("new", "c")))
+
+
+def test_chance_of_a_role_is_its_share_of_the_options(guessed):
+    options = Option("old", "a"), *(Option("new", label) for label in "bcd")
+    new = Measure("new", "Choice of a new item", {}, CHOSEN_ROLE, equals="new")
+    assert guessed([trial(Choice(options))] * 2, measures=(new,)).baseline(new) == 0.75
 
 
 def test_each_level_has_its_own_chance_line(guessed, tmp_path):
