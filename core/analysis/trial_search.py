@@ -55,9 +55,9 @@ def trial_messages(project: Project, trial_id: int) -> list[Message]:
     request = Request(instructions, history, record.trial.content, ANY_TEXT, 0, responding)
     messages = request.messages()
     response = record.response
-    if response.reasoning not in response.reply:
+    if response.reasoning:
         messages.append({"role": "Reasoning", "content": response.reasoning})
-    messages.append({"role": "assistant", "content": response.reply})
+    messages.append({"role": "assistant", "content": response.text})
     if record.outcome.feedback:
         messages.append({"role": "user", "content": record.outcome.feedback})
     return messages

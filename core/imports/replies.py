@@ -20,7 +20,7 @@ from puzzlebox.core.trials.outcome import read_response
 from puzzlebox.core.trials.recorded import Record
 from puzzlebox.core.trials.trial import Trial
 from puzzlebox.models.base.progress import OnProgress, Progress, ignore_progress
-from puzzlebox.models.protocol.response import parted
+from puzzlebox.models.protocol.reasoning import parted
 
 ALIASES = {
     "model_name": "model", "subject": "model", "task": "task_id", "task_name": "task_id",

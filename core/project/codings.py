@@ -11,7 +11,7 @@ from puzzlebox.core.trials.formats import Answer
 from puzzlebox.core.trials.outcome import Outcome, Status, answered, read_response
 from puzzlebox.core.trials.recorded import Coder, RecordedTrial, Soundness
 from puzzlebox.models.base.progress import OnProgress, Progress, ignore_progress
-from puzzlebox.models.protocol.response import parted
+from puzzlebox.models.protocol.reasoning import parted
 
 
 def _store(project: Project, recorded: RecordedTrial, source: Coder, outcome: Outcome) -> None:
@@ -55,10 +55,10 @@ def rescore(project: Project, run: Run, on_progress: OnProgress = ignore_progres
     for done, recorded in enumerate(trials.each_trial(project, run.id)):
         on_progress(Progress("Reading the replies again", done, run.planned_trials))
         trial, response, first = recorded.trial, recorded.response, recorded.record.outcome
-        if response.probabilities:
-            continue  # chosen by probability, so nothing was read
+        if response.probabilities or response.details.get("constrained"):
+            continue  # an option was chosen, so nothing was read
         again = parted(response.reply, response.stop)
-        outcome = read_response(trial.response_format, trial.expected, again)
+        outcome = read_response(trial.response_format, trial.expected, again, trial.prompt)
         if (outcome.status, outcome.answer) != (first.status, first.answer):
             changed.append((recorded, outcome))
     with project.writing():

@@ -136,6 +136,18 @@ def frozen_design(project: Project, run: Run) -> FrozenDesign:
     return FrozenDesign(run.design, Stimuli.from_json(project.value(sql, run.id)), names)
 
 
+def as_run(design: Design, plan: Plan, spec: SubjectSpec) -> Design:
+    """With what was left automatic decided for this subject."""
+    if FormatKind.CHOICE not in plan.formats:  # any other answer can only be written
+        design = design.with_value("responses", "free")
+    elif design.responding.responses == "automatic":
+        design = design.with_value("responses", spec.default_responses)
+    if design.responding.thinking == "automatic":
+        only_grids = plan.formats == {FormatKind.GRID}
+        design = design.with_value("thinking", "model" if only_grids else "off")
+    return design
+
+
 def enqueue(
     project: Project,
     experiment: str,
@@ -145,11 +157,7 @@ def enqueue(
     pilot: bool = False,
 ) -> int:
     """Freeze a design and a subject as a waiting run."""
-    design = frozen.design
-    if FormatKind.CHOICE not in plan.formats:  # any other answer can only be written
-        design = design.with_value("responses", "free")
-    elif design.responding.responses == "automatic":
-        design = design.with_value("responses", subject.spec.default_responses)
+    design = as_run(frozen.design, plan, subject.spec)
     stimuli = frozen.stimuli.to_json()
     digest = hashlib.sha256(stimuli.encode(errors="replace")).hexdigest()
     with project.writing():

@@ -178,3 +178,13 @@ def newest_ids(project: Project) -> dict[int, int]:
     """Run id -> its latest trial's id: a cheap way to see which runs have moved on."""
     sql = "select id, (select max(id) from trials where run_id = runs.id) as newest from runs"
     return {row["id"]: row["newest"] or 0 for row in project.query(sql)}
+
+
+def count_thoughts(project: Project, run_id: int) -> tuple[int, int]:
+    """How many trials came with reasoning, and how many of those thoughts were cut off."""
+    sql = (
+        "select count(*), total(json_extract(details, '$.thought_cut_off')) from trials "
+        "where run_id = ? and reasoning != ''"
+    )
+    [(reasoned, cut_off)] = project.tuples(sql, run_id)
+    return reasoned, int(cut_off)

@@ -125,7 +125,9 @@ class Transcript(QTextEdit):
             else:
                 self._write(cursor, trial.prompt, most=600)
                 self._paragraph(cursor, 2)
-                self._write(cursor, f"→ {recorded.response.reply.strip()}  ", "accent", most=300)
+                if reasoning := " ".join(recorded.response.reasoning.split()):
+                    self._write(cursor, f"Reasoning: {reasoning}\n", "muted", most=200)
+                self._write(cursor, f"→ {recorded.response.text.strip()}  ", "accent", most=300)
             text, colour = _verdict(recorded.outcome)
             self._write(cursor, text.replace(" ", "\xa0"), colour, heading=True)
         cursor.endEditBlock()

@@ -73,7 +73,7 @@ class TestChat(Dialog):
     def _show(self, prompt: str, response: Response, conditions: dict[str, Any]) -> None:
         self._set_busy(False)
         self.entry.clear()
-        self.history = self.history.followed_by(Exchange(text_content(prompt), response.reply))
+        self.history = self.history.followed_by(Exchange(text_content(prompt), response.text))
         self.transcript.show_messages(self._request("").messages()[:-1])
         self.transcript.moveCursor(self.transcript.textCursor().MoveOperation.End)
         facts = f"Replied in {response.seconds:.1f} s"

@@ -14,6 +14,11 @@ def duration_text(seconds: float) -> str:
     return f"{minutes} min" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"
 
 
+def share_text(share: float) -> str:
+    """Rounded down, so that a share just short of a limit is not shown as reaching it."""
+    return f"{int(share * 100)}%" if share >= 0.01 else "under 1%"
+
+
 def count_text(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 

@@ -1,11 +1,14 @@
 """Read what a server sends back. The openai package raises nothing for most kinds of nonsense."""
 
 import json
+import re
 from dataclasses import replace
 from typing import Any
 
-from puzzlebox.models.protocol.response import Response, Stop, parted
+from puzzlebox.models.protocol.reasoning import parted
+from puzzlebox.models.protocol.response import Response, Stop
 
+HALF_A_PAIR = re.compile("[\ud800-\udfff]")  # valid JSON, but it cannot be stored or sent back
 FINISHES: dict[str, Stop] = {"length": "length", "content_filter": "filtered"}
 
 
@@ -27,7 +30,9 @@ def _count(usage: Any, name: str) -> int | None:
 
 def read_completion(body: str) -> Response:
     try:
-        data = json.loads(body)
+        data = json.loads(
+            HALF_A_PAIR.sub("\ufffd", json.dumps(json.loads(body), ensure_ascii=False))
+        )
         choice = data["choices"][0]
         message, finish = choice["message"], choice.get("finish_reason")
         text, refusal = _text(message.get("content")), _text(message.get("refusal"))

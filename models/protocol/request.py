@@ -14,6 +14,12 @@ from puzzlebox.models.protocol.display import NO_DISPLAY, Display
 from puzzlebox.models.protocol.history import History
 from puzzlebox.models.protocol.responding import Responding
 
+# One is answered with the first option and one with the second, so that they teach no side.
+PRACTICE = (
+    ("Practice. Which is a colour: turquoise or thimble?", "turquoise"),
+    ("Practice. Which is a fruit: chisel or apricot?", "apricot"),
+)
+
 
 class Message(TypedDict):
     role: str
@@ -45,9 +51,15 @@ class Request:
     def by_probability(self) -> bool:
         return bool(self.options) and self.responding.responses != "free"
 
+    @property
+    def is_constrained(self) -> bool:
+        return bool(self.options) and self.responding.constrained and not self.by_probability
+
     def messages(self) -> list[Message]:
         """The conversation. Roles alternate, since many chat templates insist on that."""
         turns = [(self.responding.instructions_as, self.instructions)] if self.instructions else []
+        for question, answer in PRACTICE if self.responding.practice else ():
+            turns += [("user", question), ("assistant", self.responding.started(answer))]
         for past in self.history:
             turns += [("user", past.prompt), ("assistant", past.reply)]
             if past.feedback:

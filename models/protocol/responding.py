@@ -1,5 +1,7 @@
 """The settings for how a subject responds."""
 
+from typing import Literal
+
 from puzzlebox.models.base.settings import Settings, setting
 
 
@@ -27,6 +29,31 @@ class Responding(Settings):
         limits=(1, 100_000),
         unit="tokens",
     )
+    thinking: str = setting(
+        "automatic",
+        "Thinking",
+        "Whether a model that can reason before it answers does so. Its reasoning is kept, but is "
+        "never scored or shown to it again. Automatic is off, except on ARC tasks.",
+        choices={"automatic": "Automatic", "off": "Off", "on": "On", "model": "Left to the model"},
+    )
+    thinking_budget: int = setting(
+        1024,
+        "Longest thought",
+        "At this length the thought is ended for the model, and it answers.",
+        limits=(16, 100_000),
+        unit="tokens",
+        shown_if=("thinking", "on"),
+    )
+    practice: bool = setting(
+        False,
+        "Two practice turns on the format",
+        "Each conversation opens with two unrelated choices, answered with just the option.",
+    )
+    constrained: bool = setting(
+        False,
+        "Keep free replies to the options",
+        "On a choice, the model can write nothing but one of the options.",
+    )
     answer_prefix: str = setting(
         "",
         "Start of the answer",
@@ -48,3 +75,20 @@ class Responding(Settings):
         advanced=True,
         ours=True,
     )
+    # Runs that began in format 1 of the project file are edition 1, and go on as they began: one
+    # spelling of each option is scored, every date has one form, and no token is suppressed.
+    edition: Literal[1, 2] = 2
+
+    @property
+    def enable_thinking(self) -> bool | None:
+        """What a chat template is told, if anything."""
+        return None if self.thinking == "model" else self.thinking == "on"
+
+    @property
+    def thought_tokens(self) -> int:
+        """What a turn may take on top of its reply."""
+        return self.thinking_budget if self.thinking == "on" else 0
+
+    def started(self, answer: str) -> str:
+        """The answer after the words that start it."""
+        return f"{self.answer_prefix.strip()} {answer}".lstrip()

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 Stop = Literal["end", "length", "too_long", "refused", "filtered", "empty"]
+LOW_SHARE = 0.5  # options that hold less of a model's probability say little of what it would do
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,15 +27,3 @@ class Response:
     def reply(self) -> str:
         """Everything that was written."""
         return self.text if self.raw is None else self.raw
-
-
-def parted(reply: str, stop: Stop = "end", reasoning: str = "") -> Response:
-    """A written reply, with its answer parted from any reasoning in <think> tags.
-
-    An unclosed <think> is all reasoning, and some templates open it unseen. `reasoning` is what a
-    server has already set apart.
-    """
-    thought, _, rest = reply.rpartition("</think>")
-    answer, opened, unclosed = rest.partition("<think>")
-    reasoning = reasoning or (thought.replace("<think>", "") + unclosed).strip()
-    return Response(answer.strip(), stop, reasoning, raw=reply, still_reasoning=bool(opened))

@@ -34,6 +34,11 @@ class Subject(ABC):
     ) -> Iterator[tuple[int, Response]]:
         """Yield (index, response) as each is ready. Raise CancelledError soon after `stop`."""
 
+    def answer_all(self, requests: Sequence[Request], stop: threading.Event) -> list[Response]:
+        """In the order of the requests."""
+        responses = dict(self.answer(requests, stop))
+        return [responses[index] for index in range(len(requests))]
+
     def serve(
         self, waiting: deque[tuple[Key, Request]], stop: threading.Event
     ) -> Iterator[tuple[Key, Response]]:
@@ -58,6 +63,9 @@ class Subject(ABC):
 
     def check(self, longest: Request, must_fit: bool, stop: threading.Event) -> None:  # noqa: B027 - optional
         """Before a run: raise PuzzleboxError if requests like this one cannot be answered."""
+
+    def start_afresh(self) -> None:  # noqa: B027 - optional
+        """Empty any cache."""
 
     def close(self) -> None:  # noqa: B027 - optional
         """Free memory and connections."""

@@ -92,6 +92,11 @@ COPY = f"""
     create trigger trials_are_final before update on trials
     begin select raise(abort, 'a recorded trial cannot be changed'); end;
 """
+# Experiments take the new defaults, but a run must go on as it began.
+AS_BEGUN = """
+    update runs
+    set design = json_set(design, '$.responding.thinking', 'model', '$.responding.edition', 1)
+"""
 
 
 def _as_coded(column: str) -> str:
@@ -232,3 +237,4 @@ def type_the_trials(db: Database) -> None:
     db.conn.create_function("puzzle_of", 3, _puzzle_finder(db))
     db.executescript(TRIALS + COPY + VIEW)
     _give_conditions_ids(db)
+    db.execute(AS_BEGUN)
