@@ -63,7 +63,8 @@ def devices() -> dict[Device, int]:
         free, total = size(), size()
         read_memory = ggml("ggml_backend_dev_memory", None, pointer, pointer, pointer)
         read_memory(handle, ctypes.byref(free), ctypes.byref(total))
-        found[Device(name, description, kind != CPU, free.value, total.value)] = handle
+        shared = kind == INTEGRATED_GPU or name.startswith(("MTL", "Metal"))
+        found[Device(name, description, kind != CPU, free.value, total.value, shared)] = handle
     return found
 
 

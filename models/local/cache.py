@@ -22,6 +22,7 @@ class TokenPath:
     tokens: list[int]
     first_output: int  # logits are wanted from this position on
     lane: int
+    checkpoints: tuple[int, ...] = ()  # lengths that later paths are likely to share
 
 
 class Cache:
@@ -95,8 +96,6 @@ class Cache:
     def _rewind(self, lane: int, held: list[int], paths: list[TokenPath]) -> int:
         """Cut a lane back to the tokens that all the paths start with. Returns how many."""
         known = min(min(p.first_output, shared_length(held, p.tokens)) for p in paths)
-        if known < len(held) and not self.model.can_branch:
-            known = 0
         if known and llama_cpp.llama_memory_seq_rm(self._memory, lane, known, -1):
             return known
         self.release(lane)

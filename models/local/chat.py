@@ -3,19 +3,27 @@
 import ctypes
 import re
 from collections.abc import Sequence
+from datetime import datetime
 from functools import lru_cache
+from typing import Any
 
 import llama_cpp
 from llama_cpp.llama_chat_format import Jinja2ChatFormatter
 
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.local.model import Model
+from puzzlebox.models.local.prefix_tree import shared_length
+from puzzlebox.models.local.spellings import spellings
+from puzzlebox.models.local.thought import Thought
+from puzzlebox.models.local.turns import Turn, find_turn
+from puzzlebox.models.protocol.reasoning import ReasoningFormat, format_of
 from puzzlebox.models.protocol.request import Message, Request
 
 # Unicode non-characters, which mark a control token's spelling inside a message as mere text.
 QUOTED = re.compile("\ufdd0(\\d+)\ufdd1")
 # Templates that print today's date get this one, so that a prompt is the same on every day.
-FIXED_DATE = "26 Jul 2024"
+FIXED_DATE = datetime(2024, 7, 26, 12)
+EDITION_1_DATE = "%d %b %Y"
 
 
 class Chat:
@@ -40,25 +48,34 @@ class Chat:
             self._format = Jinja2ChatFormatter(template, self._spelling(eos), self._spelling(bos))
         except Exception as error:  # a template is a program, and can fail in any way
             raise PuzzleboxError(f"The chat template cannot be read: {error}") from None
-        self._format.strftime_now = lambda f: FIXED_DATE  # type: ignore[method-assign]
-        self._lead = self._find_lead()
+        self._turns = {mode: find_turn(self.render, mode) for mode in (None, False, True)}
+        self.has_reasoning_marks = any(format_of(text) for text in (template, *self._control))
+        count = ctypes.c_int32()
+        suppressed: Any = llama_cpp.llama_vocab_get_suppress_tokens(
+            vocabulary, ctypes.pointer(count)
+        )
+        self.suppressed = [suppressed[n] for n in range(count.value)]
 
     def _spelling(self, token: int) -> str:
         if token < 0:
             return ""
         return str(llama_cpp.llama_vocab_get_text(self._vocabulary, token), errors="replace")
 
-    def _find_lead(self) -> str:
-        """The space that templates such as Llama 2's put between the prompt and a reply."""
-        question: Message = {"role": "user", "content": "?"}
-        asked = self.render([question])
-        answered = self.render([question, {"role": "assistant", "content": "!"}, question])
-        return " " if answered.startswith(asked + " !") else ""
+    def turn(self, request: Request) -> Turn:
+        return self._turns[request.responding.enable_thinking]
 
-    def render(self, messages: Sequence[Message]) -> str:
+    def forestall(self, marks: ReasoningFormat) -> None:
+        """For a model that opens a thought even with thinking off: it is given an empty one."""
+        self._turns[False] = self._turns[False].with_empty_thought(marks)
+
+    def render(
+        self, messages: Sequence[Message], thinking: bool | None = None, date_form: str = ""
+    ) -> str:
         quoted = [{**message, "content": self._quote(message["content"])} for message in messages]
+        switch: dict[str, Any] = {} if thinking is None else {"enable_thinking": thinking}
+        self._format.strftime_now = lambda f: FIXED_DATE.strftime(date_form or f)  # type: ignore[method-assign]
         try:
-            return self._format(messages=quoted).prompt  # type: ignore[arg-type]
+            return self._format(messages=quoted, **switch).prompt  # type: ignore[arg-type]
         except Exception as error:
             advice = " Under Responses, try sending the instructions in the first message."
             raise PuzzleboxError(
@@ -94,18 +111,48 @@ class Chat:
         )
         return list(room[:count])
 
-    def prompt_and_options(self, request: Request) -> tuple[list[int], list[list[int]]]:
-        """The prompt's tokens, and those of the prompt followed by each option.
+    def _render_for(self, request: Request, messages: Sequence[Message]) -> str:
+        how = request.responding
+        return self.render(
+            messages, how.enable_thinking, EDITION_1_DATE if how.edition == 1 else ""
+        )
+
+    def prompt_for_thought(self, request: Request) -> list[int]:
+        return self.encode(self._render_for(request, request.text_messages()))
+
+    def prompt_and_options(
+        self, request: Request, thought: Thought | None = None
+    ) -> tuple[list[int], list[list[int]]]:
+        """The tokens up to the answer, and those followed by each of `spellings(request)`.
 
         Options are tokenized in place, since a word's tokens depend on what comes before it.
         """
-        text = self.render(request.text_messages())
-        gap = self._lead
+        lead = self._lead(request, thought)
+        text = self._render_for(request, request.text_messages()) + lead.rstrip(" ")
+        gap = " " if lead.endswith(" ") else ""  # a space belongs to the word that follows it
         if prefix := request.responding.answer_prefix.strip():
             text += gap + self._quote(prefix)
             gap = " "
-        options = request.options if request.by_probability else ()
-        return self.encode(text), [self.encode(text + gap + self._quote(o)) for o in options]
+        options = [self.encode(text + gap + self._quote(word)) for word in spellings(request)]
+        return self.encode(text), options
+
+    def _lead(self, request: Request, thought: Thought | None) -> str:
+        turn = self.turn(request)
+        if thought:
+            return thought.opening + self._quote(thought.text) + turn.ending(thought.marks)
+        if request.responding.thinking == "model":
+            return turn.lead if turn.lead == " " else ""
+        return turn.lead
+
+    def checkpoints(self, request: Request, prompt: list[int]) -> tuple[int, ...]:
+        """How much of a prompt another trial in its place would share, and the one after it."""
+        *earlier, last = request.text_messages()
+        other: Message = {"role": "user", "content": "?"}
+        reply: Message = {"role": "assistant", "content": "!"}
+        return tuple(
+            shared_length(prompt, self.encode(self._render_for(request, messages)))
+            for messages in ([*earlier, other], [*earlier, last, reply, other])
+        )
 
     def decode(self, tokens: Sequence[int]) -> str:
         piece, data = ctypes.create_string_buffer(1024), bytearray()

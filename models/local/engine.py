@@ -4,10 +4,11 @@ What is batched together depends only on the requests, never on timing.
 """
 
 import threading
+import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import llama_cpp
 import numpy as np
@@ -21,7 +22,6 @@ from puzzlebox.models.local.prefix_tree import Node, shared_length
 from puzzlebox.models.local.writing import Reply, Writing
 
 END = -1  # as the last token of a continuation: any token that ends the turn
-PARALLEL_REPLIES = 48
 
 
 @dataclass(frozen=True)
@@ -31,13 +31,21 @@ class Continuation:
     tokens: list[int]
     start: int
     lane: int = 0
+    checkpoints: tuple[int, ...] = ()
 
     @property
     def path(self) -> TokenPath:
-        return TokenPath(self.tokens[:-1], self.start - 1, self.lane)
+        return TokenPath(self.tokens[:-1], self.start - 1, self.lane, self.checkpoints)
+
+
+class Score(NamedTuple):
+    logprob: float
+    seconds: float  # an equal share of the time that its batch took
 
 
 class Engine:
+    replies_at_once = 48
+
     def __init__(self, model: Model, ends: Collection[int]) -> None:
         self.model = model
         self.ends = sorted(ends)
@@ -48,8 +56,11 @@ class Engine:
 
     def start_afresh(self, lanes: int) -> None:
         """With an empty cache, since what it holds decides the shape of the next batch."""
-        self._width = SEQUENCES - lanes + 1 if self.model.can_branch else 1
+        self._width = SEQUENCES - lanes + 1
         self._cache = Cache(self.model)
+        self._forget()
+
+    def _forget(self) -> None:
         self._cache.clear()
 
     def close(self) -> None:
@@ -57,13 +68,15 @@ class Engine:
 
     def score(
         self, continuations: Sequence[Continuation], stop: threading.Event
-    ) -> Iterator[tuple[int, float]]:
-        """Yield (index, log-probability), in order."""
+    ) -> Iterator[Score]:
+        """In order."""
         waiting = deque(range(len(continuations)))
         while waiting:
+            started = time.perf_counter()
             group = self._take(waiting, continuations, self._width)
             totals = self._score_together([continuations[n] for n in group], stop)
-            yield from zip(group, totals, strict=True)
+            seconds = (time.perf_counter() - started) / len(group)
+            yield from (Score(total, seconds) for total in totals)
 
     def _score_together(self, group: list[Continuation], stop: threading.Event) -> list[float]:
         totals = [0.0] * len(group)
@@ -82,7 +95,7 @@ class Engine:
         """Fill in the replies, several at a time, and yield the index of each as it finishes."""
         waiting = deque(range(len(replies)))
         while waiting:
-            group = self._take(waiting, replies, min(PARALLEL_REPLIES, self._width))
+            group = self._take(waiting, replies, min(self.replies_at_once, self._width))
             unfinished = list(group)
             for n in self._write_together([replies[n] for n in group], stop):
                 unfinished.remove(group[n])
@@ -156,7 +169,7 @@ class Engine:
             for slot, n in enumerate(node.paths):
                 owners[slot] = sequences[n]
         if status := llama_cpp.llama_decode(self.model.context, batch):
-            self._cache.clear()
+            self._forget()
             raise PuzzleboxError(
                 f"llama.cpp could not evaluate the prompt (code {status}). The usual cause is too "
                 "little memory: on the Models tab, shorten the context or use fewer layers."

@@ -12,7 +12,7 @@ import psutil
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.library.header import Header
 from puzzlebox.models.local import backend
-from puzzlebox.models.local.placement import BATCH, card_shares
+from puzzlebox.models.local.placement import BATCH, STATES, card_shares
 from puzzlebox.models.local.spec import LocalSpec
 
 SEQUENCES = 128  # branches that can share one cache
@@ -48,9 +48,9 @@ class Model:
         self.handle: Any = llama_cpp.llama_model_load_from_file(bytes(header.files[0]), params)
         if not self.handle:
             raise self._failure()
+        self._weights_log = "".join(backend.log)
         self.vocabulary: Any = llama_cpp.llama_model_get_vocab(self.handle)
-        # These keep a running state and not a cell per token, so they cannot branch or rewind.
-        self.can_branch = not (
+        self.is_recurrent = not vocabulary_only and (
             llama_cpp.llama_model_is_recurrent(self.handle)
             or llama_cpp.llama_model_is_hybrid(self.handle)
         )
@@ -61,11 +61,12 @@ class Model:
         """On a processor, flash attention is quicker for large batches and slower for small ones."""
         if self.context:
             llama_cpp.llama_free(self.context)
+        backend.log.clear()
         self.small_steps = small_steps
         params = llama_cpp.llama_context_default_params()
         params.n_ctx = self.context_size
         params.n_batch = params.n_ubatch = BATCH
-        params.n_seq_max = SEQUENCES if self.can_branch else 1
+        params.n_seq_max = STATES if self.is_recurrent else SEQUENCES
         params.n_threads = params.n_threads_batch = self.threads
         params.kv_unified = params.swa_full = True
         if small_steps:
@@ -76,7 +77,7 @@ class Model:
             error = self._failure()
             self.close()
             raise error
-        self.loading_log = "".join(backend.log)
+        self.loading_log = self._weights_log + "".join(backend.log)
 
     def _failure(self) -> PuzzleboxError:
         name, text = self.header.files[0].name, "".join(backend.log)
@@ -94,14 +95,14 @@ class Model:
     def placement(self) -> dict[str, Any]:
         """Where the layers really went. A build without GPU support ignores requests silently."""
         homes = dict(re.findall(r"layer +(\d+) assigned to device (\S+),", self.loading_log))
-        buffers: dict[str, dict[str, int]] = defaultdict(dict)
-        pattern = r"(\S+) +(model|KV|compute) buffer size = +([\d.]+) MiB"
+        buffers: dict[str, Counter[str]] = defaultdict(Counter)
+        pattern = r"(\S+) +(model|KV|RS|compute) buffer size = +([\d.]+) MiB"
         for buffer, purpose, size in re.findall(pattern, self.loading_log):
-            buffers[buffer][purpose.lower()] = round(float(size) * 2**20)
+            buffers[buffer][purpose.lower()] += round(float(size) * 2**20)
         return {
             "cards": self.cards,
             "layers": dict(Counter(homes.values())),
-            "buffers": dict(buffers),
+            "buffers": {name: dict(sizes) for name, sizes in buffers.items()},
         }
 
     def close(self) -> None:

@@ -3,14 +3,16 @@
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.library.header import Header
+from puzzlebox.models.local.layers import cache_bytes_per_token, of_layer, state_bytes
 from puzzlebox.models.local.spec import LocalSpec
 
 BATCH = 512  # tokens evaluated at once
+STATES = 8  # of a recurrent model: the working one, and its checkpoints
 HEADROOM = 600e6  # what a card's driver and kernels take besides llama.cpp's buffers
 
 
@@ -21,6 +23,7 @@ class Device:
     is_card: bool
     free: int
     total: int
+    uses_main_memory: bool = False  # as a Mac's graphics do
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,7 @@ class Load:
     weights: int
     context: int
     working: int
+    beside: int = 0  # what other devices hold in the same memory
 
     @property
     def size(self) -> int:
@@ -46,7 +50,7 @@ class Load:
     @property
     def fits(self) -> bool:
         spare = HEADROOM if self.device.is_card and self.size else 0
-        return self.size + spare <= self.device.free
+        return self.size + self.beside + spare <= self.device.free
 
 
 def card_shares(spec: LocalSpec, devices: Sequence[Device]) -> dict[Device, float]:
@@ -90,12 +94,16 @@ def estimate(header: Header, spec: LocalSpec, devices: Sequence[Device]) -> list
     loads = []
     for device in devices:
         layers = [n for n in range(header.layers) if homes[n] == device]
-        cache = sum(_cache_bytes_per_token(header, n) for n in layers) * context
+        cache = sum(
+            cache_bytes_per_token(header, n) * context + state_bytes(header, n) * STATES
+            for n in layers
+        )
         working = _working_bytes(header, context, homes[-1] == device) if device in homes else 0
         if working and len(set(homes) - {processor}) > 1 and processor not in homes:
             working += _pipeline_bytes(header, context)
         loads.append(Load(device, homes.count(device), weights[device], cache, working))
-    return loads
+    shared = sum(load.size for load in loads if load.device.uses_main_memory)
+    return [replace(load, beside=shared) if load.device == processor else load for load in loads]
 
 
 def preview(header: Header, spec: LocalSpec, devices: Sequence[Device]) -> list[Load]:
@@ -114,30 +122,17 @@ def room_for(file_size: int, devices: Sequence[Device]) -> str:
     memory = sum(device.free for device in devices if not device.is_card)
     if cards and needed <= sum(cards):
         return "Fits on one card" if needed <= max(cards) else "Fits, split across the cards"
-    if needed <= memory + sum(max(card, 0) for card in cards):
+    apart = [d.free - HEADROOM for d in devices if d.is_card and not d.uses_main_memory]
+    if needed <= memory + sum(max(card, 0) for card in apart):
         return "Fits only with the processor's help, so slowly" if cards else "Fits in memory"
     return "Too large"
-
-
-def _of_layer(header: Header, key: str, layer: int, default: int = 0) -> int:
-    value = header.value(key, default)
-    return int(value[min(layer, len(value) - 1)] if isinstance(value, list) else value)
-
-
-def _cache_bytes_per_token(header: Header, layer: int) -> int:
-    heads = _of_layer(header, "attention.head_count", layer)
-    width = int(header.value("embedding_length")) // heads if heads else 0
-    key, value = (
-        _of_layer(header, f"attention.{p}_length", layer, width) for p in ("key", "value")
-    )
-    return _of_layer(header, "attention.head_count_kv", layer, heads) * (key + value) * 2  # F16
 
 
 def _working_bytes(header: Header, context: int, has_output: bool) -> int:
     """The largest set of intermediate results alive at once, for one batch."""
     width = int(header.value("embedding_length"))
     experts = max(int(header.value("expert_used_count")), 1)
-    hidden = _of_layer(header, "feed_forward_length", 0) * experts
+    hidden = of_layer(header, "feed_forward_length", 0) * experts
     layer = (3 * hidden + 4 * width) * 4 + context * 2
     output = (len(header.metadata["tokenizer.ggml.tokens"]) + 2 * width) * 4
     return BATCH * max(layer, output if has_output else 0)

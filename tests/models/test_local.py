@@ -14,10 +14,11 @@ from support.lab import SHORT, answers, design, essence, played, request, rows, 
 from puzzlebox.core.project import runs
 from puzzlebox.models.base.errors import CancelledError, PuzzleboxError
 from puzzlebox.models.local.chat import Chat
-from puzzlebox.models.local.engine import Continuation, Engine
+from puzzlebox.models.local.engine import Continuation
 from puzzlebox.models.local.logits import sample
 from puzzlebox.models.local.prefix_tree import distinct_prefixes
 from puzzlebox.models.local.spec import LocalSpec
+from puzzlebox.models.local.spellings import spellings
 from puzzlebox.models.registry import open_model
 from puzzlebox.resources import read_toml
 
@@ -47,7 +48,7 @@ def test_converted_f16_matches_transformers(load):
             tokens = subject.chat.encode(text + option["text"])
             assert tokens == prompt + option["tokens"]
             asked = [Continuation(tokens, len(prompt)), Continuation([*tokens, 2], len(tokens))]
-            (_, word), (_, end) = subject.engine.score(asked, threading.Event())
+            (word, _), (end, _) = subject.engine.score(asked, threading.Event())
             assert word == pytest.approx(option["logprob"], abs=0.02)
             assert end == pytest.approx(option["logprob_end_of_turn"], abs=0.02)
 
@@ -58,7 +59,9 @@ def test_probabilities_are_normalised_over_the_options(load, case):
     options = ORACLE["cases"][case]["options"]
     nested = options[1]["text"].startswith(options[0]["text"])  # cat, caterpillar
     raw = [math.exp(o["logprob"] + nested * o["logprob_end_of_turn"]) for o in options]
-    [response] = answers(load(), request(user, tuple(o["text"] for o in options), system))
+    [response] = answers(
+        load(), request(user, tuple(o["text"] for o in options), system, edition=1)
+    )
     assert response.probabilities == pytest.approx([p / sum(raw) for p in raw], abs=0.005)
     assert response.option_share == pytest.approx(sum(raw), rel=0.02)
     assert response.text == options[raw.index(max(raw))]["text"]
@@ -67,14 +70,42 @@ def test_probabilities_are_normalised_over_the_options(load, case):
 def test_a_batch_equals_one_at_a_time_and_reads_each_prefix_once(load):
     block = [asked for asked, _ in played(design("premises-paper", length=3), condition=2)]
     subject, plain = load(), load()
-    plain.model.can_branch = False  # the path that recurrent models take
-    plain.engine.close()
-    plain.engine = Engine(plain.model, plain.chat.ends)
-    for together, alone in zip(answers(subject, *block), answers(plain, *block), strict=True):
+    for together, asked in zip(answers(subject, *block), block, strict=True):
+        plain.start_afresh()
+        [alone] = answers(plain, asked)
         assert together.probabilities == pytest.approx(alone.probabilities, abs=0.005)
     paths = [option[:-1] for asked in block for option in subject.chat.prompt_and_options(asked)[1]]
     assert subject.engine.tokens_evaluated == distinct_prefixes(paths)
-    assert plain.engine.tokens_evaluated == sum(map(len, paths))
+
+
+def test_an_options_spellings_are_summed(load):
+    subject, options = load(), ("whale", "ant")
+    spelt = [word for o in options for word in (o, o.capitalize(), o.upper())]
+    summed, apart = answers(
+        subject, request("whale or ant?", options), request("whale or ant?", spelt, edition=1)
+    )
+    assert summed.option_share == pytest.approx(apart.option_share, rel=0.01)
+    assert summed.probabilities[0] == pytest.approx(sum(apart.probabilities[:3]), abs=0.005)
+    assert list(spellings(request("?", ("A", "B")))) == ["A", "B"]
+    assert list(spellings(request("?", ("Polish", "polish")))) == ["Polish", "polish"]
+
+
+def test_a_constrained_reply_is_always_an_option(load):
+    options = ("cat", "caterpillar", "sea lion")
+    asked = [
+        request("Write a poem.", options, seed=n, responses="free", constrained=True, temperature=2)
+        for n in range(12)
+    ]
+    responses = answers(load(), *asked)
+    assert all(response.text == options[response.chosen] for response in responses)
+    assert len({response.text for response in responses}) > 1
+    assert all(0 < response.option_share < 0.5 for response in responses)
+
+
+def test_a_template_gets_the_date_in_its_own_form_unless_the_run_is_older(load):
+    chat = Chat(load().model, "{{ strftime_now('%Y-%m-%d') }} {{ messages[-1].content }}")
+    for edition, date in ((2, "2024-07-26"), (1, "26 Jul 2024")):
+        assert date in chat.decode(chat.prompt_and_options(request("q", edition=edition))[0])
 
 
 def test_no_session_or_probe_leaks_into_another(load):
