@@ -1,6 +1,7 @@
 """Every client is pointed at loopback, and every test gets a data folder of its own.
 
-The one exception is the `weights` fixture, which downloads the two SmolLM2 models once.
+The exceptions are `weights`, which downloads the two SmolLM2 models once, and `llama_source`, which
+downloads a package's source archive.
 """
 
 import os
@@ -63,11 +64,30 @@ def hub():
 
 
 @pytest.fixture(scope="session")
-def weights(pytestconfig):
+def downloads_folder(pytestconfig):
+    usual = Path(platformdirs.user_cache_dir("puzzlebox")) / "test-models"
+    return Path(pytestconfig.getoption("download_into") or usual)
+
+
+@pytest.fixture(scope="session")
+def llama_source(pytestconfig, downloads_folder):
+    from support.llama_source import LlamaSource
+
+    source = LlamaSource(downloads_folder, REAL_ENVIRONMENT)
+    try:
+        source.models()
+    except NoNetworkError:
+        if pytestconfig.getoption("download_into"):
+            raise
+        pytest.skip("it needs llama.cpp's chat templates, and pip cannot download them")
+    return source
+
+
+@pytest.fixture(scope="session")
+def weights(pytestconfig, downloads_folder):
     """weights(name) is the folder of a real model, pulled and converted by the command line."""
     asked = pytestconfig.getoption("download_into")
-    usual = Path(platformdirs.user_cache_dir("puzzlebox")) / "test-models"
-    models = RealModels(Path(asked or usual), REAL_ENVIRONMENT)
+    models = RealModels(downloads_folder, REAL_ENVIRONMENT)
 
     def folder_of(name, quantization="Q8_0"):
         try:
