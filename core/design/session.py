@@ -141,7 +141,7 @@ class Session:
     def _score(self, number: int, response: Response, answer: Answer | None = None) -> Record:
         trial = self.trials[number]
         if answer is None:
-            outcome = read_response(trial.response_format, trial.expected, response)
+            outcome = read_response(trial.response_format, trial.expected, response, trial.prompt)
         else:
             outcome = answered(trial.response_format, trial.expected, answer)
         acknowledgement = None

@@ -133,7 +133,7 @@ def with_known_ranks(trial: Trial, ranks: Mapping[str, int]) -> Trial:
     """The options as general knowledge ranks them, whatever the premises say."""
     labels = trial.response_format.labels
     options = tuple(word_option(label, known_rank=ranks[label]) for label in labels)
-    return replace(trial, response_format=Choice(options))
+    return replace(trial, response_format=Choice(options, asks_for="bigger"))
 
 
 def session(settings: Premises, stimuli: Stimuli, streams: RandomStreams) -> Procedure:

@@ -13,7 +13,8 @@ from functools import cached_property, lru_cache
 from random import Random
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
-from puzzlebox.core.trials.choice_reader import read_choice
+from puzzlebox.core.trials.choices.comparatives import direction_asked
+from puzzlebox.core.trials.choices.reader import read_choice
 from puzzlebox.core.trials.grids.encodings import ENCODINGS
 from puzzlebox.core.trials.grids.grid import Grid, as_grid
 from puzzlebox.core.trials.grids.reader import read_grid
@@ -39,7 +40,7 @@ class ResponseFormat(AnswerFormat, ABC, Generic[A]):
     kind: ClassVar[FormatKind]
 
     @abstractmethod
-    def read(self, reply: str, cut_off: bool) -> A | None:
+    def read(self, reply: str, cut_off: bool, prompt: str = "") -> A | None:
         """What a written reply answers, or None if that cannot be told."""
 
     @abstractmethod
@@ -98,6 +99,8 @@ class ResponseFormat(AnswerFormat, ABC, Generic[A]):
 class Choice(ResponseFormat[Option]):
     kind = FormatKind.CHOICE
     options: tuple[Option, ...]  # in the order shown
+    # A word such as "bigger", for a question whose own words do not say which way it asks.
+    asks_for: str = ""
 
     def __post_init__(self) -> None:
         if not self.options or len(set(self.labels)) < len(self.options):
@@ -125,8 +128,8 @@ class Choice(ResponseFormat[Option]):
     def guess(self, draw: Random) -> str:
         return draw.choice(self.labels)
 
-    def read(self, reply: str, cut_off: bool) -> Option | None:
-        label = read_choice(reply, self.labels, cut_off)
+    def read(self, reply: str, cut_off: bool, prompt: str = "") -> Option | None:
+        label = read_choice(reply, self.labels, cut_off, direction_asked(prompt, self.asks_for))
         return None if label is None else self.load(label)
 
     def script(self, answer: Option) -> Response:
@@ -143,6 +146,8 @@ class Choice(ResponseFormat[Option]):
         details: dict[str, Any] = {}
         if self.ids != self.labels:
             details["ids"] = self.ids
+        if self.asks_for:
+            details["asks_for"] = self.asks_for
         if any(option.content for option in self.options):
             details["content"] = [content_json(option.content) for option in self.options]
         if any(option.features for option in self.options):
@@ -154,7 +159,7 @@ class Choice(ResponseFormat[Option]):
         ids = details.get("ids", labels)
         contents = map(read_content, details.get("content", [[] for _ in labels]))
         features = details.get("features", [{} for _ in labels])
-        return cls(tuple(map(Option, ids, labels, contents, features)))
+        return cls(tuple(map(Option, ids, labels, contents, features)), details.get("asks_for", ""))
 
     def some_answers(self) -> Sequence[Option]:
         return self.options
@@ -193,7 +198,7 @@ class Rating(ResponseFormat[float]):
     def guess(self, draw: Random) -> str:
         return str(draw.randint(self.low, self.high))
 
-    def read(self, reply: str, cut_off: bool) -> float | None:
+    def read(self, reply: str, cut_off: bool, prompt: str = "") -> float | None:
         return read_number(reply, self.low, self.high, cut_off)
 
     def script(self, answer: float) -> Response:
@@ -230,7 +235,7 @@ class FreeText(ResponseFormat[str]):
     def guess(self, draw: Random) -> str:
         return "I do not know."
 
-    def read(self, reply: str, cut_off: bool) -> str | None:
+    def read(self, reply: str, cut_off: bool, prompt: str = "") -> str | None:
         return None if cut_off else reply.strip() or None
 
     def script(self, answer: str) -> Response:
@@ -267,7 +272,7 @@ class GridAnswer(ResponseFormat[Grid]):
         cells = [cell for row in self.given for cell in row]
         return self.script(as_grid([draw.choice(cells) for _ in row] for row in self.given)).text
 
-    def read(self, reply: str, cut_off: bool) -> Grid | None:
+    def read(self, reply: str, cut_off: bool, prompt: str = "") -> Grid | None:
         return read_grid(reply, self.given, self.examples, cut_off).grid
 
     def script(self, answer: Grid) -> Response:

@@ -37,7 +37,10 @@ def answered(
 
 
 def read_response(
-    response_format: ResponseFormat[Any], expected: Answer | None, response: Response
+    response_format: ResponseFormat[Any],
+    expected: Answer | None,
+    response: Response,
+    prompt: str = "",
 ) -> Outcome:
     if response.stop == "too_long":
         return Outcome(Status.TOO_LONG)
@@ -45,7 +48,7 @@ def read_response(
         return Outcome(Status.REFUSED)
     cut_off = response.stop == "length"
     if response.chosen is None:
-        answer = response_format.read(response.text, cut_off)
+        answer = response_format.read(response.text, cut_off, prompt)
     else:
         answer = response_format.load(response_format.labels[response.chosen])
     if answer is not None:

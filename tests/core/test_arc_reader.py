@@ -87,3 +87,16 @@ def test_real_replies(reference_data):
         assert (grid == as_grid(row["expected"])) == row["correct"], row["id"]
         same_grid += grid == (row["grid"] and as_grid(row["grid"]))
     assert same_grid / len(rows) >= 0.97
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Each row is reversed. My output for the given puzzle input is:\n[[0,0,6],[0,8,7]]",
+        "The answer to the test input:\n0 0 6\n0 8 7",
+        "The output is:\n\n[006][087]",
+        "Output: [0, 0, 6], [0, 8, 7]",
+    ],
+)
+def test_an_answer_that_mentions_the_input_or_is_on_one_line(reply):
+    assert read_grid(reply, ((6, 0, 0), (7, 8, 0))).grid == ((0, 0, 6), (0, 8, 7))

@@ -17,6 +17,7 @@ ROW = r"\[[^\[\]]*+\]"
 NESTED = re.compile(rf"\[\s*+((?:{ROW}[\s,;]*+)++)(\])?")
 ROW_LABEL = re.compile(r"^(?:[-*] )?(?:row|line) ?\d+ ?:|^.{0,60}?(?:output|answer)[\w ]{0,12}:")
 NUMBERS = re.compile(r"-?\d++(?:[ ,|]++-?\d++)++")
+ROW_BREAK = re.compile(r"\\\\|\][ ,;]*+\[")  # within one line: LaTeX's, or brackets
 TABLE_RULE = re.compile(r"[|:\s-]*-[|:\s-]*")
 WRAPPING = re.compile(r"\\(?:boxed|text)\{|\\(?:begin|end)\{\w+\}(?:\{[clr|]+\})?|\\hline")
 
@@ -77,7 +78,7 @@ def _in_lines(text: str, start: int, end: int) -> Iterator[Found]:
         written = WRAPPING.sub("", content[label.end() if label else 0 :]).strip("[]{}`*$\\, \t")
         if rows or label or " " in written:
             written = written.removesuffix(".")
-        cells = [_cells(part) for part in written.split("\\\\")]  # LaTeX can put rows on one line
+        cells = [_cells(part) for part in ROW_BREAK.split(written)]
         is_row = all(cells) or bool(rows and NUMBERS.fullmatch(written))
         if rows and (not is_row or (label and not re.search("row|line", label[0]))):
             yield Found(first, last, _grid(rows), open_ended=_is_cut_row(text, last))

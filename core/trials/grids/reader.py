@@ -22,6 +22,10 @@ OUTPUT = re.compile(r"output|answer|result|solution|becomes|we get|gives|transfo
 ENDS_WITH_INPUT = re.compile(
     r"\b(?:to|given|consider|with|from|at|using) (?:\w+ ){0,3}input(?: \w+)?\W*$"
 )
+OUTPUT_FOR_INPUT = re.compile(
+    r"(?:output|answer|result|solution|prediction)(?: \w+){0,2} (?:for|to|from|of) (?:\w+ ){0,4}input"
+)
+ANNOUNCING = re.compile(r"input(?: \w+)? (?:is|(?:would|should|will) be)(?: as follows)?\W*$")
 NUMBERED = re.compile(
     r"(?:output|example|pair|train(?:ing)?|demonstration) ?#?(\d{1,3})|"
     r"(?:first|second|third|fourth) (?:\w+ )?(?:example|pair|input|output)"
@@ -49,7 +53,10 @@ def read_grid(
     for found in find_grids(text):
         lead = _lead_in(text[max(position, found.start - 300) : found.start])
         position = found.end
-        if _is_input(lead):
+        is_known_input = found.grid == test_input or any(
+            found.grid == given for given, _ in examples
+        )
+        if _is_input(lead, is_known_input):
             subject = found.grid
             continue
         about, subject = subject, test_input
@@ -74,7 +81,9 @@ def _lead_in(before: str) -> str:
     return re.split(r"[.!?] (?=\S)", lines[-1].replace("*", ""))[-1] if lines else ""
 
 
-def _is_input(lead: str) -> bool:
+def _is_input(lead: str, is_known_input: bool) -> bool:
+    if OUTPUT_FOR_INPUT.search(lead) and (not is_known_input or ANNOUNCING.search(lead)):
+        return False
     return bool(INPUT.search(lead) and (not OUTPUT.search(lead) or ENDS_WITH_INPUT.search(lead)))
 
 

@@ -1,0 +1,1 @@
+"""Reading which option a free reply chooses."""
