@@ -9,18 +9,13 @@ from puzzlebox.core.design.design import Design
 from puzzlebox.core.design.session import EndReason
 from puzzlebox.core.project import codings, runs, session_log, trials
 from puzzlebox.core.project.file import Project
-from puzzlebox.core.project.packed import FORMAT
 from puzzlebox.core.project.runs import Launch, Run, RunState
 from puzzlebox.core.project.session_log import LoggedSession
+from puzzlebox.core.publish.methods_responses import has_written_answers, is_scored, responses_text
 from puzzlebox.core.strategies.subject import STRATEGIES
-from puzzlebox.core.trials.formats import FormatKind
 from puzzlebox.core.trials.outcome import Status
 from puzzlebox.core.trials.recorded import Coder
 from puzzlebox.models.base.units import count_text
-from puzzlebox.models.endpoint.spec import EndpointSpec
-from puzzlebox.models.local.spec import LocalSpec
-from puzzlebox.models.protocol.responding import Responding
-from puzzlebox.models.protocol.spec import SubjectSpec
 
 AUTHOR = "For the author to complete."
 
@@ -106,24 +101,13 @@ def _procedure(design: Design) -> str:
     return " ".join(filter(None, sentences))
 
 
-def _is_scored(run: Run, cells: Sequence[Cell]) -> bool:
-    """Whether its choices were made by the options' probabilities."""
-    has_choices = any(cell.has(FormatKind.CHOICE) for cell in cells)
-    return has_choices and run.design.responding.responses == "probability"
-
-
-def _has_written_answers(cells: Sequence[Cell]) -> bool:
-    """Whether any trial asked for what cannot be chosen from options."""
-    return any(cell.trials[FORMAT].ne(FormatKind.CHOICE).any() for cell in cells)
-
-
 def _reading(project: Project, run: Run, cells: Sequence[Cell]) -> str:
     coded = codings.counts(project, run.id)
     unanswered = sum(int(cell.trials["status"].ne(Status.ANSWERED).sum()) for cell in cells)
     rated = sum(int(cell.trials["rating"].notna().sum()) for cell in cells)
-    wrote_choices = run.can_go_on and not _is_scored(run, cells)  # imported ones were not written
+    wrote_choices = run.can_go_on and not is_scored(run, cells)  # imported ones were not written
     was_read = not (run.by_person or run.simulated) and (
-        wrote_choices or _has_written_answers(cells)
+        wrote_choices or has_written_answers(cells)
     )
     sentences = []
     if was_read:
@@ -145,41 +129,6 @@ def _reading(project: Project, run: Run, cells: Sequence[Cell]) -> str:
         )
     if not unanswered:
         sentences.append("Every trial was answered.")
-    return " ".join(sentences)
-
-
-def _sampling(how: Responding, spec: SubjectSpec) -> str:
-    text = f"at temperature {how.temperature:g} and top-p {how.top_p:g}"
-    if isinstance(spec, EndpointSpec):
-        if not spec.send_sampling:
-            text = "with the server's own sampling settings"
-        if spec.reasoning_effort:
-            text += f", with reasoning effort “{spec.reasoning_effort}”"
-        if not spec.send_seed:
-            text += ", without a seed"
-    return text
-
-
-def _responses(run: Run, cells: Sequence[Cell]) -> str:
-    how = run.design.responding
-    if not isinstance(run.spec, LocalSpec | EndpointSpec):
-        return ""
-    written = f"were written freely {_sampling(how, run.spec)}, up to {how.max_tokens:,} tokens."
-    sentences = []
-    if _is_scored(run, cells):
-        rule = "the likelier option"
-        if how.temperature:
-            rule = f"drawn from them at temperature {how.temperature:g}"
-        sentences.append(
-            "The options' probabilities were computed and normalised over the options, and the "
-            f"choice was {rule}."
-        )
-        if _has_written_answers(cells):
-            sentences.append(f"Replies other than choices {written}")
-    else:
-        sentences.append(f"Replies {written}")
-    if how.answer_prefix:
-        sentences.append(f"Each answer was started with “{how.answer_prefix}”.")
     return " ".join(sentences)
 
 
@@ -224,7 +173,7 @@ def facts_of(project: Project, run: Run, cells: Sequence[Cell]) -> Facts:
         *_subject(run, runs.launches(project, run.id)),
         _design(project, run, sessions),
         _procedure(run.design) if run.can_go_on else "",
-        _responses(run, cells),
+        responses_text(project, run, cells),
         _memory(project, run),
         _reading(project, run, cells),
         f"Excluded: {'; '.join(excluded)}." if excluded else "No session was excluded.",

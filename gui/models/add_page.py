@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from PySide6.QtWidgets import QWidget
 
@@ -24,7 +24,7 @@ from puzzlebox.models.base.errors import CancelledError, PuzzleboxError
 from puzzlebox.models.base.keys import OPENAI
 from puzzlebox.models.base.progress import OnProgress
 from puzzlebox.models.base.units import size_text
-from puzzlebox.models.endpoint.spec import EndpointSpec
+from puzzlebox.models.endpoint.spec import ANTHROPIC, GOOGLE, HOSTED, OPENROUTER, EndpointSpec
 from puzzlebox.models.library import catalogue, downloads, hub
 from puzzlebox.models.library.catalogue import Offer
 from puzzlebox.models.local.spec import LocalSpec
@@ -32,22 +32,45 @@ from puzzlebox.models.protocol.spec import SubjectSpec
 
 T = TypeVar("T")
 Add = Callable[[str, SubjectSpec], None]
-SERVERS = {  # name -> (its usual address, a model to start from, what it is)
-    "OpenAI": (OPENAI, "gpt-4o", "Rane et al. tested GPT-4o. It needs a key, and costs money."),
-    "vLLM": (
-        "http://localhost:8000/v1",
-        "default",
-        "For a cluster, or any other compatible server.",
+SERVERS: dict[str, tuple[str, dict[str, Any]]] = {  # name -> (what it is, settings to start from)
+    "OpenAI": (
+        "Rane et al. tested GPT-4o. It needs a key, and costs money.",
+        {"address": OPENAI, "model": "gpt-4o"},
     ),
-    "llama-server": ("http://localhost:8080/v1", "default", "llama.cpp's own server."),
-    "Ollama": ("http://localhost:11434/v1", "llama3.2", "Give it a long enough context first."),
-    "LM Studio": ("http://localhost:1234/v1", "default", "Start its local server first."),
+    "Claude": (
+        "Anthropic's models. They need a key, and cost money.",
+        {"address": ANTHROPIC, "model": "claude-sonnet-4-5", "send_seed": False},
+    ),
+    "Gemini": (
+        "Google's models. They need a key, and may cost money.",
+        {"address": GOOGLE, "model": "gemini-2.5-flash", "send_seed": False},
+    ),
+    "OpenRouter": (
+        "Many makers' models with one key. Most cost money.",
+        {"address": OPENROUTER, "model": "openai/gpt-oss-120b"},
+    ),
+    "vLLM": (
+        "For a cluster, or any other compatible server.",
+        {"address": "http://localhost:8000/v1", "model": "default"},
+    ),
+    "llama-server": (
+        "llama.cpp's own server.",
+        {"address": "http://localhost:8080/v1", "model": "default"},
+    ),
+    "Ollama": (
+        "Give it a long enough context first.",
+        {"address": "http://localhost:11434/v1", "model": "llama3.2"},
+    ),
+    "LM Studio": (
+        "Start its local server first.",
+        {"address": "http://localhost:1234/v1", "model": "default"},
+    ),
 }
 
 
-def _server_tile(add: Add, name: str, address: str, model: str, about: str) -> Tile:
-    spec = EndpointSpec(address=address, model=model)
-    return name, about, "", partial(add, model if address == OPENAI else name, spec)
+def _server_tile(add: Add, name: str, about: str, settings: dict[str, Any]) -> Tile:
+    spec = EndpointSpec(**settings)
+    return name, about, "", partial(add, spec.model if spec.address in HOSTED else name, spec)
 
 
 def _strategy_tile(add: Add, name: str) -> Tile:

@@ -19,15 +19,23 @@ from puzzlebox.models.base import keys
 from puzzlebox.models.base.errors import PauseError, PuzzleboxError
 from puzzlebox.models.base.keys import OPENAI
 from puzzlebox.models.base.progress import OnProgress, Progress
+from puzzlebox.models.endpoint import parameters
+from puzzlebox.models.endpoint.pacing import Pace
 from puzzlebox.models.endpoint.replies import NotAReplyError, read_completion
 from puzzlebox.models.endpoint.spec import EndpointSpec
 from puzzlebox.models.protocol.request import Request
 from puzzlebox.models.protocol.response import Response
 
 TRIES = 6
+RATE_LIMIT_WAITS = 30  # in a row, with no reply to any request in between
+SHORTEST_WAIT = 0.05
 FIRST_WAIT = 0.5
 LONGEST_WAIT = 300.0
 TOO_LONG = re.compile(r"context[ _](length|size|window)|maximum model length|prompt is too long")
+COUNTS_THE_REPLY = re.compile(r"max_tokens|max_completion_tokens|in the completion|output tokens")
+LIMIT_REACHED = re.compile(r"could not finish the message|output limit was reached")
+EMPTY_TURN = re.compile(r"empty|must have (?:either )?content|whitespace")
+PER_MINUTE = re.compile(r"per min|rate.limit")
 FILTERED = ("content_filter", "content_policy_violation", "invalid_prompt")
 ADVICE = {  # a parameter that a server names -> where to change it
     "max_completion_tokens|max_tokens": "change “Send the reply limit as”",
@@ -55,22 +63,37 @@ def _is_nearby(address: str) -> bool:
     return "." not in host
 
 
-def _retry_after(error: Exception) -> float:
-    value = (
-        error.response.headers.get("retry-after", "")
-        if isinstance(error, openai.APIStatusError)
-        else ""
-    )
+def _retry_after(error: Exception) -> float | None:
+    """The seconds that the server asks to be left alone for, if it says."""
+    if not isinstance(error, openai.APIStatusError):
+        return None
+    headers = error.response.headers
     with suppress(ValueError):
-        return float(value)
+        return float(headers.get("retry-after-ms", "")) / 1000
     with suppress(ValueError):
-        return float(parsedate_to_datetime(value).timestamp() - time.time())
-    return 0.0
+        return float(headers.get("retry-after", ""))
+    with suppress(ValueError):
+        return float(
+            parsedate_to_datetime(headers.get("retry-after", "")).timestamp() - time.time()
+        )
+    return None
+
+
+def _status(error: Exception) -> int:
+    return error.status_code if isinstance(error, openai.APIStatusError) else 0
+
+
+def _is_crowded(error: Exception) -> bool:
+    """llama-server fails every request in progress when their shared cache is full."""
+    return _status(error) >= 500 and bool(TOO_LONG.search(str(error).lower()))
 
 
 class Client:
     def __init__(self, spec: EndpointSpec, on_progress: OnProgress) -> None:
         self.spec, self._on_progress = spec, on_progress
+        self._pace = Pace(spec.concurrency)
+        self._refused: set[str] = set()  # of the optional parameters
+        self._refuses_blanks = False
         self._key = (keys.find(spec.address) or [""])[0]
         if spec.address == OPENAI and not self._key:
             raise PuzzleboxError(
@@ -93,61 +116,93 @@ class Client:
         await self._api.close()
 
     def parameters(self, request: Request) -> dict[str, Any]:
-        spec, how = self.spec, request.responding
-        limit = spec.limit_field
-        if limit == "automatic":
-            limit = "max_completion_tokens" if spec.address == OPENAI else "max_tokens"
-        optional: list[tuple[object, dict[str, Any]]] = [
-            (spec.send_sampling, {"temperature": how.temperature, "top_p": how.top_p}),
-            (spec.send_seed, {"seed": request.seed}),
-            (spec.logprobs, {"logprobs": True, "top_logprobs": 5}),
-            (spec.reasoning_effort, {"reasoning_effort": spec.reasoning_effort}),
-            (spec.address == OPENAI, {"store": False}),
-        ]
-        chosen = {
-            name: value for wanted, group in optional if wanted for name, value in group.items()
-        }
-        return {"model": spec.model, limit: how.max_tokens, **chosen}
+        extras = parameters.optional(self.spec, request)
+        accepted = {name: value for name, value in extras.items() if name not in self._refused}
+        return parameters.required(self.spec, request) | accepted
 
     async def send(self, request: Request) -> Response:
         faults: list[str] = []
+        tries = waits = 0
         while True:
-            started = time.perf_counter()
+            replies_before = self._pace.replies
             try:
-                # The package's own timeout is per read, so a dripping reply never trips it.
-                response = await asyncio.wait_for(self._try(request), self.spec.timeout)
+                async with self._pace.turn() as at_once:
+                    started = time.perf_counter()
+                    # The package's own timeout is per read, so a dripping reply never trips it.
+                    response = await asyncio.wait_for(self._try(request), self.spec.timeout)
             except (openai.APIError, NotAReplyError, TimeoutError) as error:
                 faults.append(self._passing_fault(error))
-                wait = max(
-                    FIRST_WAIT * 2 ** (len(faults) - 1) * random.uniform(1, 1.2),
-                    _retry_after(error),
-                )
-                if len(faults) == TRIES or wait > LONGEST_WAIT:
+                asked = _retry_after(error)
+                if _is_crowded(error) and at_once > 1:
+                    self._pace.halve(at_once)
+                    continue
+                if _status(error) == 429 and asked is not None:
+                    waits = 1 if self._pace.replies > replies_before else waits + 1
+                    wait = max(asked, SHORTEST_WAIT)
+                else:
+                    tries += 1
+                    wait = max(FIRST_WAIT * 2 ** (tries - 1) * random.uniform(1, 1.2), asked or 0)
+                if tries == TRIES or waits == RATE_LIMIT_WAITS or wait > LONGEST_WAIT:
+                    advice = "with a longer context" if _is_crowded(error) else "when it is back"
                     raise PauseError(
                         f"{self.spec.address} is not answering: {faults[-1]}. No trial was lost or "
-                        "scored. Resume when it is back."
+                        f"scored. Resume {advice}."
                     ) from None
                 self._on_progress(Progress(f"Trying again in {wait:.0f} s: {faults[-1]}"))
+                if _status(error) == 429:
+                    self._pace.hold_off(wait)
                 await asyncio.sleep(wait)
             else:
+                self._pace.replies += 1
                 details = {**response.details, **({"retried_after": faults} if faults else {})}
                 return replace(response, seconds=time.perf_counter() - started, details=details)
 
-    async def _try(self, request: Request) -> Response:
+    async def _try(self, request: Request, limited: bool = True) -> Response:
+        sent = self.parameters(request)
+        fill_blanks = request.responding.edition > 1 or self._refuses_blanks
+        if not limited:
+            del sent[parameters.limit_field(self.spec)]
         try:
             raw = await self._api.chat.completions.with_raw_response.create(
+                model=self.spec.model,
                 # As an extra field they skip the package's type checks, which are slow on a long history.
                 messages=[],
-                extra_body={"messages": request.text_messages()},
-                **self.parameters(request),
+                extra_body={"messages": parameters.messages(request, fill_blanks), **sent},
             )
         except openai.APIStatusError as error:
-            if error.status_code == 413 or TOO_LONG.search(error.message.lower()):
-                return Response("", "too_long", details={"error": self._said(error)})
-            if error.code in FILTERED:
-                return Response("", "filtered", details={"error": self._said(error)})
-            raise
-        return read_completion(self._hide_key(raw.text))
+            if error.status_code not in (400, 413, 422) or PER_MINUTE.search(error.message.lower()):
+                raise
+            if (
+                not fill_blanks
+                and parameters.has_blanks(request)
+                and EMPTY_TURN.search(error.message)
+            ):
+                self._refuses_blanks = True
+                return await self._try(request, limited)
+            return await self._after_refusal(request, error, sent, limited)
+        response = read_completion(self._hide_key(raw.text))
+        if request.is_constrained:
+            return parameters.with_constrained_choice(request, response)
+        return response
+
+    async def _after_refusal(
+        self, request: Request, error: openai.APIStatusError, sent: dict[str, Any], limited: bool
+    ) -> Response:
+        """Ask in another way that means the same, or say what became of the trial."""
+        said, details = f"{error.param} {error.message}".lower(), {"error": self._said(error)}
+        if error.status_code == 413 or TOO_LONG.search(said):
+            if limited and COUNTS_THE_REPLY.search(said):  # with no limit it gets what room is left
+                return await self._try(request, limited=False)
+            return Response("", "too_long", details=details)
+        if error.code in FILTERED:
+            return Response("", "filtered", details=details)
+        if LIMIT_REACHED.search(said):
+            return Response("", "length", details=details)
+        extras = parameters.optional(self.spec, request).keys() & sent.keys()
+        if refused := {name for name in extras if name in said}:
+            self._refused |= refused
+            return await self._try(request, limited)
+        raise error
 
     def _hide_key(self, text: str) -> str:
         """Servers quote a key back in their errors. A very short one would match ordinary words."""
@@ -184,6 +239,11 @@ class Client:
         if status < 400:
             raise PuzzleboxError(
                 f"{address} redirects elsewhere. Give the address that it leads to."
+            )
+        if re.search("response_format|json_schema", f"{error.param} {said}"):
+            raise PuzzleboxError(
+                f"{address} cannot keep replies to the options: {said}. Untick that setting under "
+                "Responses, then start a new run."
             )
         fixes = [fix for names, fix in ADVICE.items() if re.search(names, f"{error.param} {said}")]
         advice = (

@@ -9,6 +9,11 @@ from puzzlebox.models.base.keys import OPENAI
 from puzzlebox.models.base.settings import setting
 from puzzlebox.models.protocol.spec import SubjectSpec
 
+ANTHROPIC = "https://api.anthropic.com/v1"
+GOOGLE = "https://generativelanguage.googleapis.com/v1beta/openai"
+OPENROUTER = "https://openrouter.ai/api/v1"
+HOSTED = (OPENAI, ANTHROPIC, GOOGLE, OPENROUTER)  # they take none of an open server's extra fields
+
 
 class EndpointSpec(SubjectSpec):
     kind = "endpoint"

@@ -11,7 +11,14 @@ from puzzlebox.models.base.errors import CancelledError, PauseError, PuzzleboxEr
 from puzzlebox.models.base.progress import OnProgress, ignore_progress
 from puzzlebox.models.endpoint.client import Client
 from puzzlebox.models.endpoint.spec import EndpointSpec
-from puzzlebox.models.endpoint.truncation import TruncationWatch, first_half, size
+from puzzlebox.models.endpoint.truncation import (
+    Count,
+    TruncationWatch,
+    first_half,
+    grew_too_little,
+    size,
+    without_trials,
+)
 from puzzlebox.models.protocol.request import Request
 from puzzlebox.models.protocol.response import Response
 from puzzlebox.models.protocol.subject import Key, Subject
@@ -56,20 +63,47 @@ class EndpointSubject(Subject):
         first = self._try_once(short, stop)
         self._model = first.details.get("model")
         sent = self._client.parameters(longest)
+        if longest.is_constrained and first.stop == "end" and first.chosen is None:
+            raise PuzzleboxError(
+                f"{self.spec.address} ignored the request to keep replies to the options. Untick "
+                "that setting under Responses, then start a new run."
+            )
         self._facts = {"parameters": sorted(sent), "reports_tokens": bool(first.prompt_tokens)}
-        cut = first.stop == "too_long"
-        if is_long and not cut:
-            brief = replace(longest, responding=longest.responding.changed(max_tokens=16))
-            whole = self._try_once(brief, stop)
-            cut = whole.stop == "too_long"
-            if first.prompt_tokens and whole.prompt_tokens:
-                cut = self._watch.compare(short, first.prompt_tokens, longest, whole.prompt_tokens)
+        cut = first.stop == "too_long" or (is_long and self._is_cut(longest, short, first, stop))
         if cut and must_fit:
             raise PuzzleboxError(
                 f"The longest trial does not fit in the context at {self.spec.address}: the server "
                 "refused it or silently dropped part of it. Lengthen the server's context (for "
                 "Ollama, OLLAMA_CONTEXT_LENGTH), then resume."
             )
+
+    def _is_cut(
+        self, longest: Request, short: Request, first: Response, stop: threading.Event
+    ) -> bool:
+        whole = self._try_briefly(longest, stop)
+        if whole.stop == "too_long" or not (first.prompt_tokens and whole.prompt_tokens):
+            return whole.stop == "too_long"
+        counts = Count(short, first.prompt_tokens), Count(longest, whole.prompt_tokens)
+        if not grew_too_little(*counts):
+            return False
+        # A template may add a long prompt of its own, which does not grow either.
+        bare = self._try_briefly(without_trials(longest), stop)
+        if not grew_too_little(*counts, fixed_tokens=bare.prompt_tokens):
+            return False
+        self._watch.ceiling = whole.prompt_tokens
+        return True
+
+    def _try_briefly(self, request: Request, stop: threading.Event) -> Response:
+        """Only the count of the prompt is wanted. Some models refuse so small a limit."""
+        brief = replace(request, responding=request.responding.changed(max_tokens=16))
+        try:
+            response = self._try_once(brief, stop)
+        except (PauseError, CancelledError):
+            raise
+        except PuzzleboxError:
+            return self._try_once(request, stop)
+        was_refused = response.stop == "length" and "error" in response.details
+        return self._try_once(request, stop) if was_refused else response
 
     def answer(
         self, requests: Sequence[Request], stop: threading.Event
@@ -81,10 +115,21 @@ class EndpointSubject(Subject):
     ) -> Iterator[tuple[Key, Response]]:
         """A request goes out as soon as there is room, so a slow reply holds up no other session."""
         for key, request, response in self._send_all(waiting, stop):
+            self._check_model(response)
             if response.prompt_tokens and self._watch.was_cut(request, response.prompt_tokens):
                 details = {**response.details, "error": "the server dropped part of the prompt"}
                 response = replace(response, stop="too_long", details=details)
             yield key, response
+
+    def _check_model(self, response: Response) -> None:
+        named = response.details.get("model")
+        self._model = self._model or named
+        if named and named != self._model:
+            raise PuzzleboxError(
+                f"{self.spec.address} began this run as “{self._model}”, and now answers as "
+                f"“{named}”. None of the second model's replies was kept. Name a fixed version of "
+                "the model, and start a new run."
+            )
 
     def _try_once(self, request: Request, stop: threading.Event) -> Response:
         [(_, _, response)] = self._send_all(deque([(None, request)]), stop)

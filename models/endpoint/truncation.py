@@ -6,6 +6,7 @@ Ollama does this by default. Lost training would look exactly like failed infere
 from collections import OrderedDict
 from dataclasses import replace
 from itertools import islice
+from typing import NamedTuple
 
 from puzzlebox.models.protocol.content import text_content
 from puzzlebox.models.protocol.history import NO_HISTORY, History
@@ -25,20 +26,28 @@ def size(request: Request) -> int:
     return sum(len(message["content"]) for message in request.messages())
 
 
+def without_trials(request: Request) -> Request:
+    return replace(request, history=NO_HISTORY, content=text_content("?"))
+
+
+class Count(NamedTuple):
+    request: Request
+    tokens: int  # in its prompt, as the server reports
+
+
+def grew_too_little(short: Count, long: Count, fixed_tokens: int | None = None) -> bool:
+    """Whether the long one seems cut: its count should have grown nearly in proportion."""
+    # The fixed part, such as instructions, is taken out, since it has its own token density.
+    fixed = size(without_trials(short.request))
+    growth = (size(long.request) - fixed) / max(size(short.request) - fixed, 1)
+    growing = short.tokens - max(fixed_tokens or 0, fixed / 3 + 100)
+    return long.tokens - short.tokens <= 0.75 * max(growing, 0) * (growth - 1)
+
+
 class TruncationWatch:
     def __init__(self) -> None:
         self.ceiling: int | None = None  # a count at which the server is known to cut
         self._counts: OrderedDict[int, int] = OrderedDict()
-
-    def compare(self, short: Request, short_count: int, long: Request, long_count: int) -> bool:
-        """Whether the long one was cut: its count should have grown nearly in proportion."""
-        # The fixed part, such as instructions, is taken out, since it has its own token density.
-        fixed = size(replace(short, history=NO_HISTORY, content=()))
-        growth = (size(long) - fixed) / max(size(short) - fixed, 1)
-        expected = max(short_count - fixed / 3 - 100, 0) * (growth - 1)
-        if long_count - short_count <= 0.75 * expected:
-            self.ceiling = long_count
-        return self.ceiling is not None
 
     def was_cut(self, request: Request, count: int) -> bool:
         """A conversation's count must rise with every turn, and cannot fall far below its words."""

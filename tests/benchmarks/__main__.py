@@ -11,7 +11,7 @@ from puzzlebox.core.running.study import new_study
 sys.path.insert(0, str(Path(__file__).parent.parent))
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
-from benchmarks import analysis, engine, running, window
+from benchmarks import analysis, crowded, engine, running, window
 
 SPEED = {
     "premises": engine.premises,
@@ -29,7 +29,7 @@ SPEED = {
     "views": analysis.hundred_thousand,
     "million": analysis.million,
 }
-OTHERS = {"recovery": analysis.recovery, "kills": running.kills}
+OTHERS = {"recovery": analysis.recovery, "kills": running.kills, "crowded": crowded.crowded}
 
 if __name__ == "__main__":
     known = SPEED | OTHERS

@@ -16,7 +16,7 @@ from puzzlebox.core.project import runs
 from puzzlebox.models.base import keys
 from puzzlebox.models.base.errors import CancelledError, PauseError, PuzzleboxError
 from puzzlebox.models.base.keys import OPENAI
-from puzzlebox.models.endpoint import client
+from puzzlebox.models.endpoint import client, parameters
 from puzzlebox.models.endpoint.spec import EndpointSpec
 from puzzlebox.models.registry import open_model
 
@@ -258,6 +258,11 @@ def test_exactly_the_chosen_parameters_are_sent(server, spec, monkeypatch):
     usual, changed = (
         {k: v for k, v in r.items() if k not in ("model", "messages")} for r in server.requests
     )
+    assert (
+        usual.pop("chat_template_kwargs")
+        == changed.pop("chat_template_kwargs")
+        == {"enable_thinking": False}
+    )
     assert usual == {"max_tokens": 32, "temperature": 0, "top_p": 1, "seed": 1}
     assert changed == {
         "max_tokens": 32,
@@ -266,6 +271,7 @@ def test_exactly_the_chosen_parameters_are_sent(server, spec, monkeypatch):
         "reasoning_effort": "low",
     }
     monkeypatch.setattr(client, "OPENAI", server.address)
+    monkeypatch.setattr(parameters, "OPENAI", server.address)
     with pytest.raises(PuzzleboxError, match="needs a key"):
         ask(spec)
     keys.save(server.address, KEY)
