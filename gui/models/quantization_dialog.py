@@ -8,8 +8,15 @@ from puzzlebox.gui.common.tables import TextTable
 from puzzlebox.gui.common.widgets import Dialog, button, label
 from puzzlebox.gui.models.machine import Machine
 from puzzlebox.models.base.units import size_text
-from puzzlebox.models.library.catalogue import Offer
+from puzzlebox.models.library.catalogue import Offer, main_offer
 from puzzlebox.models.local.placement import room_for
+
+
+def _file_names(offer: Offer) -> str:
+    first, *others = offer.files
+    if offer.convert:
+        return "Converted on this computer"
+    return f"{first.path} and {len(others)} more" if others else first.path
 
 
 class QuantizationDialog(Dialog):
@@ -21,13 +28,11 @@ class QuantizationDialog(Dialog):
         suggested: str,
         take: Callable[[Offer], None],
     ) -> None:
-        super().__init__(parent, offers[0].repository, 620, 460)
+        super().__init__(parent, offers[0].repository, 860, 460)
         self.machine, self.offers, self._take = machine, offers, take
         self.table = TextTable("Quantizations")
         self._show_offers()
-        self.table.selectRow(
-            next((n for n, offer in enumerate(offers) if offer.quantization == suggested), 0)
-        )
+        self.table.selectRow(offers.index(main_offer(offers, suggested) or offers[0]))
         machine.changed.connect(self._show_offers)
         about = (
             "Smaller quantizations need less memory and change the model more. The ARC paper "
@@ -42,12 +47,12 @@ class QuantizationDialog(Dialog):
             (
                 o.quantization,
                 size_text(o.size) if o.size else "Unknown",
-                len(o.files),
+                _file_names(o),
                 room_for(o.size, survey.devices) if survey and o.size else "",
             )
             for o in self.offers
         ]
-        self.table.show_rows(["Quantization", "Download", "Files", "On this computer"], rows)
+        self.table.show_rows(["Quantization", "Download", "File", "On this computer"], rows)
 
     def _accept(self) -> None:
         self._take(self.offers[max(self.table.current_row, 0)])

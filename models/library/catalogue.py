@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 from pydantic import BaseModel
@@ -16,6 +17,8 @@ SOURCE_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model
 QUANTIZATION = re.compile(
     r"(?<![A-Z0-9])((?:UD-)?(?:I?Q|TQ)\d(?:_[A-Z0-9]{1,3})*|BF16|FP?16|FP?32|MXFP4)(?![A-Z0-9])"
 )
+# Files that accompany a model: a projector for pictures, calibration data, or a small draft model.
+COMPANION = re.compile(r"mmproj|imatrix|(?:^|/)(?:mtp|dflash|eagle3|dspark|draft)[-_/]")
 
 
 class CatalogueEntry(BaseModel, frozen=True):
@@ -70,9 +73,7 @@ def offers(repository: str) -> list[Offer]:
         ]
     models: dict[str, list[hub.RemoteFile]] = defaultdict(list)
     for file in listing.files:
-        if file.path.lower().endswith(".gguf") and not re.search(
-            "mmproj|imatrix", file.name.lower()
-        ):
+        if file.path.lower().endswith(".gguf") and not COMPANION.search(file.path.lower()):
             models[SHARD.sub(".gguf", file.path)[: -len(".gguf")]].append(file)
     found = []
     for stem, parts in models.items():
@@ -99,6 +100,12 @@ def offers(repository: str) -> list[Offer]:
     return sorted(found, key=lambda offer: offer.size)
 
 
+def main_offer(available: Sequence[Offer], quantization: str) -> Offer | None:
+    """Of several files with one quantization the largest, since any other accompanies it."""
+    matching = [one for one in available if one.quantization.upper() == quantization.upper()]
+    return max(matching, key=lambda offer: offer.size, default=None)
+
+
 def find_offer(text: str, quantization: str | None = None) -> Offer:
     """The offer for a catalogue name, a repository name or an address."""
     entry = entries().get(text)
@@ -110,8 +117,7 @@ def find_offer(text: str, quantization: str | None = None) -> Offer:
         )
     available = offers(repository)
     wanted = (quantization or (entry.quantization if entry else "Q8_0")).upper()
-    for offer in available:
-        if offer.quantization.upper() == wanted:
-            return offer
+    if offer := main_offer(available, wanted):
+        return offer
     names = ", ".join(offer.quantization for offer in available)
     raise PuzzleboxError(f"{repository} has no {wanted} file. It offers: {names}.")

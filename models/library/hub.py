@@ -19,6 +19,8 @@ os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # read when huggingface_
 
 CHUNK = 1 << 20
 RETRIES = 4
+PASSING = (408, 429, 500, 502, 503, 504)
+LONGEST_WAIT = 300
 REPOSITORY = re.compile(
     r"(?:(?:https?://)?(?:www\.)?(?:huggingface\.co|hf\.co)/)?(\w[\w.-]*/\w[\w.-]*)([/?#:].*)?"
 )
@@ -58,6 +60,12 @@ def repository_name(text: str) -> str | None:
     return match[1] if match and "." not in match[1].split("/")[0] else None
 
 
+def _unknown(repository: str) -> PuzzleboxError:
+    return PuzzleboxError(
+        f"Hugging Face has no public model called {repository}. Check the spelling."
+    )
+
+
 @contextmanager
 def _explained(repository: str) -> Iterator[None]:
     import httpx2
@@ -70,11 +78,18 @@ def _explained(repository: str) -> Iterator[None]:
             f"{repository} is gated. Accept its terms on huggingface.co, then give Puzzlebox an "
             "access token from your account's settings there (or set HF_TOKEN)."
         ) from None
-    except (errors.RepositoryNotFoundError, errors.HFValidationError):
-        raise PuzzleboxError(
-            f"Hugging Face has no public model called {repository}. Check the spelling."
-        ) from None
+    except errors.HFValidationError:
+        raise _unknown(repository) from None
     except errors.HfHubHTTPError as error:
+        had_token = "authorization" in error.response.request.headers
+        is_unknown = error.response.headers.get("x-error-code") == "RepoNotFound"
+        if error.response.status_code == 401 and had_token and not is_unknown:
+            raise TokenNeededError(
+                "Hugging Face did not accept your access token, which may have expired. Make a new "
+                "one in your account's settings there, and give it to Puzzlebox (or set HF_TOKEN)."
+            ) from None
+        if isinstance(error, errors.RepositoryNotFoundError):
+            raise _unknown(repository) from None
         raise PuzzleboxError(
             f"Hugging Face refused the request for {repository} "
             f"(status {error.response.status_code}). Try again later."
@@ -130,6 +145,7 @@ def download(
     huggingface_hub's own downloader neither resumes across calls nor checks the SHA-256.
     """
     import httpx2
+    from huggingface_hub.errors import HfHubHTTPError
 
     partial = partial_path(target)
     partial.touch()
@@ -140,11 +156,17 @@ def download(
             try:
                 _append_rest(repository, revision, file, partial, on_bytes)
                 break
-            except httpx2.TransportError:
+            except (httpx2.TransportError, HfHubHTTPError) as error:
                 stalls = stalls + 1 if partial.stat().st_size <= before else 0
+                wait = 0.25 * stalls
+                if isinstance(error, HfHubHTTPError):
+                    if error.response.status_code not in PASSING:
+                        raise
+                    asked = error.response.headers.get("retry-after", "")
+                    wait = min(int(asked), LONGEST_WAIT) if asked.isdecimal() else 2**stalls / 4
                 if stalls == RETRIES:
                     raise
-                time.sleep(0.25 * stalls)
+                _wait(wait, lambda: on_bytes(partial.stat().st_size))
     size = partial.stat().st_size
     if size < file.size:
         raise PuzzleboxError(f"The download of {file.name} broke off. Resume it to get the rest.")
@@ -155,6 +177,14 @@ def download(
             "download it again."
         )
     partial.replace(target)
+
+
+def _wait(seconds: float, tick: Callable[[], None]) -> None:
+    """`tick` lets the user pause meanwhile."""
+    until = time.monotonic() + seconds
+    while (left := until - time.monotonic()) > 0:
+        tick()
+        time.sleep(min(left, 0.25))
 
 
 def _append_rest(

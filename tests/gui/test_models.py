@@ -56,7 +56,7 @@ def test_a_pasted_address_is_downloaded(window, project, hub, weights):
     assert table_text(find(dialog(window), "Quantizations"))[1] == [
         "Q8_0",
         "145 MB",
-        "1",
+        "small.Q8_0.gguf",
         "Fits in memory",
     ]
     click(dialog(window), "Download")

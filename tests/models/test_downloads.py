@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import gguf
 import pytest
 from support.mock_hub import COMMIT
-from support.processes import cli, exported
+from support.processes import cli, exported, free_port
 
 from puzzlebox.models.base import keys
 from puzzlebox.models.base.errors import CancelledError, PuzzleboxError
@@ -165,3 +165,37 @@ def test_the_catalogue_has_the_papers_models_at_8_bits():
     papers = [e for e in catalogue.entries().values() if "ARC paper" in e.group]
     assert [entry.quantization for entry in papers] == ["Q8_0"] * 4
     assert all(client.repository_name(e.repository) for e in catalogue.entries().values())
+
+
+def test_a_draft_or_projector_is_never_taken_for_the_model(hub):
+    companions = [
+        "mtp-t-Q8_0",
+        "dflash-t-Q8_0",
+        "eagle3-t-Q8_0",
+        "dspark-t-Q8_0",
+        "mmproj-Q8_0",
+        "MTP/t-Q8_0",
+    ]
+    files = {f"{name}.gguf": DATA[:10] for name in [*companions, "t-helper-Q8_0"]}
+    hub.repositories[REPOSITORY] = {**files, "t-Q8_0.gguf": DATA}
+    assert len(catalogue.offers(REPOSITORY)) == 2
+    assert catalogue.find_offer(REPOSITORY).files[0].path == "t-Q8_0.gguf"
+
+
+def test_a_busy_hub_is_tried_again(hub, offer):
+    hub.faults = [429, 503, 500]
+    assert downloads.pull(offer).files[0].read_bytes() == DATA
+
+
+def test_an_expired_token_is_named(hub, offer, monkeypatch):
+    hub.expired = "hf_expired"
+    monkeypatch.setenv("HF_TOKEN", hub.expired)
+    with pytest.raises(client.TokenNeededError, match="may have expired"):
+        catalogue.offers(REPOSITORY)
+
+
+def test_a_socks_proxy_that_is_down_gives_a_plain_message(hub, monkeypatch):
+    for name in ("NO_PROXY", "no_proxy", "HTTP_PROXY", "http_proxy"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("ALL_PROXY", f"socks5://127.0.0.1:{free_port()}")
+    assert "cannot be reached" in cli("models", "pull", REPOSITORY, ok=False).stderr

@@ -19,6 +19,8 @@ class MockHub(Loopback):
         self.repositories = {}  # name -> {path: bytes}
         self.token = None  # if set, files need it
         self.serve_up_to = None  # an offset beyond which the connection drops
+        self.faults = []  # statuses with which the next downloads are refused
+        self.expired = None  # a token that is no longer accepted
         self.corrupt = False
         self.offline = False
         self.trickle = False
@@ -38,7 +40,11 @@ class MockHub(Loopback):
             r"(?:/api/models)?/([^/]+/[^/]+)(.*)", unquote(address.path)
         ).groups()
         files = self.repositories.get(name)
-        if files is None:
+        if self.expired and exchange.headers["Authorization"] == f"Bearer {self.expired}":
+            exchange.send(
+                {}, 401, {"X-Error-Message": "Invalid credentials in Authorization header"}
+            )
+        elif files is None:
             exchange.send({}, 401, {"X-Error-Code": "RepoNotFound"})
         elif not rest:
             exchange.send({"id": name, "sha": COMMIT})
@@ -46,6 +52,8 @@ class MockHub(Loopback):
             exchange.send([self.describe(path, data) for path, data in files.items()])
         elif self.token and exchange.headers["Authorization"] != f"Bearer {self.token}":
             exchange.send({}, 401, {"X-Error-Code": "GatedRepo"})
+        elif self.faults:
+            exchange.send({}, self.faults.pop(0), {"Retry-After": "0"})
         else:
             _, _, revision, path = rest.split("/", 3)
             self.send_file(exchange, revision, path, files[path])
