@@ -17,6 +17,7 @@ from puzzlebox.core.trials.columns import CHOSE_FIRST, CHOSEN_ROLE, SIDES_KNOWN
 from puzzlebox.core.trials.formats import FormatKind
 from puzzlebox.core.trials.measures import CHANCE, Filter, Measure, Reducer
 from puzzlebox.core.trials.variables import Variable
+from puzzlebox.models.protocol.response import LOW_SHARE
 
 T = TypeVar("T")
 Scores: TypeAlias = "pd.Series[float]"
@@ -85,6 +86,16 @@ class Cell:
                 roles.count(measure.equals) for roles in self.trials[ROLES][counted]
             ]
         return None if chances.empty or chances.isna().any() else float(chances.mean())
+
+    def option_share(self, measure: Measure) -> float | None:
+        """How much of a model's probability the options held on the measure's median trial."""
+        shares = self.trials["option_share"][passing(self.trials, measure.where)].dropna()
+        return float(shares.median()) if len(shares) else None
+
+    def is_withheld(self, measure: Measure) -> bool:
+        """Whether the model would mostly have written something else, so that no test is given."""
+        share = self.option_share(measure)
+        return share is not None and share < LOW_SHARE
 
     @property
     def sides_known(self) -> bool:

@@ -29,6 +29,8 @@ class Comparison:
     @property
     def is_tested(self) -> bool:
         """Sessions that never differ need no test."""
+        if self.test is stats.WITHHELD:
+            return False
         return self.difference.n > 1 and (self.test.p is not None or not self.difference.mean)
 
 
@@ -64,6 +66,8 @@ def compare(cells: Sequence[Cell]) -> list[Comparison]:
                 if measure.over_items and measure.is_proportion
                 else stats.compare_with(differences, 0, None)
             )
+        if one.is_withheld(measure) or other.is_withheld(measure):
+            test = stats.WITHHELD
         found.append(Comparison(one, other, measure, estimate, paired, test))
     tested = {n: one.test.p for n, one in enumerate(found) if one.test.p is not None}
     for n, p in zip(tested, stats.holm(list(tested.values())), strict=True):
@@ -73,6 +77,8 @@ def compare(cells: Sequence[Cell]) -> list[Comparison]:
 
 
 def outcome_of_test(one: Comparison) -> str:
+    if one.test is stats.WITHHELD:
+        return "withheld"
     if not one.is_tested:
         return "no test is possible"
     if one.test.p is None:
@@ -89,14 +95,20 @@ def comparison_sentences(cells: Sequence[Cell]) -> list[str]:
         f"{cell_name(one.first)} scored {decimal(abs(one.difference.mean))} {one.test.verdict} "
         f"{cell_name(one.second)} {one.measure.when}, {outcome_of_test(one)}."
         for one in found
-        if one.test.verdict != "inconclusive"
+        if one.test.verdict in ("above", "below")
     ]
-    untested = sum(not one.is_tested for one in found)
-    if rest := len(found) - len(sentences) - untested:
+    withheld = sum(one.test is stats.WITHHELD for one in found)
+    untested = sum(not one.is_tested for one in found) - withheld
+    if rest := len(found) - len(sentences) - untested - withheld:
         sentences.append(
             f"{count_text(rest, 'comparison')} showed no reliable difference, which does not show "
             "that there is none."
         )
     if untested:
         sentences.append(f"{count_text(untested, 'comparison')} could not be tested.")
+    if withheld:
+        sentences.append(
+            f"The verdict on {count_text(withheld, 'comparison')} is withheld, because the options "
+            "held little of a model's probability."
+        )
     return sentences

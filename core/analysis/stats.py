@@ -15,7 +15,7 @@ ALPHA = 0.05
 MARGIN = 0.10  # a mean within this of chance counts as equivalent to it
 FEWEST_IDENTICAL = 6  # the sign-flip test cannot reach .05 with fewer sessions
 
-Verdict = Literal["above", "below", "equivalent", "inconclusive"]
+Verdict = Literal["above", "below", "equivalent", "inconclusive", "withheld"]
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,9 @@ class Test:
     t: float | None = None  # None for the sign-flip test, used when every score is the same
     df: int = 0
     p_equivalent: float | None = None
+
+
+WITHHELD = Test("withheld")  # for scores that cannot be interpreted
 
 
 def _all_same(values: np.ndarray) -> bool:

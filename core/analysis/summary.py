@@ -20,6 +20,8 @@ def baseline_test(cell: Cell, measure: Measure, scores: Scores) -> stats.Test | 
     baseline = cell.baseline(measure)
     if baseline is None:
         return None
+    if cell.is_withheld(measure):
+        return stats.WITHHELD
     return stats.compare_with(scores, baseline, stats.MARGIN if measure.is_proportion else None)
 
 

@@ -16,9 +16,8 @@ from puzzlebox.core.trials.columns import REPEAT, STATUS
 from puzzlebox.core.trials.formats import FormatKind
 from puzzlebox.core.trials.measures import CHANCE, Measure
 from puzzlebox.core.trials.outcome import Status
-from puzzlebox.models.base.units import count_text
+from puzzlebox.models.base.units import count_text, share_text
 
-LOW_SHARE = 0.5
 ONE_SIDED = 0.85
 VERDICTS = {
     "above": "above {}",
@@ -77,6 +76,8 @@ def against_baseline(cell: Cell, measure: Measure, scores: Scores, what: str = "
     estimate = stats.estimate(scores, measure.is_proportion)
     opening = f"{cell_name(cell)}: {what} was {estimate_text(estimate, measure.unit_name)}"
     test = baseline_test(cell, measure, scores)
+    if cell.is_withheld(measure):
+        return f"{opening}. {withheld_sentence(cell, measure)}"
     if test is None:
         return f"{opening}."
     if estimate.n == 1:
@@ -89,14 +90,26 @@ def against_baseline(cell: Cell, measure: Measure, scores: Scores, what: str = "
     return f"{opening}: {_verdict(test, baseline, measure.is_proportion)}, {test_text(test)}."
 
 
+def withheld_sentence(cell: Cell, measure: Measure) -> str:
+    return (
+        "The verdict is withheld: the options held little of the model's probability (median "
+        f"{share_text(cell.option_share(measure) or 0)}), so it would usually have written something "
+        "else. Check the apparatus on the Experiments tab."
+    )
+
+
 def _verdict(test: Test, baseline: str, has_margin: bool) -> str:
     if test.verdict == "inconclusive" and not has_margin:
         return f"not reliably different from {baseline}"
     return VERDICTS[test.verdict].format(baseline)
 
 
-def against_zero(what: str, differences: Scores, margin: float | None = None) -> str:
+def against_zero(
+    what: str, differences: Scores, withheld: bool, margin: float | None = None
+) -> str:
     estimate = stats.estimate(differences, proportions=False)
+    if withheld:
+        return f"{what} was {estimate_text(estimate)}; the verdict is withheld."
     test = stats.compare_with(differences, 0, margin)
     if test.p is not None:
         ending = f": {_verdict(test, 'zero', margin is not None)}, {test_text(test)}"
@@ -116,7 +129,9 @@ def measure_sentence(cell: Cell) -> str:
     for one, other in cell.description.contrasts:
         if len(differences := (cell.scores(one) - cell.scores(other)).dropna()):
             margin = stats.MARGIN if one.is_proportion else None
-            parts.append(against_zero(f"{one.title} minus {other.phrase}", differences, margin))
+            withheld = cell.is_withheld(one) or cell.is_withheld(other)
+            what = f"{one.title} minus {other.phrase}"
+            parts.append(against_zero(what, differences, withheld, margin))
     return " ".join(parts)
 
 
@@ -126,7 +141,9 @@ def _slope(cell: Cell, pairs: Measure) -> str:
         return f"a distance effect needs {pairs.phrase} at two or more distances."
     slopes = np.polyfit(table.columns.to_numpy(float), table.to_numpy().T, 1)[0].round(12)
     return against_zero(
-        f"{pairs.when}, the gain in accuracy for each step of distance", pd.Series(slopes)
+        f"{pairs.when}, the gain in accuracy for each step of distance",
+        pd.Series(slopes),
+        cell.is_withheld(pairs),
     )
 
 
@@ -201,20 +218,18 @@ def cautions(cell: Cell) -> list[str]:
             f"{at_limit:,} of {count_text(len(table), 'reply', 'replies')} reached the length limit, so a "
             "grid read from one may not be its final answer."
         )
-    shares = table["option_share"].dropna()
-    if len(shares) and shares.median() < LOW_SHARE:
-        share = f"{shares.median():.0%}" if shares.median() >= 0.01 else "under 1%"
-        found.append(
-            f"The options held little of the model's probability (median {share}), so it would "
-            "usually have written something else. Try a start for the answer, or free replies."
-        )
     return found
 
 
 def _side_warning(cell: Cell) -> list[str]:
     first = cell.where({CHANCE_LEVEL: 1 / 2})["chose_first"].dropna().astype(float)
     share = max(first.mean(), 1 - first.mean())
-    if len(first) < 20 or share < ONE_SIDED or not cell.sides_known:
+    if (
+        cell.is_withheld(FIRST_OPTION)
+        or len(first) < 20
+        or share < ONE_SIDED
+        or not cell.sides_known
+    ):
         return []
     side = "first" if first.mean() > 0.5 else "second"
     return [f"It chose the {side} option on {share:.0%} of trials: a side bias."]
@@ -225,4 +240,7 @@ def main_sentence(cell: Cell) -> str:
 
 
 def replies_sentence(cell: Cell) -> str:
-    return f"{cell_name(cell)}: {' '.join(cautions(cell)) or 'Every trial was answered.'}"
+    found = cautions(cell)
+    if cell.is_withheld(cell.measure):
+        found.append(withheld_sentence(cell, cell.measure))
+    return f"{cell_name(cell)}: {' '.join(found) or 'Every trial was answered.'}"

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from puzzlebox.core.analysis.cells import Cell
 from puzzlebox.core.analysis.comparisons import compare, outcome_of_test
+from puzzlebox.core.analysis.stats import WITHHELD
 from puzzlebox.core.analysis.summary import summarise
 from puzzlebox.core.analysis.wording import (
     cell_name,
@@ -24,7 +25,7 @@ def measures(cells: Sequence[Cell], published: bool = False) -> c.Chart:
     of_chance = all(summary.measure.baseline in (CHANCE, None) for _, summary in summaries)
     rows = []
     for cell, summary in summaries:
-        test = summary.test if summary.estimate.n > 1 else None
+        test = summary.test if summary.estimate.n > 1 or summary.test is WITHHELD else None
         rows.append(
             {
                 "Subject": cell.subject,

@@ -1,6 +1,7 @@
 """The standard views of results, by the names that paradigms and scripts use for them."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from puzzlebox.core.analysis import wording
 from puzzlebox.core.analysis.audit import claims, fitting, verdicts
@@ -25,6 +26,15 @@ from puzzlebox.models.base.progress import OnProgress, ignore_progress
 
 def each(describe: Callable[[Cell], str]) -> Callable[[Sequence[Cell]], list[str]]:
     return lambda cells: list(map(describe, cells))
+
+
+def unless_withheld(describe: Callable[[Cell], str]) -> Callable[[Cell], str]:
+    def sentence(cell: Cell) -> str:
+        if cell.is_withheld(cell.measure):
+            return f"{wording.cell_name(cell)}: {wording.withheld_sentence(cell, cell.measure)}"
+        return describe(cell)
+
+    return sentence
 
 
 def silent(cells: Sequence[Cell]) -> list[str]:
@@ -55,7 +65,7 @@ MAIN, SLOPE, LEARNING = map(
     each, (wording.main_sentence, wording.slope_sentence, learning_charts.sentence)
 )
 SLOPES = each(wording.both_slopes_sentence)
-FITS = each(fit_charts.fit_sentence)
+FITS = each(unless_withheld(fit_charts.fit_sentence))
 VIEWS = {
     "accuracy": View("Accuracy", "By kind of trial", general_charts.measures, MAIN),
     "factors": View("Accuracy", "By factor", general_charts.factors, MAIN),
@@ -187,4 +197,16 @@ def draw(
     for cell in suitable:
         if view.prepare:
             view.prepare(cell, on_progress)
-    return view.draw(suitable, with_published)
+    return _with_caution(view.draw(suitable, with_published), suitable)
+
+
+def _with_caution(chart: Chart, cells: Sequence[Cell]) -> Chart:
+    """A figure travels without its sentences, so it carries the warning itself."""
+    doubtful = dict.fromkeys(cell.subject for cell in cells if cell.is_withheld(cell.measure))
+    if not doubtful:
+        return chart
+    caution = (
+        f"Verdicts on {', '.join(doubtful)} are withheld where the options held under half of the "
+        "model's probability."
+    )
+    return replace(chart, note=f"{chart.note} {caution}".strip())

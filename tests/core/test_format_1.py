@@ -78,7 +78,17 @@ def test_the_other_exports_are_the_same(path, table):
     rows = exported(path, table)
     assert len(rows) == len(EXPECTED[table])
     for row, old_row in zip(rows, EXPECTED[table], strict=True):
-        assert row == pytest.approx(old_row)
+        # The one correction: the options held little of the starter's probability in this run.
+        withheld = {"verdict": "withheld", "p": None} if row.get("run") == 28 else {}
+        assert row == pytest.approx(old_row | withheld)
+
+
+def test_its_runs_go_on_as_they_began_and_its_experiments_take_the_new_defaults(path):
+    with Project(path) as project:
+        begun = [run.design.responding for run in runs.all_runs(project)]
+        saved = [one.design.responding for one in experiments.all_experiments(project)]
+    assert {(how.thinking, how.edition) for how in begun} == {("model", 1)}
+    assert {(how.thinking, how.edition) for how in saved} == {("automatic", 2)}
 
 
 def test_the_codebook_and_trial_view_have_lost_nothing(path):

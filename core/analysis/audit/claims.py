@@ -3,9 +3,7 @@
 from puzzlebox.core.analysis.audit.verdicts import FEWEST_SESSIONS, Explanation, audit
 from puzzlebox.core.analysis.cells import Cell
 from puzzlebox.core.analysis.summary import baseline_test
-from puzzlebox.core.analysis.wording import (
-    cell_name,
-)
+from puzzlebox.core.analysis.wording import cell_name, withheld_sentence
 from puzzlebox.core.trials.formats import FormatKind
 
 RULED_OUT = (
@@ -21,6 +19,8 @@ def named(cell: Cell, verdict: Explanation) -> str:
 def claim(cell: Cell) -> str:
     """What may be said of the subject."""
     measure = cell.measure
+    if cell.is_withheld(measure):
+        return withheld_sentence(cell, measure)
     if not (cell.description.shortcuts and measure.is_accuracy):
         advice = "; rate the reasoning on the Review page" if cell.has(FormatKind.GRID) else ""
         return f"Scores show behaviour only, and not how it came about{advice}."

@@ -70,6 +70,8 @@ def findings(group: Sequence[Cell]) -> dict[str, list[str]]:
         return [f"{'; '.join(conditions)}: {text}" for text, conditions in said.items()]
 
     def ruled_out(cell: Cell) -> str:
+        if cell.is_withheld(cell.measure):
+            return "The verdicts on the shortcuts are withheld."
         counts = Counter(found.verdict for found in audit(cell))
         left = [
             f" {VERDICT_NAMES[v]}: {named(cell, v)}."

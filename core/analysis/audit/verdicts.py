@@ -26,12 +26,14 @@ class Explanation(StrEnum):
     CONSISTENT = "consistent"
     CANNOT_TELL = "cannot_tell"
     RULED_OUT = "ruled_out"
+    WITHHELD = "withheld"
 
 
 VERDICT_NAMES = {
     Explanation.CONSISTENT: "Consistent with",
     Explanation.CANNOT_TELL: "This design cannot tell",
     Explanation.RULED_OUT: "Ruled out",
+    Explanation.WITHHELD: "Withheld",
 }
 
 
@@ -116,11 +118,15 @@ def find(cell: Cell, on_progress: OnProgress = ignore_progress) -> list[Finding]
     names = [name for name in names if telling[name] or not SHORTCUTS[name].needs_lists]
     tested = {name: p for name in names if (p := _p_better(telling[name])) is not None}
     corrected = dict(zip(tested, stats.holm(list(tested.values())), strict=True))
+    withheld = cell.is_withheld(cell.measure)
     findings = []
     for name in names:
         total = Tally(*(sum(getattr(t, f.name) for t in tallies[name]) for f in fields(Tally)))
         p = corrected.get(name)
-        if p is not None and p < stats.ALPHA:
+        if withheld:
+            verdict = Explanation.WITHHELD
+            p = None
+        elif p is not None and p < stats.ALPHA:
             verdict = Explanation.RULED_OUT
         elif p is None or 2 * total.right > total.telling + total.allowed:
             # A score nearer to perfect than to the shortcut's lacks sessions, and is no match.
