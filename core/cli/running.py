@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from puzzlebox.core.cli.common import opened_or_new, progress_bar, project_argument, warn
-from puzzlebox.core.cli.subject_names import resolve_subject
+from puzzlebox.core.cli.subject_names import resolve_subject, with_settings
 from puzzlebox.core.design.design import Design
 from puzzlebox.core.design.plan import design_warnings
 from puzzlebox.core.design.templates import Template, template, templates
@@ -21,7 +21,8 @@ from puzzlebox.core.project.experiments import Experiment
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.runs import RunState
 from puzzlebox.core.running import study
-from puzzlebox.core.running.runner import Loader, run_queue
+from puzzlebox.core.running.apparatus import Problem
+from puzzlebox.core.running.runner import Loader, OnProblem, run_queue
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.progress import Progress
 from puzzlebox.models.endpoint import addresses
@@ -47,6 +48,14 @@ from puzzlebox.models.protocol.responding import Responding
 @click.option("--seed", type=int, help="The same seed gives the same sessions.")
 @click.option("--responses", type=click.Choice(["free", "probability"]))
 @click.option("--set", "changes", metavar="NAME=VALUE", multiple=True, help="Change a setting.")
+@click.option(
+    "--subject-set",
+    "subject_changes",
+    metavar="NAME=VALUE",
+    multiple=True,
+    help="Change a setting of the subjects for these runs, such as context or concurrency.",
+)
+@click.option("--no-check", is_flag=True, help="Leave out the apparatus check.")
 @click.option("--pilot", is_flag=True, help="Mark the runs as pilots.")
 def run(
     path: Path,
@@ -54,6 +63,8 @@ def run(
     experiment_name: str | None,
     subject_names: Sequence[str],
     changes: Sequence[str],
+    subject_changes: Sequence[str],
+    no_check: bool,
     pilot: bool,
     **values: Any,
 ) -> None:
@@ -77,11 +88,20 @@ def run(
                 )
             queued = [
                 runs.enqueue(project, experiment.name, frozen, plan, subject, pilot)
-                for subject in chosen
+                for subject in with_settings(chosen, subject_changes)
             ]
         for warning in design_warnings(frozen, plan):
             warn(warning)
-        carry_out(project, queued)
+        carry_out(project, queued, None if no_check else _warn_of)
+
+
+def _warn_of(run: runs.Run, problem: Problem) -> None:
+    settings = [
+        " ".join(f"--set {name}={value}" for name, value in remedy.changes.items())
+        for remedy in problem.remedies
+    ]
+    advice = f" Try {', or '.join(settings)}." if settings else ""
+    warn(f"Apparatus check of {run.label}: {problem.text}{advice} The run goes on.")
 
 
 def _experiment_for(editor: Editor, origin: Template | Experiment, design: Design) -> Experiment:
@@ -108,6 +128,7 @@ def adjusted(design: Design, changes: Sequence[str], values: dict[str, Any]) -> 
         name, equals, text = change.partition("=")
         name = name.strip().replace("-", "_")
         known = [*cls.model_fields, *Responding.model_fields, "sessions", "seed"]
+        known.remove("edition")
         if not equals or name not in known:
             raise PuzzleboxError(
                 f"--set {change}: write NAME=VALUE, with one of {', '.join(known)}."
@@ -148,12 +169,17 @@ def resume(path: Path, allow: Sequence[str]) -> None:
         carry_out(project, unfinished)
 
 
-def carry_out(project: Project, run_ids: Sequence[int]) -> None:
+def carry_out(
+    project: Project, run_ids: Sequence[int], on_problem: OnProblem | None = None
+) -> None:
     """In the foreground, one after another. A run that fails does not hold up the rest."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # as Slurm sends at the time limit
     try:
         with closing(Loader()) as loader:
-            outcomes = [_say_outcome(project, _carry_out_one(project, n, loader)) for n in run_ids]
+            outcomes = [
+                _say_outcome(project, _carry_out_one(project, n, loader, on_problem))
+                for n in run_ids
+            ]
     except KeyboardInterrupt:
         for run in runs.waiting(project):
             if run.id in run_ids:
@@ -174,7 +200,9 @@ def _say_outcome(project: Project, run: runs.Run) -> str | None:
     return f"Run {run.id} ({run.label}): {run.message or f'it was {run.state}.'}"
 
 
-def _carry_out_one(project: Project, run_id: int, loader: Loader) -> runs.Run:
+def _carry_out_one(
+    project: Project, run_id: int, loader: Loader, on_problem: OnProblem | None
+) -> runs.Run:
     run = runs.get(project, run_id)
     runs.resume(project, run.id)
     with progress_bar() as on_progress:
@@ -191,7 +219,7 @@ def _carry_out_one(project: Project, run_id: int, loader: Loader) -> runs.Run:
                 Progress(f"{run.label}: trial {done:,} of {total:,}", min(done, total), total)
             )
 
-        run_queue(project, run.id, on_trial, loader)
+        run_queue(project, run.id, on_trial, loader, on_problem)
     return runs.get(project, run.id)
 
 

@@ -1,6 +1,8 @@
 """Subjects as they are named on the command line."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from puzzlebox.core.project import subjects
@@ -26,6 +28,31 @@ def resolve_subject(editor: Editor, text: str) -> SubjectEntry:
     name, spec = _parse(text, [subject.name for subject in known])
     same = next((subject for subject in known if subject.spec == spec), None)
     return same or subjects.add(editor, name, spec)
+
+
+def with_settings(chosen: Sequence[SubjectEntry], changes: Sequence[str]) -> list[SubjectEntry]:
+    """Each change goes to the subjects that have that setting. The saved subjects stay as they are."""
+    adjusted = list(chosen)
+    known = dict.fromkeys(name for subject in chosen for name in _settable(subject.spec))
+    values = {}
+    for change in changes:
+        name, equals, text = change.partition("=")
+        name = name.strip().replace("-", "_")
+        if not equals or name not in known:
+            raise PuzzleboxError(
+                f"--subject-set {change}: write NAME=VALUE, with one of {', '.join(known)}."
+            )
+        values[name] = text
+    for n, subject in enumerate(chosen):
+        own = {name: text for name, text in values.items() if name in _settable(subject.spec)}
+        adjusted[n] = replace(subject, spec=subject.spec.changed(**own))
+    return adjusted
+
+
+def _settable(spec: SubjectSpec) -> list[str]:
+    """Not those that say who the subject is, which would leave it under another's name."""
+    fields = type(spec).model_fields
+    return [n for n in fields if fields[n].title and n not in ("address", "model", "strategy")]
 
 
 def _parse(text: str, names: list[str]) -> tuple[str, SubjectSpec]:

@@ -17,14 +17,17 @@ from puzzlebox.core.project.claims import Claim
 from puzzlebox.core.project.file import Project, ProjectError
 from puzzlebox.core.project.recording import SessionEvent
 from puzzlebox.core.project.runs import Run, RunState
+from puzzlebox.core.running.apparatus import Problem, problems, sample_of
 from puzzlebox.core.running.recorder import Recorder
 from puzzlebox.models.base.errors import CancelledError, PauseError, PuzzleboxError
 from puzzlebox.models.base.progress import OnProgress, Progress
 from puzzlebox.models.endpoint import addresses
 from puzzlebox.models.protocol.request import Request
 from puzzlebox.models.protocol.subject import Subject
+from puzzlebox.models.registry import MODEL_SPECS
 
 OnTrial = Callable[[], None]
+OnProblem = Callable[[Run, Problem], None]
 
 
 @cache
@@ -68,14 +71,18 @@ def run_queue(
     only: int | None = None,
     on_trial: OnTrial = lambda: None,
     shared: Loader | None = None,
+    on_problem: OnProblem | None = None,
 ) -> None:
-    """Carry out waiting runs until none can start, or `only` the one."""
+    """Carry out waiting runs until none can start, or `only` the one.
+
+    Given `on_problem`, a model's run begins with the apparatus check.
+    """
     with nullcontext(shared) if shared else closing(Loader()) as loader:
         while claim := claims.claim_next(project, versions(), only):
             state = RunState.INTERRUPTED
             message = claims.DIED
             try:
-                state = _carry_out(project, claim, loader, on_trial)
+                state = _carry_out(project, claim, loader, on_trial, on_problem)
                 message = ""
             except PuzzleboxError as error:
                 state = RunState.PAUSED if isinstance(error, PauseError) else RunState.FAILED
@@ -94,7 +101,9 @@ def run_queue(
                     ) from None
 
 
-def _carry_out(project: Project, claim: Claim, loader: Loader, on_trial: OnTrial) -> RunState:
+def _carry_out(
+    project: Project, claim: Claim, loader: Loader, on_trial: OnTrial, on_problem: OnProblem | None
+) -> RunState:
     """Returns the state in which the run is left."""
     run = claim.run
     with Recorder(project.path, claim) as recorder:
@@ -108,12 +117,25 @@ def _carry_out(project: Project, claim: Claim, loader: Loader, on_trial: OnTrial
             subject.check(plan.longest, frozen.design.definition.must_fit, recorder.stop)
             _check_identity(run, subject)
             recording.record_subject(project, claim, subject.identity(), subject.conditions())
+            if on_problem and isinstance(run.spec, MODEL_SPECS):
+                recorder.report(Progress("Checking the apparatus"))
+                for problem in _check_apparatus(run, frozen, subject, recorder):
+                    on_problem(run, problem)
             recorder.report(Progress("Waiting for the first response"))
             sessions = unfinished_sessions(project, run, frozen, recorder.add)
             _advance(sessions, subject, recorder, on_trial)
         except CancelledError:
             return recorder.requested_state or RunState.PAUSED
     return RunState.FINISHED
+
+
+def _check_apparatus(
+    run: Run, frozen: FrozenDesign, subject: Subject, recorder: Recorder
+) -> list[Problem]:
+    sample = sample_of(frozen)
+    responses = subject.answer_all(sample.requests, recorder.stop)
+    subject.start_afresh()
+    return problems(sample, responses, can_start_answers=run.spec.kind == "local")
 
 
 def _check_identity(run: Run, subject: Subject) -> None:

@@ -34,6 +34,7 @@ from puzzlebox.gui.common.study import Study
 from puzzlebox.gui.common.theme import SPACE
 from puzzlebox.gui.common.waiting import with_progress
 from puzzlebox.gui.common.widgets import Action, Name, Notice, button, label, more_button
+from puzzlebox.gui.experiments import apparatus
 from puzzlebox.gui.experiments.controls import Conditions
 from puzzlebox.gui.experiments.preview import PreviewPane
 from puzzlebox.gui.models.entries import get_ready, subject_entries
@@ -61,13 +62,18 @@ class ExperimentEditor(QWidget):
         self.summary = label(wrap=True)
         self.warnings = Notice("warning")
         self.obstacles = Notice("problem")
+        self.check = button("Check apparatus", self._check_only)
+        self.check.setToolTip(
+            "Give each model a few trials, to see whether its answers can be read"
+        )
+        self._found_sound: set[tuple[str, str]] = set()  # (design, subject's settings)
         self.pilot = button("Pilot", partial(self._start, pilot=True))
         self.pilot.setToolTip("One session of each condition, kept apart from the real runs")
         self.run = button("Run", self._start, "play", "primary")
         heading = column(
             row((self.name, 1), more_button("More actions", actions)), self._question, spacing=0
         )
-        footer = row((self.summary, 1), self.pilot, self.run)
+        footer = row((self.summary, 1), self.check, self.pilot, self.run)
         self.setLayout(
             column(heading, (split, 1), self.warnings, self.obstacles, footer, margin=2 * SPACE)
         )
@@ -144,7 +150,7 @@ class ExperimentEditor(QWidget):
                 0, "A setting is marked in red, and has not been saved. Correct it to go on."
             )
         self.obstacles.say(*problems)
-        for start in (self.run, self.pilot):
+        for start in (self.run, self.pilot, self.check):
             start.setEnabled(not problems)
 
     def _save(self, **changes: Any) -> None:
@@ -161,17 +167,55 @@ class ExperimentEditor(QWidget):
     def _toggle_subject(self, key: tuple[str, int]) -> None:
         self._save(subjects=tuple(sorted(set(self.experiment.subjects) ^ {key[1]})))
 
-    def _start(self, pilot: bool = False) -> None:
+    def _can_start(self) -> bool:
         if focused := QApplication.focusWidget():
             focused.clearFocus()  # which saves what was being typed
-        if not self.run.isEnabled():
+        return self.run.isEnabled()
+
+    def _ask_for_subjects(self, message: str) -> None:
+        self.parts.setCurrentIndex(self.parts.count() - 1)
+        self.warnings.say(message)
+
+    def _check_only(self) -> None:
+        if not self._can_start():
             return
-        name, design, chosen = self.experiment.name, self.experiment.design, self._chosen()
+        if models := apparatus.models_among(self._chosen()):
+            get_ready(self, [subject.spec for subject in models])
+            self._check_apparatus(models, before_run=False)
+        else:
+            self._ask_for_subjects("Tick at least one language model. Only models are checked.")
+
+    def _check_apparatus(self, models: list[SubjectEntry], before_run: bool) -> bool:
+        """Again after each remedy. Returns whether a run may start."""
+        while True:
+            design = self.experiment.design
+            setups = {(design.model_dump_json(), one.spec.model_dump_json()) for one in models}
+            if before_run and setups <= self._found_sound:
+                return True
+            work = self.study.elsewhere(partial(apparatus.check, design, models))
+            reports = with_progress(self, "Checking the apparatus", work)
+            if not any(report.problems for report in reports):
+                self._found_sound |= setups
+                if before_run:
+                    return True
+            dialog = apparatus.ApparatusDialog(self, reports, before_run)
+            run_anyway = bool(dialog.exec())
+            if dialog.remedy is None:
+                return run_anyway
+            self.experiment = replace(self.experiment, design=dialog.remedy.applied_to(design))
+            self._save()
+
+    def _start(self, pilot: bool = False) -> None:
+        if not self._can_start():
+            return
+        chosen = self._chosen()
         if not chosen:
-            self.parts.setCurrentIndex(self.parts.count() - 1)
-            self.warnings.say("Tick at least one subject, then press Run again.")
+            self._ask_for_subjects("Tick at least one subject, then press Run again.")
             return
         get_ready(self, [subject.spec for subject in chosen])
+        if not self._check_apparatus(apparatus.models_among(chosen), before_run=True):
+            return
+        name, design = self.experiment.name, self.experiment.design
         design = lab.as_pilot(design) if pilot else design
         work = self.study.elsewhere(
             lambda project, _: lab.enqueue(project, name, design, chosen, pilot)

@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import threading
+from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
@@ -72,3 +73,10 @@ def chat(spec: SubjectSpec, request: Request) -> tuple[Response, dict[str, Any]]
         _subjects[key] = open_model(spec)
     [(_, response)] = _subjects[key].answer([request], threading.Event())
     return response, _subjects[key].conditions()
+
+
+def try_trials(spec: SubjectSpec, requests: list[Request]) -> list[Response]:
+    """As at the start of a run."""
+    with closing(open_model(spec)) as subject:
+        subject.check(requests[0], False, threading.Event())
+        return subject.answer_all(requests, threading.Event())

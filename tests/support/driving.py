@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 
 from puzzlebox.gui.common import background
 from puzzlebox.gui.common.sidebar import Sidebar
+from puzzlebox.gui.experiments.apparatus import ApparatusDialog
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -193,7 +194,16 @@ def run_with(window, *subjects, button="Run"):
     open_tab(window, "Subjects")
     for subject in subjects:
         choose(window, subject)
+    timer = QTimer(interval=10)
+    timer.timeout.connect(_run_anyway)
+    timer.start()
     click(window, button)
+    timer.stop()
+
+
+def _run_anyway():
+    if isinstance(shown := QApplication.activeModalWidget(), ApparatusDialog):
+        press(shown, "Run anyway")
 
 
 def until_done(window):
