@@ -94,7 +94,7 @@ def withheld_sentence(cell: Cell, measure: Measure) -> str:
     return (
         "The verdict is withheld: the options held little of the model's probability (median "
         f"{share_text(cell.option_share(measure) or 0)}), so it would usually have written something "
-        "else. Check the apparatus on the Experiments tab."
+        "else. Practice turns or a start for the answer may raise that share."
     )
 
 

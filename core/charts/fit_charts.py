@@ -15,12 +15,20 @@ from puzzlebox.models.base.units import some_text
 DRAWN = 3
 
 
+def _standing(cell: Cell, place: int, as_good: bool) -> str:
+    if cell.is_withheld(cell.measure):
+        return "Withheld"
+    if not as_good:
+        return "Worse"
+    return "As good" if place else "Best"
+
+
 def fit_table(cells: Sequence[Cell], published: bool = False) -> c.Chart:
     rows = [
         {
             "Subject": cell_name(cell),
             "Learner": one.title,
-            "Fit": "Worse" if not one.as_good else "As good" if place else "Best",
+            "Fit": _standing(cell, place, one.as_good),
             "All trials": f"{one.held_out.mean():.3f}",
             "Training": one.training and f"{one.training:.3f}",
             "Probes": one.probes and f"{one.probes:.3f}",

@@ -1,6 +1,6 @@
 """What the standard charts share: a panel for each condition, a look for each subject."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
@@ -11,6 +11,7 @@ import numpy as np
 
 from puzzlebox.core.analysis import stats
 from puzzlebox.core.analysis.cells import NO_SCORES, Cell, Scores, passing, plain
+from puzzlebox.core.analysis.naming import name_among
 from puzzlebox.core.analysis.wording import estimate_text
 from puzzlebox.core.charts import chart as c
 from puzzlebox.core.project.runs import Run
@@ -74,11 +75,13 @@ def jitter(count: int, width: float) -> list[float]:
 def keys_for(cells: Sequence[Cell], kind: type[c.Bars | c.Line]) -> dict[int, c.Key]:
     """Run id -> its legend entry. Two runs of one subject in one experiment are never merged."""
     runs = {cell.run.id: cell.run for cell in cells}
-    uses = Counter((run.experiment, run.label) for run in runs.values())
     by_label: dict[str, c.Key] = {}
     keys = {}
     for run in runs.values():
-        label = f"{run.label}, run {run.id}" if uses[run.experiment, run.label] > 1 else run.label
+        namesakes = [
+            o for o in runs.values() if (o.experiment, o.label) == (run.experiment, run.label)
+        ]
+        label = name_among(run, namesakes)
         if label not in by_label:
             taken = {key.appearance.colour for key in by_label.values()}
             own = c.subject_colour(run.colour)

@@ -206,7 +206,7 @@ def _with_caution(chart: Chart, cells: Sequence[Cell]) -> Chart:
     if not doubtful:
         return chart
     caution = (
-        f"Verdicts on {', '.join(doubtful)} are withheld where the options held under half of the "
-        "model's probability."
+        "The options held under half of the model's probability, so verdicts are withheld, in at "
+        f"least one condition of: {'; '.join(doubtful)}."
     )
     return replace(chart, note=f"{chart.note} {caution}".strip())

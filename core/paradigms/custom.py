@@ -114,8 +114,8 @@ def session(settings: Custom, stimuli: Stimuli, streams: RandomStreams) -> Proce
 def procedure(settings: Custom) -> str:
     return (
         f"The trials were those of the table “{settings.table}”, {settings.label('order')} within each "
-        f"phase, with the options' order {settings.label('sides')}. Training trials had feedback, and "
-        f"each was given {count_text(settings.showings, 'time')}."
+        f"phase, with the options' order {settings.label('sides')}. Any rows marked as training had "
+        f"feedback, and were each given {count_text(settings.showings, 'time')}."
     )
 
 

@@ -145,6 +145,12 @@ def as_run(design: Design, plan: Plan, spec: SubjectSpec) -> Design:
     if design.responding.thinking == "automatic":
         only_grids = plan.formats == {FormatKind.GRID}
         design = design.with_value("thinking", "model" if only_grids else "off")
+    how = design.responding
+    is_steered = how.responses == "probability" or how.answer_prefix.strip() or how.constrained
+    if (
+        how.thinking == "model" and is_steered and spec.kind == "local"
+    ):  # it has no turn to think in
+        design = design.with_value("thinking", "off")
     return design
 
 

@@ -67,7 +67,8 @@ def _shares(cells: Sequence[Cell]) -> Iterator[str]:
     shares = [share for cell in cells if (share := cell.option_share(cell.measure)) is not None]
     if shares:
         span = " to ".join(dict.fromkeys(map(share_text, (min(shares), max(shares)))))
-        yield f"On the main test the options held a median of {span} of the model's probability."
+        by = ", depending on the condition" if " to " in span else ""
+        yield f"On the main test the options held a median of {span} of the model's probability{by}."
 
 
 def _server_defaults(how: Responding, sent: Collection[str]) -> Iterator[str]:

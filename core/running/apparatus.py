@@ -107,7 +107,7 @@ def problems(
     ]
     shares = [one.option_share for one in responses if one.option_share is not None]
     if shares and median(shares) < LOW_SHARE:
-        found.append(_low_share(sample, median(shares), on_format))
+        found.append(_low_share(median(shares), on_format))
     return found
 
 
@@ -118,16 +118,14 @@ def _example(response: Response) -> str:
     return f" One was: “{text[:120]}{'…' if len(text) > 120 else ''}”"
 
 
-def _low_share(sample: Sample, share: float, on_format: tuple[Remedy, ...]) -> Problem:
-    how = sample.responding
+def _low_share(share: float, on_format: tuple[Remedy, ...]) -> Problem:
     remedies = [remedy for remedy in on_format if "constrained" not in remedy.changes]
-    if how.thinking == "model":
-        remedies.insert(0, THINKING_OFF)
     if not remedies:
         remedies.append(Remedy("Use free replies", {"responses": "free", "constrained": False}))
     return Problem(
         f"The options held little of the model's probability (median {share_text(share)}), so it "
-        "would usually have written something else. Under half, verdicts are withheld.",
+        "would usually have written something else. If they hold under half in the run, its results "
+        "will not be tested.",
         tuple(remedies),
     )
 

@@ -13,7 +13,6 @@ from functools import cached_property, lru_cache
 from random import Random
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
-from puzzlebox.core.trials.choices.comparatives import direction_asked
 from puzzlebox.core.trials.choices.reader import read_choice
 from puzzlebox.core.trials.grids.encodings import ENCODINGS
 from puzzlebox.core.trials.grids.grid import Grid, as_grid
@@ -129,7 +128,7 @@ class Choice(ResponseFormat[Option]):
         return draw.choice(self.labels)
 
     def read(self, reply: str, cut_off: bool, prompt: str = "") -> Option | None:
-        label = read_choice(reply, self.labels, cut_off, direction_asked(prompt, self.asks_for))
+        label = read_choice(reply, self.labels, cut_off, prompt, self.asks_for)
         return None if label is None else self.load(label)
 
     def script(self, answer: Option) -> Response:

@@ -38,12 +38,10 @@ def check(
     frozen, plan = study.rehearsed(project, design)
     all_local = all(subject.spec.kind == "local" for subject in models)
     reports = []
-    for done, subject in enumerate(models):
+    for subject in models:
         sample = sample_of(replace(frozen, design=runs.as_run(design, plan, subject.spec)))
         trials = len(sample.trials)
-        progress = Progress(
-            f"Giving {subject.name} {count_text(trials, 'trial')}", done, len(models)
-        )
+        progress = Progress(f"Giving {subject.name} {count_text(trials, 'trial')}")
         waiting = partial(_say, on_progress, progress)
         try:
             responses = ask_once("try_trials", subject.spec, sample.requests, on_progress=waiting)

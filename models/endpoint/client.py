@@ -8,7 +8,7 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from email.utils import parsedate_to_datetime
 from typing import Any
 from urllib.parse import urlsplit
@@ -35,6 +35,7 @@ TOO_LONG = re.compile(r"context[ _](length|size|window)|maximum model length|pro
 COUNTS_THE_REPLY = re.compile(r"max_tokens|max_completion_tokens|in the completion|output tokens")
 LIMIT_REACHED = re.compile(r"could not finish the message|output limit was reached")
 EMPTY_TURN = re.compile(r"empty|must have (?:either )?content|whitespace")
+OUT_OF_MEMORY = re.compile(r"failed to load|memory")
 PER_MINUTE = re.compile(r"per min|rate.limit")
 FILTERED = ("content_filter", "content_policy_violation", "invalid_prompt")
 ADVICE = {  # a parameter that a server names -> where to change it
@@ -88,6 +89,16 @@ def _is_crowded(error: Exception) -> bool:
     return _status(error) >= 500 and bool(TOO_LONG.search(str(error).lower()))
 
 
+@dataclass
+class Retries:
+    """Of one request."""
+
+    faults: list[str] = field(default_factory=list)
+    tries: int = 0
+    waits: int = 0  # for a rate limit, since the server last replied to any request
+    replies_seen: int = 0
+
+
 class Client:
     def __init__(self, spec: EndpointSpec, on_progress: OnProgress) -> None:
         self.spec, self._on_progress = spec, on_progress
@@ -121,41 +132,44 @@ class Client:
         return parameters.required(self.spec, request) | accepted
 
     async def send(self, request: Request) -> Response:
-        faults: list[str] = []
-        tries = waits = 0
+        retries = Retries()
         while True:
-            replies_before = self._pace.replies
             try:
                 async with self._pace.turn() as at_once:
                     started = time.perf_counter()
                     # The package's own timeout is per read, so a dripping reply never trips it.
                     response = await asyncio.wait_for(self._try(request), self.spec.timeout)
             except (openai.APIError, NotAReplyError, TimeoutError) as error:
-                faults.append(self._passing_fault(error))
-                asked = _retry_after(error)
+                retries.faults.append(self._passing_fault(error))
                 if _is_crowded(error) and at_once > 1:
                     self._pace.halve(at_once)
-                    continue
-                if _status(error) == 429 and asked is not None:
-                    waits = 1 if self._pace.replies > replies_before else waits + 1
-                    wait = max(asked, SHORTEST_WAIT)
                 else:
-                    tries += 1
-                    wait = max(FIRST_WAIT * 2 ** (tries - 1) * random.uniform(1, 1.2), asked or 0)
-                if tries == TRIES or waits == RATE_LIMIT_WAITS or wait > LONGEST_WAIT:
-                    advice = "with a longer context" if _is_crowded(error) else "when it is back"
-                    raise PauseError(
-                        f"{self.spec.address} is not answering: {faults[-1]}. No trial was lost or "
-                        f"scored. Resume {advice}."
-                    ) from None
-                self._on_progress(Progress(f"Trying again in {wait:.0f} s: {faults[-1]}"))
-                if _status(error) == 429:
-                    self._pace.hold_off(wait)
-                await asyncio.sleep(wait)
+                    await self._wait_after(error, retries)
             else:
                 self._pace.replies += 1
-                details = {**response.details, **({"retried_after": faults} if faults else {})}
-                return replace(response, seconds=time.perf_counter() - started, details=details)
+                retried = {"retried_after": retries.faults} if retries.faults else {}
+                seconds = time.perf_counter() - started
+                return replace(response, seconds=seconds, details={**response.details, **retried})
+
+    async def _wait_after(self, error: Exception, retries: Retries) -> None:
+        asked = _retry_after(error)
+        if _status(error) == 429 and asked is not None:
+            retries.waits = 1 if self._pace.replies > retries.replies_seen else retries.waits + 1
+            retries.replies_seen = self._pace.replies
+            wait = max(asked, SHORTEST_WAIT)
+        else:
+            retries.tries += 1
+            wait = max(FIRST_WAIT * 2 ** (retries.tries - 1) * random.uniform(1, 1.2), asked or 0)
+        if retries.tries == TRIES or retries.waits == RATE_LIMIT_WAITS or wait > LONGEST_WAIT:
+            advice = "when it has a longer context" if _is_crowded(error) else "when it is back"
+            raise PauseError(
+                f"{self.spec.address} is not answering: {retries.faults[-1]}. No trial was lost or "
+                f"scored. Resume {advice}."
+            ) from None
+        self._on_progress(Progress(f"Trying again in {wait:.0f} s: {retries.faults[-1]}"))
+        if _status(error) == 429:
+            self._pace.hold_off(wait)
+        await asyncio.sleep(wait)
 
     async def _try(self, request: Request, limited: bool = True) -> Response:
         sent = self.parameters(request)
@@ -190,16 +204,18 @@ class Client:
     ) -> Response:
         """Ask in another way that means the same, or say what became of the trial."""
         said, details = f"{error.param} {error.message}".lower(), {"error": self._said(error)}
-        if error.status_code == 413 or TOO_LONG.search(said):
+        if TOO_LONG.search(said) and not OUT_OF_MEMORY.search(said):
             if limited and COUNTS_THE_REPLY.search(said):  # with no limit it gets what room is left
-                return await self._try(request, limited=False)
+                response = await self._try(request, limited=False)
+                return replace(response, details={**response.details, "limit": "the context"})
             return Response("", "too_long", details=details)
         if error.code in FILTERED:
             return Response("", "filtered", details=details)
         if LIMIT_REACHED.search(said):
             return Response("", "length", details=details)
         extras = parameters.optional(self.spec, request).keys() & sent.keys()
-        if refused := {name for name in extras if name in said}:
+        refused = {name for name in extras if name in (error.param or said)}
+        if refused and not self._pace.replies:  # later, the run's record would no longer be true
             self._refused |= refused
             return await self._try(request, limited)
         raise error

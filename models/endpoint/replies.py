@@ -9,7 +9,13 @@ from puzzlebox.models.protocol.reasoning import parted
 from puzzlebox.models.protocol.response import Response, Stop
 
 HALF_A_PAIR = re.compile("[\ud800-\udfff]")  # valid JSON, but it cannot be stored or sent back
-FINISHES: dict[str, Stop] = {"length": "length", "content_filter": "filtered"}
+# Any other reason for a reply's end, such as insufficient_system_resource, is the server's fault.
+FINISHES: dict[str, Stop] = {
+    **dict.fromkeys(("stop", "eos", "eos_token", "end_turn", "stop_sequence", "tool_calls"), "end"),
+    **dict.fromkeys(("length", "model_length", "max_tokens"), "length"),
+    **dict.fromkeys(("content_filter", "safety"), "filtered"),
+    "refusal": "refused",
+}
 
 
 class NotAReplyError(Exception):
@@ -38,9 +44,10 @@ def read_completion(body: str) -> Response:
         text, refusal = _text(message.get("content")), _text(message.get("refusal"))
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise NotAReplyError(f"it sent something that is not a reply: {body[:200]!r}") from None
-    if finish in (None, "error", "abort"):
-        raise NotAReplyError("its reply broke off")
-    stop = "refused" if refusal else FINISHES.get(str(finish), "end" if text.strip() else "empty")
+    ending = FINISHES.get(str(finish).lower().partition(":")[0])
+    if ending is None or data.get("error") or (ending == "end" and not message):
+        raise NotAReplyError(f"its reply broke off ({finish})" if finish else "its reply broke off")
+    stop = "refused" if refusal else "empty" if ending == "end" and not text.strip() else ending
     details = {
         "model": data.get("model"),
         "system_fingerprint": data.get("system_fingerprint"),

@@ -179,7 +179,7 @@ class Answering:
         how, turn = asked.request.responding, self._chat.turn(asked.request)
         text = how.answer_prefix.strip() + self._chat.decode(reply.tokens)
         stop: Stop = "end" if reply.ended else "length"
-        if how.thinking == "model" and turn.marks:  # it began inside a thought
+        if asked.request.thinks_as_it_likes and turn.marks:  # it began inside a thought
             return parted(turn.marks.opening + text, stop, known=turn.marks)
         return parted(text, stop)
 

@@ -140,9 +140,9 @@ class Chat:
         turn = self.turn(request)
         if thought:
             return thought.opening + self._quote(thought.text) + turn.ending(thought.marks)
-        if request.responding.thinking == "model":
-            return turn.lead if turn.lead == " " else ""
-        return turn.lead
+        if request.responding.edition == 1:
+            return turn.space
+        return turn.space if request.thinks_as_it_likes else turn.lead
 
     def checkpoints(self, request: Request, prompt: list[int]) -> tuple[int, ...]:
         """How much of a prompt another trial in its place would share, and the one after it."""

@@ -23,6 +23,7 @@ class Turn:
     lead: str  # what takes the model from the end of the prompt to its answer, with no thought
     after_thought: dict[ReasoningFormat, str]  # where the template shows what follows a closing
     answer_opening: str
+    space: str  # which templates such as Llama 2's put between the prompt and a reply
 
     @property
     def marks(self) -> ReasoningFormat | None:
@@ -38,13 +39,15 @@ class Turn:
 
 
 def find_turn(render: Render, thinking: bool | None) -> Turn:
-    asked = _after_question(render([ASKING], thinking))
-    answered = _after_question(render([ASKING, ANSWERING, {**ASKING, "content": "?"}], thinking))
+    prompt = render([ASKING], thinking)
+    conversation = render([ASKING, ANSWERING, {**ASKING, "content": "?"}], thinking)
+    space = " " if conversation.startswith(f"{prompt} {ANSWER}") else ""
+    asked, answered = _after_question(prompt), _after_question(conversation)
     past = answered.partition(ANSWER)[0] if ANSWER in answered else ""
     marks = format_of(asked, from_template=True)
     opened = asked[asked.rindex(marks.opening) :] if marks and marks.is_open_in(asked) else ""
     opening = next((mark for mark in ANSWER_OPENINGS if past.endswith(mark)), "")
-    turn = Turn(opened, "", _after_thought(render, opening), opening)
+    turn = Turn(opened, "", _after_thought(render, opening), opening, space)
     if past.startswith(asked) and not (marks and marks.is_open_in(past)):
         return replace(turn, lead=past.removeprefix(asked))
     return replace(turn, lead=turn.ending(marks) if marks and opened else opening)

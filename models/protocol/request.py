@@ -55,6 +55,13 @@ class Request:
     def is_constrained(self) -> bool:
         return bool(self.options) and self.responding.constrained and not self.by_probability
 
+    @property
+    def thinks_as_it_likes(self) -> bool:
+        """Not where it is scored or its answer is started, which must happen outside a thought."""
+        how = self.responding
+        is_steered = self.by_probability or self.is_constrained or how.answer_prefix.strip()
+        return how.thinking == "model" and (how.edition == 1 or not is_steered)
+
     def messages(self) -> list[Message]:
         """The conversation. Roles alternate, since many chat templates insist on that."""
         turns = [(self.responding.instructions_as, self.instructions)] if self.instructions else []

@@ -21,10 +21,10 @@ def crowded(project):
         return
     obtain(STARTER)
     port = free_port()
-    options = {"--port": port, "-np": 4, "-c": 1024, "-t": default_threads()}
+    options = {"--port": port, "-np": 4, "-c": 512, "-t": default_threads()}
     command = ["llama-server", "-m", locate(STARTER), "--kv-unified", *chain(*options.items())]
-    phases = [{"showings": 3}, {"kind": "probe", "pairs": "all"}]
-    design = lab.design(length=5, phases=phases, sessions=10, max_tokens=4)
+    phases = [{"showings": 2}, {"kind": "probe", "pairs": "all"}]
+    design = lab.design(length=4, phases=phases, sessions=10, max_tokens=2)
     with running(*command, port=port):
         spec = EndpointSpec(address=f"http://127.0.0.1:{port}/v1", model="starter", concurrency=10)
         run = lab.run(project, design, spec)

@@ -13,6 +13,7 @@ from puzzlebox.core.charts import views
 from puzzlebox.core.project import runs, subjects
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.running.apparatus import problems, sample_of
+from puzzlebox.models.endpoint.spec import EndpointSpec
 from puzzlebox.models.local.spec import LocalSpec
 from puzzlebox.models.protocol.reasoning import parted
 from puzzlebox.models.protocol.response import Response
@@ -70,3 +71,13 @@ def test_no_verdict_is_given_where_the_options_held_little(project, starter):
         assert "p =" not in main_sentence(cell) + slope_sentence(cell)
     assert {one.test.verdict for one in compare(cells)} == {"withheld"}
     assert "withheld" in views.draw("inner-pairs", cells).note
+    assert "differed reliably" not in " ".join(views.VIEWS["principles"].describe(cells))
+
+
+def test_runs_that_differ_in_how_they_responded_say_so(project, server):
+    spec = EndpointSpec(address=server.address)
+    both = [lab.run(project, lab.design("three-term", thinking=t), spec) for t in ("off", "on")]
+    assert [key.label for key in views.draw("accuracy", lab.cells(project, *both)).keys] == [
+        "Subject, run 1 (thinking off)",
+        "Subject, run 2 (thinking on)",
+    ]

@@ -132,7 +132,10 @@ def test_a_paradigm_can_say_which_way_its_question_asks():
         "Anything but wug.", "pas wug", "wug değil", "ni wug", "The incorrect answer is wug.",
         "Last time my choice is wug", "If the answer is wug, I lose.", "wug is the wrong one.",
         "dax\nwug", "- dax\n- wug", "wug: no", "The answer is dax or wug.", "non-wug", "~~wug~~",
-        "dax: a noun\nwug: a bird", "Answer: dax\nAnswer: wug",
+        "dax: a noun\nwug: a bird", "Answer: dax\nAnswer: wug", "wug, I think, is the smaller.",
+        "wug: 20%, dax: 80%", "I would choose wug, but it lost.", "wug is bigger than dax: False",
+        "wug is a bad choice.", "I will switch from wug.", "wug ist die falsche Antwort.",
+        "The next biggest is wug, behind dax.",
     ],
 )  # fmt: skip
 def test_these_do_not_choose_wug(reply):
@@ -146,6 +149,9 @@ def test_these_do_not_choose_wug(reply):
         "dax [Next trial] wug, dax. I choose wug", "The answer is wug. Wait, no: the answer is dax.",
         '{"answer": "dax"}', "Answer:\n\n**dax**", "dax, because wug lost.", "Die Antwort ist dax.",
         "dax is the correct answer, and wug is not.", "I think it's dax",
+        "wug. Sorry, I meant dax.", "dax\n\nWhich is bigger: dax or wug?\nAnswer: wug", "> dax",
+        "Based on previous trials the answer is dax.", "Since wug was wrong, I choose dax.",
+        "<answer>dax</answer>", "dax beats wug.",
     ],
 )  # fmt: skip
 def test_these_choose_dax_too(reply):

@@ -10,6 +10,7 @@ import pytest
 from support import lab
 from support.lab import SHORT, answers, design, played, request
 
+from puzzlebox.core.project import runs
 from puzzlebox.core.publish.methods import facts_of
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.library.header import read_header
@@ -89,6 +90,14 @@ def test_reasoning_is_recorded_and_never_sent_back(project, spec_of, monkeypatch
     said = facts_of(project, run, lab.cells(project, run)).responses
     assert "Thinking was switched on. A further 1,024 tokens" in said
     assert "reasoning on 10 trials" in said
+
+
+def test_a_model_that_is_scored_is_never_left_inside_a_thought(project, spec_of):
+    with closing(open_model(spec_of("qwen35-thinker"))) as subject:
+        [response] = answers(subject, request("?", OPTIONS, thinking="model"))
+    assert (response.text, response.option_share > 0.99) == ("whale", True)
+    run_id = lab.queue(project, design(thinking="model"), spec_of("qwen3-thinker"))
+    assert runs.get(project, run_id).design.responding.thinking == "off"
 
 
 def test_a_model_that_cannot_think_answers_as_usual_with_thinking_on(spec_of):

@@ -59,6 +59,21 @@ def test_a_lasting_fault_that_mentions_the_context_pauses_the_run(project, serve
     assert {row["status"] for row in lab.rows(project, run)} == {"answered"}
 
 
+@pytest.mark.parametrize(
+    "fault",
+    [
+        completion("wug is the", "insufficient_system_resource"),
+        {**completion(""), "error": {"message": "The provider failed"}},
+        (error("Failed to load model: not enough memory for the requested context size"), 400),
+        (error("Request Entity Too Large"), 413),
+    ],
+)
+def test_no_other_fault_becomes_a_trial(project, server, run_on, fault):
+    run = run_on(lambda _: len(server.requests) > 3 and fault)
+    assert run.state in ("paused", "failed")
+    assert {row["status"] for row in lab.rows(project, run)} == {"answered"}
+
+
 def test_a_limit_beyond_the_context_gets_the_room_that_is_left(project, run_on):
     said = "This model's maximum context length is 4096 tokens (304 + 4096 in the completion)."
     run = run_on(

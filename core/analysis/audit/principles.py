@@ -29,10 +29,16 @@ def _robustness(group: Sequence[Cell]) -> str:
     low, high = min(means, key=means.__getitem__), max(means, key=means.__getitem__)
     if means[low] == means[high]:
         return f"The main score was {decimal(means[low])} in every condition."
-    differing = sum(one.test.verdict != "inconclusive" for one in compare(group))
+    verdicts = Counter(one.test.verdict for one in compare(group))
+    tests = f"{count_text(verdicts['above'] + verdicts['below'], 'pair')} of conditions differed reliably"
+    if verdicts["withheld"]:
+        withheld = (
+            f"the verdict on {count_text(verdicts['withheld'], 'pair')} of conditions is withheld"
+        )
+        tests = withheld if verdicts["withheld"] == verdicts.total() else f"{tests}, and {withheld}"
     return (
         f"Over {len(group)} conditions the main score ran from {decimal(means[low])} ({low}) to "
-        f"{decimal(means[high])} ({high}); {count_text(differing, 'pair')} of conditions differed reliably."
+        f"{decimal(means[high])} ({high}); {tests}."
     )
 
 

@@ -22,19 +22,21 @@ COMPARATIVE = (
     rf"(?:\b(?:{'|'.join(filter(str.isalpha, DIRECTIONS))})\b"
     r"(?:(?<!more)(?<!most)(?<!less)(?<!least)|(?! (?!than\b|or\b)[a-z])))"
 )
-ASKING = re.compile(r"\?\W*$|^\W*(?:which|choose|pick|select|name)\b")
-TWISTED = re.compile(r"\b(?:not|never|opposite|other|wrong|second|more|most|less|least)\b|n't\b")
+ASKING = re.compile(r"\?[^\w?]*$|^\W*(?:which|choose|pick|select|name)\b")
+TWISTED = re.compile(
+    r"\b(?:not|never|opposite|other|wrong|loses|next|second|more|most|less|least)\b|n't\b"
+)
+REVERSED = re.compile(r"\b(?:opposite|other one|wrong|incorrectly|lie)\b")
 
 
 def direction_asked(prompt: str, declared: str = "") -> Direction | None:
-    """That of the prompt's last question, if it is plain. With no such words, the one declared."""
+    """That of the prompt's last question, if it is plain. With no question, the one declared."""
     sentences = re.split(r"(?<=[.!?])\s|\n", prompt[-2000:].lower())
-    questions = [sentence for sentence in sentences if ASKING.search(sentence)]
-    question = questions[-1] if questions else ""
-    words = re.findall(rf"{COMPARATIVE}(?! than\b)", question)
-    if TWISTED.search(re.sub(COMPARATIVE, "", question)):
-        return None
-    found = {DIRECTIONS[word] for word in words}
-    if not found:
+    places = [n for n, sentence in enumerate(sentences) if ASKING.search(sentence)]
+    if not places:
         return DIRECTIONS.get(declared)
+    question, *afterwards = sentences[places[-1] :]
+    if TWISTED.search(re.sub(COMPARATIVE, "", question)) or REVERSED.search(" ".join(afterwards)):
+        return None
+    found = {DIRECTIONS[word] for word in re.findall(rf"{COMPARATIVE}(?! than\b)", question)}
     return found.pop() if len(found) == 1 else None

@@ -18,7 +18,7 @@ AS_A_NAME = (
 )
 # "No" is an answer in "No he did not", and none in "no idea".
 AS_AN_ANSWER = (
-    r"(?! (?!(?i:or|is|he|she|it|they|i|we|you|there|that|this|because|since)\b)[A-Za-z])"
+    r"(?! (?!(?i:or|is|he|she|it|they|i|we|you|there|that|this|the|for|because|since)\b)[A-Za-z])"
 )
 
 
@@ -67,11 +67,13 @@ def _finder(options: tuple[str, ...]) -> re.Pattern[str]:
 
 def mark_options(reply: str, options: Sequence[str]) -> str:
     """The reply in lower case and without markup, with a mark in place of each option."""
+    text = re.sub(r"</?answer>", " ", _normal(reply))
+    text = re.sub(r"(?i)\b(?:minus|negative) (?=\d)|(?<=is )- (?=\d)", "-", text)
     text = _finder(tuple(options)).sub(
-        lambda match: chr(FIRST_MARK + int(str(match.lastgroup)[1:])), _normal(reply)
+        lambda match: chr(FIRST_MARK + int(str(match.lastgroup)[1:])), text
     )
     text = re.sub(rf"({OPTION})[*_ ]*\)(?= ?\w)", r"\1:", text)  # as in "(A) wren"
-    text = re.sub(r"[^\S\n]+", " ", DRESSING.sub(" ", text))
+    text = re.sub(r"[^\S\n]+", " ", DRESSING.sub(" ", text)).removeprefix("> ")
     return re.sub(r" ([,.!?:])", r"\1", text.lower())
 
 

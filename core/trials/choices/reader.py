@@ -1,157 +1,168 @@
 """Read which option a free reply chooses. A wrong reading is far worse than none.
 
-The evidence, from strongest to weakest: the reply states an answer; it opens or closes with one
-option, or compares the options in the direction asked; it names one option and says nothing
-against it. The strongest kind that there is decides, and must point one way.
+The evidence, from strongest to weakest: the reply states an answer; it picks an option out; it
+compares the options in the direction asked; it names one option, in words that are all harmless.
+The strongest kind that there is decides, and must point one way.
 """
 
 import re
 from collections.abc import Iterator, Sequence
 
-from puzzlebox.core.trials.choices.comparatives import COMPARATIVE, DIRECTIONS, Direction
-from puzzlebox.core.trials.choices.mentions import MARKS, OPTION, mark_options, option_of
-from puzzlebox.resources import read_toml
+from puzzlebox.core.trials.choices import patterns as p
+from puzzlebox.core.trials.choices.comparatives import COMPARATIVE, DIRECTIONS, direction_asked
+from puzzlebox.core.trials.choices.mentions import OPTION, mark_options, option_of
 
-WORDS = read_toml("reply_words.toml")
-
-
-def _any_of(name: str) -> str:
-    return rf"(?<![\w'])(?:{'|'.join(WORDS[name].split())})(?![\w'])|" + "|".join(
-        WORDS[f"{name}_unspaced"]
-    )
-
-
-AGAINST = re.compile(rf"{_any_of('against')}|n't\b|[≠✗❌]|!=|~~")
-FAMILIAR = re.compile(_any_of("familiar"))
-SUPPOSING = re.compile(r"\b(?:if|whether|unless|suppose|assume|assuming|either|example)\b|\?\W*$")
-PAST = re.compile(r"\b(?:last|previous|previously|before|earlier|first|initial|initially|your?)\b")
-SECOND_THOUGHTS = re.compile(
-    r"\b(?:wait|actually|oops|correction|second thought|scratch that)\b(?:, no\b)?"
-)
-# A model that runs on writes the feedback and the next trial itself.
-NEXT_TURN = re.compile(
-    r"\n ?(?:(?:in)?correct[.!]? ?(?:\n|$)|invalid\b|next trial\b|trial \w+:"
-    r"|(?:user|human|q|question|instruction)(?: \d+)?:)| next trial |<\|\w+\|>|</s>"
-)
-COURTESY = re.compile(
-    rf"{OPTION},? (?:i (?:can|will|would|cannot|can't|won't) (?:\w+ )?(?:help|answer|assist|tell|say)"
-    r"|i (?:do not|don't) know|i understand|of course)[^.!\n]*"
-)
-
-THE = r"(?:(?:the|an?|option|element|word|number|letter|answer) ){0,2}"
-NOTHING = rf"[^\w?<>≠✗❌~{MARKS}]*+"
-NO_RIVAL = rf"(?!,? ?(?:or|and|/|vs\.?)? ?{THE}{OPTION}|,? (?:or|is not|isn't)\b| ?[-+<>=×])"
-ALONE = re.compile(rf"{NOTHING}{THE}({OPTION})(?:{NOTHING}\1)*+{NOTHING}")
-OPENING = re.compile(
-    rf"{NOTHING}({OPTION}){NO_RIVAL}(?:[,:;] | - | ?—| (?:because|since|he|she|it|they)\b)"
-)
-NAMED_ANSWER = r"(?:answer|choice|response|(?:correct|right) (?:one|option|word|element|item))"
-STATED = re.compile(
-    rf"\b(?:{NAMED_ANSWER}(?: is| would be| ?:){{1,2}}"
-    rf"|i(?:'ll| will| would|'d)? (?:choose|pick|select|go with))\s{{0,3}}{THE}({OPTION}){NO_RIVAL}"
-    rf"(?! (?:is|was) (?!(?:the )?(?:correct|right)\b))"
-)
-CONCLUDED = re.compile(
-    rf"\b(?:so|therefore|thus|hence),? (?:it is |it's )?{THE}({OPTION}){NOTHING}$"
-)
-PREFERRED = re.compile(rf"({OPTION}),? (?:not|rather than|instead of) {THE}{OPTION}")
-ENDORSED = re.compile(rf"({OPTION}) is (?:the |my )?(?:correct|right|answer|choice)\b")
-IS = r" (?:is|are) (?:(?:much|far|slightly|indeed|clearly|definitely|the) ){0,2}"
-TWO_SIDED = re.compile(rf"({OPTION})(?:{IS}({COMPARATIVE}) than| ?([<>])) ?{THE}({OPTION})")
-SUPERLATIVE = (  # the groups are the option and the word, in either order
-    re.compile(rf"(?P<option>{OPTION}){IS}(?P<word>{COMPARATIVE})(?! than)"),
-    re.compile(
-        rf"(?P<word>{COMPARATIVE})(?: \w+)?(?: (?:between|of) (?:the two|{OPTION} (?:and|or) {OPTION}))?"
-        rf"(?: is| ?:){{1,2}}\s{{0,3}}{THE}(?P<option>{OPTION}){NO_RIVAL}"
-    ),
-)
 LONGEST_SENTENCE = 2000
 
 
 def read_choice(
-    reply: str, options: Sequence[str], cut_off: bool, asked: Direction | None = None
+    reply: str, options: Sequence[str], cut_off: bool, prompt: str = "", asks_for: str = ""
 ) -> str | None:
-    """`asked` is the direction of the question, without which no comparison is used."""
+    """A comparison is used only if the prompt, or else `asks_for`, says which way is wanted."""
     if reply.strip() in options:
         return reply.strip()
     text = mark_options(reply, options)
-    first = re.search(OPTION, text)
-    if first and (turn := NEXT_TURN.search(text, first.end())):
-        text = text[: turn.start()]
-        cut_off = False
-    text = re.sub(r"(?<=:)\s*\n\s*|(?<= is)\s*\n\s*", " ", COURTESY.sub("", text))
-    sentences = [part.strip() for part in re.split(r"(?<=[.!?])\s|\n", text) if part.strip()]
-    if cut_off:  # it may have been about to change its mind, so only an opening answer counts
-        sentences = _until_cut(sentences)
-    found = _evidence(sentences, asked, len(options)) or (set() if cut_off else _named(sentences))
+    if "1" in options:
+        text = _without_list_numbers(text, cut_off)
+    own_turn = _own_turn(text)
+    found = Reading(own_turn, options, cut_off and own_turn == text, prompt, asks_for).evidence()
     return options[option_of(found.pop())] if len(found) == 1 else None
 
 
-def _until_cut(sentences: list[str]) -> list[str]:
-    return [] if any(map(SECOND_THOUGHTS.search, sentences)) else sentences[:1]
+def _without_list_numbers(text: str, cut_off: bool) -> str:
+    """In “1. Door 2” the 1 is no choice."""
+    followed_by = r"\S" if cut_off else rf"[^\n]*{OPTION}"
+    return re.sub(rf"(?m)^ ?{OPTION}[.:] (?={followed_by})", "", text)
 
 
-def _evidence(sentences: list[str], asked: Direction | None, options: int) -> set[str]:
-    """The marks of the options that the strongest evidence points to."""
-    doubts = [n for n, sentence in enumerate(sentences) if SECOND_THOUGHTS.search(sentence)]
-    if doubts:  # what came before no longer stands
-        sentences = [SECOND_THOUGHTS.split(sentences[doubts[-1]])[-1], *sentences[doubts[-1] + 1 :]]
-    claims = [s[:LONGEST_SENTENCE] for s in sentences if not SUPPOSING.search(s)]
-    stated = [match[1] for claim in claims for match in _asserted(STATED, claim)]
-    if stated:
-        final = [m[1] for c in claims if "final" in c for m in _asserted(STATED, c)]
-        return set(final[-1:] or stated)
-    picked = {m["option"] for m in _superlatives(claims) if DIRECTIONS[m["word"]] == asked}
-    picked |= {match[1] for claim in claims[-1:] if (match := CONCLUDED.search(claim))}
-    picked |= {match[1] for claim in claims for match in _asserted(ENDORSED, claim)}
-    picked |= _set_apart(sentences, claims)
-    picked |= {match[1] for claim in claims for match in _asserted(PREFERRED, claim)}
-    return picked or (set(_compared(claims, asked)) if asked and options == 2 else set())
+def _own_turn(text: str) -> str:
+    """Up to where the model, having answered, starts to write the experimenter's part."""
+    first = re.search(OPTION, text)
+    if not first or p.NEXT_TURN.search(f"\n{text[: first.start()]}"):
+        return text
+    turn = p.NEXT_TURN.search(text, first.end())
+    if turn and not text[: turn.start()].rstrip().endswith(":"):
+        text = text[: turn.start()]
+    first_line = text.partition("\n")[0]
+    question = p.ALONE.fullmatch(first_line) and p.NEXT_QUESTION.search(text, len(first_line))
+    return text[: question.start()] if question else text
 
 
-def _asserted(pattern: re.Pattern[str], claim: str) -> Iterator[re.Match[str]]:
-    """The matches that nothing earlier in their clause denies or puts in the past."""
-    for match in pattern.finditer(claim):
-        clause = re.split(r"\b(?:so|but|therefore)\b|;", claim[: match.start()])[-1]
-        is_past = PAST.search(clause.rpartition(",")[2])
-        denied = re.match(
-            r"[^,;]*\b(?:is|would be) (?:wrong|false|incorrect|not)\b", claim[match.end() :]
-        )
-        if not (AGAINST.search(clause) or is_past or denied):
-            yield match
+def _sentences(text: str) -> list[str]:
+    """Those that still stand, since second thoughts undo what came before."""
+    joined = re.sub(r"(?:(?<=:)|(?<= is)) ?\n\s*", " ", p.COURTESY.sub("", text))
+    parts = (
+        part.strip() for part in re.split(r"(?<=[.!?])(?<!\.\.)\s(?!is |was |has )|\n", joined)
+    )
+    standing: list[str] = []
+    for part in filter(None, parts):
+        *undone, rest = p.SECOND_THOUGHTS.split(part[:LONGEST_SENTENCE])
+        if undone:
+            standing.clear()
+        standing.append(rest)
+    return standing
 
 
-def _superlatives(claims: list[str]) -> Iterator[re.Match[str]]:
-    return (m for claim in claims for pattern in SUPERLATIVE for m in _asserted(pattern, claim))
+class Reading:
+    """Each kind of evidence gives the marks of the options that it points to."""
+
+    def __init__(
+        self, text: str, options: Sequence[str], cut_off: bool, prompt: str, asks_for: str
+    ) -> None:
+        self._cut_off = cut_off
+        self._prompt = prompt
+        self._asked = direction_asked(prompt, asks_for)
+        self._is_pair = len(options) == 2
+        self._is_yes_or_no = {"yes", "no"} <= set(map(str.lower, options))
+        # A reply that was cut off may have been about to change its mind, unless it began by answering.
+        self._sentences = _sentences(text)[: 1 if cut_off else None]
+        self._claims = [one for one in self._sentences if not p.SUPPOSING.search(one)]
+
+    def evidence(self) -> set[str]:
+        return self._stated() or self._picked() or self._compared() or self._named()
+
+    def _stated(self) -> set[str]:
+        stated = list(self._asserted(p.STATED))
+        final = [match["option"] for match in stated if "final" in match.string]
+        if final or not stated:
+            return set(final[-1:])
+        bare = p.ALONE.fullmatch(self._sentences[0])
+        return {match["option"] for match in [*stated, *filter(None, [bare])]}
+
+    def _picked(self) -> set[str]:
+        picking = [*p.PICKING, *([p.WINNING] if not self._asked or self._asked.more else [])]
+        matches = [match for pattern in picking for match in self._asserted(pattern)]
+        for pattern in p.ONE_SIDED:
+            matches += (m for m in self._asserted(pattern) if DIRECTIONS[m["word"]] == self._asked)
+        return {match["option"] for match in matches} | self._set_apart()
+
+    def _set_apart(self) -> set[str]:
+        """An option that stands by itself at the start or the end, unless it is part of a list."""
+        ends = self._sentences[:1] + self._sentences[-1:]
+        found = {match["option"] for one in ends if (match := p.ALONE.fullmatch(one))}
+        found.update(self._opening())
+        heads = (p.ALONE.fullmatch(one) or p.OPENING.match(one) for one in self._sentences)
+        listed = {match["option"] for match in heads if match}
+        return listed if found and len(listed) > 1 else found
+
+    def _opening(self) -> Iterator[str]:
+        opening = self._claims[:1] == self._sentences[:1] != [] and p.OPENING.match(self._claims[0])
+        if not opening:
+            return
+        rest = opening.string[opening.end() :]
+        if p.REASON.match(rest):
+            yield opening["option"]
+        elif not _has_rival(" ".join([rest, *self._sentences[1:]]), opening["option"]):
+            doubtful = self._cut_off or p.AGAINST.search(rest) or re.search(COMPARATIVE, rest)
+            if self._is_yes_or_no or not doubtful:
+                yield opening["option"]
+
+    def _compared(self) -> set[str]:
+        if not (self._asked and self._is_pair):
+            return set()
+        found = set()
+        for match in self._asserted(p.TWO_SIDED):
+            said = DIRECTIONS[match["word"] or match["sign"]]
+            if said.scale == self._asked.scale and match["option"] != match["other"]:
+                found.add(match["option" if said.more == self._asked.more else "other"])
+        return found
+
+    def _named(self) -> set[str]:
+        """Any word that is neither familiar nor the prompt's own could mean “not”."""
+        text = "\n".join(self._sentences)
+        gives_pause = rf"{COMPARATIVE}|\b(?:than|or|less|least)\b|[<>?]"
+        if self._cut_off or p.AGAINST.search(text) or re.search(gives_pause, text):
+            return set()
+        naming = " ".join(one for one in self._claims if re.search(OPTION, one))
+        unfamiliar = set(_words(naming)) - p.FAMILIAR
+        if unfamiliar and not unfamiliar <= set(filter(str.isalpha, _words(self._prompt.lower()))):
+            return set()
+        return set(re.findall(OPTION, text)) if naming else set()
+
+    def _asserted(self, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
+        """The matches that the rest of their sentence neither denies, dates nor qualifies."""
+        for claim in self._claims:
+            for match in pattern.finditer(claim):
+                before, after = claim[: match.start()], claim[match.end() :]
+                clause = re.split(r"\b(?:so|but|therefore)\b|;|,(?= (?:the )?$)", before)[-1]
+                if not (
+                    p.AGAINST.search(clause) or p.PAST.search(before) or _is_qualified(match, after)
+                ):
+                    yield match
 
 
-def _set_apart(sentences: list[str], claims: list[str]) -> set[str]:
-    """An option that stands by itself at the start or the end, unless it is part of a list."""
-    found = {match[1] for s in sentences[:1] + sentences[-1:] if (match := ALONE.fullmatch(s))}
-    opening = OPENING.match(sentences[0]) if sentences and sentences[0] in claims else None
-    if opening and not re.match(rf"\W*(?:{AGAINST.pattern})\W*$", sentences[0][opening.end() :]):
-        found.add(opening[1])
-    listed = {m[1] for s in sentences if (m := ALONE.fullmatch(s) or OPENING.match(s))}
-    return listed if found and len(listed) > 1 else found
+def _is_qualified(match: re.Match[str], after: str) -> bool:
+    comment, *reasons = p.REASON.split(after)
+    if p.QUALIFYING.search(p.DISMISSED.sub("", comment)) or " but " in "".join(reasons):
+        return True
+    if "other" in match.re.groupindex:  # a comparison names both, and may go on to either
+        return False
+    return _has_rival(re.sub(rf"{OPTION}{p.IS}{COMPARATIVE}", "", comment), match["option"])
 
 
-def _compared(claims: list[str], asked: Direction) -> Iterator[str]:
-    for claim in claims:
-        for match in _asserted(TWO_SIDED, claim):
-            said = DIRECTIONS[match[2] or match[3]]
-            if said.scale == asked.scale and match[1] != match[4]:
-                yield match[1] if said.more == asked.more else match[4]
+def _has_rival(text: str, mark: str) -> bool:
+    return bool(set(re.findall(OPTION, p.DISMISSED.sub("", text))) - {mark})
 
 
-def _named(sentences: list[str]) -> set[str]:
-    """The options that are merely named, if nothing in the reply gives pause."""
-    text = "\n".join(sentences)
-    doubts = (AGAINST, SUPPOSING, PAST, SECOND_THOUGHTS)
-    if any(doubt.search(text) for doubt in doubts):
-        return set()
-    if re.search(rf"{COMPARATIVE}|\b(?:than|or|less|least)\b|[<>?\d]", text):
-        return set()
-    naming = [sentence for sentence in sentences if re.search(OPTION, sentence)]
-    if not all(FAMILIAR.search(sentence) or ALONE.fullmatch(sentence) for sentence in naming):
-        return set()
-    return set(re.findall(OPTION, text))
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+(?:'\w+)?", text)
