@@ -147,9 +147,8 @@ def as_run(design: Design, plan: Plan, spec: SubjectSpec) -> Design:
         design = design.with_value("thinking", "model" if only_grids else "off")
     how = design.responding
     is_steered = how.responses == "probability" or how.answer_prefix.strip() or how.constrained
-    if (
-        how.thinking == "model" and is_steered and spec.kind == "local"
-    ):  # it has no turn to think in
+    # A local model that is steered to its answer has no turn to think in.
+    if how.thinking == "model" and is_steered and spec.kind == "local":
         design = design.with_value("thinking", "off")
     return design
 

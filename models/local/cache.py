@@ -8,7 +8,6 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import count
-from typing import Any
 
 import llama_cpp
 
@@ -31,16 +30,12 @@ class Cache:
         self.kept: dict[int, list[int]] = {}  # lane -> what its sequence holds
         self._used: set[int] = set()
 
-    @property
-    def _memory(self) -> Any:
-        return llama_cpp.llama_get_memory(self.model.context)
-
     def clear(self) -> None:
-        llama_cpp.llama_memory_clear(self._memory, False)
+        llama_cpp.llama_memory_clear(self.model.memory, False)
         self.kept, self._used = {}, set()
 
     def release(self, sequence: int) -> None:
-        llama_cpp.llama_memory_seq_rm(self._memory, sequence, -1, -1)
+        llama_cpp.llama_memory_seq_rm(self.model.memory, sequence, -1, -1)
         self.kept.pop(sequence, None)
         self._used.discard(sequence)
 
@@ -78,7 +73,7 @@ class Cache:
             sequences[numbers[0]] = lane
             for number in numbers[1:]:
                 sequences[number] = next(spare)
-                llama_cpp.llama_memory_seq_cp(self._memory, lane, sequences[number], 0, known)
+                llama_cpp.llama_memory_seq_cp(self.model.memory, lane, sequences[number], 0, known)
             tokens = {n: paths[n].tokens for n in numbers}
             if known:
                 nodes += prefix_tree.build(tokens, known)
@@ -96,7 +91,7 @@ class Cache:
     def _rewind(self, lane: int, held: list[int], paths: list[TokenPath]) -> int:
         """Cut a lane back to the tokens that all the paths start with. Returns how many."""
         known = min(min(p.first_output, shared_length(held, p.tokens)) for p in paths)
-        if known and llama_cpp.llama_memory_seq_rm(self._memory, lane, known, -1):
+        if known and llama_cpp.llama_memory_seq_rm(self.model.memory, lane, known, -1):
             return known
         self.release(lane)
         return 0

@@ -79,6 +79,11 @@ class Model:
             raise error
         self.loading_log = self._weights_log + "".join(backend.log)
 
+    @property
+    def memory(self) -> Any:
+        """llama.cpp's cache, which is new with each context."""
+        return llama_cpp.llama_get_memory(self.context)
+
     def _failure(self) -> PuzzleboxError:
         name, text = self.header.files[0].name, "".join(backend.log)
         if OUT_OF_MEMORY.search(text):

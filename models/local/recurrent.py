@@ -8,7 +8,6 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
-from typing import Any
 
 import llama_cpp
 
@@ -31,10 +30,6 @@ class RecurrentEngine(Engine):
         super()._forget()
         self._held: list[int] = []  # the latest path
         self._checkpoints: dict[int, int] = {}  # a length of it -> the sequence that stopped there
-
-    @property
-    def _memory(self) -> Any:
-        return llama_cpp.llama_get_memory(self.model.context)
 
     def write(self, replies: Sequence[Reply], stop: threading.Event) -> Iterator[int]:
         for number, reply in enumerate(replies):
@@ -89,9 +84,11 @@ class RecurrentEngine(Engine):
         self._drop([later for later in self._checkpoints if later > length])
         self._held = tokens
         nearest = max(self._checkpoints, default=0)
-        llama_cpp.llama_memory_seq_rm(self._memory, WORKING, -1, -1)
+        llama_cpp.llama_memory_seq_rm(self.model.memory, WORKING, -1, -1)
         if nearest:
-            llama_cpp.llama_memory_seq_cp(self._memory, self._checkpoints[nearest], WORKING, -1, -1)
+            llama_cpp.llama_memory_seq_cp(
+                self.model.memory, self._checkpoints[nearest], WORKING, -1, -1
+            )
         for first in range(nearest, length, BATCH):
             again = [Node(tokens[p], p, [0]) for p in range(first, min(first + BATCH, length))]
             self._decode(again, [WORKING], [False] * len(again), stop)
@@ -124,9 +121,9 @@ class RecurrentEngine(Engine):
             gaps = {b: b - a for a, b in pairwise([0, *sorted(self._checkpoints)])}
             self._drop([min(gaps, key=gaps.__getitem__)])
         sequence = min(set(range(1, STATES)).difference(self._checkpoints.values()))
-        llama_cpp.llama_memory_seq_cp(self._memory, WORKING, sequence, -1, -1)
+        llama_cpp.llama_memory_seq_cp(self.model.memory, WORKING, sequence, -1, -1)
         self._checkpoints[length] = sequence
 
     def _drop(self, lengths: Sequence[int]) -> None:
         for length in lengths:
-            llama_cpp.llama_memory_seq_rm(self._memory, self._checkpoints.pop(length), -1, -1)
+            llama_cpp.llama_memory_seq_rm(self.model.memory, self._checkpoints.pop(length), -1, -1)

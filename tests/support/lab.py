@@ -119,10 +119,7 @@ def code(project, row, label):
 
 
 def answers(subject, *requests):
-    return [
-        response
-        for _, response in sorted(subject.answer(requests, threading.Event()), key=lambda a: a[0])
-    ]
+    return subject.answer_all(requests, threading.Event())
 
 
 def column(record, name):
