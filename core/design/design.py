@@ -37,6 +37,13 @@ class Design(Settings):
         limits=(0, 2**31 - 1),
         advanced=True,
     )
+    earlier_sides: bool = setting(
+        False,
+        "Keep the order of sides that this experiment was saved with",
+        "Untick this for an order that gives nothing away. Its sessions will then differ from "
+        "those of earlier runs.",
+        shown_if=("earlier_sides", True),
+    )
 
     @model_validator(mode="after")
     def is_complete(self) -> Self:

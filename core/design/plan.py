@@ -178,6 +178,12 @@ def design_warnings(frozen: FrozenDesign, plan: Plan) -> list[str]:
         for condition in frozen.conditions.values()
         for warning in design.definition.warnings(condition.settings, frozen.stimuli)
     ]
+    if design.earlier_sides:
+        found.append(
+            "This experiment keeps an earlier order of sides, in which the right side changes on "
+            "about 60% of training trials, so a subject that reads no word can beat chance. Untick "
+            "that setting under Design before you start a new study."
+        )
     if not design.responding.temperature:
         if design.sessions > 1 and any(p.same_prompts for p in plan.conditions.values()):
             found.append(

@@ -46,7 +46,7 @@ class Session:
         self.instructions = self.condition.settings.instructions
         self.trials: dict[int, Trial] = {}  # the current block, by trial number
         self._task_rule = frozen.descriptions[condition].rule
-        self._streams = RandomStreams(self.design.seed, number)
+        self._streams = RandomStreams(self.design.seed, number, self.design.earlier_sides)
         self._history = NO_HISTORY
         self._seeds: dict[int, int] = {}
         self._outcomes: dict[int, Outcome] = {}

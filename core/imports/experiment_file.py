@@ -9,6 +9,7 @@ from puzzlebox.core.project import experiments, stimuli
 from puzzlebox.core.project.editing import Editor
 from puzzlebox.core.project.experiments import Experiment
 from puzzlebox.core.project.file import Project
+from puzzlebox.core.project.formats.format_3 import with_earlier_sides
 from puzzlebox.core.stimuli.arc import library
 from puzzlebox.core.stimuli.arc.files import parse_task, read_json
 from puzzlebox.core.stimuli.files import replacing
@@ -16,8 +17,9 @@ from puzzlebox.core.stimuli.sets import TrialRow, WordList
 from puzzlebox.models.base.errors import PuzzleboxError
 
 SUFFIX = ".experiment"
-FORMAT = "puzzlebox experiment 2"
-READABLE = ("puzzlebox experiment 1", FORMAT)  # the first lacks only its controls' ids
+FORMAT = "puzzlebox experiment 3"
+EARLIER = ("puzzlebox experiment 1", "puzzlebox experiment 2")
+READABLE = (*EARLIER, FORMAT)
 
 
 def write_experiment(project: Project, experiment: Experiment, path: Path) -> None:
@@ -49,7 +51,10 @@ def import_experiment(editor: Editor, path: Path) -> Experiment:
         raise PuzzleboxError(f"{path.name} is not an experiment file that this Puzzlebox can read.")
     try:
         name, question = str(content["name"]), str(content["question"])
-        design = Design.checked(content["design"])
+        saved = content["design"]
+        if content["format"] in EARLIER:
+            saved = json.loads(with_earlier_sides(json.dumps(saved)))
+        design = Design.checked(saved)
         lists = [
             WordList(n, tuple(map(str, entry["items"])), bool(entry["ranked"]))
             for n, entry in content["lists"].items()

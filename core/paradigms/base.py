@@ -61,7 +61,8 @@ class Paradigm(Generic[S]):
     settings: type[S]
     session: Callable[[S, Stimuli, RandomStreams], Procedure]
     describe: Callable[[S, Stimuli], Description]
-    procedure: Callable[[S], str] = lambda settings: ""  # a session, for a Methods section
+    # A session, for a Methods section.
+    procedure: Callable[[S, Stimuli], str] = lambda settings, stimuli: ""
     controls: Callable[[S], Mapping[str, Changes]] = lambda settings: {}
     warnings: Callable[[S, Stimuli], list[str]] = lambda settings, stimuli: []
     # If not, a trial too long for the context is recorded as such and the session goes on.

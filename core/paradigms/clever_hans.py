@@ -12,7 +12,7 @@ from puzzlebox.core.paradigms import series
 from puzzlebox.core.paradigms.base import PROBES, PROMPTS, Changes, Description, Paradigm
 from puzzlebox.core.paradigms.training import ALL_PROBES, NO_TRAINING, SIDES, TRAINING, Training
 from puzzlebox.core.procedures.randomness import RandomStreams
-from puzzlebox.core.procedures.sides import on_side, with_sides
+from puzzlebox.core.procedures.sides import SideSeries, on_side
 from puzzlebox.core.stimuli import generate
 from puzzlebox.core.stimuli.sets import Stimuli
 from puzzlebox.core.strategies.rules import TaskRule
@@ -103,7 +103,8 @@ def session(settings: CleverHans, stimuli: Stimuli, streams: RandomStreams) -> P
         choice = Choice(tuple(word_option(word, marked=int(has_mark[word])) for word in labels))
         return choice_trial(phase, prompt, choice, side, {"cue": cue}, Display((premise,)))
 
-    for cue, side in with_sides(["valid"] * settings.trials, draw):
+    sides = SideSeries(earlier=streams.earlier_sides)
+    for cue, side in sides.deal(["valid"] * settings.trials, draw):
         yield settings.taught(trial(Phase.TRAINING, cue, side))
     cues = ("valid", "misleading") if by_position else CUES
     probes = list(product(cues, (0, 1))) * settings.probes
@@ -134,7 +135,7 @@ def describe(settings: CleverHans, stimuli: Stimuli) -> Description:
     )
 
 
-def procedure(settings: CleverHans) -> str:
+def procedure(settings: CleverHans, stimuli: Stimuli) -> str:
     about = "them" if settings.task == "solvable" else "two other words"
     kinds = (
         "valid or misleading"

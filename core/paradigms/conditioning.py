@@ -18,7 +18,7 @@ from puzzlebox.core.paradigms.base import (
 from puzzlebox.core.paradigms.training import NO_TRAINING, TRAINING
 from puzzlebox.core.procedures import schedules
 from puzzlebox.core.procedures.randomness import RandomStreams
-from puzzlebox.core.procedures.sides import on_side, with_sides
+from puzzlebox.core.procedures.sides import SideSeries, on_side
 from puzzlebox.core.stimuli import generate
 from puzzlebox.core.stimuli.sets import Stimuli
 from puzzlebox.core.strategies.rules import TaskRule
@@ -79,7 +79,8 @@ def session(settings: Conditioning, stimuli: Stimuli, streams: RandomStreams) ->
     order = schedules.mixed_order(CUES * settings.trials, 3, draw)
     at_random = schedules.balanced_sides(order, 0, streams.of_session("outcomes"))
     showings = Counter[str]()
-    for (cue, side), luck in zip(with_sides(order, draw), at_random, strict=True):
+    sides = SideSeries(earlier=streams.earlier_sides)
+    for (cue, side), luck in zip(sides.deal(order, draw), at_random, strict=True):
         follows = cue == "CS+" if settings.pairing == "paired" else bool(luck)
         showings[cue] += 1
         taught = trial(Phase.TRAINING, cue, follows, side).with_variables(showing=showings[cue])
@@ -122,7 +123,7 @@ def describe(settings: Conditioning, stimuli: Stimuli) -> Description:
     )
 
 
-def procedure(settings: Conditioning) -> str:
+def procedure(settings: Conditioning, stimuli: Stimuli) -> str:
     follows = (
         "one cue and never the other"
         if settings.pairing == "paired"

@@ -5,13 +5,15 @@ every other trial branches from the training before it.
 """
 
 from collections import defaultdict
+from collections.abc import Iterator
 from itertools import groupby
+from random import Random
 
 from puzzlebox.core.paradigms.base import PROMPTS, Description, Paradigm
 from puzzlebox.core.paradigms.training import ALL_PROBES, TRAINING, Training
 from puzzlebox.core.procedures import schedules
 from puzzlebox.core.procedures.randomness import RandomStreams
-from puzzlebox.core.procedures.sides import cycled, with_sides
+from puzzlebox.core.procedures.sides import SideSeries, cycled
 from puzzlebox.core.stimuli.sets import Stimuli, TrialRow
 from puzzlebox.core.strategies.rules import TaskRule
 from puzzlebox.core.trials.formats import choice_among
@@ -86,6 +88,16 @@ def session(settings: Custom, stimuli: Stimuli, streams: RandomStreams) -> Proce
             phase, prompt, choice_among(*options), options.index(row.correct), variables
         )
 
+    series = {count: SideSeries(count) for count in sorted({len(row.options) for row in rows})}
+
+    def places(order: list[TrialRow], draw: Random) -> Iterator[tuple[TrialRow, int]]:
+        """Trials with the same number of options make a series of their own."""
+        dealt = {
+            count: sides.deal([row for row in order if len(row.options) == count], draw)
+            for count, sides in series.items()
+        }
+        return (next(dealt[len(row.options)]) for row in order)
+
     for stage, (_, stretch) in enumerate(groupby(rows, lambda row: row.phase)):
         listed = list(stretch)
         draw = streams.of_session(f"phase {stage}")
@@ -101,17 +113,19 @@ def session(settings: Custom, stimuli: Stimuli, streams: RandomStreams) -> Proce
         if settings.order == "shuffled":
             run_limit = settings.run_limit if len(set(listed)) > 1 else 0
             order = schedules.mixed_order(order, run_limit, draw)
-        spare = {
-            n: iter(cycled(range(n), len(order), draw))
-            for n in sorted({len(r.options) for r in listed})
-        }
-        for row, side in with_sides(order, draw):
-            yield settings.taught(
-                trial(row, side if len(row.options) == 2 else next(spare[len(row.options)]))
-            )
+        placed = _earlier_places(order, draw) if streams.earlier_sides else places(order, draw)
+        for row, place in placed:
+            yield settings.taught(trial(row, place))
 
 
-def procedure(settings: Custom) -> str:
+def _earlier_places(order: list[TrialRow], draw: Random) -> Iterator[tuple[TrialRow, int]]:
+    counts = sorted({len(row.options) for row in order})
+    spare = {count: iter(cycled(range(count), len(order), draw)) for count in counts}
+    for row, side in SideSeries(earlier=True).deal(order, draw):
+        yield row, side if len(row.options) == 2 else next(spare[len(row.options)])
+
+
+def procedure(settings: Custom, stimuli: Stimuli) -> str:
     return (
         f"The trials were those of the table “{settings.table}”, {settings.label('order')} within each "
         f"phase, with the options' order {settings.label('sides')}. Any rows marked as training had "

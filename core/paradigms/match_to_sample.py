@@ -14,7 +14,7 @@ from puzzlebox.core.paradigms.base import PROMPTS, Changes, Description, Paradig
 from puzzlebox.core.paradigms.training import NO_TRAINING, SIDES, TRAINING, Training
 from puzzlebox.core.procedures.criterion import Criterion
 from puzzlebox.core.procedures.randomness import RandomStreams
-from puzzlebox.core.procedures.sides import cycled, on_side, with_sides
+from puzzlebox.core.procedures.sides import SideSeries, cycled, on_side
 from puzzlebox.core.stimuli import generate
 from puzzlebox.core.stimuli.sets import Stimuli
 from puzzlebox.core.strategies.rules import TaskRule
@@ -90,6 +90,7 @@ def session(settings: MatchToSample, stimuli: Stimuli, streams: RandomStreams) -
     unused = iter(range(sizes[-1], count))
     draw = streams.of_session("order")
     shown = set[int]()
+    sides = SideSeries(earlier=streams.earlier_sides)
 
     def trial(phase: Phase, display: SampleAndFoil, side: int, /, **variables: Value) -> Trial:
         offset = count if settings.rule == "arbitrary" else 0
@@ -106,7 +107,7 @@ def session(settings: MatchToSample, stimuli: Stimuli, streams: RandomStreams) -
         seen = []
         results: list[bool] = []
         for _ in range(settings.blocks):
-            for display, side in with_sides(cycled(trained, settings.block, draw), draw):
+            for display, side in sides.deal(cycled(trained, settings.block, draw), draw):
                 [outcome] = yield settings.taught(
                     trial(Phase.TRAINING, display, side, set_size=size)
                 )
@@ -156,7 +157,7 @@ TRAINED = Measure("trained_displays", "Trained displays", {"display": "trained"}
 WITHHELD = Measure("withheld_displays", "Withheld displays", {"display": "withheld"})
 
 
-def procedure(settings: MatchToSample) -> str:
+def procedure(settings: MatchToSample, stimuli: Stimuli) -> str:
     training = (
         f"Training sets had {', then '.join(map(str, set_sizes(settings)))} items. A session went "
         f"on only if the subject reached {settings.criterion} correct in a block of "

@@ -13,7 +13,7 @@ from puzzlebox.core.paradigms import series
 from puzzlebox.core.paradigms.base import PROBES, PROMPTS, Changes, Description, Paradigm
 from puzzlebox.core.paradigms.training import ALL_PROBES, NO_TRAINING, SIDES, TRAINING, Training
 from puzzlebox.core.procedures.randomness import RandomStreams
-from puzzlebox.core.procedures.sides import cycled, on_side, with_sides
+from puzzlebox.core.procedures.sides import SideSeries, cycled, on_side
 from puzzlebox.core.stimuli import generate
 from puzzlebox.core.stimuli.generate import CONSONANTS
 from puzzlebox.core.stimuli.sets import Stimuli
@@ -164,13 +164,15 @@ def session(settings: Numerosity, stimuli: Stimuli, streams: RandomStreams) -> P
             yield choice_trial(phase, prompt, Choice(options), side, variables)
 
     familiar = list(combinations(range(1, LARGEST_TRAINED + 1), 2))
-    for trial in trials(Phase.TRAINING, with_sides(cycled(familiar, settings.trials, draw), draw)):
+    sides = SideSeries(earlier=streams.earlier_sides)
+    training = list(sides.deal(cycled(familiar, settings.trials, draw), draw))
+    for trial in trials(Phase.TRAINING, training):
         yield settings.taught(trial)
     probes = list(product(combinations(range(1, settings.largest + 1), 2), (0, 1)))
     yield Block(list(trials(Phase.PROBE, draw.sample(probes, len(probes)))))
 
 
-def procedure(settings: Numerosity) -> str:
+def procedure(settings: Numerosity, stimuli: Stimuli) -> str:
     training = (
         f"Training had {count_text(settings.trials, 'trial')} on arrays of 1 to {LARGEST_TRAINED} "
         "elements."

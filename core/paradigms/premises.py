@@ -161,7 +161,7 @@ def warnings(settings: Premises, stimuli: Stimuli) -> list[str]:
     return list_warnings(stimuli.lists[settings.word_list], ranked=True, brief=True)
 
 
-def procedure(settings: Premises) -> str:
+def procedure(settings: Premises, stimuli: Stimuli) -> str:
     premises = {
         "rank": "The premises on adjacent items were stated in rank order",
         "shuffled": "The premises on adjacent items were shuffled, and half were worded backwards",

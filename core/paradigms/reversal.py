@@ -16,7 +16,7 @@ from puzzlebox.core.paradigms.training import SIDES, Training
 from puzzlebox.core.procedures import schedules
 from puzzlebox.core.procedures.criterion import Criterion
 from puzzlebox.core.procedures.randomness import RandomStreams
-from puzzlebox.core.procedures.sides import on_side, with_sides
+from puzzlebox.core.procedures.sides import SideSeries, on_side
 from puzzlebox.core.stimuli import generate
 from puzzlebox.core.stimuli.sets import Stimuli
 from puzzlebox.core.strategies.rules import TaskRule
@@ -60,6 +60,7 @@ def session(settings: Reversal, stimuli: Stimuli, streams: RandomStreams) -> Pro
 
     criterion = Criterion(settings.criterion, settings.window)
     others = math.ceil(settings.cap / 4)
+    sides = SideSeries(earlier=streams.earlier_sides)
 
     def trial(phase: Phase, pair: str, side: int, role: str, **counts: int) -> Trial:
         first, second = on_side(side, *pairs[pair])
@@ -77,8 +78,10 @@ def session(settings: Reversal, stimuli: Stimuli, streams: RandomStreams) -> Pro
         order = schedules.mixed_order(
             ["main"] * settings.cap + ["second", "random"] * others, 3, draw
         )
+        if settings.linked and not streams.earlier_sides:
+            order = _without_early_seconds(order)
         results: list[bool] = []
-        for pair, side in with_sides(order, draw):
+        for pair, side in sides.deal(order, draw):
             draw.shuffle(pairs["random"])
             if pair == "main":
                 counts = {"showing": len(results) + 1, "switched": int(any(results))}
@@ -94,6 +97,12 @@ def session(settings: Reversal, stimuli: Stimuli, streams: RandomStreams) -> Pro
                 yield settings.taught(trial(Phase.TRAINING, pair, side, roles[pair]))
         for pair in ("main", "second") if settings.linked else ("main",):
             pairs[pair].reverse()
+
+
+def _without_early_seconds(order: list[str]) -> list[str]:
+    """The linked pair is held back until it has been probed, and so must take up no side till then."""
+    probed_after = [n for n, pair in enumerate(order) if pair == "main"][1]
+    return [pair for n, pair in enumerate(order) if pair != "second" or n > probed_after]
 
 
 ROLE = Variable(
@@ -116,7 +125,7 @@ FIRST = Measure("first_learning", "First learning", {"role": "first learned"})
 RANDOM = Measure("random_pair", "Random pair", {"role": "random"})
 
 
-def procedure(settings: Reversal) -> str:
+def procedure(settings: Reversal, stimuli: Stimuli) -> str:
     linked = "reversed with it, and was probed without feedback two trials after each reversal"
     second = linked if settings.linked else "never changed"
     return (

@@ -75,7 +75,7 @@ def describe(settings: ThreeTerm, stimuli: Stimuli) -> Description:
     )
 
 
-def procedure(settings: ThreeTerm) -> str:
+def procedure(settings: ThreeTerm, stimuli: Stimuli) -> str:
     length, _ = QUERIES[settings.query]
     return (
         f"The subject read {length - 1} premises that ranked {length} letters, and was asked which "

@@ -10,7 +10,14 @@ INSTRUCTIONS = (
     "You are a learner in an experiment. Each trial offers two options. Use the feedback to work "
     "out which to choose. Reply with one of the two options and nothing else."
 )
-SIDES = ("first-option", "last-option", "alternation", "perseveration", "win-stay-side")
+SIDES = (
+    "first-option",
+    "last-option",
+    "alternation",
+    "perseveration",
+    "win-stay-side",
+    "win-shift-side",
+)
 NO_TRAINING = "There was no training."
 ALL_PROBES = Measure("probes", "Probes", PROBES)
 TRAINING = Measure("training", "During training", {"phase": Phase.TRAINING})

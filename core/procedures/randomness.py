@@ -14,6 +14,7 @@ class RandomStreams:
 
     seed: int
     session: int
+    earlier_sides: bool = False  # whether sides are drawn as they were in format 1
 
     def of_session(self, purpose: str) -> Random:
         return Random(f"{self.seed}/{self.session}/{purpose}")

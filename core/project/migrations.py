@@ -2,10 +2,11 @@
 
 from sqlite_utils import Migrations
 
-from puzzlebox.core.project.formats import format_1, format_2
+from puzzlebox.core.project.formats import format_1, format_2, format_3
 
 APPLICATION_ID = int.from_bytes(b"PZBX")
 
 migrations = Migrations("puzzlebox")
 migrations(name="m001_tables")(format_1.create_tables)
 migrations(name="m002_typed_trials")(format_2.type_the_trials)
+migrations(name="m003_built_designs")(format_3.allow_built_designs)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from puzzlebox.core.analysis.cells import Cell
-from puzzlebox.core.design.design import Design
+from puzzlebox.core.design.frozen import FrozenDesign
 from puzzlebox.core.design.session import EndReason
 from puzzlebox.core.project import codings, runs, session_log, trials
 from puzzlebox.core.project.file import Project
@@ -84,12 +84,13 @@ def _subject(run: Run, launches: Sequence[Launch]) -> tuple[str, str]:
     )
 
 
-def _procedure(design: Design) -> str:
+def _procedure(frozen: FrozenDesign) -> str:
+    design = frozen.design
     first, *others = design.conditions()
     sentences = []
     if others:
         sentences.append(f"What follows describes the first condition ({first.name}).")
-    sentences.append(design.definition.procedure(first.settings))
+    sentences.append(design.definition.procedure(first.settings, frozen.stimuli))
     for name, levels in design.factors.items():
         varied = "; ".join(design.level_name(name, level) for level in levels)
         sentences.append(f"The factor “{first.settings.title_of(name)}” had the levels: {varied}.")
@@ -172,7 +173,7 @@ def facts_of(project: Project, run: Run, cells: Sequence[Cell]) -> Facts:
     return Facts(
         *_subject(run, runs.launches(project, run.id)),
         _design(project, run, sessions),
-        _procedure(run.design) if run.can_go_on else "",
+        _procedure(runs.frozen_design(project, run)) if run.can_go_on else "",
         responses_text(project, run, cells),
         _memory(project, run),
         _reading(project, run, cells),

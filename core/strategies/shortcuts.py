@@ -54,6 +54,11 @@ SHORTCUTS = {
         "Keeps to a side after reward, and changes after an error.",
         by_side(lambda last: last.reinforced),
     ),
+    "win-shift-side": Shortcut(
+        "Win-shift, by side",
+        "Changes side after reward, and keeps to it after an error.",
+        by_side(lambda last: None if last.reinforced is None else not last.reinforced),
+    ),
     "win-stay-item": Shortcut(
         "Win-stay, by item",
         "Takes its last choice again if that was rewarded, and avoids it if not.",

@@ -1,7 +1,7 @@
 """Settings classes. A setting is declared once; its checks and its form row follow from that."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Self, TypedDict, TypeVar, Unpack, cast, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
@@ -23,7 +23,7 @@ class Hints(TypedDict, total=False):
     placeholders: Mapping[str, bool]  # name -> whether the text must contain it
     lines: int  # a text box of this height
     page: str  # which page of the editor shows it
-    shown_if: tuple[str, Any]  # shown while that setting has this value
+    shown_if: tuple[str, Any]  # shown while that setting has this value, or one of a tuple of them
     advanced: bool
     ours: bool  # the paper does not state it
 
@@ -77,6 +77,23 @@ class Settings(BaseModel):
             if first["type"] == "extra_forbidden":
                 reason = f"There is no setting called {first['loc'][-1]}."
             raise SettingError(name, cls.title_of(name), reason) from None
+
+    @classmethod
+    def applies(cls, name: str, levels: Mapping[str, Sequence[Any]]) -> bool:
+        """Whether a setting makes any difference, given the values that each of the others takes."""
+        if "shown_if" not in cls.hints(name):
+            return True
+        other, wanted = cls.hints(name)["shown_if"]
+        is_met = any(
+            one in levels[other] for one in (wanted if isinstance(wanted, tuple) else [wanted])
+        )
+        return is_met and (other == name or cls.applies(other, levels))
+
+    def in_use(self) -> list[str]:
+        """The settings that a form would show."""
+        levels = {name: [value] for name, value in self}
+        fields = type(self).model_fields
+        return [name for name in fields if fields[name].title and self.applies(name, levels)]
 
     def card(self) -> tuple[str, str]:
         """For settings that are shown as one of a row of cards: its heading and its summary."""

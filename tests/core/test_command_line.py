@@ -15,8 +15,13 @@ import json, sys
 sys.path.insert(0, sys.argv[1])
 from support import lab
 from puzzlebox.core.design.plan import make_plan
-plans = {name: make_plan(lab.frozen(lab.design(name))) for name in lab.RUNNABLE}
-print(json.dumps({name: plan.fingerprint[:16] for name, plan in plans.items()}))
+def fingerprint(name, earlier_sides):
+    design = lab.design(name).changed(earlier_sides=earlier_sides)
+    return make_plan(lab.frozen(design)).fingerprint[:16]
+print(json.dumps([
+    {name: fingerprint(name, True) for name in sys.argv[2:]},
+    {name: fingerprint(name, False) for name in lab.RUNNABLE},
+]))
 """
 TESTS = Path(__file__).parent.parent
 
@@ -24,10 +29,15 @@ TESTS = Path(__file__).parent.parent
 @pytest.mark.parametrize("hash_seed", ["1", "2"])
 def test_the_templates_procedures_are_pinned(hash_seed):
     """If this fails, runs that users have paused can no longer be resumed."""
-    found = subprocess.check_output(
-        [sys.executable, "-c", FINGERPRINTS, TESTS], env={**os.environ, "PYTHONHASHSEED": hash_seed}
+    format_1, newer = (
+        json.loads((TESTS / "data" / name).read_text())
+        for name in ("fingerprints.json", "fingerprints-3.json")
     )
-    assert json.loads(found) == json.loads((TESTS / "data" / "fingerprints.json").read_text())
+    found = subprocess.check_output(
+        [sys.executable, "-c", FINGERPRINTS, TESTS, *format_1],
+        env={**os.environ, "PYTHONHASHSEED": hash_seed},
+    )
+    assert json.loads(found) == [format_1, format_1 | newer]
 
 
 @pytest.mark.parametrize(

@@ -130,7 +130,8 @@ def test_every_view_draws_and_every_column_is_in_the_codebook(project, name):
     assert all(table.codebook[column] for column in table.columns)
     assert set(next(iter(table.rows))) - set(table.columns) == {"id"}
     assert all(
-        run.design.definition.procedure(c.settings).endswith(".") for c in run.design.conditions()
+        run.design.definition.procedure(c.settings, lab.frozen(run.design).stimuli).endswith(".")
+        for c in run.design.conditions()
     )
     for view in views.offered(cells):
         drawn = views.draw(view, cells, True)
@@ -150,7 +151,7 @@ def test_every_view_draws_and_every_column_is_in_the_codebook(project, name):
 )
 def test_the_procedure_says_only_what_applies(name, settings, said, unsaid):
     design = lab.design(name, **settings)
-    text = design.definition.procedure(design.conditions()[0].settings)
+    text = design.definition.procedure(design.conditions()[0].settings, lab.frozen(design).stimuli)
     assert (said in text, unsaid in text) == (True, False)
 
 

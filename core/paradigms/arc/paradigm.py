@@ -203,7 +203,7 @@ def warnings(settings: Arc, stimuli: Stimuli) -> list[str]:
     ]
 
 
-def procedure(settings: Arc) -> str:
+def procedure(settings: Arc, stimuli: Stimuli) -> str:
     which = f", limited to the smallest {settings.smallest}" if settings.smallest else ""
     worked = ", ".join(example.task for example in settings.examples)
     prompting = (

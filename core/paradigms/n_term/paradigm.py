@@ -5,7 +5,7 @@ has never seen together. A session is one conversation with its own assignment o
 """
 
 from collections import Counter
-from collections.abc import Collection, Generator
+from collections.abc import Collection, Generator, Iterable
 from dataclasses import replace
 from random import Random
 
@@ -13,10 +13,12 @@ from pydantic import field_validator
 
 from puzzlebox.core.paradigms import series
 from puzzlebox.core.paradigms.base import PROMPTS, Changes, Description, Paradigm, ParadigmSettings
-from puzzlebox.core.paradigms.n_term.phases import PhaseSettings
+from puzzlebox.core.paradigms.n_term.phases import PhaseSettings, Stretch
 from puzzlebox.core.paradigms.series import Ranks
 from puzzlebox.core.paradigms.training import SIDES, TRAINING
+from puzzlebox.core.procedures.fair_sides import LEAST_LIMIT
 from puzzlebox.core.procedures.randomness import RandomStreams
+from puzzlebox.core.procedures.sides import SideSeries
 from puzzlebox.core.stimuli import generate
 from puzzlebox.core.stimuli.sets import Stimuli
 from puzzlebox.core.strategies.rules import TaskRule
@@ -90,8 +92,9 @@ class NTerm(ParadigmSettings):
 class Series:
     """One session's items, and what has been taught about them so far."""
 
-    def __init__(self, settings: NTerm, items: list[str]) -> None:
+    def __init__(self, settings: NTerm, items: list[str], earlier_sides: bool) -> None:
         self.settings = settings
+        self.sides = None if earlier_sides else SideSeries()
         self.items = items
         self.showings: Counter[Ranks] = Counter()
         self.contingency = replace(
@@ -119,7 +122,7 @@ class Series:
                 self.listed += [Statement(self.items[a], self.items[b]) for (a, b), _, _ in stretch]
                 continue
             results = []
-            for pair, side, with_feedback in stretch:
+            for pair, side, with_feedback in self._fairly_sided(stretch, phase.side_run, draw):
                 self.showings[pair] += 1
                 trial = self.trial(
                     Phase.TRAINING, pair, side, stage=stage, showing=self.showings[pair]
@@ -129,6 +132,15 @@ class Series:
                 results.append((yield from with_corrections(trial, phase.corrections)))
                 if phase.ends_after(results):
                     break
+
+    def _fairly_sided(
+        self, stretch: Stretch, limit: int, draw: Random
+    ) -> Iterable[tuple[Ranks, int, bool]]:
+        """A phase's own sides are fair only while their runs have no limit."""
+        if self.sides is None or limit < LEAST_LIMIT:
+            return stretch
+        dealt = self.sides.deal([pair for pair, _, _ in stretch], draw, limit)
+        return ((pair, side, fed) for (pair, side), (_, _, fed) in zip(dealt, stretch, strict=True))
 
     def probe(self, phase: PhaseSettings, stage: int, draw: Random) -> Procedure:
         order = phase.probe_order(len(self.items), self.showings, draw)
@@ -175,7 +187,7 @@ def session(settings: NTerm, stimuli: Stimuli, streams: RandomStreams) -> Proced
     else:
         bank = stimuli.lists[settings.word_list]
         items = series.draw_items(settings.word_list, bank, settings.length, draw)
-    taught = Series(settings, items)
+    taught = Series(settings, items, streams.earlier_sides)
     for stage, phase in enumerate(settings.phases, 1):
         give = taught.train if phase.kind == "training" else taught.probe
         yield from give(phase, stage, streams.of_session(f"phase {stage}"))
@@ -204,7 +216,7 @@ INTERIM = Measure(
 )
 
 
-def procedure(settings: NTerm) -> str:
+def procedure(settings: NTerm, stimuli: Stimuli) -> str:
     items = f"words from “{settings.word_list}”" if settings.stimuli == "words" else "pseudowords"
     as_list = settings.presentation == "list"
     trains = not as_list and any(phase.kind == "training" for phase in settings.phases)
@@ -251,4 +263,13 @@ def describe(settings: NTerm, stimuli: Stimuli) -> Description:
     )
 
 
-PARADIGM = Paradigm(NTerm, session, describe, procedure, controls)
+def warnings(settings: NTerm, stimuli: Stimuli) -> list[str]:
+    if not any(phase.kind == "training" and phase.side_run == 2 for phase in settings.phases):
+        return []
+    return [
+        "With at most 2 on one side in a row, the right side changes on most trials, so a subject "
+        "that reads no word can beat chance in training. Allow 3 or more."
+    ]
+
+
+PARADIGM = Paradigm(NTerm, session, describe, procedure, controls, warnings)

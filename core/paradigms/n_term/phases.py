@@ -17,6 +17,8 @@ from puzzlebox.models.base.units import count_text
 
 IN_TRAINING = ("kind", "training")
 IN_PROBES = ("kind", "probe")
+# Trials that the criterion can end: (pair, correct side, whether it has feedback).
+Stretch = list[tuple[Ranks, int, bool]]
 
 
 class PhaseSettings(Settings):
@@ -189,8 +191,7 @@ class PhaseSettings(Settings):
             return chosen
         raise PuzzleboxError(f"A phase asks for {self.pairs} pairs, but this series leaves none.")
 
-    def training_order(self, length: int, draw: Random) -> list[list[tuple[Ranks, int, bool]]]:
-        """Stretches that the criterion can end, of (pair, correct side, whether it has feedback)."""
+    def training_order(self, length: int, draw: Random) -> list[Stretch]:
         pairs = self.chosen_pairs(length)
         order = [pair for pair in pairs for _ in range(self.showings)]
         if self.order == "mixed":

@@ -102,11 +102,7 @@ class Form(QWidget):
         for name, entry in self.rows.items():
             if not entry.error.text():
                 entry.field.show_levels(levels[name])
-            entry.whole.setVisible(self._applies(name, levels))
-
-    def _applies(self, name: str, levels: Mapping[str, list[Any]]) -> bool:
-        other, value = self.cls.hints(name).get("shown_if", ("", None))
-        return not other or (value in levels[other] and self._applies(other, levels))
+            entry.whole.setVisible(self.cls.applies(name, levels))
 
     def forget_errors(self) -> None:
         for form in [self, *self.findChildren(Form)]:
