@@ -17,6 +17,7 @@ from puzzlebox.core.trials.columns import CHOSE_FIRST, CHOSEN_ROLE, SIDES_KNOWN
 from puzzlebox.core.trials.formats import FormatKind
 from puzzlebox.core.trials.measures import CHANCE, Filter, Measure, Reducer
 from puzzlebox.core.trials.variables import Variable
+from puzzlebox.models.protocol.responding import Responding
 from puzzlebox.models.protocol.response import LOW_SHARE
 
 T = TypeVar("T")
@@ -61,6 +62,10 @@ class Cell:
     @property
     def settings(self) -> ParadigmSettings:
         return self.frozen.conditions[self.condition].settings
+
+    @property
+    def responding(self) -> Responding:
+        return self.frozen.conditions[self.condition].responding
 
     @cached_property
     def measure(self) -> Measure:
@@ -107,7 +112,7 @@ class Cell:
         """Whether its sessions were the same requests again, which add nothing to the sample."""
         run = self.run
         repeated = run.plan[self.condition].same_prompts and run.sessions > 1
-        sampled = run.design.responding.temperature or not getattr(run.spec, "send_sampling", True)
+        sampled = self.responding.temperature or not getattr(run.spec, "send_sampling", True)
         return repeated and not (sampled or run.simulated or run.by_person)
 
     def where(self, values: Filter) -> pd.DataFrame:

@@ -49,9 +49,9 @@ def find_trials(project: Project, data: Sequence[TrialTable], wanted: TrialFilte
 
 def trial_messages(project: Project, trial_id: int) -> list[Message]:
     """What the subject was sent, followed by what it replied and the feedback it got."""
-    run_id, instructions, (*earlier, record) = trials.conversation(project, trial_id)
+    run_id, condition, instructions, (*earlier, record) = trials.conversation(project, trial_id)
     history = History.of(past.as_exchange() for past in earlier)
-    responding = runs.get(project, run_id).design.responding
+    responding = runs.get(project, run_id).conditions[condition].responding
     request = Request(instructions, history, record.trial.content, ANY_TEXT, 0, responding)
     messages = request.messages()
     response = record.response

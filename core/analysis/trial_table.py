@@ -41,19 +41,25 @@ def variables_of(frozen: FrozenDesign) -> dict[str, Variable]:
 
 
 def crossed_variables(design: Design) -> dict[str, Variable]:
-    """Each crossed setting -> the variable that holds a trial's level of it."""
+    """Each crossed setting's path -> the variable that holds a trial's level of it."""
     variables = {}
-    for setting, levels in design.factors.items():
-        label = design.definition.settings.title_of(setting)
-        kind = _kind_of(design.settings[setting])
-        variables[setting] = Variable(
-            f"condition_{setting}",
-            label,
+    for path, levels in design.factors.items():
+        setting = design.locate(path)
+        kind = _kind_of(setting.value)
+        values = [_as_value(level) for level in levels]
+        variables[path] = Variable(
+            f"condition_{path}",
+            setting.title,
             kind,
-            f"The condition's level of the setting “{label}”.",
-            levels=tuple(levels) if kind is VariableKind.CATEGORY else (),
+            f"The condition's level of the setting “{setting.full_title}”.",
+            levels=tuple(values) if kind is VariableKind.CATEGORY else (),
+            level_labels=dict(zip(values, design.names_of_levels(path), strict=True)),
         )
     return variables
+
+
+def _as_value(level: Any) -> Any:
+    return ", ".join(level) if isinstance(level, list) else level
 
 
 def _kind_of(value: object) -> VariableKind:
@@ -198,7 +204,7 @@ def _sessions_of(
     )
     sessions = sessions.astype({"condition": object, "session": "int32", "excluded": bool})
     for setting, variable in crossed_variables(frozen.design).items():
-        levels = {name: one.levels[setting] for name, one in frozen.conditions.items()}
+        levels = {name: _as_value(one.levels[setting]) for name, one in frozen.conditions.items()}
         sessions[variable.name] = sessions["condition"].map(levels).astype(object)
     return sessions
 

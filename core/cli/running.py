@@ -1,6 +1,5 @@
 """The commands that run experiments."""
 
-import json
 import signal
 from collections.abc import Sequence
 from contextlib import closing
@@ -10,12 +9,13 @@ from typing import Any
 
 import click
 
+from puzzlebox.core.cli.changes import adjusted
 from puzzlebox.core.cli.common import opened_or_new, progress_bar, project_argument, warn
 from puzzlebox.core.cli.subject_names import resolve_subject, with_settings
 from puzzlebox.core.design.design import Design
 from puzzlebox.core.design.plan import design_warnings
 from puzzlebox.core.design.templates import Template, template, templates
-from puzzlebox.core.project import claims, experiments, runs, subjects, trials
+from puzzlebox.core.project import claims, experiments, runs, stimuli, subjects, trials
 from puzzlebox.core.project.editing import Editor
 from puzzlebox.core.project.experiments import Experiment
 from puzzlebox.core.project.file import Project
@@ -30,7 +30,6 @@ from puzzlebox.models.endpoint.spec import EndpointSpec
 from puzzlebox.models.library import catalogue
 from puzzlebox.models.local.source import obtain
 from puzzlebox.models.local.spec import LocalSpec
-from puzzlebox.models.protocol.responding import Responding
 
 
 @click.command()
@@ -47,7 +46,13 @@ from puzzlebox.models.protocol.responding import Responding
 @click.option("--sessions", type=int, help="Sessions per condition.")
 @click.option("--seed", type=int, help="The same seed gives the same sessions.")
 @click.option("--responses", type=click.Choice(["free", "probability"]))
-@click.option("--set", "changes", metavar="NAME=VALUE", multiple=True, help="Change a setting.")
+@click.option(
+    "--set",
+    "changes",
+    metavar="NAME=VALUE",
+    multiple=True,
+    help="Change a setting. Several values, as in length=5,7, are crossed.",
+)
 @click.option(
     "--subject-set",
     "subject_changes",
@@ -74,7 +79,10 @@ def run(
     source = template(template_name) if template_name is not None else None
     with opened_or_new(path, may_create=source is not None) as project:
         origin = source or _named_experiment(project, experiment_name or "")
-        design = adjusted(origin.design, changes, values)
+        sets = [
+            name for kind in ("list", "arc", "trials") for name in stimuli.set_names(project, kind)
+        ]
+        design = adjusted(origin.design, changes, values, sets)
         frozen, plan = study.rehearsed(project, design)
         editor = Editor(project)
         with editor.step("Run"):  # one transaction, so that a refusal leaves no trace
@@ -120,32 +128,6 @@ def _named_experiment(project: Project, name: str) -> Experiment:
         names = "; ".join(known) or "none"
         raise PuzzleboxError(f"The project has no experiment “{name}”. It has: {names}.")
     return known[name]
-
-
-def adjusted(design: Design, changes: Sequence[str], values: dict[str, Any]) -> Design:
-    cls = design.definition.settings
-    for change in changes:
-        name, equals, text = change.partition("=")
-        name = name.strip().replace("-", "_")
-        known = [*cls.model_fields, *Responding.model_fields, "sessions", "seed"]
-        known.remove("edition")
-        if not equals or name not in known:
-            raise PuzzleboxError(
-                f"--set {change}: write NAME=VALUE, with one of {', '.join(known)}."
-            )
-        if name in cls.model_fields and cls.parts_of(name):
-            try:
-                design = design.with_value(name, json.loads(text))
-            except (ValueError, RecursionError):
-                raise PuzzleboxError(f"--set {name} takes a JSON list of objects.") from None
-        elif name in cls.model_fields and "choices" in cls.hints(name):
-            design = design.with_levels(name, [level.strip() for level in text.split(",")])
-        else:
-            design = design.with_value(name, text)
-    for name, value in values.items():
-        if value is not None:
-            design = design.with_value(name, value)
-    return design
 
 
 @click.command()

@@ -1,26 +1,32 @@
 """An experiment's design: a paradigm's settings, crossed into conditions."""
 
-import textwrap
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import product
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import chain, count, product
 from math import prod
 from typing import Any, Self
 
 from pydantic import model_validator
 
 from puzzlebox.core.design.conditions import ONLY_CONDITION, ONLY_ID, Condition, Control, level_id
-from puzzlebox.core.paradigms.base import Changes, Paradigm, ParadigmSettings
+from puzzlebox.core.design.differences import differences
+from puzzlebox.core.design.factors import check_can_vary, usual_level_name
+from puzzlebox.core.design.paths import Located, Rewrite, each_setting, rewritten
+from puzzlebox.core.paradigms.base import Changes, Paradigm
 from puzzlebox.core.paradigms.registry import PARADIGMS
+from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.settings import SettingError, Settings, setting
 from puzzlebox.models.protocol.responding import Responding
 
 MOST_CONDITIONS = 64
+OWN_SETTINGS = ("sessions", "seed", "earlier_sides")
 
 
 class Design(Settings):
     paradigm: str
     settings: dict[str, Any] = {}  # noqa: RUF012 - pydantic copies defaults
-    factors: dict[str, list[Any]] = {}  # noqa: RUF012 - setting -> its levels, two or more
+    factors: dict[str, list[Any]] = {}  # noqa: RUF012 - a setting's path -> two or more levels
+    level_names: dict[str, list[str]] = {}  # noqa: RUF012 - for a factor whose levels the user named
     controls: tuple[Control, ...] = ()
     responding: Responding = Responding()
     sessions: int = setting(
@@ -52,12 +58,18 @@ class Design(Settings):
             raise ValueError(f"This version of Puzzlebox has no paradigm “{self.paradigm}”.")
         if prod(map(len, self.factors.values())) + len(self.controls) > MOST_CONDITIONS:
             raise ValueError(f"An experiment can have at most {MOST_CONDITIONS} conditions.")
+        if any(
+            len(names) != len(self.factors.get(path, ()))
+            for path, names in self.level_names.items()
+        ):
+            raise ValueError("A factor needs as many names as it has levels.")
         conditions = self.conditions()
         names = {condition.name for condition in conditions}
         ids = {condition.id for condition in conditions}
         if not conditions or min(len(names), len(ids)) < len(conditions):
             raise ValueError("Every condition needs a name of its own.")
         self.__dict__["settings"] = conditions[0].settings.model_dump(mode="json")
+        self.__dict__["responding"] = conditions[0].responding
         return self
 
     @property
@@ -65,75 +77,129 @@ class Design(Settings):
         return PARADIGMS[self.paradigm]
 
     def conditions(self) -> list[Condition]:
-        crossed = [self._crossed(levels) for levels in product(*self.factors.values())]
+        plain = self.first
+        crossed = [self._crossed(plain, levels) for levels in product(*self.factors.values())]
         controls = [
-            self._condition(
-                control.id, control.name, crossed[0].settings.changed(**control.changes)
-            )
+            self._changed(crossed[0], control.id, control.name, control.changes)
             for control in self.controls
             if crossed
         ]
         return crossed + controls
 
-    def _crossed(self, values: Sequence[Any]) -> Condition:
+    def _crossed(self, plain: Condition, values: Sequence[Any]) -> Condition:
+        if not values:
+            return plain
         levels = dict(zip(self.factors, values, strict=True))
-        settings = self.definition.settings.checked({**self.settings, **levels})
-        names = [self.level_name(name, level) for name, level in levels.items()]
-        ids = [
-            level_id(self.paradigm, name, level, self.factors[name].index(level) + 1)
-            for name, level in levels.items()
-        ]
-        return self._condition(
-            ", ".join(ids) or ONLY_ID, ", ".join(names) or ONLY_CONDITION, settings
-        )
+        ids, names = [], []
+        for path, level in levels.items():
+            place = self.factors[path].index(level)
+            ids.append(level_id(self.paradigm, path, level, place + 1))
+            names.append(self._level_name(plain.locate(path), place))
+        return self._changed(plain, ", ".join(ids), ", ".join(names), levels)
 
-    def _condition(self, condition_id: str, name: str, settings: ParadigmSettings) -> Condition:
-        levels = {factor: getattr(settings, factor) for factor in self.factors}
-        return Condition(condition_id, name, levels, settings)
+    def _changed(
+        self, origin: Condition, condition_id: str, name: str, changes: Changes
+    ) -> Condition:
+        changed = replace(origin.with_changes(changes), id=condition_id, name=name)
+        return replace(changed, levels={path: changed.level_of(path) for path in self.factors})
 
-    def level_name(self, name: str, level: Any) -> str:
-        if choices := self.definition.settings.hints(name).get("choices"):
-            return str(choices[level])
-        return f"{self.definition.settings.title_of(name)} {self.factors[name].index(level) + 1}"
+    def _level_name(self, setting: Located, place: int) -> str:
+        if setting.path in self.level_names:
+            return self.level_names[setting.path][place]
+        return usual_level_name(setting, self.factors[setting.path][place], place + 1)
 
-    def with_levels(self, name: str, levels: list[Any]) -> "Design":
-        """Set one of the paradigm's settings. Several levels make it a factor."""
-        cls = self.definition.settings
-        levels = [v for n, v in enumerate(levels) if v not in levels[:n]]
+    def locate(self, path: str) -> Located:
+        """In the first condition."""
+        return self.first.locate(path)
+
+    def names_of_levels(self, path: str) -> list[str]:
+        setting = self.locate(path)
+        return [self._level_name(setting, place) for place in range(len(self.factors[path]))]
+
+    def with_levels(
+        self, path: str, levels: Sequence[Any], names: Sequence[str] | None = None
+    ) -> "Design":
+        """Set one of the paradigm's settings, or how subjects respond. Several levels make a factor."""
+        setting = self.locate(path)
         if not levels:
-            raise SettingError(name, cls.title_of(name), "Tick at least one.")
-        if len(levels) > 1 and not (name in cls.model_fields and cls.hints(name).get("factor")):
-            raise SettingError(name, cls.title_of(name), "It takes one value only.")
-        factors = {**self.factors, name: levels}
-        in_order = {n: factors[n] for n in cls.model_fields if len(factors.get(n, ())) > 1}
-        bare = self.changed(
-            settings={**self.settings, name: levels[0]}, factors=in_order, controls=()
+            raise SettingError(path, setting.title, "Tick at least one.")
+        if len(levels) > MOST_CONDITIONS:
+            raise PuzzleboxError(f"An experiment can have at most {MOST_CONDITIONS} conditions.")
+        checked = [self.first.with_changes({path: level}).level_of(path) for level in levels]
+        distinct = [level for n, level in enumerate(checked) if level not in checked[:n]]
+        if len(distinct) > 1:
+            check_can_vary(setting, distinct)
+        factors = {**self.factors, path: distinct}
+        level_names = {
+            **self.level_names,
+            path: list(names) if names else self._names_kept(path, distinct),
+        }
+        order = [*self.definition.settings.model_fields, *Responding.model_fields]
+        crossed = sorted(
+            (n for n in factors if len(factors[n]) > 1),
+            key=lambda n: order.index(n.partition(".")[0]),
         )
-        return bare.changed(controls=self._controls_for(bare)) if self.controls else bare
+        first = self.first.with_changes({path: distinct[0]})
+        bare = self.changed(
+            settings=first.settings.model_dump(mode="json"),
+            responding=first.responding,
+            factors={n: factors[n] for n in crossed},
+            level_names={n: level_names[n] for n in crossed if level_names.get(n)},
+            controls=(),
+        )
+        return bare.changed(controls=self.controls_for(bare)) if self.controls else bare
 
-    def _controls_for(self, edited: "Design") -> list[Control]:
+    def _names_kept(self, path: str, levels: Sequence[Any]) -> list[str]:
+        """A level that is reworded keeps its name, as does any that outlasts another."""
+        names = self.level_names.get(path, [])
+        if not names or len(names) == len(levels):
+            return names
+        old = self.factors[path]
+        return [
+            names[old.index(level)]
+            if level in old
+            else usual_level_name(self.locate(path), level, number)
+            for number, level in enumerate(levels, 1)
+        ]
+
+    def controls_for(self, edited: "Design") -> list[Control]:
         """A ready control is worked out afresh, or it would keep the settings it was made from."""
         before, after = (
-            self.definition.controls(d.conditions()[0].settings) for d in (self, edited)
+            self.definition.controls(design.first.settings) for design in (self, edited)
         )
         return [
-            control.changed(changes=after[control.name])
-            if before.get(control.name) == control.changes
+            control.changed(changes=after[control.id])
+            if before.get(control.id) == control.changes
             else control
             for control in self.controls
         ]
 
-    def with_value(self, name: str, value: Any) -> "Design":
-        """Set any setting by name: the design's own, how subjects respond, or the paradigm's."""
-        if name in ("sessions", "seed"):
-            return self.changed(**{name: value})
-        if name in Responding.model_fields:
-            return self.changed(responding=self.responding.changed(**{name: value}))
-        return self.with_levels(name, [value])
+    def with_value(self, path: str, value: Any) -> "Design":
+        """Set any setting: the design's own, how subjects respond, or the paradigm's."""
+        if path in OWN_SETTINGS:
+            return self.changed(**{path: value})
+        return self.with_levels(path, [value])
 
-    def with_control(self, name: str, changes: Mapping[str, Any]) -> "Design":
-        control = Control(name=" ".join(name.split())[:100] or "Control", changes=dict(changes))
-        return self.changed(controls=(*self.controls, control))
+    def with_control(
+        self, name: str, changes: Changes, instead_of: Control | None = None
+    ) -> "Design":
+        """A control that is replaced keeps its place and its id, and so its seeds."""
+        for path, value in changes.items():
+            if path in Responding.model_fields:
+                check_can_vary(self.locate(path), [value])
+        name = " ".join(name.split())[:100] or "Control"
+        if instead_of:
+            control = instead_of.changed(name=name, changes=dict(changes))
+            return self.changed(
+                controls=[control if one == instead_of else one for one in self.controls]
+            )
+        taken = {control.id for control in self.controls}
+        free_id = next(
+            text for text in chain([name], (f"{name} {n}" for n in count(2))) if text not in taken
+        )
+        return self.changed(
+            controls=(*self.controls, Control(name=name, changes=dict(changes), id=free_id))
+        )
 
     def ready_controls(self) -> dict[str, Changes]:
         """The paradigm's usual controls, less those that are here already."""
@@ -145,49 +211,49 @@ class Design(Settings):
             if not any(c.name == name or c.settings == first.changed(**changes) for c in conditions)
         }
 
-    def change_text(self, changes: Changes) -> str:
+    def change_text(self, changes: Changes, brief: bool = True) -> str:
         """What a control does differently, in the words of the form."""
-        cls = self.definition.settings
-        parts = []
-        for name, value in changes.items():
-            hints = cls.hints(name)
-            if part := cls.parts_of(name):
-                value = ", then ".join(part.checked(one).card()[1] for one in value)
-            elif isinstance(value, bool):
-                value = "yes" if value else "no"
-            elif (
-                isinstance(value, str) and value.startswith(old := str(self.settings[name])) and old
-            ):
-                value = f"…{value.removeprefix(old)}" if "choices" not in hints else value
-            text = str(hints.get("choices", {}).get(value) or value or hints.get("zero", value))
-            parts.append(f"{cls.title_of(name)}: {textwrap.shorten(text, 120, placeholder='…')}")
-        return "; ".join(parts)
+        found = differences(self.first, self.first.with_changes(changes), brief)
+        return "; ".join(found) or "Nothing is different"
 
     def sets_used(self) -> set[tuple[str, str]]:
-        """(kind, name) of each stimulus set that the settings mention."""
-        return {used for condition in self.conditions() for used in _sets_in(condition.settings)}
+        """(kind, name) of each stimulus set that the settings name."""
+        return {
+            (one.hints["source"], one.value)
+            for condition in self.conditions()
+            for one in each_setting(condition.settings)
+            if "source" in one.hints and (one.value or "labels" not in one.hints)
+        }
 
     def with_sets_renamed(self, new_names: Mapping[str, str]) -> "Design":
-        cls = self.definition.settings
-        controls = [c.changed(changes=_renamed(cls, c.changes, new_names)) for c in self.controls]
-        return self.changed(settings=_renamed(cls, self.settings, new_names), controls=controls)
+        return self.rewritten(
+            lambda _, hints, value: new_names.get(value, value) if "source" in hints else value
+        )
 
+    def rewritten(self, rewrite: Rewrite) -> "Design":
+        """With every value of the paradigm's settings rewritten, in factors and controls too."""
 
-def _sets_in(settings: Settings) -> Iterator[tuple[str, str]]:
-    for name, value in settings:
-        if kind := settings.hints(name).get("source"):
-            yield kind, value
-        elif settings.parts_of(name):
-            yield from (used for part in value for used in _sets_in(part))
+        def new(path: str, value: Any) -> Any:
+            if path in Responding.model_fields:
+                return value
+            return rewritten(self.definition.settings, path, value, rewrite)
 
+        return self.changed(
+            settings={path: new(path, value) for path, value in self.settings.items()},
+            factors={
+                path: [new(path, level) for level in levels]
+                for path, levels in self.factors.items()
+            },
+            controls=[
+                control.changed(
+                    changes={path: new(path, value) for path, value in control.changes.items()}
+                )
+                for control in self.controls
+            ],
+        )
 
-def _renamed(
-    cls: type[Settings], values: Mapping[str, Any], new_names: Mapping[str, str]
-) -> dict[str, Any]:
-    renamed = dict(values)
-    for name, value in values.items():
-        if "source" in cls.hints(name):
-            renamed[name] = new_names.get(value, value)
-        elif part := cls.parts_of(name):
-            renamed[name] = [_renamed(part, one, new_names) for one in value]
-    return renamed
+    @property
+    def first(self) -> Condition:
+        """The first condition, without working out the others."""
+        settings = self.definition.settings.checked(self.settings)
+        return Condition(ONLY_ID, ONLY_CONDITION, {}, settings, self.responding)

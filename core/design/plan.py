@@ -137,12 +137,15 @@ def make_plan(frozen: FrozenDesign) -> Plan:
         formats.update(*(play.formats for play in plays))
         longest[name] = max((play.longest for play in plays), key=characters)
         repeats |= len(first.requests) < first.trials
-    plan = Plan(
+        trials = frozen.design.sessions * sum(planned.trials for planned in conditions.values())
+        if trials > MOST_TRIALS:
+            at_least = "" if len(conditions) == len(frozen.conditions) else "over "
+            raise PuzzleboxError(
+                f"This design has {at_least}{trials:,} trials. The limit is {MOST_TRIALS:,}."
+            )
+    return Plan(
         conditions, formats, max(longest.values(), key=characters), repeats, digest.hexdigest()
     )
-    if (trials := plan.trials(frozen.design.sessions)) > MOST_TRIALS:
-        raise PuzzleboxError(f"This design has {trials:,} trials. The limit is {MOST_TRIALS:,}.")
-    return plan
 
 
 def characters(request: Request) -> int:
@@ -184,14 +187,12 @@ def design_warnings(frozen: FrozenDesign, plan: Plan) -> list[str]:
             "about 60% of training trials, so a subject that reads no word can beat chance. Untick "
             "that setting under Design before you start a new study."
         )
-    if not design.responding.temperature:
-        if design.sessions > 1 and any(p.same_prompts for p in plan.conditions.values()):
-            found.append(
-                "Every session shows the same prompts, so at temperature 0 a model's sessions "
-                "are copies and will count as one."
-            )
-        if plan.repeats_requests:
-            found.append(
-                "Some trials repeat a request, so at temperature 0 their replies are copies."
-            )
+    unsampled = [name for name, one in frozen.conditions.items() if not one.responding.temperature]
+    if design.sessions > 1 and any(plan.conditions[name].same_prompts for name in unsampled):
+        found.append(
+            "Every session shows the same prompts, so at temperature 0 a model's sessions "
+            "are copies and will count as one."
+        )
+    if unsampled and plan.repeats_requests:
+        found.append("Some trials repeat a request, so at temperature 0 their replies are copies.")
     return list(dict.fromkeys(found))

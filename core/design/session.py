@@ -112,7 +112,7 @@ class Session:
 
     def _request(self, number: int) -> Request:
         trial = self.trials[number]
-        responding = self.design.responding
+        responding = self.condition.responding
         if trial.max_tokens and trial.max_tokens < responding.max_tokens:
             responding = responding.changed(max_tokens=trial.max_tokens)
         return Request(
@@ -134,7 +134,7 @@ class Session:
             text_content(record.outcome.feedback),
             ANY_TEXT,
             self._seed(-record.number),
-            self.design.responding.changed(answer_prefix=""),
+            self.condition.responding.changed(answer_prefix=""),
             lane=self.lane,
         )
 

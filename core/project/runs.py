@@ -9,6 +9,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
+from puzzlebox.core.design.conditions import Condition
 from puzzlebox.core.design.design import Design
 from puzzlebox.core.design.frozen import FrozenDesign
 from puzzlebox.core.design.plan import Plan, Planned
@@ -61,6 +62,14 @@ class Run:
     @cached_property
     def plan(self) -> dict[str, Planned]:
         return {name: Planned(**planned) for name, planned in json.loads(self.plan_json).items()}
+
+    @cached_property
+    def conditions(self) -> dict[str, Condition]:
+        return FrozenDesign(self.design, Stimuli(), self.condition_names).conditions
+
+    @property
+    def condition_names(self) -> dict[str, str]:
+        return {planned.id: name for name, planned in self.plan.items()}
 
     @cached_property
     def spec(self) -> SubjectSpec:
@@ -132,24 +141,25 @@ def frozen_design(project: Project, run: Run) -> FrozenDesign:
     sql = (
         "select f.stimuli from frozen_stimuli f join runs r on r.stimuli = f.sha256 where r.id = ?"
     )
-    names = {planned.id: name for name, planned in run.plan.items()}
-    return FrozenDesign(run.design, Stimuli.from_json(project.value(sql, run.id)), names)
+    return FrozenDesign(
+        run.design, Stimuli.from_json(project.value(sql, run.id)), run.condition_names
+    )
 
 
 def as_run(design: Design, plan: Plan, spec: SubjectSpec) -> Design:
     """With what was left automatic decided for this subject."""
-    if FormatKind.CHOICE not in plan.formats:  # any other answer can only be written
-        design = design.with_value("responses", "free")
-    elif design.responding.responses == "automatic":
-        design = design.with_value("responses", spec.default_responses)
-    if design.responding.thinking == "automatic":
-        only_grids = plan.formats == {FormatKind.GRID}
-        design = design.with_value("thinking", "model" if only_grids else "off")
     how = design.responding
-    is_steered = how.responses == "probability" or how.answer_prefix.strip() or how.constrained
+    if FormatKind.CHOICE not in plan.formats:  # any other answer can only be written
+        how = how.changed(responses="free")
+    elif how.responses == "automatic":
+        how = how.changed(responses=spec.default_responses)
+    if how.thinking == "automatic":
+        how = how.changed(thinking="model" if plan.formats == {FormatKind.GRID} else "off")
+    design = design.changed(responding=how)
     # A local model that is steered to its answer has no turn to think in.
+    is_steered = all(condition.responding.is_steered for condition in design.conditions())
     if how.thinking == "model" and is_steered and spec.kind == "local":
-        design = design.with_value("thinking", "off")
+        return design.changed(responding=how.changed(thinking="off"))
     return design
 
 

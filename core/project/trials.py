@@ -66,8 +66,8 @@ def latest(project: Project, run_id: int, count: int) -> list[RecordedTrial]:
     return [_recorded(row) for row in reversed(project.query(sql, run_id, count))]
 
 
-def conversation(project: Project, trial_id: int) -> tuple[int, str, list[Record]]:
-    """Its run, the instructions, and the trials that its subject had in view, ending with itself."""
+def conversation(project: Project, trial_id: int) -> tuple[int, str, str, list[Record]]:
+    """Its run and condition, the instructions, and the trials that its subject had in view, ending with itself."""
     [(run_id, session_id, number)] = project.tuples(
         "select run_id, session_id, number from trials where id = ?", trial_id
     )
@@ -77,8 +77,10 @@ def conversation(project: Project, trial_id: int) -> tuple[int, str, list[Record
         session_id,
         number,
     )
-    instructions = project.value("select instructions from sessions where id = ?", session_id)
-    return run_id, instructions, list(map(record_of, rows))
+    [(condition, instructions)] = project.tuples(
+        "select condition, instructions from sessions where id = ?", session_id
+    )
+    return run_id, condition, instructions, list(map(record_of, rows))
 
 
 class StructuredTrial(NamedTuple):

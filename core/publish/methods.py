@@ -5,13 +5,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from puzzlebox.core.analysis.cells import Cell
+from puzzlebox.core.design.design import Design
+from puzzlebox.core.design.differences import quoted, value_text
 from puzzlebox.core.design.frozen import FrozenDesign
 from puzzlebox.core.design.session import EndReason
 from puzzlebox.core.project import codings, runs, session_log, trials
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.runs import Launch, Run, RunState
 from puzzlebox.core.project.session_log import LoggedSession
-from puzzlebox.core.publish.methods_responses import has_written_answers, is_scored, responses_text
+from puzzlebox.core.publish.methods_responses import (
+    has_written_answers,
+    has_written_choices,
+    responses_text,
+)
 from puzzlebox.core.strategies.subject import STRATEGIES
 from puzzlebox.core.trials.outcome import Status
 from puzzlebox.core.trials.recorded import Coder
@@ -91,22 +97,33 @@ def _procedure(frozen: FrozenDesign) -> str:
     if others:
         sentences.append(f"What follows describes the first condition ({first.name}).")
     sentences.append(design.definition.procedure(first.settings, frozen.stimuli))
-    for name, levels in design.factors.items():
-        varied = "; ".join(design.level_name(name, level) for level in levels)
-        sentences.append(f"The factor “{first.settings.title_of(name)}” had the levels: {varied}.")
+    sentences += (_factor(design, path) for path in design.factors)
     for control in design.controls:
-        changes = design.change_text(control.changes)
+        changes = design.change_text(control.changes, brief=False)
         sentences.append(
-            f"The control “{control.name}” differed from the first in this: {changes.rstrip('.')}."
+            f"The control “{control.name}” differed from the first in this, and in nothing else. {changes}."
         )
     return " ".join(filter(None, sentences))
+
+
+def _factor(design: Design, path: str) -> str:
+    """Each level by its name, with its value unless the name gives that."""
+    setting = design.locate(path)
+    levels = []
+    for name, level in zip(design.names_of_levels(path), design.factors[path], strict=True):
+        value = quoted(setting.hints, level)
+        is_named_for_it = name.removeprefix(f"{setting.title}: ") == value_text(
+            setting.hints, level
+        )
+        levels.append(value if is_named_for_it else f"{name} ({value})")
+    return f"The factor “{setting.full_title}” had the levels: {'; '.join(levels)}."
 
 
 def _reading(project: Project, run: Run, cells: Sequence[Cell]) -> str:
     coded = codings.counts(project, run.id)
     unanswered = sum(int(cell.trials["status"].ne(Status.ANSWERED).sum()) for cell in cells)
     rated = sum(int(cell.trials["rating"].notna().sum()) for cell in cells)
-    wrote_choices = run.can_go_on and not is_scored(run, cells)  # imported ones were not written
+    wrote_choices = run.can_go_on and has_written_choices(cells)  # imported ones were not written
     was_read = not (run.by_person or run.simulated) and (
         wrote_choices or has_written_answers(cells)
     )

@@ -1,5 +1,6 @@
 """What a Methods section says of how a model's responses were obtained."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
 from puzzlebox.core.analysis.cells import Cell
@@ -19,9 +20,13 @@ def _has_choices(cells: Sequence[Cell]) -> bool:
     return any(cell.has(FormatKind.CHOICE) for cell in cells)
 
 
-def is_scored(run: Run, cells: Sequence[Cell]) -> bool:
+def _is_scored(cell: Cell) -> bool:
     """Whether its choices were made by the options' probabilities."""
-    return _has_choices(cells) and run.design.responding.responses == "probability"
+    return cell.has(FormatKind.CHOICE) and cell.responding.responses == "probability"
+
+
+def has_written_choices(cells: Sequence[Cell]) -> bool:
+    return not all(map(_is_scored, cells))
 
 
 def has_written_answers(cells: Sequence[Cell]) -> bool:
@@ -41,10 +46,9 @@ def _sampling(how: Responding, spec: SubjectSpec) -> str:
     return text
 
 
-def _reading_out(run: Run, cells: Sequence[Cell]) -> Iterator[str]:
-    how = run.design.responding
+def _reading_out(run: Run, how: Responding, cells: Sequence[Cell]) -> Iterator[str]:
     written = f"were written freely {_sampling(how, run.spec)}, up to {how.max_tokens:,} tokens."
-    if not is_scored(run, cells):
+    if not any(map(_is_scored, cells)):
         yield f"Replies {written}"
         if how.constrained and _has_choices(cells):
             means = "a grammar" if isinstance(run.spec, LocalSpec) else "a JSON schema"
@@ -83,42 +87,61 @@ def _server_defaults(how: Responding, sent: Collection[str]) -> Iterator[str]:
         )
 
 
-def _thinking(project: Project, run: Run, was_told: bool) -> Iterator[str]:
-    how = run.design.responding
+def _thinking(how: Responding, spec: SubjectSpec, was_told: bool) -> Iterator[str]:
     if how.enable_thinking is None or not was_told:
-        yield f"Thinking was left to the {'model' if isinstance(run.spec, LocalSpec) else 'server'}."
+        yield f"Thinking was left to the {'model' if isinstance(spec, LocalSpec) else 'server'}."
     else:
         yield f"Thinking was switched {'on' if how.enable_thinking else 'off'}."
     if how.thought_tokens:
         yield f"A further {how.thought_tokens:,} tokens were allowed for it on each turn."
+
+
+def _thoughts(project: Project, run: Run, was_off: bool) -> Iterator[str]:
     reasoned, cut_off = trials.count_thoughts(project, run.id)
     if reasoned:
         yield (
             f"There was reasoning on {count_text(reasoned, 'trial')}; it was kept, but neither "
             "scored nor shown to the model again."
         )
-    elif how.thinking != "off" or not was_told:
+    elif not was_off:
         yield "No reply came with reasoning."
     if cut_off:
         yield f"On {cut_off:,} of them the thought reached its limit, and was ended for the model."
 
 
-def responses_text(project: Project, run: Run, cells: Sequence[Cell]) -> str:
-    how = run.design.responding
-    if not isinstance(run.spec, LocalSpec | EndpointSpec):
-        return ""
-    sentences = [*_reading_out(run, cells), *_shares(cells)]
+def _one_way(
+    run: Run, how: Responding, cells: Sequence[Cell], sent: Collection[str], was_told: bool
+) -> Iterator[str]:
+    yield from _reading_out(run, how, cells)
     if how.answer_prefix:
-        sentences.append(f"Each answer was started with “{how.answer_prefix}”.")
+        yield f"Each answer was started with “{how.answer_prefix}”."
     if how.practice:
-        sentences.append(
+        yield (
             "Each conversation opened with two unrelated practice choices, already answered in "
             "the format wanted."
         )
-    was_told = True
     if isinstance(run.spec, EndpointSpec):
-        launches = runs.launches(project, run.id)
-        sent = {name for one in launches for name in one.conditions.get("parameters", ())}
-        sentences += _server_defaults(how, sent)
-        was_told = "chat_template_kwargs" in sent
-    return " ".join([*sentences, *_thinking(project, run, was_told)])
+        yield from _server_defaults(how, sent)
+    yield from _thinking(how, run.spec, was_told)
+
+
+def responses_text(project: Project, run: Run, cells: Sequence[Cell]) -> str:
+    """What held in only some conditions is said of those."""
+    if not isinstance(run.spec, LocalSpec | EndpointSpec):
+        return ""
+    launches = runs.launches(project, run.id)
+    sent = {name for one in launches for name in one.conditions.get("parameters", ())}
+    was_told = isinstance(run.spec, LocalSpec) or "chat_template_kwargs" in sent
+    said_of = defaultdict(list)
+    for cell in cells:
+        alike = [other for other in cells if other.responding == cell.responding]
+        for sentence in _one_way(run, cell.responding, alike, sent, was_told):
+            said_of[sentence].append(f"“{cell.condition}”")
+    sentences = [
+        sentence
+        if len(names) == len(cells)
+        else f"In {', '.join(names)}, {sentence[0].lower()}{sentence[1:]}"
+        for sentence, names in said_of.items()
+    ]
+    was_off = was_told and all(cell.responding.thinking == "off" for cell in cells)
+    return " ".join([*sentences, *_shares(cells), *_thoughts(project, run, was_off)])

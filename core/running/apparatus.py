@@ -3,7 +3,7 @@
 Nothing of it is recorded, and it never looks at whether an answer was right.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from statistics import median
@@ -49,6 +49,7 @@ class Problem:
 class Sample:
     trials: list[Trial]
     requests: list[Request]
+    varied: Collection[str] = ()  # settings that differ between conditions, which no remedy may set
 
     @property
     def responding(self) -> Responding:
@@ -69,7 +70,11 @@ def sample_of(frozen: FrozenDesign) -> Sample:
         played += opening[:: -max(len(opening) // each, 1)][:each][::-1]
     if any(record.trial.response_format.kind is FormatKind.GRID for _, record in played):
         played = sorted(played, key=lambda one: len(one[0].prompt))[:PUZZLES]
-    return Sample([record.trial for _, record in played], [request for request, _ in played])
+    design = frozen.design
+    varied = {*design.factors, *(path for control in design.controls for path in control.changes)}
+    return Sample(
+        [record.trial for _, record in played], [request for request, _ in played], varied
+    )
 
 
 def problems(
@@ -108,7 +113,12 @@ def problems(
     shares = [one.option_share for one in responses if one.option_share is not None]
     if shares and median(shares) < LOW_SHARE:
         found.append(_low_share(median(shares), on_format))
-    return found
+    return [
+        Problem(
+            one.text, tuple(r for r in one.remedies if r.changes.keys().isdisjoint(sample.varied))
+        )
+        for one in found
+    ]
 
 
 def _example(response: Response) -> str:

@@ -18,7 +18,11 @@ class Hints(TypedDict, total=False):
     unit: str
     zero: str  # what 0 means, where it is special
     choices: Mapping[str, str]  # stored value -> label
-    source: str  # the value names a stimulus set of this kind: "list", "arc" or "trials"
+    refers: str  # the value names something else in the design, of this kind, such as a "phase"
+    labels: Mapping[str, str]  # for those of its values that name nothing
+    template: bool  # a text whose placeholders are the design's own roles and columns
+    fixed: bool  # a name or the like, which is the same in every condition
+    source: str  # the value names a stimulus set of this kind: "list", "arc", "trials" or "table"
     factor: bool  # several levels can be ticked, each making a condition
     placeholders: Mapping[str, bool]  # name -> whether the text must contain it
     lines: int  # a text box of this height
@@ -97,7 +101,13 @@ class Settings(BaseModel):
 
     def card(self) -> tuple[str, str]:
         """For settings that are shown as one of a row of cards: its heading and its summary."""
-        raise NotImplementedError
+        return getattr(self, "name", ""), ""
+
+    def part_title(self, name: str, number: int) -> str:
+        """Such as “Phase 2 (Probes)”."""
+        heading = getattr(self, name)[number - 1].card()[0]
+        title = f"{self.title_of(name).removesuffix('s')} {number}"
+        return f"{title} ({heading})" if heading else title
 
     def label(self, name: str) -> str:
         """A chosen value as the form shows it, for the middle of a sentence."""

@@ -85,6 +85,13 @@ class Responding(Settings):
         return None if self.thinking == "model" else self.thinking == "on"
 
     @property
+    def is_steered(self) -> bool:
+        """Whether a model's choice is scored, started for it, or kept to the options."""
+        return (
+            self.responses == "probability" or bool(self.answer_prefix.strip()) or self.constrained
+        )
+
+    @property
     def thought_tokens(self) -> int:
         """What a turn may take on top of its reply."""
         return self.thinking_budget if self.thinking == "on" else 0
