@@ -55,9 +55,9 @@ def _import_one(editor: Editor, source: Path, others: Sequence[Path]) -> str:
         name = source.resolve().name if source.is_dir() else source.stem
         set_id = stimuli.add_task_set(editor, name, loaded.tasks)
         notes, size = loaded.failures + loaded.warnings(), count_text(len(loaded.tasks), "task")
-    elif rows := trial_import.trials_if_any(source):
-        set_id = stimuli.add_table(editor, source.stem, rows)
-        notes, size = [], trials_text(rows)
+    elif table := trial_import.trials_if_any(source):
+        set_id = stimuli.add_table(editor, source.stem, table)
+        notes, size = [], trials_text(trial_import.as_trials(source.stem, table))
     else:
         sheet = read_sheet(source)
         found = list_import.extract(sheet, list_import.guess_layout(sheet))

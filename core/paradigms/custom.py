@@ -1,6 +1,6 @@
 """Trials from a lab's own spreadsheet, with the same scheduling and feedback as any others.
 
-Consecutive rows with one phase make a stretch. Training gets feedback and stays in the history;
+Consecutive rows with one phase make a stretch. A phase with feedback stays in the history;
 every other trial branches from the training before it.
 """
 
@@ -28,7 +28,10 @@ MOST = 100_000
 
 class Custom(Training):
     table: str = setting(
-        "Example trials", "Trials", "Import yours on the Stimuli tab.", source="trials"
+        "Example trials",
+        "Trials",
+        "Tables are on the Stimuli tab, where each has a switch for the feedback of each phase.",
+        source="trials",
     )
     order: str = setting(
         "shuffled",
@@ -126,10 +129,17 @@ def _earlier_places(order: list[TrialRow], draw: Random) -> Iterator[tuple[Trial
 
 
 def procedure(settings: Custom, stimuli: Stimuli) -> str:
+    rows = stimuli.tables[settings.table]
+    taught = list(dict.fromkeys(f"“{row.phase}”" for row in rows if row.trains))
+    feedback = "No trial had feedback."
+    if taught:
+        feedback = (
+            f"There was feedback only in {' and '.join(taught)}, where each trial was given "
+            f"{count_text(settings.showings, 'time')}."
+        )
     return (
         f"The trials were those of the table “{settings.table}”, {settings.label('order')} within each "
-        f"phase, with the options' order {settings.label('sides')}. Any rows marked as training had "
-        f"feedback, and were each given {count_text(settings.showings, 'time')}."
+        f"phase, with the options' order {settings.label('sides')}. {feedback}"
     )
 
 

@@ -1,8 +1,8 @@
-"""The project's word lists, ARC sets and tables of trials."""
+"""The project's word lists, ARC sets and tables."""
 
 import json
-from collections.abc import Iterable, Sequence
-from dataclasses import astuple, dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, fields, replace
 
 from puzzlebox.core.design.design import Design
 from puzzlebox.core.design.frozen import FrozenDesign
@@ -12,15 +12,18 @@ from puzzlebox.core.project.file import Project, Row
 from puzzlebox.core.project.values import to_json
 from puzzlebox.core.stimuli.arc import library
 from puzzlebox.core.stimuli.arc.task import Task
+from puzzlebox.core.stimuli.item_table import ItemTable
 from puzzlebox.core.stimuli.sets import (
     LONGEST_ITEM,
     MOST_ITEMS,
     Stimuli,
     TrialRow,
     WordList,
+    built_in_item_tables,
     built_in_lists,
     built_in_tables,
 )
+from puzzlebox.core.stimuli.trial_import import as_table, as_trials
 from puzzlebox.models.base.errors import PuzzleboxError
 
 
@@ -59,14 +62,28 @@ def table_names(project: Project) -> dict[int, str]:
     return _names(project, "trials")
 
 
-def load_table(project: Project, name: str) -> tuple[TrialRow, ...]:
-    stored = project.value("select items from stimulus_sets where name = ?", name)
-    return built_in_tables().get(name) or tuple(map(TrialRow.from_json, json.loads(stored)))
+def load_table(project: Project, name: str) -> ItemTable:
+    if name in built_in_tables():
+        return as_table(built_in_tables()[name])
+    stored = json.loads(project.value("select items from stimulus_sets where name = ?", name))
+    if isinstance(stored, list):  # as format 1 kept it
+        return as_table(list(map(TrialRow.from_json, stored)))
+    return ItemTable.from_json(stored)
 
 
-def add_table(editor: Editor, name: str, rows: Sequence[TrialRow]) -> int:
-    name, items = free_name(name, _taken(editor.project)), to_json(list(map(astuple, rows)))
-    return editor.add("Add trials", "stimulus_sets", name=name, kind="trials", items=items)
+def _table_json(table: ItemTable) -> str:
+    return to_json({one.name: getattr(table, one.name) for one in fields(table)})
+
+
+def add_table(editor: Editor, name: str, table: ItemTable) -> int:
+    name = free_name(name, _taken(editor.project))
+    return editor.add(
+        "Add table", "stimulus_sets", name=name, kind="trials", items=_table_json(table)
+    )
+
+
+def save_table(editor: Editor, set_id: int, table: ItemTable) -> None:
+    editor.change("Edit table", "stimulus_sets", set_id, items=_table_json(table))
 
 
 def set_name(project: Project, set_id: int) -> str:
@@ -76,7 +93,7 @@ def set_name(project: Project, set_id: int) -> str:
 def set_names(project: Project, kind: str) -> list[str]:
     if kind == "list":
         return list(_names(project, kind).values())
-    if kind == "trials":
+    if kind in ("trials", "table"):
         return [*table_names(project).values(), *built_in_tables()]
     return [*library.BUILT_IN, *task_sets(project).values()]
 
@@ -103,12 +120,14 @@ def save_list(editor: Editor, set_id: int, words: WordList) -> None:
     editor.change("Edit list", "stimulus_sets", set_id, **_list_columns(words))
 
 
-def add_built_in_lists(editor: Editor, wanted: Iterable[str]) -> None:
-    """Copy in those of the named lists that come with Puzzlebox and that the project lacks."""
-    known, taken = built_in_lists(), _taken(editor.project)
+def add_built_in_sets(editor: Editor, wanted: Iterable[str]) -> None:
+    """Copy in those of the named lists and tables that come with Puzzlebox and that the project lacks."""
+    lists, tables, taken = built_in_lists(), built_in_item_tables(), _taken(editor.project)
     for name in wanted:
-        if name in known and name not in taken:
-            add_list(editor, known[name])
+        if name in lists and name not in taken:
+            add_list(editor, lists[name])
+        elif name in tables and name not in taken:
+            add_table(editor, name, tables[name])
 
 
 def add_task_set(editor: Editor, name: str, tasks: Iterable[Task] = ()) -> int:
@@ -210,18 +229,30 @@ def load_tasks(project: Project, set_name: str) -> tuple[Task, ...]:
 
 def freeze(project: Project, design: Design) -> FrozenDesign:
     """The design with a copy of the stimuli that it names."""
-    own = {words.name: words.items for words in word_lists(project).values()}
-    available = {name: words.items for name, words in built_in_lists().items()} | own
-    lists, tasks, tables = {}, {}, {}
+    found = available(project, design)
     for kind, name in sorted(design.sets_used()):
-        if kind == "list" and name in available:
-            lists[name] = available[name]
-        elif kind == "arc" and name in set_names(project, kind):
-            tasks[name] = load_tasks(project, name)
-        elif kind == "trials" and name in set_names(project, kind):
-            tables[name] = load_table(project, name)
-        else:
-            what = {"list": "word list", "arc": "ARC set", "trials": "table of trials"}[kind]
+        if name not in found.of_kind(kind):
+            what = {"list": "word list", "arc": "ARC set"}.get(kind, "table")
             known = ", ".join(set_names(project, kind)) or "none"
             raise PuzzleboxError(f"The study has no {what} called “{name}”. It has: {known}.")
-    return FrozenDesign(design, Stimuli(lists, tasks, tables))
+    return FrozenDesign(design, found)
+
+
+def available(project: Project, design: Design) -> Stimuli:
+    """As many of the sets that the design names as there are."""
+    own = {words.name: words.items for words in word_lists(project).values()}
+    all_lists = {name: words.items for name, words in built_in_lists().items()} | own
+    lists, tasks, tables, item_tables = {}, {}, {}, {}
+    for kind, name in sorted(design.sets_used()):
+        in_study = name in set_names(project, kind)
+        if kind == "list" and name in all_lists:
+            lists[name] = all_lists[name]
+        elif kind == "arc" and in_study:
+            tasks[name] = load_tasks(project, name)
+        elif kind == "trials" and in_study:
+            tables[name] = as_trials(name, load_table(project, name))
+        elif kind == "table" and in_study:
+            item_tables[name] = load_table(project, name)
+        elif kind == "table" and name in built_in_item_tables():
+            item_tables[name] = built_in_item_tables()[name]
+    return Stimuli(lists, tasks, tables, item_tables)

@@ -4,7 +4,7 @@ import json
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -52,22 +52,36 @@ def whole_number(text: str) -> int | None:
     return int(match[1]) if match else None
 
 
-def read_records(path: Path, aliases: Mapping[str, str] | None = None) -> Records:
-    """`aliases` maps other usual names of columns to ours."""
+def headed_rows(path: Path) -> "Rows":
+    """The headings as they are written, and each row with its number in the file."""
     if path.suffix.lower() in (".jsonl", ".ndjson", ".json"):
         headings, rows = _json_rows(path)
     else:
         headings, rows = _sheet_rows(read_sheet(path, limit_mb=LARGEST_MB, most_rows=MOST_ROWS))
+    if not rows:
+        raise PuzzleboxError(f"{path.name} has no rows of data.")
+    return headings, rows
+
+
+def read_records(path: Path, aliases: Mapping[str, str] | None = None) -> Records:
+    return records_of(path.name, *headed_rows(path), aliases)
+
+
+def records_of(
+    file: str,
+    headings: Sequence[str],
+    rows: Sequence[tuple[int, Sequence[str]]],
+    aliases: Mapping[str, str] | None = None,
+) -> Records:
+    """`aliases` maps other usual names of columns to ours."""
     names = list(map(column_name, headings))
     for other, name in (aliases or {}).items():
         if other in names and name not in names:
             names[names.index(other)] = name
     if twice := [name for name, count in Counter(names).items() if name and count > 1]:
-        raise PuzzleboxError(f"{path.name} has two columns called {twice[0]}. Rename one of them.")
-    if not rows:
-        raise PuzzleboxError(f"{path.name} has no rows of data.")
+        raise PuzzleboxError(f"{file} has two columns called {twice[0]}. Rename one of them.")
     named = [(n, {k: v for k, v in zip(names, row, strict=True) if k}) for n, row in rows]
-    return Records(path.name, list(filter(None, names)), named)
+    return Records(file, list(filter(None, names)), named)
 
 
 Rows = tuple[list[str], list[tuple[int, list[str]]]]

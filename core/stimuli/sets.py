@@ -7,11 +7,16 @@ from dataclasses import astuple, dataclass, field
 from typing import Any
 
 from puzzlebox.core.stimuli.arc.task import Task
+from puzzlebox.core.stimuli.item_table import ItemTable
 from puzzlebox.models.base.units import count_text, some_text
 from puzzlebox.resources import read_toml
 
 MOST_ITEMS = 10_000
 LONGEST_ITEM = 200
+# Format 1 had no switch for feedback, and went by a phase's name.
+TRAINED_IN_FORMAT_1 = re.compile(
+    r"(?<!un)(?<!post.)(?<!post)train(?!ed)|^(learn|acquisition|practice|study)"
+)
 
 
 @dataclass(frozen=True)
@@ -31,32 +36,25 @@ def built_in_lists() -> dict[str, WordList]:
 
 @dataclass(frozen=True)
 class TrialRow:
-    """One line of a lab's own table of trials."""
+    """One line of a table that is run as Custom trials."""
 
     phase: str
     prompt: str
     options: tuple[str, ...]
     correct: str
-    factors: tuple[tuple[str, str], ...] = ()
-
-    @property
-    def trains(self) -> bool:
-        return bool(
-            re.search(
-                r"(?<!un)(?<!post.)(?<!post)train(?!ed)|^(learn|acquisition|practice|study)",
-                self.phase,
-            )
-        )
+    factors: tuple[tuple[str, str], ...]
+    trains: bool  # whether it gets feedback, and stays in the conversation
 
     @classmethod
     def from_json(cls, values: Sequence[Any]) -> "TrialRow":
-        phase, prompt, options, correct, factors = values
+        phase, prompt, options, correct, factors, *trains = values
         row = cls(
             str(phase),
             str(prompt),
             tuple(map(str, options)),
             str(correct),
             tuple((str(k), str(v)) for k, v in factors),
+            bool(trains[0] if trains else TRAINED_IN_FORMAT_1.search(str(phase))),
         )
         if row.correct not in row.options or len(row.options) < 2:
             raise ValueError("the correct answer is not one of several options")
@@ -73,18 +71,38 @@ def built_in_tables() -> dict[str, tuple[TrialRow, ...]]:
     return {name: tuple(map(TrialRow.from_json, rows)) for name, rows in tables.items()}
 
 
+def built_in_item_tables() -> dict[str, ItemTable]:
+    """Those of templates. A study gets its own copy, which it can edit."""
+    return {name: ItemTable.of(cells) for name, cells in read_toml("item_tables.toml").items()}
+
+
 @dataclass(frozen=True)
 class Stimuli:
     lists: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     tasks: Mapping[str, tuple[Task, ...]] = field(default_factory=dict)
 
     tables: Mapping[str, tuple[TrialRow, ...]] = field(default_factory=dict)
+    item_tables: Mapping[str, ItemTable] = field(default_factory=dict)
+
+    def of_kind(self, kind: str) -> Mapping[str, object]:
+        """By the kinds that settings name as their source."""
+        kinds: dict[str, Mapping[str, object]] = {
+            "list": self.lists,
+            "arc": self.tasks,
+            "trials": self.tables,
+            "table": self.item_tables,
+        }
+        return kinds[kind]
 
     def to_json(self) -> str:
         tables = {name: list(map(astuple, rows)) for name, rows in self.tables.items()}
         tasks = {name: {t.name: t.to_json() for t in tasks} for name, tasks in self.tasks.items()}
+        items = {
+            name: {"columns": one.columns, "rows": one.rows}
+            for name, one in self.item_tables.items()
+        }
         return json.dumps(
-            {"lists": self.lists, "tasks": tasks, "tables": tables},
+            {"lists": self.lists, "tasks": tasks, "tables": tables, "item_tables": items},
             ensure_ascii=False,
             separators=(",", ":"),
         )
@@ -99,4 +117,5 @@ class Stimuli:
                 for name, tasks in data["tasks"].items()
             },
             {name: tuple(map(TrialRow.from_json, rows)) for name, rows in data["tables"].items()},
+            {name: ItemTable.from_json(one) for name, one in data.get("item_tables", {}).items()},
         )

@@ -1,13 +1,22 @@
-"""Read a lab's own trials from a spreadsheet."""
+"""A table as Custom trials: a prompt, options and a correct answer in each row."""
 
 import json
 import re
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from puzzlebox.core.stimuli.item_import import clean
+from puzzlebox.core.stimuli.item_table import ItemTable
 from puzzlebox.core.stimuli.list_import import tidy
-from puzzlebox.core.stimuli.records import Records, read_records
-from puzzlebox.core.stimuli.sets import TrialRow
+from puzzlebox.core.stimuli.records import (
+    Records,
+    column_name,
+    headed_rows,
+    read_records,
+    records_of,
+)
+from puzzlebox.core.stimuli.sets import TRAINED_IN_FORMAT_1, TrialRow
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.units import some_text
 from puzzlebox.resources import read_toml
@@ -21,23 +30,68 @@ ALIASES = {
 # A factor with one of these names is exported with factor_ before it. Scripts rely on the result,
 # so no name may be added: a newer standard column gives way to a lab's own.
 RESERVED = set(read_toml("stimuli.toml")["reserved_columns"].split())
+# The phases whose feedback starts switched on.
+TAUGHT = re.compile(rf"{TRAINED_IN_FORMAT_1.pattern}|reversal(?!.*(test|probe))")
+UNTAUGHT = re.compile(r"\b(no|non|not|without|after|before|test|probe)\b")
 OPTION = re.compile(r"(?:option|choice)_(\d+|[a-z])|left|right")
 
 
-def trials_if_any(path: Path) -> tuple[TrialRow, ...]:
-    """Empty for a file that is not headed like a table of trials, and so may be a word list."""
+def trials_if_any(path: Path) -> ItemTable | None:
+    """None for a file that is not headed like a table of trials, and so may be a word list."""
     try:
-        records = read_records(path, ALIASES)
+        columns = read_records(path, ALIASES).columns
     except PuzzleboxError:
-        return ()
-    return trial_rows(records) if {"prompt", "correct"} <= set(records.columns) else ()
+        return None
+    return read_trials(path) if {"prompt", "correct"} <= set(columns) else None
 
 
-def read_trials(path: Path) -> tuple[TrialRow, ...]:
-    return trial_rows(read_records(path, ALIASES))
+def read_trials(path: Path) -> ItemTable:
+    """Checked as trials, with any mistake named by its row in the file."""
+    headings, rows = headed_rows(path)
+    _trial_rows(records_of(path.name, headings, rows, ALIASES), {})
+    named = [n for n, heading in enumerate(headings) if column_name(heading)]
+    cells = [[clean(row[n]) for n in named] for row in (headings, *(row for _, row in rows))]
+    return ItemTable.of(cells, str(path.absolute()))
 
 
-def trial_rows(records: Records) -> tuple[TrialRow, ...]:
+def is_of_trials(table: ItemTable) -> bool:
+    """Whether it is headed as Custom trials needs."""
+    columns = records_of("", table.columns, [], ALIASES).columns
+    has_options = "options" in columns or any(map(OPTION.fullmatch, columns))
+    return has_options and {"prompt", "correct"} <= set(columns)
+
+
+def as_trials(name: str, table: ItemTable) -> tuple[TrialRow, ...]:
+    rows = [(number, list(item.values())) for number, item in table.items.items()]
+    return _trial_rows(
+        records_of(f"The table “{name}”", table.columns, rows, ALIASES), table.feedback
+    )
+
+
+def as_table(rows: Sequence[TrialRow]) -> ItemTable:
+    """The reverse of `as_trials`."""
+    factors = list(dict.fromkeys(name for row in rows for name, _ in row.factors))
+    most = max((len(row.options) for row in rows), default=2)
+    columns = ("phase", "prompt", *(f"option {n + 1}" for n in range(most)), "correct", *factors)
+    cells = (
+        (
+            row.phase,
+            row.prompt,
+            *row.options,
+            *[""] * (most - len(row.options)),
+            row.correct,
+            *(dict(row.factors).get(name, "") for name in factors),
+        )
+        for row in rows
+    )
+    return ItemTable(columns, tuple(cells), feedback={row.phase: row.trains for row in rows})
+
+
+def starts_with_feedback(phase: str) -> bool:
+    return bool(TAUGHT.search(phase)) and not UNTAUGHT.search(phase.replace("_", " "))
+
+
+def _trial_rows(records: Records, feedback: Mapping[str, bool]) -> tuple[TrialRow, ...]:
     numbered = sorted(filter(OPTION.fullmatch, records.columns), key=lambda name: (len(name), name))
     records.require("prompt", *([] if numbered else ["options"]), "correct")
     if len(records.rows) > MOST_TRIALS:
@@ -71,8 +125,11 @@ def trial_rows(records: Records) -> tuple[TrialRow, ...]:
         )
         phase = tidy(row.get("phase", "")).casefold() or "probe"
         prompt = row["prompt"].replace("\r\n", "\n").strip()
+        trains = feedback.get(phase, starts_with_feedback(phase))
         rows.append(
-            TrialRow(phase, prompt, options, options[folded.index(answer.casefold())], values)
+            TrialRow(
+                phase, prompt, options, options[folded.index(answer.casefold())], values, trains
+            )
         )
     return tuple(rows)
 

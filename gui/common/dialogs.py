@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QStandardPaths, Qt
-from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMessageBox, QWidget
 
 from puzzlebox.core.stimuli.files import safe_name
 from puzzlebox.gui.common import theme
@@ -45,6 +45,12 @@ def ask(parent: QWidget, text: str, *answers: str) -> str | None:
     return next(
         (answer for pressed, answer in buttons.items() if pressed is box.clickedButton()), None
     )
+
+
+def ask_text(parent: QWidget, title: str, question: str, text: str = "") -> str | None:
+    """None for Cancel. `question` is the program's own wording."""
+    answer, given = QInputDialog.getText(parent.window(), title, question, text=text)
+    return answer if given else None
 
 
 def guarded(action: Callable[[], Any]) -> Callable[..., None]:

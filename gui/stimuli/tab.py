@@ -1,4 +1,4 @@
-"""The Stimuli tab: word lists and ARC sets."""
+"""The Stimuli tab: word lists, tables and ARC sets."""
 
 from collections.abc import Hashable, Sequence
 from functools import partial
@@ -8,9 +8,11 @@ from puzzlebox.core.project import stimuli
 from puzzlebox.core.project.stimuli import TaskEntry
 from puzzlebox.core.stimuli.arc.files import read_tasks
 from puzzlebox.core.stimuli.arc.library import BUILT_IN
-from puzzlebox.core.stimuli.sets import TrialRow, WordList, built_in_tables
+from puzzlebox.core.stimuli.item_import import read_table
+from puzzlebox.core.stimuli.item_table import ItemTable
+from puzzlebox.core.stimuli.sets import WordList, built_in_tables
 from puzzlebox.core.stimuli.spreadsheets import read_sheet
-from puzzlebox.core.stimuli.trial_import import read_trials, trials_if_any
+from puzzlebox.core.stimuli.trial_import import trials_if_any
 from puzzlebox.gui.common import dialogs
 from puzzlebox.gui.common.layouts import row
 from puzzlebox.gui.common.sidebar import SidebarItem, section
@@ -21,7 +23,7 @@ from puzzlebox.gui.common.widgets import Action, menu_button
 from puzzlebox.gui.stimuli.import_dialog import ListImportDialog
 from puzzlebox.gui.stimuli.library import LibraryPage
 from puzzlebox.gui.stimuli.list_editor import ListEditor
-from puzzlebox.gui.stimuli.table_page import TablePage
+from puzzlebox.gui.stimuli.table_page import BLANK, TABLE_FILES, TablePage
 from puzzlebox.gui.stimuli.task_editor import TaskEditor
 from puzzlebox.models.base.units import count_text
 
@@ -32,10 +34,15 @@ class StimuliTab(Tab):
     title = "Stimuli"
 
     def __init__(self, study: Study) -> None:
-        new = {"Word list": self._new_list, "ARC task": self._new_task, "ARC set": self._new_set}
+        new = {
+            "Word list": self._new_list,
+            "Table of items": self._new_table,
+            "ARC task": self._new_task,
+            "ARC set": self._new_set,
+        }
         imports: dict[str, Action] = {
             "Word list…": partial(self._browse, "Lists (*.csv *.tsv *.txt *.xlsx)"),
-            "Table of trials…": self._browse_trials,
+            "Table of items or trials…": self._browse_table,
             "ARC files or a Kaggle bundle…": partial(self._browse, "ARC files (*.json)"),
             "Folder of ARC files…": self._browse_folder,
         }
@@ -76,7 +83,7 @@ class StimuliTab(Tab):
         self.sidebar.show_entries(
             [
                 *section("Word lists", lists),
-                *section("Tables of trials", tables),
+                *section("Tables", tables),
                 *section("Your ARC sets", own),
                 *section("ARC library", built_in),
             ]
@@ -137,16 +144,18 @@ class StimuliTab(Tab):
     def _browse(self, kinds: str) -> None:
         self.take_files(dialogs.open_files(self, "Import", kinds))
 
-    def _browse_trials(self) -> None:
-        if path := dialogs.open_file(
-            self, "Import a table of trials", "Tables (*.csv *.tsv *.txt *.xlsx)"
-        ):
+    def _new_table(self) -> None:
+        self.select((SETS, stimuli.add_table(self.study.editor, "New table", BLANK)))
+        self.table_page.grid.setFocus()
+
+    def _browse_table(self) -> None:
+        if path := dialogs.open_file(self, "Import a table", TABLE_FILES):
             self._add_table(
-                path, with_progress(self, f"Reading {path.name}", lambda _: read_trials(path))
+                path, with_progress(self, f"Reading {path.name}", lambda _: read_table(path))
             )
 
-    def _add_table(self, path: Path, rows: Sequence[TrialRow]) -> None:
-        self.select((SETS, stimuli.add_table(self.study.editor, path.stem, rows)))
+    def _add_table(self, path: Path, table: ItemTable) -> None:
+        self.select((SETS, stimuli.add_table(self.study.editor, path.stem, table)))
 
     def _browse_folder(self) -> None:
         if folder := dialogs.choose_folder(self, "Import a folder of ARC files"):
@@ -159,8 +168,8 @@ class StimuliTab(Tab):
             self._import_list(path)
 
     def _import_list(self, path: Path) -> None:
-        if rows := with_progress(self, f"Reading {path.name}", lambda _: trials_if_any(path)):
-            self._add_table(path, rows)
+        if table := with_progress(self, f"Reading {path.name}", lambda _: trials_if_any(path)):
+            self._add_table(path, table)
             return
         sheet = with_progress(self, f"Reading {path.name}", lambda _: read_sheet(path))
         ListImportDialog(self, self.study, path, sheet).open()

@@ -179,7 +179,7 @@ def test_a_file_of_the_first_format_opens_whole_and_its_paused_run_goes_on(tmp_p
         assert (
             len(stimuli.word_lists(old)),
             len(stimuli.load_tasks(old, "Tasks")),
-            len(stimuli.load_table(old, "Table")),
+            len(stimuli.load_table(old, "Table").rows),
         ) == (2, 1, 8)
         assert [s.spec.kind for s in subjects.all_subjects(old)][-3:] == [
             "endpoint",
