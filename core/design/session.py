@@ -48,6 +48,8 @@ class Session:
         self._task_rule = frozen.descriptions[condition].rule
         self._streams = RandomStreams(self.design.seed, number, self.design.earlier_sides)
         self._history = NO_HISTORY
+        self._in_view = NO_HISTORY  # of the current block: the history, or a branch from it
+        self._last: Record | None = None
         self._seeds: dict[int, int] = {}
         self._outcomes: dict[int, Outcome] = {}
         self._unacknowledged: Record | None = None
@@ -104,6 +106,10 @@ class Session:
             return
         self.trials = dict(enumerate(block.trials, first))
         self._kept = block.kept
+        if self._last and block.trials and block.trials[0].continues:
+            self._in_view = self._in_view.followed_by(self._last.as_exchange())
+        else:
+            self._in_view = self._history
         self._seeds = {number: self._seed(number) for number in self.trials}
 
     def _seed(self, trial: int) -> int:
@@ -117,7 +123,7 @@ class Session:
             responding = responding.changed(max_tokens=trial.max_tokens)
         return Request(
             self.instructions,
-            self._history,
+            self._in_view,
             trial.content,
             trial.response_format.concealed(),
             self._seeds[number],
@@ -130,7 +136,7 @@ class Session:
     def _request_to_acknowledge(self, record: Record) -> Request:
         return Request(
             self.instructions,
-            self._history.followed_by(Exchange(record.trial.content, record.response.text.strip())),
+            self._in_view.followed_by(Exchange(record.trial.content, record.response.text.strip())),
             text_content(record.outcome.feedback),
             ANY_TEXT,
             self._seed(-record.number),
@@ -168,6 +174,7 @@ class Session:
 
     def _finish(self, record: Record) -> Record:
         self._outcomes[record.number] = record.outcome
+        self._last = record
         if self._kept:
             self._history = self._history.followed_by(record.as_exchange())
         if len(self._outcomes) == len(self.trials):

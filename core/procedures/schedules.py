@@ -16,8 +16,8 @@ def longest_run(sequence: Sequence[Hashable]) -> int:
     return max((len(list(run)) for _, run in groupby(sequence)), default=0)
 
 
-def mixed_order(trials: Sequence[T], limit: int, draw: Random) -> list[T]:
-    """The trials shuffled, with at most `limit` alike in a row (0: no limit)."""
+def mixed_order(trials: Sequence[T], limit: int, draw: Random, before: Sequence[T] = ()) -> list[T]:
+    """The trials shuffled, with at most `limit` alike in a row (0: no limit), counting those `before`."""
     order, left = list(trials), Counter(trials)
     if limit and not _can_finish(left, None, 0, limit):
         raise PuzzleboxError(
@@ -26,9 +26,10 @@ def mixed_order(trials: Sequence[T], limit: int, draw: Random) -> list[T]:
         )
     for _ in range(SHUFFLES):
         draw.shuffle(order)
-        if not limit or longest_run(order) <= limit:
+        if not limit or longest_run([*before, *order]) <= limit:
             return order
-    order, run = [], 0
+    order = list(before)
+    run = len(list(next(groupby(reversed(before)), (None, ()))[1]))
     while left.total():
         weights = {kind: count for kind, count in left.items() if count}
         while True:
@@ -40,7 +41,7 @@ def mixed_order(trials: Sequence[T], limit: int, draw: Random) -> list[T]:
         order.append(kind)
         left[kind] -= 1
         run = length
-    return order
+    return order[len(before) :]
 
 
 def _can_finish(left: Counter[T], last: T | None, run: int, limit: int) -> bool:

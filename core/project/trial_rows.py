@@ -13,7 +13,7 @@ from puzzlebox.core.trials.recorded import Record
 from puzzlebox.core.trials.trial import Phase, Trial
 from puzzlebox.core.trials.variables import Value
 from puzzlebox.models.protocol.content import Text, content_json, read_content
-from puzzlebox.models.protocol.display import NO_DISPLAY, Display, Statement
+from puzzlebox.models.protocol.display import NO_DISPLAY, Display, Pairing, Statement
 from puzzlebox.models.protocol.response import Response
 
 EMPTY = "{}"
@@ -59,6 +59,7 @@ def row_of(record: Record) -> Row:
         "reinforced": outcome.reinforced,
         "acknowledgement": record.acknowledgement,
         "in_history": record.kept,
+        "continues": trial.continues,
         "probabilities": _numbers_json(response.probabilities),
         "p_correct": record.p_correct,
         "option_share": response.option_share,
@@ -83,6 +84,7 @@ def record_of(row: Row) -> Record:
         read_answer(response_format, row["expected"]),
         read_variables(row["variables"]),
         display=read_display(row["display"]),
+        continues=bool(row["continues"]),
     )
     response = Response(
         row["reply"] if row["answer_text"] is None else row["answer_text"],
@@ -133,7 +135,7 @@ def _labels_json(labels: tuple[str, ...]) -> str:
 
 @lru_cache(maxsize=256)
 def _display_json(display: Display) -> str:
-    parts = {"statements": display.statements, "cues": display.cues}
+    parts = {"statements": display.statements, "cues": display.cues, "pairings": display.pairings}
     return to_json({name: part for name, part in parts.items() if part})
 
 
@@ -141,7 +143,8 @@ def _display_json(display: Display) -> str:
 def read_display(stored: str) -> Display:
     parts = json.loads(stored)
     statements = tuple(Statement(*statement) for statement in parts.get("statements", ()))
-    return Display(statements, tuple(parts.get("cues", ())))
+    pairings = tuple(Pairing(tuple(cues), rewarded) for cues, rewarded in parts.get("pairings", ()))
+    return Display(statements, tuple(parts.get("cues", ())), pairings)
 
 
 @lru_cache(maxsize=1024)

@@ -67,13 +67,14 @@ def latest(project: Project, run_id: int, count: int) -> list[RecordedTrial]:
 
 
 def conversation(project: Project, trial_id: int) -> tuple[int, str, str, list[Record]]:
-    """Its run and condition, the instructions, and the trials that its subject had in view, ending with itself."""
+    """Its run and condition, the instructions, and the trials then in view, ending with itself."""
     [(run_id, session_id, number)] = project.tuples(
         "select run_id, session_id, number from trials where id = ?", trial_id
     )
     rows = project.query(
-        "select * from trials where session_id = ?1 and number <= ?2 "
-        "and (in_history or number = ?2) order by number",
+        "select * from trials where session_id = ?1 and number <= ?2 and (in_history or number >= "
+        "(select max(number) from trials where session_id = ?1 and number <= ?2 and not continues)"
+        ") order by number",
         session_id,
         number,
     )
@@ -89,6 +90,7 @@ class StructuredTrial(NamedTuple):
     id: int
     exchange: Exchange  # with the reading that decided its feedback
     kept: bool
+    continues: bool
     expected: str | None
     choice: str | None  # as now coded
 
@@ -99,14 +101,26 @@ def as_structure(
     """A session's trials, in order."""
     rows = project.tuples(
         "select t.id, t.response_format, t.options, t.format_details, t.display, t.choice, "
-        "t.reinforced, t.in_history, t.expected, (select choice from trial_view v where v.id = t.id) "
+        "t.reinforced, t.in_history, t.continues, t.expected, "
+        "(select choice from trial_view v where v.id = t.id) "
         "from sessions s join trials t on t.session_id = s.id "
         "where s.run_id = ? and s.condition = ? and s.number = ? order by t.number",
         run_id,
         condition,
         number,
     )
-    for trial_id, kind, labels, details, display, said, reinforced, kept, expected, coded in rows:
+    for (
+        trial_id,
+        kind,
+        labels,
+        details,
+        display,
+        said,
+        reinforced,
+        kept,
+        continues,
+        *answers,
+    ) in rows:
         exchange = Exchange(
             (),
             "",
@@ -115,7 +129,22 @@ def as_structure(
             choice=said if kind == FormatKind.CHOICE else None,
             reinforced=read_flag(reinforced),
         )
-        yield StructuredTrial(trial_id, exchange, bool(kept), expected, coded)
+        yield StructuredTrial(trial_id, exchange, bool(kept), bool(continues), *answers)
+
+
+def turns(
+    project: Project, run_id: int, condition: str
+) -> Iterator[tuple[int, bool, str, str, str]]:
+    """(session, whether it stayed in the history, prompt, reply, feedback), without excluded sessions."""
+    sessions = project.tuples(
+        "select id, number from sessions where run_id = ? and condition = ? and "
+        "excluded_because is null order by number",
+        run_id,
+        condition,
+    )
+    sql = "select ?, in_history, prompt, reply, feedback from trials where session_id = ? order by number"
+    for session_id, number in sessions:
+        yield from project.tuples(sql, number, session_id)
 
 
 def _chunks(project: Project, run_id: int, columns: str, after: int = 0) -> Iterator[list[Any]]:

@@ -86,7 +86,10 @@ class BushMosteller(Learner):
 @dataclass
 class RescorlaWagner(BushMosteller):
     title = "Rescorla-Wagner"
-    about = "The chosen item's value moves toward its outcome, and choice is logistic in relative value."
+    about = (
+        "The chosen item's value moves toward its outcome, and choice is logistic in relative value. "
+        "In a built design, cues share one error of prediction, and it rates what they predict."
+    )
     source = "Wynne (1995), from second-hand equations and without his shared cue"
     sharpness: Quantity = parameter(10.0, "Sharpness of choice", 20)
 

@@ -1,9 +1,11 @@
 """Tallies of a session so far, from which every shortcut can be read off."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 
 from puzzlebox.core.strategies.observer import Observer
 from puzzlebox.models.protocol.answer_format import AnswerFormat
+from puzzlebox.models.protocol.display import Pairing
 from puzzlebox.models.protocol.history import Exchange
 
 KNOWN = 5  # trials after which an item counts as the end of a list of its own
@@ -34,19 +36,39 @@ class Memory(Observer):
 
     def experience(self, past: Exchange) -> None:
         self.be_told(past)
-        if past.choice is not None:
+        if (chosen := past.chosen_item) is not None:
             self.last = past
-            self.last_chosen[past.choice] = self._time
+            self.last_chosen[chosen] = self._time
+            if len(past.options) > 2 and past.reinforced is not None:
+                self._learn_among_several(past, chosen)
 
     def be_told(self, premise: Exchange) -> None:
-        for item in premise.options:
+        self._see(premise.items)
+        if lesson := premise.lesson:
+            self._learn_pair(premise.display.cues, *lesson)
+            self._learn_sizes(premise.answer_format, premise.items.index(lesson[0]))
+
+    def watch(self, pairing: Pairing) -> None:
+        self._see(pairing.cues)
+
+    def _see(self, items: Sequence[str]) -> None:
+        for item in items:
             self._time += 1
             self.showings[item] += 1
             self.last_seen[item] = self._time
             self.first_seen.setdefault(item, self._time)
-        if lesson := premise.lesson:
-            self._learn_pair(premise.display.cues, *lesson)
-            self._learn_sizes(premise.answer_format, premise.options.index(lesson[0]))
+
+    def _learn_among_several(self, past: Exchange, chosen: str) -> None:
+        """With more than two options, an error does not tell which would have won."""
+        display = past.display.cues, frozenset(past.items)
+        self.won_last[chosen] = bool(past.reinforced)
+        if past.reinforced:
+            self.wins[chosen] += 1
+            self.winners[display] = self.answers[past.display.cues] = chosen
+        else:
+            self.losses[chosen] += 1
+            if self.winners.get(display) == chosen and len(display[1]) > 2:
+                del self.winners[display]
 
     def _learn_pair(self, cues: Cues, winner: str, loser: str) -> None:
         self._below.clear()
@@ -80,7 +102,7 @@ class Memory(Observer):
             while unexplored:
                 higher = unexplored.pop()
                 for cues, pair in self._has_won[higher]:
-                    if self.winners[cues, pair] == higher and (
+                    if self.winners.get((cues, pair)) == higher and (
                         across_lists or pair not in self.links
                     ):
                         unexplored += pair - found

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any, Generic, TypeVar
 
 from puzzlebox.core.trials.formats import choice_among
-from puzzlebox.models.protocol.display import Display, Statement
+from puzzlebox.models.protocol.display import Display, Pairing, Statement
 from puzzlebox.models.protocol.history import NO_HISTORY, Exchange
 from puzzlebox.models.protocol.request import Request
 
@@ -22,6 +22,11 @@ class Observer:
         """A stated premise counts as one rewarded trial."""
         for greater, lesser, _ in display.statements:
             self.be_told(_as_trial(greater, lesser))
+        for pairing in display.pairings:
+            self.watch(pairing)
+
+    def watch(self, pairing: Pairing) -> None:
+        """Most learn nothing from what needs no choice."""
 
     def be_told(self, premise: Exchange) -> None:
         self.experience(premise)
@@ -44,27 +49,27 @@ class Follower(Generic[Kept]):
         self._new_observer = new_observer
         self._observer = new_observer()
         self._history = NO_HISTORY
-        self._statements: tuple[Statement, ...] = ()  # read since the end of that history
+        self._told: tuple[Statement | Pairing, ...] = ()  # read since the end of that history
 
     def observer_for(self, request: Request) -> Kept:
-        statements = request.display.statements
-        if request.history is self._history and statements == self._statements:
+        told = request.display.told
+        if request.history is self._history and told == self._told:
             return self._observer
         unseen = request.history.since(self._history)
-        if unseen is None or (self._statements and not self._was_kept(unseen)):
+        if unseen is None or (self._told and not self._was_kept(unseen)):
             self._observer = self._new_observer()
-            self._statements = ()
+            self._told = ()
             unseen = list(request.history)
         for past in unseen:
-            if not self._statements:
+            if not self._told:
                 self._observer.read(past.display)
-            self._statements = ()
+            self._told = ()
             self._observer.experience(past)
         self._observer.read(request.display)
         self._history = request.history
-        self._statements = statements
+        self._told = told
         return self._observer
 
     def _was_kept(self, unseen: Sequence[Exchange]) -> bool:
         """Whether what was last read belongs to the next trial of the history."""
-        return bool(unseen) and unseen[0].display.statements == self._statements
+        return bool(unseen) and unseen[0].display.told == self._told

@@ -1,7 +1,7 @@
-"""Rules of choice that need no learning rate. Each names an option, or None where it must guess."""
+"""Rules of choice that need no learning rate. They go by the items shown, and answer with labels."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
 from functools import partial
 from typing import Any
@@ -11,19 +11,37 @@ from puzzlebox.models.protocol.display import Display
 from puzzlebox.models.protocol.history import Exchange
 from puzzlebox.models.protocol.request import Request
 
-ChoiceRule = Callable[[Memory, Request], str | None]
+# An option's label; or several, to guess among; or None, to guess among them all.
+Preference = str | tuple[str, ...] | None
+ChoiceRule = Callable[[Memory, Request], Preference]
 
 
-def best(request: Request, scores: Iterable[Any]) -> str | None:
-    """The one option with the highest score."""
+def best(request: Request, scores: Iterable[Any]) -> Preference:
+    """The option with the highest score, or those that share it."""
     listed = list(scores)
     top = max(listed, default=None)
-    return request.options[listed.index(top)] if listed.count(top) == 1 else None
+    if listed.count(top) == 1:
+        return request.options[listed.index(top)]
+    if listed.count(top) == len(listed):
+        return None
+    return tuple(
+        option for option, score in zip(request.options, listed, strict=True) if score == top
+    )
+
+
+def showing(request: Request, item: str | None) -> Preference:
+    """The option that shows this item."""
+    return None if item is None else best(request, (shown == item for shown in request.items))
+
+
+def chances_of(preference: Preference, options: Sequence[str]) -> list[float]:
+    among = (preference,) if isinstance(preference, str) else preference or options
+    return [(option in among) / len(among) for option in options]
 
 
 def highest(score: Callable[[Memory, Display, str], Any]) -> ChoiceRule:
     return lambda memory, request: best(
-        request, (score(memory, request.display, option) for option in request.options)
+        request, (score(memory, request.display, item) for item in request.items)
     )
 
 
@@ -42,48 +60,47 @@ def either(*rules: ChoiceRule) -> ChoiceRule:
 
 
 def by_side(stay: Callable[[Exchange], bool | None]) -> ChoiceRule:
-    def rule(memory: Memory, request: Request) -> str | None:
+    def rule(memory: Memory, request: Request) -> Preference:
         if not (last := memory.last) or (staying := stay(last)) is None:
             return None
-        if len(request.options) < 2:
-            return None
-        chose_first = last.choice == last.options[0]
-        takes_first = chose_first if staying else not chose_first
-        return request.options[0 if takes_first else 1]
+        side = last.options.index(last.choice)
+        return best(request, ((n == side) == staying for n in range(len(request.options))))
 
     return rule
 
 
-def mentioned(memory: Memory, request: Request, first: bool) -> str | None:
+def mentioned(memory: Memory, request: Request, first: bool) -> Preference:
     stated = (item for one in request.display.statements for item in one.as_written)
-    if named := [item for item in stated if item in request.options]:
-        return named[0 if first else -1]
+    if named := [item for item in stated if item in request.items]:
+        return showing(request, named[0 if first else -1])
     if first:
-        return min(request.options, key=lambda option: memory.first_seen.get(option, math.inf))
-    return best(request, (memory.last_seen.get(option, 0) for option in request.options))
+        return showing(
+            request, min(request.items, key=lambda item: memory.first_seen.get(item, math.inf))
+        )
+    return best(request, (memory.last_seen.get(item, 0) for item in request.items))
 
 
-def pair_memory(memory: Memory, request: Request) -> str | None:
-    return memory.winners.get((request.display.cues, frozenset(request.options)))
+def pair_memory(memory: Memory, request: Request) -> Preference:
+    return showing(request, memory.winners.get((request.display.cues, frozenset(request.items))))
 
 
-def win_stay(memory: Memory, request: Request) -> str | None:
+def win_stay(memory: Memory, request: Request) -> Preference:
     last = memory.last
-    if not last or last.reinforced is None or last.choice not in request.options:
+    if not last or last.reinforced is None or last.chosen_item not in request.items:
         return None
-    return best(request, ((option == last.choice) == last.reinforced for option in request.options))
+    return best(request, ((item == last.chosen_item) == last.reinforced for item in request.items))
 
 
-def list_position(memory: Memory, request: Request) -> str | None:
-    return best(request, (len(memory.below(option, False)) for option in request.options))
+def list_position(memory: Memory, request: Request) -> Preference:
+    return best(request, (len(memory.below(item, False)) for item in request.items))
 
 
-def learned_size(name: str, memory: Memory, request: Request) -> str | None:
+def learned_size(name: str, memory: Memory, request: Request) -> Preference:
     sizes = request.answer_format.feature(name)
     return best(request, (size * memory.favoured[name] for size in sizes))
 
 
-def amount_memory(memory: Memory, request: Request) -> str | None:
+def amount_memory(memory: Memory, request: Request) -> Preference:
     amounts = request.answer_format.feature("amount")
     rewarded = memory.amounts.get(frozenset(amounts))
     return best(request, (amount == rewarded for amount in amounts))
@@ -93,25 +110,25 @@ def times_on_the_left(memory: Memory, display: Display, option: str) -> int:
     return sum(statement.as_written[0] == option for statement in display.statements)
 
 
-def chaining(memory: Memory, request: Request) -> str | None:
-    options = set(request.options)
-    return best(request, (memory.below(option) >= options for option in request.options))
+def chaining(memory: Memory, request: Request) -> Preference:
+    items = set(request.items)
+    return best(request, (memory.below(item) >= items for item in request.items))
 
 
-def identity(memory: Memory, request: Request) -> str | None:
+def identity(memory: Memory, request: Request) -> Preference:
     cues, sign = request.display.cues, memory.favoured["match"]
-    return best(request, (sign if option in cues else 0 for option in request.options))
+    return best(request, (sign if item in cues else 0 for item in request.items))
 
 
-def association(memory: Memory, request: Request) -> str | None:
-    partner = memory.answers.get(request.display.cues)
-    return partner if partner in request.options else None
+def association(memory: Memory, request: Request) -> Preference:
+    return showing(request, memory.answers.get(request.display.cues))
 
 
 class TaskRule(StrEnum):
     """What there is to learn in a task. A paradigm declares it, and Logical follows it."""
 
     NONE = ""
+    OWN = "own"  # a built design's, which no simulated subject is told
     RANKING = "ranking"  # items win in a consistent order
     AMOUNT = "amount"  # more wins, or fewer
     IDENTITY = "identity"  # the option that matches the cue wins, or the one that does not
@@ -120,6 +137,7 @@ class TaskRule(StrEnum):
 
 TASK_RULES: dict[str, ChoiceRule] = {
     TaskRule.NONE: lambda memory, request: None,
+    TaskRule.OWN: lambda memory, request: None,
     TaskRule.RANKING: either(pair_memory, chaining),
     TaskRule.AMOUNT: partial(learned_size, "amount"),
     TaskRule.IDENTITY: identity,
@@ -127,5 +145,5 @@ TASK_RULES: dict[str, ChoiceRule] = {
 }
 
 
-def logical(memory: Memory, request: Request) -> str | None:
+def logical(memory: Memory, request: Request) -> Preference:
     return TASK_RULES[request.task_rule](memory, request)

@@ -15,6 +15,7 @@ from puzzlebox.core.strategies.rules import (
     logical,
     mentioned,
     pair_memory,
+    showing,
     times_on_the_left,
     win_stay,
 )
@@ -131,7 +132,7 @@ SHORTCUTS = {
     "alphabet": Shortcut(
         "Alphabet",
         "Takes the option that comes first in the alphabet.",
-        lambda _, request: min(request.options, key=str.casefold),
+        lambda _, request: showing(request, min(request.items, key=str.casefold)),
     ),
     "length": Shortcut(
         "Word length", "Takes the longer word.", highest(lambda m, _, option: len(option))

@@ -9,10 +9,11 @@ from typing import Any
 
 from pydantic import create_model
 
+from puzzlebox.core.strategies.cue_learner import CueLearner
 from puzzlebox.core.strategies.learners import LEARNERS, Learner
 from puzzlebox.core.strategies.memory import Memory
 from puzzlebox.core.strategies.observer import Follower
-from puzzlebox.core.strategies.rules import ChoiceRule
+from puzzlebox.core.strategies.rules import ChoiceRule, TaskRule, chances_of
 from puzzlebox.core.strategies.shortcuts import SHORTCUTS, Shortcut
 from puzzlebox.models.base.settings import Settings, setting
 from puzzlebox.models.protocol.request import Request
@@ -33,9 +34,7 @@ def parameters_of(strategy: str) -> type[Settings]:
 
 
 def shortcut_chances(rule: ChoiceRule, memory: Memory, request: Request) -> list[float]:
-    preferred = rule(memory, request)
-    options = request.options
-    return [1 / len(options) if preferred is None else float(o == preferred) for o in options]
+    return chances_of(rule(memory, request), request.options)
 
 
 class SimulatedSubject(Subject):
@@ -46,6 +45,11 @@ class SimulatedSubject(Subject):
         self.lapse = lapse
         self.parameters = dict(parameters_of(strategy).checked(parameters or {}))
         self._follower = Follower[Any](partial(LEARNERS.get(strategy, Memory), **self.parameters))
+        self._cues: Follower[CueLearner] | None = None
+        if strategy == "rescorla-wagner":
+            self._cues = Follower(
+                partial(CueLearner, self.parameters["rate"], self.parameters["sharpness"])
+            )
 
     def identity(self) -> dict[str, Any]:
         return {
@@ -61,20 +65,33 @@ class SimulatedSubject(Subject):
         return enumerate(map(self.respond, requests))
 
     def _chances(self, request: Request) -> list[float]:
+        items, display = request.items, request.display
+        is_a_bare_pair = len(items) == 2 and not (display.cues or display.pairings)
+        if self._cues and request.task_rule == TaskRule.OWN and not is_a_bare_pair:
+            return self._cues.observer_for(request).chances(display.cues, items)
         observer = self._follower.observer_for(request)
-        options = request.options
         if self.strategy in SHORTCUTS:
             return shortcut_chances(SHORTCUTS[self.strategy].rule, observer, request)
-        if len(options) != 2:  # the learners are defined for pairs
-            return [1 / len(options)] * len(options)
-        first = min(max(float(observer.chance(*options)), 0), 1)
+        if len(items) != 2:  # the other learners are defined for pairs
+            return [1 / len(items)] * len(items)
+        first = min(max(float(observer.chance(*items)), 0), 1)
         return [first, 1 - first]
+
+    def has_a_view(self, request: Request) -> bool:
+        """Whether it would do anything but guess."""
+        if request.answer_format.scale:
+            return self._cues is not None
+        return bool(request.options) and len(set(self._chances(request))) > 1
 
     def respond(self, request: Request) -> Response:
         # The name is part of the seed so that different strategies do not share their guesses.
         draw = random.Random(f"{self.strategy}/{request.seed}")
         options = request.options
-        if not options:  # every strategy is a way of choosing
+        if self._cues and (scale := request.answer_format.scale) and draw.random() >= self.lapse:
+            low, high = scale
+            expected = self._cues.observer_for(request).expectation(request.display.cues)
+            return Response(str(round(low + expected * (high - low))))
+        if not options:
             return Response(request.answer_format.guess(draw))
         guess = self.lapse / len(options)
         chances = tuple(guess + (1 - self.lapse) * chance for chance in self._chances(request))

@@ -21,7 +21,7 @@ from puzzlebox.core.trials.number_reader import read_number
 from puzzlebox.core.trials.options import Option, word_option
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.protocol.answer_format import AnswerFormat
-from puzzlebox.models.protocol.content import content_json, read_content
+from puzzlebox.models.protocol.content import content_json, plain_text, read_content
 from puzzlebox.models.protocol.response import Response
 
 Answer = Option | float | str | Grid
@@ -113,6 +113,10 @@ class Choice(ResponseFormat[Option]):
     def ids(self) -> tuple[str, ...]:
         return tuple(option.id for option in self.options)
 
+    @cached_property
+    def items(self) -> tuple[str, ...]:
+        return tuple(plain_text(option.content) or option.label for option in self.options)
+
     def feature(self, name: str) -> tuple[float, ...]:
         return self._features.get(name, ())
 
@@ -168,8 +172,10 @@ class Choice(ResponseFormat[Option]):
 
     def concealed(self) -> AnswerFormat:
         """An id such as “rich” would give the answer away."""
-        if self.ids == self.labels:
-            return self
+        return self if self.ids == self.labels else self._without_ids
+
+    @cached_property
+    def _without_ids(self) -> "Choice":
         return Choice(tuple(replace(option, id=option.label) for option in self.options))
 
     @property
@@ -193,6 +199,10 @@ class Rating(ResponseFormat[float]):
     def __post_init__(self) -> None:
         if self.low >= self.high:
             raise PuzzleboxError(f"A scale cannot run from {self.low} to {self.high}.")
+
+    @property
+    def scale(self) -> tuple[int, int]:
+        return self.low, self.high
 
     def guess(self, draw: Random) -> str:
         return str(draw.randint(self.low, self.high))

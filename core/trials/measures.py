@@ -17,7 +17,9 @@ from puzzlebox.core.trials.outcome import Status
 from puzzlebox.core.trials.trial import Trial
 from puzzlebox.core.trials.variables import Role, Value, Variable, VariableKind
 
-Filter = Mapping[str, Any]  # variable -> the value that a trial must have, or a list of them
+Filter = Mapping[
+    str, Any
+]  # variable -> the value that a trial must have, or a list or range of them
 CHANCE: Literal["chance"] = "chance"  # as a baseline: whatever a guess would score
 
 
@@ -26,6 +28,7 @@ class Reducer(StrEnum):
     SUM = "sum"
     MAX = "max"
     MIN = "min"
+    COUNT = "count"
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,7 @@ class Measure:
         """Whether a planned trial passes the filter."""
         values = {"phase": trial.phase, **trial.variables}
         return all(
-            values.get(name) in (wanted if isinstance(wanted, list | tuple) else [wanted])
+            values.get(name) in (wanted if isinstance(wanted, list | tuple | range) else [wanted])
             for name, wanted in self.where.items()
         )
 
@@ -74,7 +77,7 @@ class Measure:
     def is_proportion(self) -> bool:
         yes_or_no = self.equals is not None or self.variable.kind is VariableKind.YES_NO
         reducers = {self.reducer, *(step.reducer for step in self.steps)}
-        return yes_or_no and Reducer.SUM not in reducers
+        return yes_or_no and reducers.isdisjoint((Reducer.SUM, Reducer.COUNT))
 
     @property
     def has_chance_level(self) -> bool:
@@ -110,17 +113,26 @@ class Measure:
     @property
     def phrase(self) -> str:
         """The title within a sentence."""
-        return self.title[0].lower() + self.title[1:]
+        first_word = self.title.split()[0]
+        is_a_word = (
+            first_word[1:].islower()
+            and first_word.replace("-", "").isalpha()
+            and first_word[1].isalpha()
+        )
+        return self.title[0].lower() + self.title[1:] if is_a_word else self.title
 
     @property
     def when(self) -> str:
         """What follows the word “accuracy” or “scored”."""
+        if "accuracy" in self.title.lower():
+            return f"(“{self.title}”)"
         return self.phrase if self.title.startswith("During") else f"on {self.phrase}"
 
     @property
     def quantity(self) -> str:
         """The subject of a sentence that reports it."""
-        return f"accuracy {self.when}" if self.is_accuracy else self.phrase
+        needs_the_word = self.is_accuracy and "accuracy" not in self.title.lower()
+        return f"accuracy {self.when}" if needs_the_word else self.phrase
 
 
 ANSWERED = Measure(

@@ -32,6 +32,8 @@ class Trial:
     contingency: Contingency | None = None
     display: Display = NO_DISPLAY
     max_tokens: int | None = None  # a tighter limit on the reply than the experiment's
+    # Whether it has the trial before it in view, though that one does not stay in the history.
+    continues: bool = False
 
     @property
     def prompt(self) -> str:
@@ -53,6 +55,7 @@ class Trial:
             contingency,
             self.display,
             self.max_tokens,
+            self.continues,
         )
 
     def with_variables(self, **more: Value) -> "Trial":

@@ -11,6 +11,7 @@ from puzzlebox.models.base.errors import PuzzleboxError
 T = TypeVar("T")
 PLACEHOLDER = re.compile(r"\{([A-Za-z_]+)\}")
 LONGEST_TEXT = 100_000
+SOMETHING = "(something)"  # for `shown_if`: any value but an empty one
 
 
 class Hints(TypedDict, total=False):
@@ -25,6 +26,8 @@ class Hints(TypedDict, total=False):
     source: str  # the value names a stimulus set of this kind: "list", "arc", "trials" or "table"
     factor: bool  # several levels can be ticked, each making a condition
     placeholders: Mapping[str, bool]  # name -> whether the text must contain it
+    rows: bool  # parts that are shown all at once, each on a line, and not as cards
+    width: int  # in pixels, on such a line. Without it, a field takes a share of what is left
     lines: int  # a text box of this height
     page: str  # which page of the editor shows it
     shown_if: tuple[str, Any]  # shown while that setting has this value, or one of a tuple of them
@@ -88,8 +91,12 @@ class Settings(BaseModel):
         if "shown_if" not in cls.hints(name):
             return True
         other, wanted = cls.hints(name)["shown_if"]
-        is_met = any(
-            one in levels[other] for one in (wanted if isinstance(wanted, tuple) else [wanted])
+        is_met = (
+            any(levels[other])
+            if wanted == SOMETHING
+            else any(
+                one in levels[other] for one in (wanted if isinstance(wanted, tuple) else [wanted])
+            )
         )
         return is_met and (other == name or cls.applies(other, levels))
 
@@ -107,7 +114,7 @@ class Settings(BaseModel):
         """Such as “Phase 2 (Probes)”."""
         heading = getattr(self, name)[number - 1].card()[0]
         title = f"{self.title_of(name).removesuffix('s')} {number}"
-        return f"{title} ({heading})" if heading else title
+        return f"{title} ({heading})" if heading not in ("", title) else title
 
     def label(self, name: str) -> str:
         """A chosen value as the form shows it, for the middle of a sentence."""

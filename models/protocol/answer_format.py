@@ -13,6 +13,16 @@ class AnswerFormat:
         """What each option is answered with, in the order shown, if there is a choice."""
         return ()
 
+    @property
+    def items(self) -> tuple[str, ...]:
+        """What each option shows. That is its label, unless it is answered by its position."""
+        return self.labels
+
+    @property
+    def scale(self) -> tuple[int, int] | None:
+        """The least and the most that can be answered, if a number is asked for."""
+        return None
+
     def feature(self, name: str) -> tuple[float, ...]:
         """Each option's value of a feature, or nothing unless they all have it."""
         return ()

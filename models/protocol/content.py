@@ -7,6 +7,7 @@ from dataclasses import dataclass
 @dataclass(frozen=True, slots=True)
 class Text:
     text: str
+    own_screen: bool = False  # a person sees it by itself, and then it is taken away
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,13 +36,20 @@ def has_pictures(content: Content) -> bool:
 
 
 def content_json(content: Content) -> list[dict[str, str]]:
-    return [
-        {"text": part.text} if isinstance(part, Text) else {"picture": part.sha256}
-        for part in content
-    ]
+    return [_part_json(part) for part in content]
+
+
+def _part_json(part: Text | Picture) -> dict[str, str]:
+    if isinstance(part, Picture):
+        return {"picture": part.sha256}
+    return {"screen" if part.own_screen else "text": part.text}
 
 
 def read_content(parts: Sequence[Mapping[str, str]]) -> Content:
-    return tuple(
-        Text(part["text"]) if "text" in part else Picture(part["picture"]) for part in parts
-    )
+    return tuple(map(_read_part, parts))
+
+
+def _read_part(part: Mapping[str, str]) -> Text | Picture:
+    if "picture" in part:
+        return Picture(part["picture"])
+    return Text(part["screen"], own_screen=True) if "screen" in part else Text(part["text"])

@@ -30,13 +30,23 @@ class Exchange(NamedTuple):
         return self.answer_format.labels
 
     @property
+    def items(self) -> tuple[str, ...]:
+        return self.answer_format.items
+
+    @property
+    def chosen_item(self) -> str | None:
+        return None if self.choice is None else self.items[self.options.index(self.choice)]
+
+    @property
     def lesson(self) -> tuple[str, str] | None:
-        """(winner, loser), where the feedback on a choice between two has revealed them."""
+        """(winner, loser), where the feedback on a choice between two items has revealed them."""
         if self.reinforced is None or self.choice is None or len(self.options) != 2:
             return None
-        first, second = self.options
-        other = second if self.choice == first else first
-        return (self.choice, other) if self.reinforced else (other, self.choice)
+        first, second = self.items
+        if first == second:
+            return None
+        chose_first = self.choice == self.options[0]
+        return (first, second) if chose_first == self.reinforced else (second, first)
 
 
 class History:

@@ -48,6 +48,10 @@ class Request:
         return self.answer_format.labels
 
     @property
+    def items(self) -> tuple[str, ...]:
+        return self.answer_format.items
+
+    @property
     def by_probability(self) -> bool:
         return bool(self.options) and self.responding.responses != "free"
 

@@ -21,10 +21,11 @@ class Seen:
     request: Request
     expected: str
     choice: str | None
+    taught: bool  # whether feedback followed it
 
 
 def sessions_of(cell: Cell, most: int) -> Iterator[list[Seen]]:
-    numbers = sorted(cell.trials["session"].unique())[: 1 if cell.copies else most]
+    numbers = sorted(set(cell.trials["session"].tolist()) - cell.copies)[:most]
     with Project(cell.path) as project:
         for number in numbers:
             stored = trials.as_structure(project, cell.run.id, cell.condition, int(number))
@@ -33,11 +34,15 @@ def sessions_of(cell: Cell, most: int) -> Iterator[list[Seen]]:
 
 def _as_met(session: Iterable[StructuredTrial], rule: TaskRule) -> Iterator[Seen]:
     """Its choices that had a right answer, each with the history before it."""
-    history = NO_HISTORY
+    history = after_the_last = NO_HISTORY
     for trial in session:
         shown = trial.exchange
+        in_view = after_the_last if trial.continues else history
         if shown.options and trial.expected is not None:
-            request = Request("", history, (), shown.answer_format, 0, PLAIN, shown.display, rule)
-            yield Seen(trial.id, request, trial.expected, trial.choice)
+            request = Request("", in_view, (), shown.answer_format, 0, PLAIN, shown.display, rule)
+            yield Seen(
+                trial.id, request, trial.expected, trial.choice, shown.reinforced is not None
+            )
+        after_the_last = in_view.followed_by(shown)
         if trial.kept:
-            history = history.followed_by(shown)
+            history = after_the_last

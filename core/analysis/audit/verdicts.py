@@ -7,11 +7,12 @@ from enum import StrEnum
 from statistics import fmean
 
 from puzzlebox.core.analysis import stats
-from puzzlebox.core.analysis.audit.replay import sessions_of
+from puzzlebox.core.analysis.audit.replay import Seen, sessions_of
 from puzzlebox.core.analysis.cells import Cell
 from puzzlebox.core.paradigms.training import SIDES
 from puzzlebox.core.strategies.memory import Memory
 from puzzlebox.core.strategies.observer import Follower
+from puzzlebox.core.strategies.rules import ChoiceRule, Preference, chances_of
 from puzzlebox.core.strategies.shortcuts import SHORTCUTS
 from puzzlebox.models.base.progress import OnProgress, Progress, ignore_progress
 
@@ -48,6 +49,20 @@ class Tally:
     right: int = 0  # on conflicts and guesses
     allowed: float = 0  # what the shortcut itself could score there
 
+    def count(self, prediction: Preference, seen: Seen, recalled: bool) -> None:
+        if isinstance(prediction, str):
+            self.predicted += 1
+            self.agreed += prediction == seen.choice
+        if recalled or prediction == seen.expected:
+            return
+        options = seen.request.options
+        if chance := chances_of(prediction, options)[options.index(seen.expected)]:
+            self.guesses += 1
+        else:
+            self.conflicts += 1
+        self.allowed += chance or LAPSES
+        self.right += seen.choice == seen.expected
+
     @property
     def telling(self) -> int:
         return self.conflicts + self.guesses
@@ -73,33 +88,37 @@ def _tallies(cell: Cell, names: Sequence[str], on_progress: OnProgress) -> dict[
     audited = cell.where(cell.description.audited)
     wanted = set((audited if len(audited) else cell.trials)["id"].tolist())
     tallies: dict[str, list[Tally]] = {name: [] for name in names}
-    # A subject may remember what it was taught and use a shortcut for the rest.
-    recall = [SHORTCUTS[name].rule for name in names if name in ("pair-memory", "number-memory")]
+    recall = None
     for session in sessions_of(cell, MOST_SESSIONS):
         on_progress(Progress("Playing the shortcuts"))
+        judged = [seen for seen in session if seen.id in wanted]
+        recall = _recall(names, judged) if recall is None else recall
         follower = Follower(Memory)
         playing = [(SHORTCUTS[name].rule, Tally()) for name in names]
-        for seen in session:
-            if seen.id not in wanted or seen.choice is None:
+        for seen in judged:
+            if seen.choice is None:
                 continue
             memory = follower.observer_for(seen.request)
             recalled = any(rule(memory, seen.request) for rule in recall)
             for rule, tally in playing:
-                prediction = rule(memory, seen.request)
-                tally.predicted += prediction is not None
-                tally.agreed += prediction == seen.choice
-                if recalled or prediction == seen.expected:
-                    continue
-                if prediction is None:
-                    tally.guesses += 1
-                    tally.allowed += 1 / len(seen.request.options)
-                else:
-                    tally.conflicts += 1
-                    tally.allowed += LAPSES
-                tally.right += seen.choice == seen.expected
+                tally.count(rule(memory, seen.request), seen, recalled)
         for name, (_, tally) in zip(names, playing, strict=True):
             tallies[name].append(tally)
     return tallies
+
+
+def _recall(names: Sequence[str], judged: Sequence[Seen]) -> list[ChoiceRule]:
+    """A subject may remember what it was taught and use a shortcut for the rest.
+
+    So what these rules remember is left out, provided that the test has new displays at all.
+    """
+    rules = [SHORTCUTS[name].rule for name in names if name in ("pair-memory", "number-memory")]
+    follower = Follower(Memory)
+    for seen in judged:
+        memory = follower.observer_for(seen.request)
+        if not seen.taught and not any(rule(memory, seen.request) for rule in rules):
+            return rules
+    return []
 
 
 def _p_better(telling: Sequence[Tally]) -> float | None:
