@@ -9,6 +9,7 @@ from typing import Any, TypeAlias, TypeVar, cast
 import numpy as np
 import pandas as pd
 
+from puzzlebox.core.analysis.copies import copied_sessions
 from puzzlebox.core.design.frozen import FrozenDesign
 from puzzlebox.core.paradigms.base import Description, ParadigmSettings
 from puzzlebox.core.project.packed import CHANCE_LEVEL, FORMAT, ROLES
@@ -108,12 +109,9 @@ class Cell:
         return not passing(self.trials, {SIDES_KNOWN.name: 0}).any()
 
     @property
-    def copies(self) -> bool:
-        """Whether its sessions were the same requests again, which add nothing to the sample."""
-        run = self.run
-        repeated = run.plan[self.condition].same_prompts and run.sessions > 1
-        sampled = self.responding.temperature or not getattr(run.spec, "send_sampling", True)
-        return repeated and not (sampled or run.simulated or run.by_person)
+    def copies(self) -> set[int]:
+        """The sessions that were another over again, and so add nothing to the sample."""
+        return self.once(_find_copies)
 
     def where(self, values: Filter) -> pd.DataFrame:
         return self.trials[passing(self.trials, values)] if values else self.trials
@@ -136,10 +134,10 @@ class Cell:
         """For a score that is no declared measure. `values` are some of this cell's trials'."""
         known = values.astype(float).dropna()
         scores = known.groupby(self.trials["session"].loc[known.index]).agg(reducer.value)
-        return scores.iloc[:1] if self.copies else scores
+        return scores[~scores.index.isin(self.copies)]
 
     def _independent(self, scores: Scores, measure: Measure) -> Scores:
-        return scores.iloc[:1] if self.copies and not measure.over_items else scores
+        return scores if measure.over_items else scores[~scores.index.isin(self.copies)]
 
     def _scored(self, measure: Measure, by: list[str]) -> pd.DataFrame:
         """The trials that count toward the measure, each with its `_score`."""
@@ -163,6 +161,15 @@ class Cell:
         return cast(Scores, scores)
 
 
+def _find_copies(cell: Cell) -> set[int]:
+    """Sessions that are sampled, or sat, may come out alike and still be independent."""
+    run = cell.run
+    is_sampled = cell.responding.temperature or not getattr(run.spec, "send_sampling", True)
+    if is_sampled or run.simulated or run.by_person or not run.can_go_on:
+        return set()
+    return copied_sessions(cell.path, run.id, cell.condition)
+
+
 def _trial_scores(rows: pd.DataFrame, measure: Measure) -> Scores:
     values = rows[measure.variable.name]
     if measure.equals is None:
@@ -184,6 +191,8 @@ def passing(table: pd.DataFrame, values: Filter) -> np.ndarray:
     wanted = np.ones(len(table), bool)
     for column, value in values.items():
         wanted &= (
-            table[column].isin(value if isinstance(value, list | tuple) else [value]).to_numpy(bool)
+            table[column]
+            .isin(value if isinstance(value, list | tuple | range) else [value])
+            .to_numpy(bool)
         )
     return wanted

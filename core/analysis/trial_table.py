@@ -144,7 +144,7 @@ def _measured(frozen: FrozenDesign) -> set[str]:
     """The columns that the paradigm's measures and charts are made from."""
     needed = set()
     for description in frozen.descriptions.values():
-        for breakdown in description.breakdowns:
+        for breakdown in (*description.breakdowns, *description.curves):
             needed |= {breakdown.by.name, *breakdown.measure.columns}
         for measure in chain(description.measures, *description.contrasts):
             needed |= measure.columns

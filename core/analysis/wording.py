@@ -81,7 +81,8 @@ def against_baseline(cell: Cell, measure: Measure, scores: Scores, what: str = "
     if test is None:
         return f"{opening}."
     if estimate.n == 1:
-        why = "the sessions were copies, and one" if cell.copies else f"one {measure.unit_name}"
+        were_copies = cell.copies and not measure.over_items
+        why = "the sessions were copies, and one" if were_copies else f"one {measure.unit_name}"
         return f"{opening}; {why} allows no test."
     baseline = "chance" if measure.baseline == CHANCE else f"{measure.baseline:g}"
     if test.p is None:
@@ -105,17 +106,21 @@ def _verdict(test: Test, baseline: str, has_margin: bool) -> str:
 
 
 def against_zero(
-    what: str, differences: Scores, withheld: bool, margin: float | None = None
+    what: str,
+    differences: Scores,
+    withheld: bool,
+    margin: float | None = None,
+    unit: str = "session",
 ) -> str:
     estimate = stats.estimate(differences, proportions=False)
     if withheld:
-        return f"{what} was {estimate_text(estimate)}; the verdict is withheld."
+        return f"{what} was {estimate_text(estimate, unit)}; the verdict is withheld."
     test = stats.compare_with(differences, 0, margin)
     if test.p is not None:
         ending = f": {_verdict(test, 'zero', margin is not None)}, {test_text(test)}"
     else:
-        ending = ", in every session" if estimate.n > 1 else ""
-    return f"{what} was {estimate_text(estimate)}{ending}."
+        ending = f", in every {unit}" if estimate.n > 1 else ""
+    return f"{what} was {estimate_text(estimate, unit)}{ending}."
 
 
 def measure_sentence(cell: Cell) -> str:
@@ -131,7 +136,7 @@ def measure_sentence(cell: Cell) -> str:
             margin = stats.MARGIN if one.is_proportion else None
             withheld = cell.is_withheld(one) or cell.is_withheld(other)
             what = f"{one.title} minus {other.phrase}"
-            parts.append(against_zero(what, differences, withheld, margin))
+            parts.append(against_zero(what, differences, withheld, margin, one.unit_name))
     return " ".join(parts)
 
 
@@ -213,6 +218,12 @@ def cautions(cell: Cell) -> list[str]:
     """Limits of the apparatus that a reader of the result should know."""
     table = cell.trials
     found = _unanswered(cell)
+    sessions = table["session"].nunique()
+    if not cell.measure.over_items and 0 < len(cell.copies) < sessions - 1:
+        found.append(
+            f"{len(cell.copies):,} of {sessions:,} sessions only repeated another's prompts and "
+            "replies, and are left out."
+        )
     if at_limit := passing(table, {FORMAT: FormatKind.GRID, "stop_reason": "length"}).sum():
         found.append(
             f"{at_limit:,} of {count_text(len(table), 'reply', 'replies')} reached the length limit, so a "

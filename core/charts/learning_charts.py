@@ -6,6 +6,7 @@ from puzzlebox.core.analysis import stats
 from puzzlebox.core.analysis.cells import Cell
 from puzzlebox.core.analysis.wording import against_baseline, cell_name, decimal
 from puzzlebox.core.charts import chart as c
+from puzzlebox.core.charts import curves
 from puzzlebox.core.charts.plotting import (
     LINES_NOTE,
     TWO_OPTIONS,
@@ -32,15 +33,21 @@ def _showings(cells: Sequence[Cell]) -> dict[int, str]:
 def learning(cells: Sequence[Cell], published: bool = False) -> c.Chart:
     canvas = Canvas(cells, c.Line)
     for title, group in by_condition(cells).items():
+        if group[0].description.curves:
+            curves.add_panels(canvas, title, group)
+            continue
+        canvas.begin_measure(TRAINING)
         showings = _showings(group)
         canvas.curves(group, "showing", TRAINING, showings, 1)
         canvas.add(c.Rule(TWO_OPTIONS))
         canvas.finish_panel(
             title, category_axis("Showing of a pair", list(showings), 1), proportion_axis()
         )
-    return canvas.chart(
-        "Learning", "Accuracy in training, by how often the pair had been shown.", LINES_NOTE
+    of_pairs = "Accuracy in training, by how often the pair had been shown."
+    captions = dict.fromkeys(
+        curves.CAPTION if cell.description.curves else of_pairs for cell in cells
     )
+    return canvas.chart("Learning", " ".join(captions), LINES_NOTE)
 
 
 def learning_by_pair(cells: Sequence[Cell], published: bool = False) -> c.Chart:
@@ -91,6 +98,8 @@ def trials_to_learn(cells: Sequence[Cell], published: bool = False) -> c.Chart:
 
 
 def sentence(cell: Cell) -> str:
+    if cell.description.curves:
+        return curves.sentence(cell)
     table = cell.where(TRAINING.where)
     if table.empty:
         return f"{cell_name(cell)}: there were no training trials."

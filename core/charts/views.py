@@ -49,6 +49,11 @@ def trains_pairs(cell: Cell) -> bool:
     return any(variable.name == "pair" for variable in cell.description.variables)
 
 
+def has_a_curve(cell: Cell) -> bool:
+    curves = cell.description.curves
+    return any(len(cell.where(one.measure.where)) for one in curves) or trains_pairs(cell)
+
+
 def has_choices(cell: Cell) -> bool:
     return cell.has(FormatKind.CHOICE)
 
@@ -81,7 +86,7 @@ VIEWS = {
     "distance": View("Distance", "All pairs", series_charts.distance, SLOPES, True),
     "distance-effect": View("Distance", "Distance effect", series_charts.distance_effect, SLOPES),
     "inner-distance": View("Distance", "Inner pairs only", series_charts.inner_distance, SLOPE),
-    "learning": View("Learning", "Curve", learning_charts.learning, LEARNING, suits=trains_pairs),
+    "learning": View("Learning", "Curve", learning_charts.learning, LEARNING, suits=has_a_curve),
     "learning-by-pair": View(
         "Learning", "By pair", learning_charts.learning_by_pair, LEARNING, suits=trains_pairs
     ),

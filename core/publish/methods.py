@@ -115,7 +115,11 @@ def _factor(design: Design, path: str) -> str:
         is_named_for_it = name.removeprefix(f"{setting.title}: ") == value_text(
             setting.hints, level
         )
-        levels.append(value if is_named_for_it else f"{name} ({value})")
+        if not is_named_for_it:
+            value = f"{name} ({value})"
+        elif "choices" in setting.hints:
+            value = value_text(setting.hints, level)
+        levels.append(value)
     return f"The factor “{setting.full_title}” had the levels: {'; '.join(levels)}."
 
 

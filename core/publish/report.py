@@ -36,7 +36,12 @@ OF_OTHER_SCORES = (
 )
 OVER_ITEMS = (
     "For “{title}” the unit was the {unit}, with exact binomial intervals where each scored 0 or 1, "
-    "and otherwise t intervals. Comparisons were exact sign tests with Holm's correction."
+    "and otherwise t intervals. Comparisons of proportions were exact sign tests, and all have "
+    "Holm's correction."
+)
+ITEMS_TESTED = (
+    "Their scores, averaged over sessions, were tested against the baseline with a two-sided t test, "
+    "or a sign-flip test where all were the same."
 )
 SHOWN_TURNS = 6
 FIGURES = ("accuracy", "distance", "learning", "factors", "arc-solved", "arc-failures")
@@ -45,7 +50,8 @@ DESCRIBED = ("distance", "learning")  # the others' sentences open the section
 
 def _statistics(measure: Measure) -> str:
     if measure.over_items:
-        return OVER_ITEMS.format(title=measure.title, unit=measure.unit_name)
+        text = OVER_ITEMS.format(title=measure.title, unit=measure.unit_name)
+        return text if measure.baseline is None else f"{text} {ITEMS_TESTED}"
     return OF_ACCURACY if measure.is_accuracy else OF_OTHER_SCORES
 
 

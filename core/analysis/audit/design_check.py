@@ -16,6 +16,7 @@ from puzzlebox.core.project import stimuli
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.strategies.memory import Memory
 from puzzlebox.core.strategies.observer import Follower
+from puzzlebox.core.strategies.rules import TaskRule
 from puzzlebox.core.strategies.shortcuts import SHORTCUTS
 from puzzlebox.core.strategies.subject import shortcut_chances
 from puzzlebox.core.trials.measures import Measure
@@ -87,7 +88,7 @@ def play(
     passing = {
         name: fmean(values)
         for name, values in scores.items()
-        if values
+        if len(values) > 1
         and fmean(values) >= chance + stats.MARGIN
         and stats.p_above_zero([v - chance for v in values], 0.01) < 0.001
     }
@@ -97,8 +98,9 @@ def play(
 def check(
     project: Project, design: Design, on_progress: OnProgress = ignore_progress
 ) -> DesignCheck | None:
-    """None for a paradigm that has no shortcuts, or whose main test is not of accuracy."""
+    """None for a design that has no shortcuts, or whose main test is not of accuracy."""
     frozen = stimuli.freeze(project, design)
+    frozen.check()
     description = next(iter(frozen.descriptions.values()))
     shortcuts = [name for name in description.shortcuts if not SHORTCUTS[name].needs_lists]
     if not (shortcuts and description.measures[0].is_accuracy):
@@ -116,7 +118,9 @@ def check(
         return None
 
     def defeats(played: Played | None, shortcut: str) -> bool:
-        return played is not None and "logical" in played.passing and shortcut not in played.passing
+        if played is None or shortcut in played.passing:
+            return False
+        return "logical" in played.passing or description.rule is TaskRule.OWN
 
     passes = []
     for name in shortcuts:
@@ -133,8 +137,12 @@ def check(
                 Pass(name, fmean(passed.values()), list(passed), defeated, next(ready, None))
             )
     main = next(iter(own.values()))
-    accuracies = [round(main.chance + gain, 2) for gain in (0.1, 0.2)]
-    power = {a: stats.power(a, design.sessions, main.trials, main.chance) for a in accuracies}
+    accuracies = [round(main.chance + gain, 2) for gain in (0.1, 0.2) if main.chance + gain < 1]
+    power = {
+        a: stats.power(a, design.sessions, main.trials, main.chance)
+        for a in accuracies
+        if not main.measure.over_items
+    }
     return DesignCheck(
         main.measure, sorted(passes, key=lambda p: bool(p.defeated_by)), len(shortcuts), power
     )
@@ -152,6 +160,10 @@ def pass_text(found: Pass, conditions: int) -> str:
 
 
 def power_text(result: DesignCheck, sessions: int) -> str:
+    if result.measure.over_items:
+        return "The test is over items, so its power depends on how many there are, and not on sessions."
+    if not result.power:
+        return "Chance is too high for any accuracy to be told from it."
     if sessions < 2:
         return "One session allows no test against chance."
     parts = [

@@ -1,0 +1,75 @@
+"""Learning curves for any design that declares them: a panel for each, with trials gathered into bins."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+from puzzlebox.core.analysis.cells import Cell
+from puzzlebox.core.analysis.wording import cell_name, decimal
+from puzzlebox.core.charts import chart as c
+from puzzlebox.core.charts.plotting import Canvas, CurvePoint, side_by_side, values_in
+from puzzlebox.models.base.units import count_text
+
+MOST_POINTS = 15
+BIN = "_bin"
+CAPTION = (
+    "The course of each phase, with any repetitions averaged. Where a criterion ends a phase, later "
+    "points have only the sessions that were still in it."
+)
+
+
+def add_panels(canvas: Canvas, title: str, group: Sequence[Cell]) -> None:
+    for curve in group[0].description.curves:
+        counter, measure = curve.by.name, curve.measure
+        last = max(values_in(group, counter, measure.where), default=0)
+        if not last:
+            continue
+        size = math.ceil(last / MOST_POINTS)
+        canvas.begin_measure(measure)
+        for cell, offset, _ in side_by_side(group):
+            binned = replace(
+                cell, trials=cell.trials.assign(**{BIN: (cell.trials[counter] - 1) // size})
+            )
+            points = []
+            for number, scores in binned.split(BIN, measure).items():
+                trials = range(number * size + 1, min((number + 1) * size, last) + 1)
+                name = (
+                    f"Trials {trials[0]} to {trials[-1]}"
+                    if len(trials) > 1
+                    else f"Trial {trials[0]}"
+                )
+                x = (trials[0] + trials[-1]) / 2 + offset * size / 3
+                points.append(
+                    CurvePoint(
+                        x,
+                        f"{curve.title}, {name.lower()}",
+                        scores,
+                        {**measure.where, counter: trials},
+                    )
+                )
+            canvas.curve(cell, points)
+        canvas.baselines(group[0], [measure])
+        across = c.number_axis(f"Trial (in bins of {size})" if size > 1 else "Trial", last + 0.5)
+        canvas.finish_measure(", ".join(filter(None, [title, curve.title])), across, measure)
+
+
+def sentence(cell: Cell) -> str:
+    """It gives no test, since a criterion ends a phase just when the last trials were right."""
+    parts = []
+    for curve in cell.description.curves:
+        counter, measure = curve.by.name, curve.measure
+        trials = cell.where(measure.where)
+        if trials.empty:
+            continue
+        last = trials.groupby(["session", "repetition"])[counter].transform("max")
+        quarters = (trials[counter] <= last / 4 + 0.75, trials[counter] > last * 3 / 4)
+        early, late = (
+            replace(cell, trials=trials[quarter]).scores(measure) for quarter in quarters
+        )
+        if len(early) and len(late):
+            parts.append(
+                f"In “{curve.title}”, {measure.axis_label[0].lower()}{measure.axis_label[1:]} "
+                f"went from {decimal(early.mean())} in the first "
+                f"quarter to {decimal(late.mean())} in the last (n = {count_text(len(late), 'session')})."
+            )
+    return f"{cell_name(cell)}: {' '.join(parts) or 'No training trial was answered.'}"
