@@ -12,6 +12,7 @@ import click
 from puzzlebox.core.cli.changes import adjusted
 from puzzlebox.core.cli.common import opened_or_new, progress_bar, project_argument, warn
 from puzzlebox.core.cli.subject_names import resolve_subject, with_settings
+from puzzlebox.core.design.applicability import guessing_warning, only_guessing
 from puzzlebox.core.design.design import Design
 from puzzlebox.core.design.plan import design_warnings
 from puzzlebox.core.design.templates import Template, template, templates
@@ -22,6 +23,7 @@ from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.runs import RunState
 from puzzlebox.core.running import study
 from puzzlebox.core.running.apparatus import Problem
+from puzzlebox.core.running.forecast import strategies_of
 from puzzlebox.core.running.runner import Loader, OnProblem, run_queue
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.progress import Progress
@@ -100,6 +102,8 @@ def run(
             ]
         for warning in design_warnings(frozen, plan):
             warn(warning)
+        for strategy in sorted(only_guessing(frozen, strategies_of(chosen))):
+            warn(guessing_warning(strategy))
         carry_out(project, queued, None if no_check else _warn_of)
 
 
@@ -209,7 +213,7 @@ def _carry_out_one(
 def list_templates() -> None:
     """List the ready-made experiments."""
     for entry in templates().values():
-        click.echo(f"{entry.name:<21}{entry.question}")
+        click.echo(f"{entry.name:<23}{entry.question}")
 
 
 COMMANDS = (run, resume, list_templates)

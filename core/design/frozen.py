@@ -8,6 +8,7 @@ from puzzlebox.core.design.conditions import Condition
 from puzzlebox.core.design.design import Design
 from puzzlebox.core.paradigms.base import Description
 from puzzlebox.core.stimuli.sets import Stimuli
+from puzzlebox.models.base.errors import PuzzleboxError
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,21 @@ class FrozenDesign:
             name: replace(by_id.get(condition_id, designed[0]), id=condition_id, name=name)
             for condition_id, name in self.names.items()
         }
+
+    @cached_property
+    def mistake(self) -> str:
+        """The first thing that keeps a half-built design from being run, and where it is."""
+        for number, condition in enumerate(self.conditions.values()):
+            for path, text in self.design.definition.mistakes(
+                condition.settings, self.stimuli
+            ).items():
+                opening = f"In the condition “{condition.name}”: " if number else ""
+                return f"{opening}{condition.locate(path).full_title}: {text}"
+        return ""
+
+    def check(self) -> None:
+        if self.mistake:
+            raise PuzzleboxError(self.mistake)
 
     @cached_property
     def descriptions(self) -> dict[str, Description]:

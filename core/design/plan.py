@@ -8,7 +8,14 @@ from dataclasses import dataclass, field
 from pydantic import BaseModel
 
 from puzzlebox.core.design.frozen import FrozenDesign
-from puzzlebox.core.design.rehearsal import Script, always_right, always_wrong, improving, rehearse
+from puzzlebox.core.design.rehearsal import (
+    Script,
+    always_right,
+    always_wrong,
+    improving,
+    preferring,
+    rehearse,
+)
 from puzzlebox.core.trials.formats import FormatKind, Rating
 from puzzlebox.core.trials.measures import Measure
 from puzzlebox.core.trials.options import Option
@@ -54,6 +61,7 @@ class Play:
     requests: set[tuple[int, str]] = field(default_factory=set)  # (history's length, prompt)
     formats: set[FormatKind] = field(default_factory=set)
     items: set[Value] = field(default_factory=set)
+    has_free_choices: bool = False
 
     @property
     def prompts(self) -> set[str]:
@@ -94,6 +102,7 @@ def _play(
         play = play or Play(request, request)
         play.trials += 1
         play.requests.add((len(request.history), request.prompt))
+        play.has_free_choices |= trial.expected is None and bool(trial.response_format.labels)
         play.formats.add(trial.response_format.kind)
         if main.over_items and main.counts(trial):
             play.items.add(trial.variables[main.unit.name])
@@ -119,6 +128,7 @@ def _plays(frozen: FrozenDesign, condition: str, digest: Callable[[bytes], None]
 
 def make_plan(frozen: FrozenDesign) -> Plan:
     """Raises PuzzleboxError if the design cannot be carried out."""
+    frozen.check()
     digest = hashlib.sha256()
     conditions = {}
     formats: set[FormatKind] = set()
@@ -127,6 +137,8 @@ def make_plan(frozen: FrozenDesign) -> Plan:
     for name, condition in frozen.conditions.items():
         plays = _plays(frozen, name, digest.update)
         first, second, _ = plays
+        if first.has_free_choices:  # which may lead to further steps
+            plays += [_play(frozen, name, 1, preferring(end), lambda _: None) for end in (min, max)]
         conditions[name] = Planned(
             id=condition.id,
             trials=max(play.trials for play in plays),
@@ -169,6 +181,8 @@ def _facts(record: Record) -> bytes:
     facts += [record.outcome.feedback, record.acknowledgement]
     if record.outcome.points is not None:
         facts.append(record.outcome.points)
+    if trial.continues:
+        facts.append("continues")
     if isinstance(response_format, Rating):
         facts.append((response_format.low, response_format.high))
     return json.dumps(facts).encode()

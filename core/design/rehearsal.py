@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator
 
 from puzzlebox.core.design.frozen import FrozenDesign
 from puzzlebox.core.design.session import Session
-from puzzlebox.core.trials.formats import Answer
+from puzzlebox.core.trials.formats import Answer, Choice
+from puzzlebox.core.trials.options import Option
 from puzzlebox.core.trials.recorded import Record
 from puzzlebox.core.trials.trial import Trial
 from puzzlebox.models.base.errors import PuzzleboxError
@@ -44,9 +45,21 @@ def improving(number: int, trial: Trial) -> Response:
     return (always_wrong if is_square else always_right)(number, trial)
 
 
+def preferring(end: Callable[..., Option]) -> Script:
+    """Where no option is right, it takes the same one every time: with `min` or `max` of their ids."""
+
+    def script(number: int, trial: Trial) -> Response:
+        if trial.expected is None and isinstance(trial.response_format, Choice):
+            return _giving(trial, end(trial.response_format.options, key=lambda option: option.id))
+        return always_right(number, trial)
+
+    return script
+
+
 def rehearse(
     frozen: FrozenDesign, condition: str, number: int, script: Script
 ) -> Iterator[tuple[Request, Record]]:
+    frozen.check()
     session = Session(frozen, condition, number)
     while pending := session.pending():
         if max(pending) > MOST_SESSION_TRIALS:

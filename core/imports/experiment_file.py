@@ -1,6 +1,7 @@
 """An experiment with its stimuli as one JSON file, for another lab. It names no subject or address."""
 
 import json
+from contextlib import suppress
 from dataclasses import astuple, replace
 from pathlib import Path
 
@@ -13,7 +14,9 @@ from puzzlebox.core.project.formats.format_3 import with_earlier_sides
 from puzzlebox.core.stimuli.arc import library
 from puzzlebox.core.stimuli.arc.files import parse_task, read_json
 from puzzlebox.core.stimuli.files import replacing
+from puzzlebox.core.stimuli.item_table import ItemTable
 from puzzlebox.core.stimuli.sets import TrialRow, WordList
+from puzzlebox.core.stimuli.trial_import import as_table, as_trials, is_of_trials
 from puzzlebox.models.base.errors import PuzzleboxError
 
 SUFFIX = ".experiment"
@@ -39,6 +42,10 @@ def write_experiment(project: Project, experiment: Experiment, path: Path) -> No
             if name not in library.BUILT_IN
         },
         "tables": {name: list(map(astuple, rows)) for name, rows in used.tables.items()},
+        "item_tables": {
+            name: {"columns": one.columns, "rows": one.rows}
+            for name, one in used.item_tables.items()
+        },
     }
     with replacing(path) as draft:
         draft.write_text(json.dumps(content, ensure_ascii=False), encoding="utf-8")
@@ -63,7 +70,11 @@ def import_experiment(editor: Editor, path: Path) -> Experiment:
             n: tuple(parse_task(task_name, task, path.name) for task_name, task in tasks.items())
             for n, tasks in content["tasks"].items()
         }
-        tables = {n: tuple(map(TrialRow.from_json, rows)) for n, rows in content["tables"].items()}
+        trials = {n: tuple(map(TrialRow.from_json, rows)) for n, rows in content["tables"].items()}
+        tables = {
+            n: ItemTable.of([list(map(str, row)) for row in (one["columns"], *one["rows"])])
+            for n, one in content.get("item_tables", {}).items()
+        }
     except (KeyError, TypeError, AttributeError, ValueError):
         raise PuzzleboxError(f"{path.name} is damaged: a part of it is missing.") from None
     project, renamed = editor.project, {}
@@ -81,12 +92,21 @@ def import_experiment(editor: Editor, path: Path) -> Experiment:
                 renamed[set_name] = stimuli.set_name(
                     project, stimuli.add_task_set(editor, set_name, tasks)
                 )
-        for table, rows in tables.items():
-            if (
-                table not in stimuli.set_names(project, "trials")
-                or stimuli.load_table(project, table) != rows
-            ):
-                renamed[table] = stimuli.set_name(project, stimuli.add_table(editor, table, rows))
+        for set_name, table in ({n: as_table(rows) for n, rows in trials.items()} | tables).items():
+            if not _has_table(project, set_name, table):
+                renamed[set_name] = stimuli.set_name(
+                    project, stimuli.add_table(editor, set_name, table)
+                )
         experiment = replace(experiment, design=design.with_sets_renamed(renamed))
         experiments.save(editor, experiment)
     return experiment
+
+
+def _has_table(project: Project, name: str, table: ItemTable) -> bool:
+    if name not in stimuli.set_names(project, "table"):
+        return False
+    own = stimuli.load_table(project, name)
+    if table.feedback and is_of_trials(own):
+        with suppress(PuzzleboxError):  # its own may be half edited
+            return as_trials(name, own) == as_trials(name, table)
+    return (own.columns, own.rows, own.feedback) == (table.columns, table.rows, table.feedback)

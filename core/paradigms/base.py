@@ -34,6 +34,7 @@ class Description:
     contrasts: tuple[tuple[Measure, Measure], ...] = ()  # each is tested as first minus second
     views: tuple[str, ...] = ("accuracy", "factors", "replies", "side-bias")
     breakdowns: tuple[Breakdown, ...] = ()  # with none, the main measure by each factor
+    curves: tuple[Breakdown, ...] = ()  # of learning, each by a variable that counts trials
     balance: Callable[[Sequence[Trial]], Balance] | None = None  # with none, by measure
     # For simulated subjects and the audit:
     rule: TaskRule = TaskRule.NONE
@@ -65,5 +66,9 @@ class Paradigm(Generic[S]):
     procedure: Callable[[S, Stimuli], str] = lambda settings, stimuli: ""
     controls: Callable[[S], Mapping[str, Changes]] = lambda settings: {}
     warnings: Callable[[S, Stimuli], list[str]] = lambda settings, stimuli: []
+    # What keeps half-built settings from being run: a setting's path -> what is wrong with it.
+    mistakes: Callable[[S, Stimuli], Mapping[str, str]] = lambda settings, stimuli: {}
+    # For a setting that refers to something, given its path and the kind: value -> label.
+    choices: Callable[[S, Stimuli, str, str], Mapping[str, str]] = lambda *_: {}
     # If not, a trial too long for the context is recorded as such and the session goes on.
     must_fit: bool = True

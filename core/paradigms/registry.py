@@ -14,6 +14,7 @@ from puzzlebox.core.paradigms import (
 )
 from puzzlebox.core.paradigms.arc import paradigm as arc
 from puzzlebox.core.paradigms.base import Paradigm
+from puzzlebox.core.paradigms.built import paradigm as built
 from puzzlebox.core.paradigms.n_term import paradigm as n_term
 
 PARADIGMS: dict[str, Paradigm[Any]] = {
@@ -27,4 +28,5 @@ PARADIGMS: dict[str, Paradigm[Any]] = {
     "conditioning": conditioning.PARADIGM,
     "clever-hans": clever_hans.PARADIGM,
     "custom": custom.PARADIGM,
+    "built": built.PARADIGM,
 }

@@ -1,17 +1,18 @@
 """What a run will take, before it starts: trials, tokens, time, money and context."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
+from puzzlebox.core.design.applicability import guessing_warning, only_guessing
+from puzzlebox.core.design.design import Design
 from puzzlebox.core.design.frozen import FrozenDesign
 from puzzlebox.core.design.plan import Plan, design_warnings, make_plan
 from puzzlebox.core.design.rehearsal import always_right, rehearse
 from puzzlebox.core.project import runs, trials
 from puzzlebox.core.project.file import Project
-from puzzlebox.core.project.subjects import SubjectEntry
+from puzzlebox.core.project.subjects import SubjectEntry, all_subjects
 from puzzlebox.core.strategies.spec import SimulatedSpec
-from puzzlebox.core.trials.formats import FormatKind
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.progress import OnProgress
 from puzzlebox.models.base.units import count_text, duration_text
@@ -22,11 +23,6 @@ from puzzlebox.models.local.spec import LocalSpec
 from puzzlebox.models.protocol.request import Request
 from puzzlebox.models.protocol.tokens import rough_tokens
 
-BEYOND_STRATEGIES = {
-    FormatKind.RATING: "ratings",
-    FormatKind.TEXT: "free text",
-    FormatKind.GRID: "grids",
-}
 TURN = 4  # tokens that a chat template adds to each turn
 
 
@@ -35,6 +31,7 @@ class Forecast:
     summary: str
     warnings: list[str]
     obstacles: list[str]  # why it cannot be run
+    guessing: Collection[str] = ()  # the study's strategies that do not apply to the design
 
 
 def forecast(
@@ -64,12 +61,8 @@ def forecast(
     warnings = design_warnings(frozen, plan)
     obstacles = []
     fitting = []
-    if any(isinstance(spec, SimulatedSpec) for spec in specs):
-        warnings += [
-            f"Simulated subjects have no rule for {what}, so they will only guess."
-            for kind, what in BEYOND_STRATEGIES.items()
-            if kind in plan.formats
-        ]
+    guessing = only_guessing(frozen, strategies_of(all_subjects(project)) | strategies_of(subjects))
+    warnings += map(guessing_warning, sorted(guessing & strategies_of(subjects)))
     for subject in subjects:
         if isinstance(subject.spec, LocalSpec) and is_ready(subject.spec):
             try:
@@ -90,7 +83,11 @@ def forecast(
                 warnings.append(f"{short} Tasks that do not fit will count as too long.")
     if fitting and all(fitting):
         facts.append("fits in context")
-    return Forecast(", ".join(facts), warnings, obstacles)
+    return Forecast(", ".join(facts), warnings, obstacles, guessing)
+
+
+def strategies_of(subjects: Iterable[SubjectEntry]) -> set[str]:
+    return {one.spec.strategy for one in subjects if isinstance(one.spec, SimulatedSpec)}
 
 
 def _size_text(plan: Plan, sessions: int, subjects: int) -> str:
@@ -149,7 +146,14 @@ def _seconds(
     """From the subject's latest run of this paradigm."""
     count = plan.trials(frozen.design.sessions)
     for run in reversed(runs.all_runs(project)):
-        alike = run.spec == subject.spec and run.design.paradigm == frozen.design.paradigm
+        alike = run.spec == subject.spec and _is_alike(run, frozen.design)
         if alike and (pace := trials.seconds_per_trial(project, run.id)):
             return count * pace
     return count / 2000 if subject.spec.kind == "simulated" else None
+
+
+def _is_alike(run: runs.Run, design: Design) -> bool:
+    """Built designs share a paradigm, but not a pace. Their phases must be the same."""
+    if design.paradigm != run.design.paradigm:
+        return False
+    return design.paradigm != "built" or design.settings["phases"] == run.design.settings["phases"]

@@ -33,7 +33,7 @@ def new_study(path: Path) -> Project:
     project = Project.create(path)
     editor = Editor(project)
     with editor.step("New study"):
-        stimuli.add_built_in_lists(editor, built_in_lists())
+        stimuli.add_built_in_sets(editor, built_in_lists())
         starter = catalogue.entries()[catalogue.STARTER]
         subjects.add(editor, starter.title, LocalSpec(weights=catalogue.STARTER))
         for name in ("logical", "end-anchor", "random", "first-option", "first-mentioned"):
@@ -45,19 +45,25 @@ def add_experiment(editor: Editor, name: str, question: str, design: Design) -> 
     """With whichever built-in lists it needs."""
     with editor.step("Add experiment"):
         experiment = experiments.add(editor, name, question, design)
-        stimuli.add_built_in_lists(editor, sorted(name for _, name in design.sets_used()))
+        stimuli.add_built_in_sets(editor, sorted(name for _, name in design.sets_used()))
     return experiment
 
 
 def add_from_template(editor: Editor, source: Template) -> Experiment:
-    return add_experiment(editor, source.title, source.question, source.design)
+    question = "" if source.name == "blank" else source.question
+    return add_experiment(editor, source.title, question, source.design)
 
 
 def add_for_set(editor: Editor, kind: str, name: str) -> Experiment:
-    """An experiment that runs an ARC set, or a table of trials."""
+    """An experiment that runs an ARC set, a table of items or a table of trials."""
     if kind == "arc":
         source = template("arc-paper")
         design = source.design.with_value("task_set", name).with_value("prompting", "zero-shot")
+    elif kind == "table":
+        source = template("blank")
+        trial_type = {"name": "Item", "count": 1, "table": name}
+        design = source.design.with_value("phases.1.trial_types", [trial_type])
+        return add_experiment(editor, name, "", design)
     else:
         source, design = template("custom"), Design(paradigm="custom", settings={"table": name})
     return add_experiment(editor, name, source.question, design)

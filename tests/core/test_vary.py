@@ -73,7 +73,8 @@ def test_every_number_and_switch_of_every_template_can_be_varied(name):
         try:
             crossed = design.with_levels(setting.path, [setting.value, other])
         except PuzzleboxError as error:  # such as a criterion above its window
-            assert "one value only" not in str(error)
+            if "one value only" in str(error):
+                raise
             continue
         assert {one.locate(setting.path).value for one in crossed.conditions()} == {
             setting.value,
@@ -130,9 +131,7 @@ def test_the_methods_says_exactly_how_a_control_differs(project, changes, said):
 
 
 def test_the_methods_gives_each_levels_value_and_each_conditions_sampling(project, server):
-    design = lab.design("three-term", sessions=1).with_levels(
-        "temperature", [0, 0.7], ["cold", "warm"]
-    )
+    design = short().with_levels("temperature", [0, 0.7], ["cold", "warm"])
     facts = methods_of(project, design, EndpointSpec(model="mock", address=server.address))
     assert "“Temperature” had the levels: cold (0); warm (0.7)." in facts.procedure
     assert "In “warm”, replies were written freely at temperature 0.7" in facts.responses

@@ -16,7 +16,12 @@ from puzzlebox.core.project.editing import Editor
 from puzzlebox.core.running import study
 from puzzlebox.core.running.runner import run_queue
 from puzzlebox.core.stimuli.arc import library
-from puzzlebox.core.stimuli.sets import Stimuli, built_in_lists, built_in_tables
+from puzzlebox.core.stimuli.sets import (
+    Stimuli,
+    built_in_item_tables,
+    built_in_lists,
+    built_in_tables,
+)
 from puzzlebox.core.strategies.spec import SimulatedSpec
 from puzzlebox.core.trials.formats import choice_among
 from puzzlebox.models.endpoint import addresses
@@ -36,10 +41,15 @@ def design(name="n-term-paper", **values):
     return result
 
 
-def frozen(a_design, tasks=None):
+def frozen(a_design, tasks=None, tables=None):
     lists = {name: words.items for name, words in built_in_lists().items()}
     sets = {library.PAPER: library.load_set(library.PAPER)} if a_design.paradigm == "arc" else {}
-    return FrozenDesign(a_design, Stimuli(lists, sets | (tasks or {}), built_in_tables()))
+    return FrozenDesign(
+        a_design,
+        Stimuli(
+            lists, sets | (tasks or {}), built_in_tables(), built_in_item_tables() | (tables or {})
+        ),
+    )
 
 
 def played(a_design, session=1, script=always_right, condition=0, tasks=None):
