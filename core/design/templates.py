@@ -14,6 +14,7 @@ class Template(BaseModel, frozen=True):
     title: str
     question: str
     source: str
+    group: str
     position: int
     design: Design
 
@@ -25,6 +26,16 @@ def templates() -> dict[str, Template]:
         for file in (FOLDER / "templates").glob("*.toml")
     ]
     return {template.name: template for template in sorted(found, key=lambda t: t.position)}
+
+
+def matching(words: str) -> list[Template]:
+    """Those that have every one of the words, or a longer word that contains it."""
+    wanted = words.casefold().split()
+
+    def text_of(one: Template) -> str:
+        return " ".join([one.name, one.title, one.question, one.source, one.group]).casefold()
+
+    return [one for one in templates().values() if all(word in text_of(one) for word in wanted)]
 
 
 def template(name: str) -> Template:

@@ -14,7 +14,7 @@ from puzzlebox.gui.common.study import Study
 from puzzlebox.gui.common.tab import Tab
 from puzzlebox.gui.common.widgets import button
 from puzzlebox.gui.experiments.editor import ExperimentEditor
-from puzzlebox.gui.experiments.gallery import gallery
+from puzzlebox.gui.experiments.gallery import Gallery
 from puzzlebox.models.base.units import count_text
 
 TEMPLATES = "templates"
@@ -27,7 +27,7 @@ class ExperimentsTab(Tab):
         super().__init__(study, button("Import an experiment…", lambda: self._browse(), "import"))
         self.experiments: dict[int, Experiment] = {}
         self.editors: dict[str, ExperimentEditor] = {}
-        self.gallery = gallery(self._add)
+        self.gallery = Gallery(self._add)
         study.edited.connect(self.refresh_if_shown)
 
     def refresh(self) -> None:
