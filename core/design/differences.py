@@ -86,3 +86,21 @@ def _between_parts(
             facts = (f"{title}: {value}" for title, value in setting_facts(new[n]))
             details = new[n].card()[1] if brief else ", ".join(facts)
             yield f"{', '.join([*places, after.part_title(name, n + 1)])} was added ({details})"
+
+
+def changes_between(first: Condition, other: Condition) -> dict[str, Any]:
+    """By path, what makes the one into the other. A row with parts added or removed is one change."""
+    return {
+        **dict(_changes(first.settings, other.settings, "")),
+        **dict(_changes(first.responding, other.responding, "")),
+    }
+
+
+def _changes(before: Settings, after: Settings, prefix: str) -> Iterator[tuple[str, Any]]:
+    for name, new in after:
+        old = getattr(before, name)
+        if old != new and after.parts_of(name) and len(old) == len(new):
+            for number, parts in enumerate(zip(old, new, strict=True), 1):
+                yield from _changes(*parts, f"{prefix}{name}.{number}.")
+        elif old != new:
+            yield prefix + name, after.model_dump(mode="json", include={name})[name]

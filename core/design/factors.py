@@ -1,6 +1,6 @@
 """Which settings can be varied, and what their levels are called unless the user names them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from puzzlebox.core.design.conditions import Condition
@@ -40,3 +40,14 @@ def usual_level_name(setting: Located, level: Any, number: int) -> str:
     if "lines" in hints or not 0 < len(text) <= LONGEST_NAME:
         return f"{setting.title} {number}"
     return f"{setting.title}: {text}"
+
+
+def first_levels(setting: Located, choices: Collection[str]) -> list[Any]:
+    """Two to start from: different ones where that is easy to foresee."""
+    value = list(setting.value) if isinstance(setting.value, tuple) else setting.value
+    if isinstance(value, bool):
+        return [value, not value]
+    if isinstance(value, str) and choices:
+        ordered = sorted(choices, key=lambda one: one != value)
+        return [one for one in ordered if one != AUTOMATIC][:2] or [value]
+    return [value, value]

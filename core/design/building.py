@@ -1,0 +1,221 @@
+"""Edits to a built design. Whatever refers to a thing follows it when it is renamed or moved."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from itertools import count
+from typing import Any
+
+from puzzlebox.core.design.design import Design
+from puzzlebox.core.design.paths import each_setting, value_at
+from puzzlebox.core.design.rearranging import Part, rearranged
+from puzzlebox.core.paradigms.built.flow import step_name
+from puzzlebox.core.paradigms.built.placeholders import filled
+from puzzlebox.core.paradigms.built.protocol import MeasureSettings, PhaseSettings, RoleSettings
+from puzzlebox.core.paradigms.built.trial_types import (
+    OptionSettings,
+    OutcomeSettings,
+    Tag,
+    TrialType,
+)
+from puzzlebox.core.paradigms.built.variables import factor_name
+from puzzlebox.models.base.settings import Hints, SettingError, Settings
+
+Names = dict[str, str]  # a part's path -> the name by which other settings refer to it
+REMOVED_STEP = "A step that was removed"
+# A kind of part -> its name, and the kinds of setting that refer to it from anywhere in the design.
+# Later names are made from earlier ones: an option's from a role's, and a measure's from any.
+REFERRED_TO: dict[type[Settings], tuple[Callable[[Any], str], set[str]]] = {
+    RoleSettings: (lambda role: role.name, {"lasting role"}),
+    OptionSettings: (lambda option: option.id, {"option"}),
+    PhaseSettings: (lambda phase: phase.name, {"phase", "earlier phase"}),
+    TrialType: (lambda trial_type: trial_type.name, {"trial type"}),
+    Tag: (lambda tag: factor_name(tag.factor), {"factor", "listed factor"}),
+    MeasureSettings: (lambda measure: measure.title, {"measure"}),
+}
+
+
+def with_setting(design: Design, path: str, value: Any) -> Design:
+    """For any paradigm. Only a built design has parts that are referred to."""
+    setting = design.locate(path)
+    owner, part = setting.owner, path.rpartition(".")[0]
+    if setting.name == "name" and isinstance(owner, RoleSettings | PhaseSettings | TrialType):
+        value = _checked_name(design, path, value)
+    edited = design.with_value(path, value)
+    if isinstance(owner, OutcomeSettings) and setting.name == "points":
+        if (value > 0) != (owner.points > 0) and f"{part}.reward" not in design.factors:
+            edited = edited.with_value(f"{part}.reward", value > 0)
+    elif isinstance(owner, TrialType) and setting.name == "table" and value and not owner.table:
+        if owner.count == TrialType().count and f"{part}.count" not in design.factors:
+            edited = edited.with_value(f"{part}.count", 1)  # of each row, from now on
+    elif isinstance(owner, Tag) and setting.name == "level":
+        edited = _following_level(edited, owner, value)
+    for cls in REFERRED_TO:
+        edited = _following(edited, cls, _names(design, cls))
+    return edited
+
+
+def with_option_named(design: Design, path: str) -> Design:
+    """Before an option's text comes to differ between conditions, so that it is counted as one."""
+    setting = design.locate(path)
+    if isinstance(setting.owner, OptionSettings) and setting.name == "text":
+        return design.with_value(f"{path.removesuffix('text')}name", setting.owner.id)
+    return design
+
+
+def _checked_name(design: Design, path: str, typed: str) -> str:
+    setting = design.locate(path)
+    name = " ".join(typed.split())
+    if isinstance(setting.owner, RoleSettings):
+        name = re.sub("[{}]", "", name).strip()
+    siblings = value_at(design.settings, path.rsplit(".", 2)[0])
+    if not name:
+        raise SettingError(path, setting.title, "It needs a name.")
+    if name != setting.value and any(one["name"] == name for one in siblings):
+        raise SettingError(path, setting.title, f"Another is called “{name}” already.")
+    return name
+
+
+def _parts(design: Design, cls: type[Settings]) -> dict[str, Any]:
+    return {
+        one.path.rpartition(".")[0]: one.owner
+        for one in each_setting(design.first.settings)
+        if isinstance(one.owner, cls)
+    }
+
+
+def _names(design: Design, cls: type[Settings]) -> Names:
+    name_of, _ = REFERRED_TO[cls]
+    return {path: name_of(part) for path, part in _parts(design, cls).items()}
+
+
+def _following(design: Design, cls: type[Settings], before: Names) -> Design:
+    after = _names(design, cls)
+    changed = [
+        path for path in before if before[path] and after.get(path, "") not in ("", before[path])
+    ]
+    if not changed:
+        return design
+    gone = {before[path]: after[path] for path in changed if before[path] not in after.values()}
+    in_steps = _renamed_in_steps(before, after, changed) if cls is OptionSettings else {}
+
+    def rewrite(path: str, hints: Hints, value: Any) -> Any:
+        if cls is RoleSettings and hints.get("template"):
+            return filled(value, lambda name: f"{{{gone[name]}}}" if name in gone else None)
+        if hints.get("refers") in ("right option", "response"):
+            return in_steps.get((_step_of(path), value), value)
+        if hints.get("refers") not in REFERRED_TO[cls][1]:
+            return value
+        return gone.get(value, value) if isinstance(value, str) else [gone.get(v, v) for v in value]
+
+    return design.rewritten(rewrite)
+
+
+def _step_of(path: str) -> str:
+    return ".".join(path.split(".")[:6])
+
+
+def _renamed_in_steps(
+    before: Names, after: Names, changed: Sequence[str]
+) -> dict[tuple[str, str], str]:
+    """(step, an option's old name) -> its new one, unless either is shared with another option."""
+    old, new = (
+        Counter((_step_of(path), name) for path, name in one.items()) for one in (before, after)
+    )
+    return {
+        (_step_of(path), before[path]): after[path]
+        for path in changed
+        if old[_step_of(path), before[path]] == new[_step_of(path), after[path]] == 1
+    }
+
+
+def _following_level(design: Design, old: Tag, level: str) -> Design:
+    factor = factor_name(old.factor)
+    in_use = {(factor_name(tag.factor), tag.level.strip()) for tag in _parts(design, Tag).values()}
+    if (factor, old.level.strip()) in in_use or not level.strip():
+        return design
+
+    def rewrite(path: str, hints: Hints, value: Any) -> Any:
+        if (
+            hints.get("refers") != "level"
+            or design.locate(path).owner.model_dump()["factor"] != factor
+        ):
+            return value
+        return [level.strip() if one == old.level.strip() else one for one in value]
+
+    return design.rewritten(rewrite)
+
+
+def with_parts(design: Design, path: str, parts: Sequence[Part]) -> Design:
+    """Like `rearranged`. Jumps to a step, and measures of one, follow it to its new number."""
+    if not path.endswith(".steps"):
+        return rearranged(design, path, parts)
+    numbers = {part: n for n, part in enumerate(parts, 1) if isinstance(part, int)}
+    targets = {
+        step_name(n): step_name(numbers[n]) if n in numbers else REMOVED_STEP
+        for n in range(1, len(value_at(design.settings, path)) + 1)
+    }
+    own_measures = _measures_of_one_step(design, path)
+
+    def rewrite(inner: str, hints: Hints, value: Any) -> Any:
+        if hints.get("refers") == "step" and inner.startswith(f"{path}."):
+            return targets.get(value, value)
+        return numbers.get(value, value) if inner in own_measures else value
+
+    return rearranged(design, path, parts).rewritten(rewrite)
+
+
+def _measures_of_one_step(design: Design, steps: str) -> set[str]:
+    """The paths of “Only step”, in the measures for which that is a step of this trial type alone."""
+    types = _parts(design, TrialType)
+    phases = _names(design, PhaseSettings)
+    found = set()
+    for path, measure in _parts(design, MeasureSettings).items():
+        admitted = [
+            f"{where}.steps"
+            for where, one in types.items()
+            if one.name in (measure.trial_types or [one.name])
+            and (not measure.phases or phases[where.rsplit(".", 2)[0]] in measure.phases)
+            and len(one.steps) >= measure.step
+        ]
+        if admitted == [steps]:
+            found.add(f"{path}.step")
+    return found
+
+
+def new_part(design: Design, path: str) -> dict[str, Any]:
+    """For the row of parts at `path`, with whatever can be foreseen filled in."""
+    setting = design.locate(path)
+    cls = setting.owner.parts_of(setting.name)
+    taken = {getattr(part, "name", "") for part in setting.value}
+    if cls is RoleSettings:
+        letters = (chr(ord("A") + n % 26) + str(n // 26 or "") for n in count())
+        like_the_last = setting.value[-1].model_dump() if setting.value else {}
+        return like_the_last | {
+            "name": next(one for one in letters if one not in taken),
+            "word": "",
+        }
+    if cls in (PhaseSettings, TrialType):
+        names = (f"{setting.title.removesuffix('s')} {n}" for n in count(len(taken) + 1))
+        return {"name": next(name for name in names if name not in taken)}
+    if cls is OutcomeSettings:
+        covered = {outcome.after for outcome in setting.value}
+        options = getattr(setting.owner, "option_ids", [])
+        return {"after": next((one for one in options if one not in covered), "")}
+    if cls is Tag and (tags := list(_parts(design, Tag).values())):
+        own = {tag.factor for tag in setting.value}
+        return {"factor": next((tag.factor for tag in tags if tag.factor not in own), "")}
+    return {}
+
+
+def copy_of(design: Design, path: str, number: int) -> Mapping[str, Any]:
+    """Of a part, for the same row, under a name of its own."""
+    parts = value_at(design.settings, path)
+    part = dict(parts[number - 1])
+    if name := part.get("name"):
+        stem = re.sub(r" \d+$", "", name)
+        names = (f"{stem} {n}" for n in count(2))
+        part["name"] = next(one for one in names if all(one != other["name"] for other in parts))
+    if "back_to" in part:
+        part["back_to"] = part["name"] if part["back_to"] == name else ""
+    return part
