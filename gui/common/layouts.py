@@ -72,11 +72,15 @@ def scrolled(layout: QLayout) -> QScrollArea:
     return area
 
 
+def discard(widget: QWidget) -> None:
+    widget.hide()
+    widget.deleteLater()
+
+
 def clear(layout: QLayout) -> None:
     while item := layout.takeAt(0):
         if widget := item.widget():
-            widget.hide()
-            widget.deleteLater()
+            discard(widget)
         elif inner := item.layout():
             clear(inner)
 

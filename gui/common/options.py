@@ -5,35 +5,52 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from puzzlebox.gui.common.dialogs import guarded
-from puzzlebox.gui.common.layouts import clear, row
+from puzzlebox.gui.common.layouts import clear
 from puzzlebox.gui.common.widgets import button, named
+
+KEYS = 9
+ACROSS = 7
 
 
 class OptionButtons(QWidget):
     def __init__(self, choose: Callable[[str], None]) -> None:
         super().__init__()
         self._choose, self._options = choose, list[str]()
-        self._row = row(spacing=16)
-        self.setLayout(self._row)
-        keys = {str(n + 1): n for n in range(9)} | {"Left": 0, "Right": -1}
-        for key, index in keys.items():
+        self._grid = QGridLayout()
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setSpacing(16)
+        self.setLayout(self._grid)
+        keys = {str(n + 1): partial(self._press_key, n) for n in range(KEYS)}
+        keys |= {"Left": partial(self._press, 0), "Right": partial(self._press, -1)}
+        for key, press in keys.items():
             shortcut = QShortcut(QKeySequence(key), self, autoRepeat=False)
-            shortcut.activated.connect(guarded(partial(self._press, index)))
+            shortcut.activated.connect(guarded(press))
+
+    @property
+    def _are_numbers(self) -> bool:
+        return all(option.lstrip("-").isdigit() for option in self._options)
 
     def offer(self, options: Sequence[str]) -> None:
-        clear(self._row)
+        clear(self._grid)
         self._options = list(options)
         for index, option in enumerate(options):
-            one = named(
-                button(f"{index + 1}    {option[:40]}", partial(self._press, index)), option
-            )
+            has_a_key = index < KEYS and not self._are_numbers
+            text = f"{index + 1}    {option[:40]}" if has_a_key else option[:40]
+            one = named(button(text, partial(self._press, index)), option)
             one.setMinimumHeight(52)
             one.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a lit button would suggest an answer
-            self._row.addWidget(one, 1)
+            self._grid.addWidget(one, *divmod(index, ACROSS))
+
+    def _press_key(self, index: int) -> None:
+        """Where the options are numbers themselves, a key gives its own number."""
+        if self._are_numbers:
+            number = str(index + 1)
+            index = self._options.index(number) if number in self._options else len(self._options)
+        self._press(index)
 
     def _press(self, index: int) -> None:
-        if index < len(self._options):
+        if self._options and index < len(self._options):
             self._choose(self._options[index])

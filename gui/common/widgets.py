@@ -49,6 +49,14 @@ def named(widget: W, name: str) -> W:
     return widget
 
 
+def restyle(widget: QWidget, name: str, value: object) -> None:
+    """Set a property that the style sheet goes by."""
+    if (widget.property(name) or False) != value:
+        widget.setProperty(name, value)
+        for one in (widget, *widget.findChildren(QWidget)):
+            one.style().polish(one)
+
+
 def spin_box(name: str, low: int, high: int, prefix: str = "") -> QSpinBox:
     box = named(QSpinBox(minimum=low, maximum=high, prefix=prefix), name)
     box.setKeyboardTracking(False)
@@ -83,6 +91,7 @@ def icon_button(name: str, icon: str, action: Action | None = None, keys: str = 
     result = QToolButton()
     result.setIcon(theme.icon(icon))
     result.setIconSize(QSize(20, 20))
+    result.setMinimumSize(28, 28)
     result.setAccessibleName(name)
     result.setToolTip(f"{name} ({keys})" if keys else name)
     if action:
@@ -227,10 +236,12 @@ class Notice(QFrame):
 class Name(QLineEdit):
     """A page's title, which can be typed over to rename what the page shows."""
 
-    def __init__(self, rename: Callable[[str], None]) -> None:
+    def __init__(
+        self, rename: Callable[[str], None], name: str = "Name", role: str = "title"
+    ) -> None:
         super().__init__()
-        self.setProperty("role", "title")
-        self.setAccessibleName("Name")
+        self.setProperty("role", role)
+        self.setAccessibleName(name)
         self._rename, self._saved = rename, ""
         self.editingFinished.connect(guarded(self._finish))
 

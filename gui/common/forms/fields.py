@@ -1,26 +1,38 @@
 """The widgets that edit one setting each."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, get_origin
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import (
     QCheckBox,
     QDoubleSpinBox,
     QLineEdit,
+    QMenu,
     QPlainTextEdit,
     QSpinBox,
+    QToolButton,
     QWidget,
 )
 
 from puzzlebox.gui.common.flow import Flow
 from puzzlebox.gui.common.layouts import STRETCH, clear, column, row
-from puzzlebox.gui.common.widgets import Choice, button, no_mnemonic
+from puzzlebox.gui.common.widgets import (
+    Choice,
+    button,
+    fill_menu,
+    icon_button,
+    label,
+    named,
+    no_mnemonic,
+)
 from puzzlebox.models.base.settings import Hints
 
 TYPING_PAUSE_MS = 500
+MOST_TICKS = 200
 
 
 @dataclass(frozen=True)
@@ -28,8 +40,20 @@ class Spec:
     title: str
     kind: Any  # the setting's annotation
     hints: Hints
-    sets: Callable[[str], list[str]]  # the study's stimulus sets of a kind
-    factors: bool  # whether several levels may be chosen
+    # Value -> label, for what there now is of a kind: stimulus sets, or things in the design.
+    offered: Callable[[str], Mapping[str, str]] = lambda kind: {}
+    factors: bool = False  # whether several levels may be chosen
+    compact: bool = False  # one of several on a line, under a caption
+
+    def choices(self) -> dict[str, str]:
+        kind = self.hints.get("source") or self.hints.get("refers")
+        fixed = {**self.hints.get("choices", {}), **self.hints.get("labels", {})}
+        return {**fixed, **self.offered(kind)} if kind else fixed
+
+    def placeholders(self) -> list[str]:
+        if self.hints.get("template"):
+            return list(self.offered("placeholder"))
+        return list(self.hints.get("placeholders", ()))
 
 
 class Field(QWidget):
@@ -38,6 +62,8 @@ class Field(QWidget):
     edited = Signal()
     wide = False  # whether it goes under its label and not beside it
     labelled = True
+    takes_several = False
+    help_first = False
 
     def show_levels(self, levels: Sequence[Any]) -> None:
         raise NotImplementedError
@@ -51,7 +77,7 @@ class Switch(Field):
 
     def __init__(self, spec: Spec) -> None:
         super().__init__()
-        self.box = QCheckBox(spec.title)
+        self.box = named(QCheckBox("" if spec.compact else spec.title), spec.title)
         self.box.clicked.connect(self.edited)
         self.setLayout(row(self.box))
 
@@ -62,10 +88,16 @@ class Switch(Field):
         return [self.box.isChecked()]
 
 
+class DecimalBox(QDoubleSpinBox):
+    def textFromValue(self, value: float) -> str:
+        """Without zeros at the end."""
+        return super().textFromValue(value).rstrip("0").removesuffix(self.locale().decimalPoint())
+
+
 class Number(Field):
     def __init__(self, spec: Spec) -> None:
         super().__init__()
-        kind: Any = QSpinBox if spec.kind is int else QDoubleSpinBox
+        kind: Any = QSpinBox if spec.kind is int else DecimalBox
         self.box = kind()
         low, high = spec.hints["limits"]
         if spec.kind is float and high <= 10 and "zero" not in spec.hints:
@@ -78,7 +110,7 @@ class Number(Field):
         self.box.setKeyboardTracking(False)
         self.box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.box.setAccessibleName(spec.title)
-        self.box.setFixedWidth(140)
+        self.box.setFixedWidth(spec.hints.get("width", 140) if spec.compact else 140)
         self.box.installEventFilter(self)
         self.box.valueChanged.connect(self.edited)
         self.setLayout(row(self.box, STRETCH))
@@ -106,25 +138,62 @@ class OneOf(Field):
         self.spec = spec
         self.box = Choice(spec.title, spec.hints.get("choices"))
         self.box.currentIndexChanged.connect(self.edited)
-        self.box.setMaximumWidth(340)
-        self.setLayout(row((self.box, 100), STRETCH))
+        if spec.compact:
+            self.box.setMinimumContentsLength(4)
+            self.setLayout(row(self.box))
+        else:
+            self.box.setMaximumWidth(340)
+            self.setLayout(row((self.box, 100), STRETCH))
 
     def show_levels(self, levels: Sequence[Any]) -> None:
-        if kind := self.spec.hints.get("source"):
-            names = {name: name for name in self.spec.sets(kind)}
-            self.box.offer(
-                {levels[0]: f"{levels[0]} (not in this study)"} | names
-                if levels[0] not in names
-                else names
-            )
+        choices = self.spec.choices()
+        if levels[0] not in choices:
+            where = "in this study" if "source" in self.spec.hints else "there"
+            choices = {levels[0]: f"{levels[0]} (not {where})"} | choices
+        self.box.offer(choices)
         self.box.select(levels[0])
 
     def levels(self) -> list[Any]:
         return [self.box.value]
 
 
+class Ticks(Field):
+    """One value, which is a list of things in the design."""
+
+    def __init__(self, spec: Spec) -> None:
+        super().__init__()
+        self.spec = spec
+        self.boxes: dict[str, QCheckBox] = {}
+        self._flow = Flow(across=16)
+        self._note = label(role="help", wrap=True)
+        self.setAccessibleName(spec.title)
+        self.setLayout(column(self._flow, self._note, spacing=0))
+
+    def show_levels(self, levels: Sequence[Any]) -> None:
+        offered = list(self.spec.choices())
+        values = list(dict.fromkeys([*offered[:MOST_TICKS], *levels[0]]))
+        if values != list(self.boxes):
+            clear(self._flow)
+            self.boxes = {value: QCheckBox(no_mnemonic(value[:60])) for value in values}
+            for box in self.boxes.values():
+                box.clicked.connect(self.edited)
+                self._flow.addWidget(box)
+        for value, box in self.boxes.items():
+            box.setChecked(value in levels[0])
+        note = "" if values else "There is nothing to tick yet."
+        if len(offered) > MOST_TICKS:
+            note = f"These are the first {MOST_TICKS} of {len(offered):,}."
+        self._note.setText(note)
+        self._note.setVisible(bool(note))
+
+    def levels(self) -> list[Any]:
+        return [[value for value, box in self.boxes.items() if box.isChecked()]]
+
+
 class SomeOf(Field):
     """A factor: each ticked level makes conditions of its own."""
+
+    takes_several = True
 
     def __init__(self, spec: Spec) -> None:
         super().__init__()
@@ -144,18 +213,40 @@ class SomeOf(Field):
 class Line(Field):
     def __init__(self, spec: Spec) -> None:
         super().__init__()
+        self.spec = spec
         self.box = QLineEdit()
         self.box.setAccessibleName(spec.title)
         self.box.editingFinished.connect(self.edited)
-        self.setLayout(row(self.box))
+        line = row((self.box, 1), spacing=0)
+        self.setLayout(line)
+        if spec.hints.get("template"):
+            self._menu = QMenu(self)
+            self._menu.aboutToShow.connect(self._list_placeholders)
+            insert = icon_button(f"Insert a placeholder in {spec.title}", "code-braces")
+            insert.setMenu(self._menu)
+            insert.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+            line.addWidget(insert)
 
     def show_levels(self, levels: Sequence[Any]) -> None:
-        if not (self.box.hasFocus() and self.box.isModified()):
+        if not (self.box.hasFocus() and self.box.isModified()) and self.box.text() != levels[0]:
             self.box.setText(levels[0])
+            self.box.setCursorPosition(0)
 
     def levels(self) -> list[Any]:
         self.box.setModified(False)
         return [self.box.text()]
+
+    def _list_placeholders(self) -> None:
+        texts = [f"{{{name}}}" for name in self.spec.placeholders()]
+        fill_menu(self._menu, {text: partial(self._insert, text) for text in texts})
+        if not texts:
+            self._menu.addAction("Add a role, or choose a table, first").setEnabled(False)
+
+    def _insert(self, placeholder: str) -> None:
+        if not self.box.hasFocus():
+            self.box.end(False)
+        self.box.insert(placeholder)
+        self.edited.emit()
 
 
 class TextBox(QPlainTextEdit):
@@ -193,17 +284,13 @@ class Text(Field):
         self.spec = spec
         self.boxes: list[TextBox] = []
         self._stack = column(spacing=4)
-        chips = [
-            button(f"{{{name}}}", partial(self._insert, f"{{{name}}}"), role="chip")
-            for name in spec.hints.get("placeholders", ())
-        ]
-        for chip in chips:
-            chip.setToolTip("Insert this placeholder")
-            chip.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.takes_several = spec.factors and spec.hints.get("factor", False)
+        self._placeholders: list[str] = []
+        self._chips = Flow(across=4)
         self._fewer = button("Remove the last", self._remove_wording, "minus", "quiet")
         more = button("Compare another wording", self._add_wording, "plus", "quiet")
-        self.setLayout(column(self._stack, Flow(*chips, more, self._fewer, across=4), spacing=4))
-        more.setVisible(spec.factors and spec.hints.get("factor", False))
+        self.setLayout(column(self._stack, self._chips, Flow(more, self._fewer), spacing=4))
+        more.setVisible(self.takes_several)
 
     def show_levels(self, levels: Sequence[Any]) -> None:
         if len(levels) != len(self.boxes):
@@ -215,12 +302,22 @@ class Text(Field):
         for box, text in zip(self.boxes, levels, strict=True):
             box.show_text(text)
         self._fewer.setVisible(len(levels) > 1)
+        if self.spec.placeholders() != self._placeholders:
+            self._placeholders = self.spec.placeholders()
+            clear(self._chips)
+            for text in (f"{{{name}}}" for name in self._placeholders):
+                chip = button(text, partial(self._insert, text), role="chip")
+                chip.setToolTip("Insert this placeholder")
+                chip.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+                self._chips.addWidget(chip)
 
     def levels(self) -> list[Any]:
         return [box.toPlainText() for box in self.boxes]
 
     def _insert(self, placeholder: str) -> None:
         box = next((box for box in self.boxes if box.hasFocus()), self.boxes[-1])
+        if not box.hasFocus():
+            box.moveCursor(QTextCursor.MoveOperation.End)
         box.insertPlainText(placeholder)
         box.setFocus()
 
@@ -241,6 +338,8 @@ def field_for(spec: Spec) -> Field:
         return Number(spec)
     if "choices" in spec.hints and spec.factors and spec.hints.get("factor"):
         return SomeOf(spec)
-    if "choices" in spec.hints or "source" in spec.hints:
+    if get_origin(spec.kind) is tuple:
+        return Ticks(spec)
+    if spec.hints.keys() & {"choices", "source", "refers"}:
         return OneOf(spec)
     return Text(spec) if "lines" in spec.hints else Line(spec)

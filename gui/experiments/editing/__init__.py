@@ -1,0 +1,1 @@
+"""The pages on which a design is edited."""
