@@ -6,12 +6,19 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from puzzlebox.core.analysis.audit import design_check
+from puzzlebox.core.analysis.audit.benchmarks import Benchmarks, benchmarks
+from puzzlebox.core.analysis.wording import decimal
 from puzzlebox.core.design.design import Design
+from puzzlebox.core.project import stimuli
+from puzzlebox.core.project.file import Project
 from puzzlebox.gui.common.background import Latest, on_refusal
 from puzzlebox.gui.common.layouts import STRETCH, clear, column, holder, row, scrolled
 from puzzlebox.gui.common.study import Study
 from puzzlebox.gui.common.theme import SPACE
 from puzzlebox.gui.common.widgets import Bar, button, label
+from puzzlebox.models.base.progress import OnProgress
+
+Findings = design_check.DesignCheck | Benchmarks | None
 
 
 class CheckPage(QWidget):
@@ -30,11 +37,12 @@ class CheckPage(QWidget):
         self._design = design
         self._say("Playing the shortcuts on the planned trials…")
         self._bar.show()
-        self._latest.start(
-            self.study.elsewhere(
-                lambda project, on_progress: design_check.check(project, design, on_progress)
-            )
-        )
+
+        def work(project: Project, on_progress: OnProgress) -> Findings:
+            found = design_check.check(project, design, on_progress)
+            return found or benchmarks(stimuli.freeze(project, design), on_progress)
+
+        self._latest.start(self.study.elsewhere(work))
 
     def _say(self, text: str) -> None:
         clear(self._findings)
@@ -43,10 +51,26 @@ class CheckPage(QWidget):
 
     def _refuse(self, reason: str) -> None:
         self._design = None
-        self._say("There is no check until the design can be run.")
+        self._say(f"There is no check until the design can be run. {reason}")
 
-    def _show(self, result: design_check.DesignCheck | None) -> None:
+    def _show_benchmarks(self, result: Benchmarks) -> None:
+        self._say(
+            f"The main measure, “{result.measure.title}”, has no right answer. Simple "
+            "strategies would score about this on it."
+        )
+        for condition, scores in result.scores.items():
+            lines = [label(condition, "heading", True)] if len(result.scores) > 1 else []
+            rows = (
+                row((label(title, wrap=True), 1), label(decimal(score)))
+                for title, score in scores.items()
+            )
+            self._findings.addWidget(holder(column(*lines, *rows, spacing=4, margin=SPACE), "info"))
+
+    def _show(self, result: Findings) -> None:
         design = self._design
+        if isinstance(result, Benchmarks):
+            self._show_benchmarks(result)
+            return
         if result is None or design is None:
             self._say(
                 "No shortcut can be simulated here: shortcuts are ways of choosing a right option. "

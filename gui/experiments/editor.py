@@ -1,33 +1,27 @@
 """One experiment: its settings beside a preview, above what it will take to run."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QWidget
 
-from puzzlebox.core.design.design import Design
-from puzzlebox.core.paradigms.base import PROMPTS
 from puzzlebox.core.project import experiments, stimuli, subjects
 from puzzlebox.core.project.experiments import Experiment
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.subjects import SubjectEntry
 from puzzlebox.core.running import study as lab
-from puzzlebox.core.running.forecast import Forecast, forecast
+from puzzlebox.core.running.forecast import Forecast, forecast, strategies_of
 from puzzlebox.gui.common.background import Latest, on_refusal
 from puzzlebox.gui.common.dialogs import guarded
-from puzzlebox.gui.common.forms.form import Form
 from puzzlebox.gui.common.layouts import (
     STRETCH,
-    Item,
     card,
     column,
     holder,
     row,
-    scrolled,
     splitter,
-    tabbed,
 )
 from puzzlebox.gui.common.sidebar import Sidebar
 from puzzlebox.gui.common.study import Study
@@ -35,12 +29,13 @@ from puzzlebox.gui.common.theme import SPACE
 from puzzlebox.gui.common.waiting import with_progress
 from puzzlebox.gui.common.widgets import Action, Name, Notice, button, label, more_button
 from puzzlebox.gui.experiments import apparatus
-from puzzlebox.gui.experiments.controls import Conditions
+from puzzlebox.gui.experiments.conditions import Conditions
+from puzzlebox.gui.experiments.editing.draft import Draft, finish_typing
+from puzzlebox.gui.experiments.editing.pages import DesignPages
 from puzzlebox.gui.experiments.preview import PreviewPane
 from puzzlebox.gui.models.entries import get_ready, subject_entries
-from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.progress import OnProgress
-from puzzlebox.models.protocol.responding import Responding
+from puzzlebox.models.base.units import some_text
 
 SUBJECTS = "Subjects"
 
@@ -52,13 +47,20 @@ class ExperimentEditor(QWidget):
         super().__init__()
         self.study, self.experiment = study, experiment
         self.forecast: Forecast | None = None
+        self._guessing: Collection[str] = ()
         self._latest = Latest(self, self._show_forecast, on_refusal(self._refuse))
         self.name = Name(lambda name: self._save(name=name))
-        self._question = label(role="muted", wrap=True)
-        self.forms: list[Form] = []
-        self.parts, pages = tabbed(self._make_pages())
-        self.preview = PreviewPane(study, lambda design: self._save(design=design))
-        split = splitter(card(self.parts, (pages, 1), margin=4), self.preview, 600, 390)
+        self._question = Name(lambda text: self._save(question=text), "Question", "subtitle")
+        self._question.setPlaceholderText("The question that this experiment asks")
+        self.draft = Draft(self, study, experiment.design, lambda design: self._save(design=design))
+        self.draft.validity_changed.connect(self._allow_running)
+        self.pages = DesignPages(
+            self.draft, [Conditions(self.draft)], {SUBJECTS: self._subjects_page()}
+        )
+        self.parts = self.pages.tabs
+        self.preview = PreviewPane(study, self.draft.save)
+        widths = (670, 320) if self.pages.has_a_grid else (600, 390)
+        split = splitter(card(self.pages, margin=4), self.preview, *widths)
         self.summary = label(wrap=True)
         self.warnings = Notice("warning")
         self.obstacles = Notice("problem")
@@ -78,48 +80,26 @@ class ExperimentEditor(QWidget):
             column(heading, (split, 1), self.warnings, self.obstacles, footer, margin=2 * SPACE)
         )
 
-    def _make_pages(self) -> dict[str, QWidget]:
-        cls = self.experiment.design.definition.settings
-        sets = partial(stimuli.set_names, self.study.project)
-        pages: dict[str, list[str]] = {"Design": []}
-        for name in cls.model_fields:
-            pages.setdefault(cls.hints(name).get("page", "Design"), []).append(name)
-        self.conditions = Conditions(lambda design: self._save(design=design), sets)
-        contents: dict[str, list[Item]] = {}
-        for title in sorted(pages, key=lambda title: title == PROMPTS):
-            self.forms.append(Form(cls, self._set_levels, pages[title], sets, factors=True))
-            contents[title] = [self.forms[-1]]
-        self.forms += [Form(Design, self._set_value, fold=False), Form(Responding, self._set_value)]
-        contents["Design"] += [self.conditions, self.forms[-2]]
-        contents["Responses"] = [self.forms[-1]]
-        made: dict[str, QWidget] = {
-            title: scrolled(column(*items, STRETCH, spacing=2 * SPACE, margin=12))
-            for title, items in contents.items()
-        }
-        for form in self.forms:
-            form.validity_changed.connect(self._allow_running)
+    def _subjects_page(self) -> QWidget:
         self.subjects = Sidebar("Subjects to run")
         self.subjects.toggled.connect(lambda key: guarded(partial(self._toggle_subject, key))())
+        self._left_out = label(role="help", wrap=True)
         add = button(
             "Add a model", lambda: self.study.reveal.emit("Models", "add"), "plus", "quiet"
         )
-        made[SUBJECTS] = holder(column((self.subjects, 1), row(add, STRETCH), margin=SPACE))
-        return made
+        return holder(column((self.subjects, 1), self._left_out, row(add, STRETCH), margin=SPACE))
 
     def show_experiment(self, experiment: Experiment) -> None:
         if experiment.id != self.experiment.id:
-            for form in self.forms:
-                form.forget_errors()
+            self.pages.start_afresh()
+            self.preview.start_afresh()
+            self._guessing = ()
         self.experiment, design = experiment, experiment.design
         self.name.show_name(experiment.name)
-        self._question.setText(experiment.question)
-        for form in self.forms:
-            values = {Design: dict(design), Responding: dict(design.responding)}.get(form.cls)
-            form.show_values(values or design.settings, None if values else design.factors)
-        self.conditions.show_design(design)
+        self._question.show_name(experiment.question)
+        self.draft.show_design(design)
         self.preview.show_design(design)
-        everyone = subjects.all_subjects(self.study.project)
-        self.subjects.show_entries(subject_entries(everyone, ticked=experiment.subjects))
+        self._list_subjects()
         chosen = self._chosen()
         self.parts.setTabText(self.parts.count() - 1, f"{SUBJECTS} ({len(chosen)})")
 
@@ -129,6 +109,22 @@ class ExperimentEditor(QWidget):
         self.forecast = None
         self._latest.start(self.study.elsewhere(work))
 
+    def _list_subjects(self) -> None:
+        """A simulated subject that has nothing to go on is left out, unless it is ticked already."""
+        ticked = self.experiment.subjects
+        everyone = subjects.all_subjects(self.study.project)
+        unfit = [
+            one
+            for one in everyone
+            if one.id not in ticked and strategies_of([one]) & set(self._guessing)
+        ]
+        self.subjects.show_entries(
+            subject_entries([one for one in everyone if one not in unfit], ticked)
+        )
+        names = some_text([one.name for one in unfit])
+        self._left_out.setText(f"Not offered, since they could only guess in this design: {names}.")
+        self._left_out.setVisible(bool(unfit))
+
     def _chosen(self) -> list[SubjectEntry]:
         return [
             s for s in subjects.all_subjects(self.study.project) if s.id in self.experiment.subjects
@@ -136,6 +132,8 @@ class ExperimentEditor(QWidget):
 
     def _show_forecast(self, result: Forecast) -> None:
         self.forecast = result
+        self._guessing = result.guessing
+        self._list_subjects()
         self.summary.setText(result.summary)
         self.warnings.say(*result.warnings)
         self._allow_running()
@@ -145,7 +143,7 @@ class ExperimentEditor(QWidget):
 
     def _allow_running(self) -> None:
         problems = list(self.forecast.obstacles) if self.forecast else []
-        if not all(form.is_valid for form in self.forms):
+        if not self.pages.is_valid:
             problems.insert(
                 0, "A setting is marked in red, and has not been saved. Correct it to go on."
             )
@@ -156,20 +154,11 @@ class ExperimentEditor(QWidget):
     def _save(self, **changes: Any) -> None:
         experiments.save(self.study.editor, replace(self.experiment, **changes))
 
-    def _set_levels(self, name: str, levels: list[Any]) -> None:
-        if any(level in levels[:n] for n, level in enumerate(levels)):
-            raise PuzzleboxError("Two wordings are the same. Change one of them, or remove it.")
-        self._save(design=self.experiment.design.with_levels(name, levels))
-
-    def _set_value(self, name: str, levels: list[Any]) -> None:
-        self._save(design=self.experiment.design.with_value(name, levels[0]))
-
     def _toggle_subject(self, key: tuple[str, int]) -> None:
         self._save(subjects=tuple(sorted(set(self.experiment.subjects) ^ {key[1]})))
 
     def _can_start(self) -> bool:
-        if focused := QApplication.focusWidget():
-            focused.clearFocus()  # which saves what was being typed
+        finish_typing()
         return self.run.isEnabled()
 
     def _ask_for_subjects(self, message: str) -> None:

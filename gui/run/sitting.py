@@ -14,6 +14,7 @@ from puzzlebox.gui.common.layouts import card, holder, row
 from puzzlebox.gui.common.study import Study
 from puzzlebox.gui.common.widgets import Dialog, button, label
 from puzzlebox.gui.stimuli.answer_editor import AnswerEditor
+from puzzlebox.models.protocol.content import Text, plain_text
 
 FEEDBACK_MS = 900
 GAP_MS = 250  # after a probe, so that the next trial is seen to be a new one
@@ -25,6 +26,7 @@ class SittingDialog(Dialog):
         self.sitting = Sitting(study.project, run.id)
         self.session = self.sitting.session
         self._shown_at = 0.0
+        self._seen: dict[int, Text] = {}  # by identity: a screen that branches share is shown once
         self._pause = QTimer(self, singleShot=True)
         self._pause.timeout.connect(guarded(self._next))
         self.text = label(role="title", wrap=True)
@@ -33,12 +35,13 @@ class SittingDialog(Dialog):
         self.editor = AnswerEditor()
         self._hint = label(role="help")
         self.start = button("Start", self._next, role="primary")
+        self.proceed = button("Continue", self._next, role="primary")
         self.submit = button(
             "This is my answer", lambda: self._respond(self.editor.answer()), role="primary"
         )
         self.lay_out(
             (card((self.text, 1), (self.editor, 1), self.answer, margin=24), 1),
-            buttons=[self._hint, holder(row(self.start, self.submit))],
+            buttons=[self._hint, holder(row(self.start, self.proceed, self.submit))],
             close="Leave",
         )
         self.finished.connect(guarded(self._leave))
@@ -53,15 +56,20 @@ class SittingDialog(Dialog):
         self.setFocus()  # and not on Leave, which a stray key would press
         self.answer.offer(None)
         self._hint.clear()
-        for part in (self.editor, self.submit, self.start):
+        for part in (self.editor, self.submit, self.start, self.proceed):
             part.hide()
 
     def _next(self) -> None:
         if self.sitting.session is not self.session:
             self._say("That is the end of the session. Thank you.")
             return
+        content = self.sitting.request.content
+        screens = [part for part in content if isinstance(part, Text) and part.own_screen]
+        if unseen := [screen for screen in screens if id(screen) not in self._seen]:
+            self._show_screen(unseen[0])
+            return
         response_format = self.sitting.response_format
-        self._say(self.sitting.request.prompt)
+        self._say(plain_text(content[len(screens) :]))
         if isinstance(response_format, GridAnswer):
             self.text.hide()
             self.editor.show()
@@ -73,6 +81,13 @@ class SittingDialog(Dialog):
             self._hint.setText("Click, or press the option's number or an arrow key.")
         self.repaint()
         self._shown_at = time.perf_counter()
+
+    def _show_screen(self, screen: Text) -> None:
+        self._seen[id(screen)] = screen
+        self._say(screen.text.strip())
+        self._hint.setText("Click Continue, or press the space bar.")
+        self.proceed.show()
+        self.proceed.setFocus()
 
     def _respond(self, answer: Answer) -> None:
         feedback = self.sitting.respond(answer, time.perf_counter() - self._shown_at)

@@ -84,7 +84,7 @@ def pick(root, button, entry):
 def open_tab(root, title):
     for bar in visible(root, QTabBar):
         for index in range(bar.count()):
-            if bar.tabText(index).split(" (")[0] == title:
+            if bar.tabText(index).removeprefix("⚠ ").split(" (")[0] == title:
                 QTest.mouseClick(bar, LEFT, pos=bar.tabRect(index).center())
                 settle()
                 return
