@@ -3,9 +3,11 @@
 import json
 import os
 import tempfile
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QScrollArea
+from support import clicking
 from support.driving import (
     choose,
     click,
@@ -16,7 +18,9 @@ from support.driving import (
     pause,
     pick,
     settle,
+    shown_tab,
     until,
+    visible,
 )
 
 from puzzlebox.core.stimuli.arc.library import PAPER, load_set
@@ -31,6 +35,14 @@ def take(widget, name):
     settle()
     pause(200)
     widget.grab().save(str(IMAGES / f"{name}.png"))
+
+
+def take_builder(window, name):
+    editor = shown_tab(window).pages.currentWidget()
+    if name == "outcomes":
+        [page] = visible(editor.pages, QScrollArea)
+        page.ensureWidgetVisible(find(editor, "Answered by"))
+    take(editor, f"build-{name}")
 
 
 def example_reply(folder):
@@ -60,6 +72,7 @@ def tour(window, folder):
     choose(window, "Premises, as published")
     open_tab(window, "Design check")
     take(window, "design-check")
+    clicking.bandit(window, partial(take_builder, window))
     open_tab(window, "Stimuli")
     choose(window, PAPER)
     click_row(find(window, "Tasks"), 0)

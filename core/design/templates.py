@@ -14,7 +14,7 @@ class Template(BaseModel, frozen=True):
     title: str
     question: str
     source: str
-    group: str
+    group: str = "Other"
     position: int
     design: Design
 

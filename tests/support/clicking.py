@@ -54,6 +54,7 @@ def add_roles(window, count):
 
 def bandit(window, look=lambda name: None):
     blank(window, "Earn as many points as you can. Reply with one of the options and nothing else.")
+    enter(window, "Name", "Bandit")
     add_roles(window, 2)
     enter(find(window, "Role 1"), "Name", "rich")
     enter(find(window, "Role 2"), "Name", "poor")
