@@ -11,7 +11,10 @@ import pandas as pd
 
 from puzzlebox.core.analysis.copies import copied_sessions
 from puzzlebox.core.design.frozen import FrozenDesign
+from puzzlebox.core.design.session import EndReason
 from puzzlebox.core.paradigms.base import Description, ParadigmSettings
+from puzzlebox.core.project import session_log
+from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.packed import CHANCE_LEVEL, FORMAT, ROLES
 from puzzlebox.core.project.runs import Run
 from puzzlebox.core.trials.columns import CHOSE_FIRST, CHOSEN_ROLE, SIDES_KNOWN
@@ -113,6 +116,10 @@ class Cell:
         """The sessions that were another over again, and so add nothing to the sample."""
         return self.once(_find_copies)
 
+    @property
+    def unfinished(self) -> set[int]:
+        return self.once(_find_unfinished)
+
     def where(self, values: Filter) -> pd.DataFrame:
         return self.trials[passing(self.trials, values)] if values else self.trials
 
@@ -144,7 +151,10 @@ class Cell:
         needed = {*measure.columns, *by}
         if not needed <= set(self.trials.columns):
             return pd.DataFrame()
-        rows = self.trials.loc[passing(self.trials, measure.where), list(needed)]
+        counted = passing(self.trials, measure.where)
+        if measure.needs_whole_sessions:
+            counted &= ~self.trials["session"].isin(self.unfinished).to_numpy()
+        rows = self.trials.loc[counted, list(needed)]
         return rows.assign(_score=_trial_scores(rows, measure)).dropna(subset="_score")
 
     def _reduced(self, measure: Measure, by: list[str]) -> Scores:
@@ -162,12 +172,27 @@ class Cell:
 
 
 def _find_copies(cell: Cell) -> set[int]:
-    """Sessions that are sampled, or sat, may come out alike and still be independent."""
+    """Sessions that are sampled, left to luck, or sat may come out alike and still be independent."""
     run = cell.run
     is_sampled = cell.responding.temperature or not getattr(run.spec, "send_sampling", True)
-    if is_sampled or run.simulated or run.by_person or not run.can_go_on:
+    if (
+        is_sampled
+        or cell.description.has_luck
+        or run.simulated
+        or run.by_person
+        or not run.can_go_on
+    ):
         return set()
     return copied_sessions(cell.path, run.id, cell.condition)
+
+
+def _find_unfinished(cell: Cell) -> set[int]:
+    with Project(cell.path) as project:
+        return {
+            session.number
+            for session in session_log.sessions(project, cell.run.id)
+            if session.condition == cell.condition and session.end_reason != EndReason.COMPLETED
+        }
 
 
 def _trial_scores(rows: pd.DataFrame, measure: Measure) -> Scores:
@@ -190,9 +215,11 @@ def passing(table: pd.DataFrame, values: Filter) -> np.ndarray:
         return np.zeros(len(table), bool)
     wanted = np.ones(len(table), bool)
     for column, value in values.items():
-        wanted &= (
-            table[column]
-            .isin(value if isinstance(value, list | tuple | range) else [value])
-            .to_numpy(bool)
-        )
+        if isinstance(value, range) and value.step == 1:  # which may be very long
+            found = table[column].astype(float).between(value.start, value.stop - 1)
+        else:
+            found = table[column].isin(
+                value if isinstance(value, list | tuple | range) else [value]
+            )
+        wanted &= found.to_numpy(bool)
     return wanted

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 
 from puzzlebox.core.analysis import stats
-from puzzlebox.core.analysis.cells import NO_SCORES, Cell
+from puzzlebox.core.analysis.cells import NO_SCORES, Cell, Scores
 from puzzlebox.core.analysis.wording import (
     cell_name,
     decimal,
     test_text,
 )
+from puzzlebox.core.strategies.rules import TaskRule
 from puzzlebox.core.trials.measures import Measure
 from puzzlebox.models.base.units import count_text
 
@@ -37,23 +38,42 @@ class Comparison:
 def _comparable(one: Cell, other: Cell) -> bool:
     if one.run == other.run:
         return len(one.run.plan) <= ALL_PAIRINGS or one.condition == next(iter(one.run.plan))
-    return one.run.design.paradigm == other.run.design.paradigm and one.condition == other.condition
+    if one.run.design.paradigm != other.run.design.paradigm or one.condition != other.condition:
+        return False
+    is_the_same_task = one.run.experiment == other.run.experiment or one.settings == other.settings
+    return is_the_same_task or one.description.rule is not TaskRule.OWN
+
+
+def scores_on(cell: Cell, measure: Measure) -> Scores:
+    """On its own version of another cell's measure, if it has one."""
+    for own in cell.description.measures:
+        if (own.name, own.variable, own.steps, own.unit) == (
+            measure.name,
+            measure.variable,
+            measure.steps,
+            measure.unit,
+        ):
+            return cell.scores(own)
+    return NO_SCORES
 
 
 def compare(cells: Sequence[Cell]) -> list[Comparison]:
     """Conditions within each run, and runs within each condition."""
     found: list[Comparison] = []
-    scores = {cell: {m.name: cell.scores(m) for m in cell.description.measures} for cell in cells}
+    main_scores = {cell: cell.scores(cell.measure) for cell in cells}
     for one, other in (pair for pair in combinations(cells, 2) if _comparable(*pair)):
         measure = one.measure
-        a, b = scores[one][measure.name], scores[other].get(measure.name, NO_SCORES)
+        a = main_scores[one]
+        b = main_scores[other] if other.measure == measure else scores_on(other, measure)
         same_sessions = (
             one.run.can_go_on
             and other.run.can_go_on
             and one.run.design.seed == other.run.design.seed
         )
-        paired = measure.over_items or same_sessions
         differences = (a - b).dropna()
+        paired = same_sessions
+        if measure.over_items:  # built conditions may each have a table of their own
+            paired = not (differences.empty and one.description.rule is TaskRule.OWN)
         if min(len(a), len(b)) == 0 or (paired and differences.empty):
             continue
         if not paired:

@@ -12,6 +12,7 @@ from puzzlebox.core.analysis.stats import Estimate, Test
 from puzzlebox.core.analysis.summary import baseline_test
 from puzzlebox.core.paradigms.series import ALL_PAIRS, INNER_PAIRS
 from puzzlebox.core.project.packed import CHANCE_LEVEL, FORMAT
+from puzzlebox.core.project.runs import RunState
 from puzzlebox.core.trials.columns import REPEAT, STATUS
 from puzzlebox.core.trials.formats import FormatKind
 from puzzlebox.core.trials.measures import CHANCE, Measure
@@ -92,11 +93,15 @@ def against_baseline(cell: Cell, measure: Measure, scores: Scores, what: str = "
 
 
 def withheld_sentence(cell: Cell, measure: Measure) -> str:
-    return (
+    text = (
         "The verdict is withheld: the options held little of the model's probability (median "
         f"{share_text(cell.option_share(measure) or 0)}), so it would usually have written something "
-        "else. Practice turns or a start for the answer may raise that share."
+        "else."
     )
+    how = cell.responding
+    if how.practice or how.answer_prefix.strip():
+        return text
+    return f"{text} Practice turns or a start for the answer may raise that share."
 
 
 def _verdict(test: Test, baseline: str, has_margin: bool) -> str:
@@ -224,6 +229,16 @@ def cautions(cell: Cell) -> list[str]:
             f"{len(cell.copies):,} of {sessions:,} sessions only repeated another's prompts and "
             "replies, and are left out."
         )
+    reached = cell.where(cell.measure.where)["session"].nunique()
+    if (
+        cell.run.state is RunState.FINISHED
+        and 0 < reached < sessions
+        and not cell.measure.over_items
+    ):
+        found.append(
+            f"{sessions - reached:,} of {sessions:,} sessions never reached the trials of the main "
+            "measure, and are left out of it."
+        )
     if at_limit := passing(table, {FORMAT: FormatKind.GRID, "stop_reason": "length"}).sum():
         found.append(
             f"{at_limit:,} of {count_text(len(table), 'reply', 'replies')} reached the length limit, so a "
@@ -233,13 +248,15 @@ def cautions(cell: Cell) -> list[str]:
 
 
 def _side_warning(cell: Cell) -> list[str]:
-    first = cell.where({CHANCE_LEVEL: 1 / 2})["chose_first"].dropna().astype(float)
+    choices = cell.where({CHANCE_LEVEL: 1 / 2, **cell.description.balanced})
+    first = choices["chose_first"].dropna().astype(float)
     share = max(first.mean(), 1 - first.mean())
     if (
         cell.is_withheld(FIRST_OPTION)
-        or len(first) < 20
+        or len(first) < (10 if share == 1 else 20)
         or share < ONE_SIDED
         or not cell.sides_known
+        or choices["correct"].astype(float).mean() >= ONE_SIDED  # that side was the right one
     ):
         return []
     side = "first" if first.mean() > 0.5 else "second"

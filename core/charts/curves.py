@@ -8,6 +8,7 @@ from puzzlebox.core.analysis.cells import Cell
 from puzzlebox.core.analysis.wording import cell_name, decimal
 from puzzlebox.core.charts import chart as c
 from puzzlebox.core.charts.plotting import Canvas, CurvePoint, side_by_side, values_in
+from puzzlebox.core.trials.measures import Breakdown
 from puzzlebox.models.base.units import count_text
 
 MOST_POINTS = 15
@@ -53,13 +54,29 @@ def add_panels(canvas: Canvas, title: str, group: Sequence[Cell]) -> None:
         canvas.finish_measure(", ".join(filter(None, [title, curve.title])), across, measure)
 
 
+def _criterion_sentence(cell: Cell, curve: Breakdown) -> str:
+    """It gives no gain, since a criterion ends a phase just when the last trials were right."""
+    trials = cell.where({"phase_name": curve.title})
+    trials = trials[~trials["session"].isin(cell.unfinished)]
+    lengths = trials.groupby(["session", "repetition"])[curve.by.name].max()
+    if lengths.empty:
+        return f"No session has finished, so the criterion of “{curve.title}” is not summed up yet."
+    return (
+        f"“{curve.title}” was given {count_text(len(lengths), 'time')}, and in "
+        f"{int((lengths < curve.cap).sum()):,} of "
+        f"them the criterion ended it before its cap of {curve.cap:,} trials."
+    )
+
+
 def sentence(cell: Cell) -> str:
-    """It gives no test, since a criterion ends a phase just when the last trials were right."""
     parts = []
     for curve in cell.description.curves:
         counter, measure = curve.by.name, curve.measure
         trials = cell.where(measure.where)
         if trials.empty:
+            continue
+        if curve.cap:
+            parts.append(_criterion_sentence(cell, curve))
             continue
         last = trials.groupby(["session", "repetition"])[counter].transform("max")
         quarters = (trials[counter] <= last / 4 + 0.75, trials[counter] > last * 3 / 4)

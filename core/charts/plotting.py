@@ -261,6 +261,8 @@ class Canvas:
         """Finish a panel with the measure's axis."""
         if measure.is_proportion:
             up = proportion_axis(measure.axis_label)
+        elif measure.scale:
+            up = c.number_axis(measure.axis_label, measure.scale[1], measure.scale[0])
         else:
             is_count = measure.reducer is Reducer.SUM
             up = self.number_axis(measure.axis_label, finest_power=0 if is_count else -1)

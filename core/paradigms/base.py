@@ -36,6 +36,8 @@ class Description:
     breakdowns: tuple[Breakdown, ...] = ()  # with none, the main measure by each factor
     curves: tuple[Breakdown, ...] = ()  # of learning, each by a variable that counts trials
     balance: Callable[[Sequence[Trial]], Balance] | None = None  # with none, by measure
+    balanced: Filter = field(default_factory=dict)  # the choices in which a side bias can be seen
+    has_luck: bool = False  # whether sessions with the same trials can differ in their outcomes
     # For simulated subjects and the audit:
     rule: TaskRule = TaskRule.NONE
     shortcuts: tuple[str, ...] = ()

@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-from puzzlebox.core.design.applicability import guessing_warning, only_guessing
+from puzzlebox.core.design.applicability import USUAL_STRATEGIES, guessing_warning, only_guessing
 from puzzlebox.core.design.design import Design
 from puzzlebox.core.design.frozen import FrozenDesign
 from puzzlebox.core.design.plan import Plan, design_warnings, make_plan
@@ -31,7 +31,9 @@ class Forecast:
     summary: str
     warnings: list[str]
     obstacles: list[str]  # why it cannot be run
-    guessing: Collection[str] = ()  # the study's strategies that do not apply to the design
+    guessing: Collection[
+        str
+    ] = ()  # the usual strategies, and the study's, that do not apply to the design
 
 
 def forecast(
@@ -61,7 +63,9 @@ def forecast(
     warnings = design_warnings(frozen, plan)
     obstacles = []
     fitting = []
-    guessing = only_guessing(frozen, strategies_of(all_subjects(project)) | strategies_of(subjects))
+    guessing = only_guessing(
+        frozen, {*USUAL_STRATEGIES, *strategies_of([*all_subjects(project), *subjects])}
+    )
     warnings += map(guessing_warning, sorted(guessing & strategies_of(subjects)))
     for subject in subjects:
         if isinstance(subject.spec, LocalSpec) and is_ready(subject.spec):

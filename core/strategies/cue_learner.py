@@ -17,6 +17,10 @@ class CueLearner(Observer):
         self._sharpness = sharpness
         self._strengths: dict[tuple[str, str], float] = defaultdict(float)  # (cue, item chosen)
 
+    @property
+    def has_learned(self) -> bool:
+        return any(self._strengths.values())
+
     def expectation(self, cues: Sequence[str], item: str = NO_CHOICE) -> float:
         """Of a reward, from 0 to 1."""
         return min(max(self._sum(cues, item), 0), 1)

@@ -80,7 +80,7 @@ class SimulatedSubject(Subject):
     def has_a_view(self, request: Request) -> bool:
         """Whether it would do anything but guess."""
         if request.answer_format.scale:
-            return self._cues is not None
+            return self._cues is not None and self._cues.observer_for(request).has_learned
         return bool(request.options) and len(set(self._chances(request))) > 1
 
     def respond(self, request: Request) -> Response:

@@ -53,6 +53,8 @@ class Measure:
     reducer: Reducer = Reducer.MEAN
     unit: Variable = SESSION
     baseline: float | Literal["chance"] | None = CHANCE  # what the scores are tested against
+    needs_whole_sessions: bool = False  # a total, which an unfinished session would understate
+    scale: tuple[float, float] | None = None  # the ends of a rating scale, for its axis
     axis: str = ""  # the label of a chart's axis, if not the usual one
     definition: str = ""  # for captions, where the title does not say enough
 
@@ -147,3 +149,4 @@ class Breakdown:
     title: str
     by: Variable
     measure: Measure
+    cap: int = 0  # of a learning curve whose phase a criterion can end: its most trials

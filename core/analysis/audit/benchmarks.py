@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from statistics import fmean
 
-from puzzlebox.core.design.applicability import only_guessing
+from puzzlebox.core.design.applicability import USUAL_STRATEGIES, only_guessing
 from puzzlebox.core.design.frozen import FrozenDesign
 from puzzlebox.core.design.session import Session
 from puzzlebox.core.strategies.subject import STRATEGIES, SimulatedSubject
@@ -14,17 +14,8 @@ from puzzlebox.core.trials.options import Option
 from puzzlebox.core.trials.recorded import Record
 from puzzlebox.models.base.progress import OnProgress, Progress, ignore_progress
 
-STRATEGIES_TRIED = (
-    "random",
-    "first-option",
-    "win-stay-side",
-    "win-shift-side",
-    "win-stay-item",
-    "reward-count",
-    "rescorla-wagner",
-)
 SESSIONS = 30
-MOST_TRIALS = 3000  # for one strategy in one condition, beyond its first session
+MOST_TRIALS = 2000  # for one strategy in one condition, beyond its first session
 
 
 @dataclass(frozen=True)
@@ -40,12 +31,13 @@ def benchmarks(
     measure = next(iter(frozen.descriptions.values())).measures[0]
     if measure.variable not in (CHOSEN_ROLE, POINTS, RESPONSE_VALUE):
         return None
-    guessing = only_guessing(frozen, STRATEGIES_TRIED)
+    guessing = only_guessing(frozen, USUAL_STRATEGIES)
     scores: dict[str, dict[str, float]] = defaultdict(dict)
     for condition, description in frozen.descriptions.items():
-        for name in (name for name in STRATEGIES_TRIED if name not in guessing):
+        own = next((one for one in description.measures if one.name == measure.name), None)
+        for name in (name for name in USUAL_STRATEGIES if name not in guessing):
             on_progress(Progress(f"Playing {STRATEGIES[name].title}"))
-            if found := _session_scores(frozen, condition, name, description.measures[0]):
+            if own and (found := _session_scores(frozen, condition, name, own)):
                 scores[condition][STRATEGIES[name].title] = fmean(found)
     return Benchmarks(measure, dict(scores))
 
@@ -82,7 +74,7 @@ def _group(record: Record, measure: Measure) -> object:
 def _score(record: Record, measure: Measure) -> float | None:
     answer = record.outcome.answer
     if measure.variable == POINTS:
-        return record.outcome.points
+        return record.outcome.points or 0
     if isinstance(answer, Option):
         return float(answer.id == measure.equals)
     return answer if isinstance(answer, float) else None

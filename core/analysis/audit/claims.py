@@ -25,6 +25,8 @@ def claim(cell: Cell) -> str:
         advice = "; rate the reasoning on the Review page" if cell.has(FormatKind.GRID) else ""
         return f"Scores show behaviour only, and not how it came about{advice}."
     test = baseline_test(cell, measure, cell.scores(measure))
+    if measure.baseline is None:
+        return f"Accuracy {measure.when} was not tested against chance, so no ability is claimed."
     if test is None or test.verdict != "above":
         return (
             f"Accuracy {measure.when} was not shown to be above chance, so there is no "

@@ -11,7 +11,7 @@ from puzzlebox.core.analysis import stats
 from puzzlebox.core.analysis.wording import decimal
 from puzzlebox.core.design.design import Design
 from puzzlebox.core.design.frozen import FrozenDesign
-from puzzlebox.core.design.rehearsal import always_right, rehearse
+from puzzlebox.core.design.rehearsal import always_right, preferring, rehearse
 from puzzlebox.core.project import stimuli
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.strategies.memory import Memory
@@ -37,6 +37,13 @@ class Pass:
     conditions: list[str]  # in which it does
     defeated_by: list[str]  # the design's own conditions in which it fails and the rule does not
     control: str | None  # failing those, a ready control that would defeat it
+    fails_in: Sequence[str] = ()  # in a built design, where no one knows if the rule passes there
+
+    @property
+    def verdict(self) -> str:
+        if self.fails_in:
+            return "fails in some conditions"
+        return "controlled" if self.defeated_by else "not controlled"
 
     @property
     def title(self) -> str:
@@ -63,14 +70,19 @@ def play(
     frozen: FrozenDesign, condition: str, names: Sequence[str], on_progress: OnProgress
 ) -> Played:
     """Each strategy's expected accuracy, after the history of a subject who is always right."""
-    first = [record.trial for _, record in rehearse(frozen, condition, 1, always_right)]
     measures = frozen.descriptions[condition].measures
+    ways = {  # a free choice may decide whether the test is reached at all
+        script: [record.trial for _, record in rehearse(frozen, condition, 1, script)]
+        for script in (always_right, preferring(min), preferring(max))
+    }
+    script = max(ways, key=lambda one: sum(map(measures[0].counts, ways[one])))
+    first = ways[script]
     measure = next((m for m in measures if any(m.counts(trial) for trial in first)), measures[0])
     scores: dict[str, list[float]] = {name: [] for name in names}
     for number in range(1, min(SESSIONS, max(MOST_TRIALS // max(len(first), 1), 12)) + 1):
         on_progress(Progress(f"Playing the shortcuts on {condition}"))
         follower, chances = Follower(Memory), defaultdict(list)
-        for request, record in rehearse(frozen, condition, number, always_right):
+        for request, record in rehearse(frozen, condition, number, script):
             side = record.trial.right_position
             if side is not None and measure.counts(record.trial):
                 memory = follower.observer_for(request)
@@ -120,7 +132,7 @@ def check(
     def defeats(played: Played | None, shortcut: str) -> bool:
         if played is None or shortcut in played.passing:
             return False
-        return "logical" in played.passing or description.rule is TaskRule.OWN
+        return "logical" in played.passing
 
     passes = []
     for name in shortcuts:
@@ -133,8 +145,11 @@ def check(
                 for c in design.ready_controls()
                 if not defeated and defeats(with_control(c), name)
             )
+            others = [c for c in own if c not in passed and description.rule is TaskRule.OWN]
             passes.append(
-                Pass(name, fmean(passed.values()), list(passed), defeated, next(ready, None))
+                Pass(
+                    name, fmean(passed.values()), list(passed), defeated, next(ready, None), others
+                )
             )
     main = next(iter(own.values()))
     accuracies = [round(main.chance + gain, 2) for gain in (0.1, 0.2) if main.chance + gain < 1]
@@ -156,6 +171,11 @@ def pass_text(found: Pass, conditions: int) -> str:
     text = f"{SHORTCUTS[found.strategy].about} It would score {decimal(found.accuracy)}{where}."
     if found.defeated_by:
         return f"{text} It fails in: {some_text(found.defeated_by, 3, '; ')}."
+    if found.fails_in:
+        return (
+            f"{text} It fails in: {some_text(found.fails_in, 3, '; ')}. That controls for it "
+            "only if the ability under test could still pass there."
+        )
     return text if found.control else f"{text} No ready control defeats it."
 
 

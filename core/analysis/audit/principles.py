@@ -9,7 +9,7 @@ import pandas as pd
 from puzzlebox.core.analysis.audit.claims import claim, named
 from puzzlebox.core.analysis.audit.verdicts import VERDICT_NAMES, Explanation, audit
 from puzzlebox.core.analysis.cells import Cell, passing
-from puzzlebox.core.analysis.comparisons import compare
+from puzzlebox.core.analysis.comparisons import compare, scores_on
 from puzzlebox.core.analysis.wording import (
     cautions,
     decimal,
@@ -23,12 +23,19 @@ def _robustness(group: Sequence[Cell]) -> str:
         return (
             "Only one condition was run, so robustness to other stimuli and wordings is untested."
         )
-    means = {cell.condition: s.mean() for cell in group if len(s := cell.scores(cell.measure))}
+    means = {
+        cell.condition: scores.mean()
+        for cell in group
+        if len(scores := scores_on(cell, group[0].measure))
+    }
     if not means:
         return "No condition has answered trials yet."
+    if len(means) == 1:
+        return f"Only one condition ({next(iter(means))}) has a score on the main measure."
     low, high = min(means, key=means.__getitem__), max(means, key=means.__getitem__)
     if means[low] == means[high]:
-        return f"The main score was {decimal(means[low])} in every condition."
+        where = "every condition" if len(means) == len(group) else "the conditions that have one"
+        return f"The main score was {decimal(means[low])} in {where}."
     verdicts = Counter(one.test.verdict for one in compare(group))
     tests = f"{count_text(verdicts['above'] + verdicts['below'], 'pair')} of conditions differed reliably"
     if verdicts["withheld"]:
@@ -37,7 +44,7 @@ def _robustness(group: Sequence[Cell]) -> str:
         )
         tests = withheld if verdicts["withheld"] == verdicts.total() else f"{tests}, and {withheld}"
     return (
-        f"Over {len(group)} conditions the main score ran from {decimal(means[low])} ({low}) to "
+        f"Over {len(means)} conditions the main score ran from {decimal(means[low])} ({low}) to "
         f"{decimal(means[high])} ({high}); {tests}."
     )
 

@@ -98,7 +98,7 @@ def _shuffled_again_and_again(items: Sequence[str], draw: Random) -> Iterator[st
 
 def literal_options(protocol: Protocol) -> set[str]:
     """Options such as “yes”, which no role may be filled with."""
-    steps = (step for phase in protocol.phases for one in phase.trial_types for step in one.steps)
+    steps = (step for phase in protocol.phases for step in phase.steps)
     return {option.text.strip().casefold() for step in steps for option in step.options}
 
 

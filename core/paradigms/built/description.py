@@ -64,12 +64,27 @@ def describe(protocol: Protocol, stimuli: Stimuli) -> Description:
         rule=TaskRule.OWN,
         curves=tuple(_curves(protocol, stimuli)),
         balance=partial(_balance, places(protocol)),
+        balanced={
+            STEP_ID.name: [one.id for one in places(protocol) if one.step.order == "balanced"]
+        },
+        has_luck=any(
+            0 < outcome.probability < 1
+            for phase in protocol.given.values()
+            for step in phase.steps
+            for outcome in step.outcomes
+        ),
         derive=partial(_probabilities, options) if options else None,
     )
     if not measures:
         return description
     main, *_ = measures
-    charted = [one for one in measures if one.by or one is main]
+    charted = [
+        one
+        for one in measures
+        if one.by
+        or one is main
+        or (protocol.measures and _varying(counted(one, protocol, stimuli), stimuli))
+    ]
     own = counted(main, protocol, stimuli)
     is_audited = measures[main].is_accuracy and any(place.step.is_choice for place in own)
     return replace(
@@ -147,6 +162,8 @@ def _varying(own: Sequence[Place], stimuli: Stimuli) -> list[str]:
                 levels[factor_name(column)] |= found
         levels[TRIAL_TYPE.name].add(place.trial_type.name)
         levels[PHASE_NAME.name].add(place.phase.name)
+    if len({place.phase.name for place in own}) == 1 and own[0].phase.back_to == own[0].phase.name:
+        levels["repetition"] = set(range(own[0].phase.times))
     if len({place.trial_type.name for place in own}) < len(
         {(place.trial_type.name, place.number) for place in own}
     ):
@@ -164,11 +181,12 @@ def _curves(protocol: Protocol, stimuli: Stimuli) -> Iterator[Breakdown]:
             if place.phase is phase and phase.stays(place.trial_type)
         ]
         types = {place.trial_type.name: place.trial_type for place in own}
-        if (
-            phase.blocks * sum(rows.block_size(one, stimuli) for one in types.values())
-            < FEWEST_IN_A_CURVE
-        ):
+        most = phase.blocks * sum(rows.block_size(one, stimuli) for one in types.values())
+        if most < FEWEST_IN_A_CURVE:
             continue
+        cap = phase.blocks * sum(
+            rows.block_size(one, stimuli) for one in phase.trial_types if one.asks
+        )
         offered = [
             option
             for place in own
@@ -191,7 +209,10 @@ def _curves(protocol: Protocol, stimuli: Stimuli) -> Iterator[Breakdown]:
             }
         for title, settings in curves.items():
             yield Breakdown(
-                title, COUNTS["trial_in_phase"], measure_of(settings, protocol, stimuli)
+                title,
+                COUNTS["trial_in_phase"],
+                measure_of(settings, protocol, stimuli),
+                0 if phase.criterion == "none" else cap,
             )
 
 
@@ -217,7 +238,9 @@ def _balance(asked: Sequence[Place], trials: Sequence[Trial]) -> Balance:
             f", step {place.number}" if place.trial_type.asks > 1 else ""
         )
         sides = " | ".join(str(counts[n]) for n in range(len(place.step.option_ids)))
-        table.append([f"{place.phase.name}: {name}", counts.total(), sides])
+        if asked[0].phase is not asked[-1].phase:
+            name = f"{place.phase.name}: {name}"
+        table.append([name, counts.total(), sides])
     if changes := [one != other for one, other in pairwise(series)]:
         table.append(["Changes of position", len(changes), f"{sum(changes) / len(changes):.0%}"])
     return Balance(["Trial type", "Trials", "By position"], table)

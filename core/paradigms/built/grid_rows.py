@@ -26,6 +26,7 @@ NAME, SHOWS, RESPONSE, OUTCOME, CORRECT, COUNT, TAGS = HEADINGS = (
 )
 NONE = "none"
 FREE_TEXT = "free text"
+REPEATED = re.compile(r"(.*) × (\d+)", re.DOTALL)
 SCALE = re.compile(r"(-?\d+)\s*(?:to|-|–)\s*(-?\d+)")
 
 
@@ -43,7 +44,7 @@ def cells(trial_type: TrialType, has_feedback: bool = True) -> dict[str, str]:
     return {
         NAME: trial_type.name,
         SHOWS: " → ".join(filter(None, map(_shown, steps))),
-        RESPONSE: _response(main),
+        RESPONSE: " → ".join(_response(step) for step in steps if step.asks) or NONE,
         OUTCOME: "; ".join(filter(None, outcomes)) or NONE,
         CORRECT: (main.right if main.is_choice else main.answer) if main.is_scored else NONE,
         COUNT: str(trial_type.count),
@@ -95,9 +96,12 @@ def changes(
     number = main_step(trial_type)
     step = trial_type.steps[number - 1]
     if heading == SHOWS:
-        values: dict[str, Any] = {"text": text}
+        repeated = None if step.asks else REPEATED.fullmatch(text)
+        values: dict[str, Any] = (
+            {"text": repeated[1], "showings": repeated[2]} if repeated else {"text": text}
+        )
     elif heading == RESPONSE:
-        values = _response_settings(text, placeholders)
+        values = _response_settings(step, text, placeholders)
     elif heading == OUTCOME:
         values = {"outcomes": _outcomes(text)}
     else:
@@ -119,7 +123,7 @@ def _tags(text: str) -> list[dict[str, str]]:
     return tags
 
 
-def _response_settings(text: str, placeholders: Collection[str]) -> dict[str, Any]:
+def _response_settings(step: Step, text: str, placeholders: Collection[str]) -> dict[str, Any]:
     if _is_none(text) or text.casefold() == FREE_TEXT:
         return {"response": "none" if _is_none(text) else "text"}
     if scale := SCALE.fullmatch(text):
@@ -129,8 +133,12 @@ def _response_settings(text: str, placeholders: Collection[str]) -> dict[str, An
             f"“{text[:40]}” is not a response. Write options such as “yes | no”, a scale such as "
             f"“0 to 100”, “{FREE_TEXT}” or “{NONE}”."
         )
-    words = [word.strip() for word in text.split("|")]
-    options = [{"text": f"{{{word}}}" if word in placeholders else word} for word in words]
+    words = [word.strip().strip("…") for word in text.split("|")]
+    kept = {option.id: option.model_dump() for option in step.options}
+    options = [
+        kept.get(word) or {"text": f"{{{word}}}" if word in placeholders else word}
+        for word in words
+    ]
     return {"response": "choice", "options": options}
 
 

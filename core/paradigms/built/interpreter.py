@@ -26,9 +26,7 @@ def session(protocol: Protocol, stimuli: Stimuli, streams: RandomStreams) -> Pro
     stage = Stage(protocol, stimuli, cast, schedule, streams)
     for number, repetition in _course(protocol, cast):
         phase = protocol.phases[number - 1]
-        blocks = schedule.blocks(
-            phase, streams.of_session(f"phase {number}, repetition {repetition}")
-        )
+        blocks = schedule.blocks(phase, number, repetition)
         has_met_it = yield from _phase(stage, number, repetition, blocks)
         if phase.criterion != "none" and phase.on_failure == "end" and not has_met_it:
             return

@@ -5,7 +5,12 @@ from typing import Any, NamedTuple
 
 from puzzlebox.core.paradigms.built import rows
 from puzzlebox.core.paradigms.built.placeholders import names_in
-from puzzlebox.core.paradigms.built.protocol import MeasureSettings, PhaseSettings, Protocol
+from puzzlebox.core.paradigms.built.protocol import (
+    MOST_STEPS,
+    MeasureSettings,
+    PhaseSettings,
+    Protocol,
+)
 from puzzlebox.core.paradigms.built.questions import offers
 from puzzlebox.core.paradigms.built.trial_types import Step, TrialType
 from puzzlebox.core.paradigms.built.variables import (
@@ -15,16 +20,14 @@ from puzzlebox.core.paradigms.built.variables import (
     STEP,
     STEP_ID,
     factor_name,
+    spelled_name,
     step_id,
 )
-from puzzlebox.core.stimuli.records import column_name
 from puzzlebox.core.stimuli.sets import Stimuli
 from puzzlebox.core.trials.columns import CHOSEN_ROLE, POINTS, RESPONSE_VALUE, SESSION, STANDARD
 from puzzlebox.core.trials.measures import CHANCE, Measure, Reducer, Reduction
 from puzzlebox.core.trials.trial import Phase
 from puzzlebox.core.trials.variables import Role, Variable, VariableKind
-
-LAST = 100_000  # the most trials that a session can have
 
 
 class Place(NamedTuple):
@@ -63,7 +66,9 @@ def _suits(settings: MeasureSettings, place: Place) -> bool:
         return step.response == "rating"
     if settings.kind == "trials":
         return place.phase.criterion != "none" and not place.trial_type.probe
-    return step.is_scored if settings.kind == "accuracy" else step.pays
+    if settings.kind == "accuracy":
+        return step.is_scored
+    return any(one.pays for one in place.phase.steps)  # a trial that never pays earns 0
 
 
 def _has_levels(
@@ -97,44 +102,44 @@ def counted(settings: MeasureSettings, protocol: Protocol, stimuli: Stimuli) -> 
 
 
 def declared(protocol: Protocol) -> Sequence[MeasureSettings]:
-    return protocol.measures or list(_obvious(protocol))
+    return protocol.measures or list(obvious(protocol))
 
 
-def _obvious(protocol: Protocol) -> Iterator[MeasureSettings]:
+def obvious(protocol: Protocol) -> Iterator[MeasureSettings]:
     """One of each kind for each phase. The last phase comes first, since it is usually the test."""
-    asked = places(protocol)
-    phases = list(dict.fromkeys(place.phase.name for place in reversed(asked)))
-    for name in phases:
-        own = [place for place in asked if place.phase.name == name]
-        only = (name,) if len(phases) > 1 else ()
-        scored = [place.trial_type for place in own if place.step.is_scored]
-        if len({one.probe for one in scored}) > 1:
-            for probe in (True, False):
-                types = tuple(dict.fromkeys(one.name for one in scored if one.probe == probe))
-                title = ", ".join([*only, "probes" if probe else "other trials"])
-                yield MeasureSettings(
-                    name=title[0].upper() + title[1:], phases=only, trial_types=types
-                )
-        elif scored:
-            yield MeasureSettings(phases=only)
-        free = [
-            place.step
-            for place in own
-            if len(place.step.option_ids) > 1 and not place.step.is_scored
-        ]
-        if free:
-            yield MeasureSettings(kind="option", option=free[0].option_ids[0], phases=only)
-        if any(place.step.response == "rating" for place in own):
-            yield MeasureSettings(kind="rating", phases=only)
-        if any(place.step.pays for place in own):
-            yield MeasureSettings(kind="points", phases=only)
-        if own[0].phase.criterion != "none":
-            yield MeasureSettings(kind="trials", phases=only)
+    asking = [phase for phase in protocol.phases if any(step.asks for step in phase.steps)]
+    for phase in reversed(protocol.given.values()):
+        for measure in _of_a_phase([place for place in places(protocol) if place.phase is phase]):
+            if len(asking) > 1 and measure.name:
+                measure = measure.changed(name=f"{phase.name}, {measure.name.lower()}")
+            elif len(asking) == 1:  # which need not be named
+                measure = measure.changed(name=measure.title)
+            yield measure.changed(phases=(phase.name,))
+
+
+def _of_a_phase(own: Sequence[Place]) -> Iterator[MeasureSettings]:
+    scored = [place.trial_type for place in own if place.step.is_scored]
+    if len({one.probe for one in scored}) > 1:
+        for probe, name in ((True, "Probes"), (False, "Other trials")):
+            types = tuple(dict.fromkeys(one.name for one in scored if one.probe == probe))
+            yield MeasureSettings(name=name, trial_types=types)
+    elif scored:  # a criterion decides how many trials count, so a test of them would mislead
+        yield MeasureSettings(baseline="chance" if own[0].phase.criterion == "none" else "none")
+    steps = [place.step for place in own]
+    free = (step for step in steps if len(step.option_ids) > 1 and not step.is_scored)
+    for option in dict.fromkeys(step.option_ids[0] for step in free):
+        yield MeasureSettings(kind="option", option=option)
+    if any(step.response == "rating" for step in steps):
+        yield MeasureSettings(kind="rating")
+    if any(step.pays for step in steps):
+        yield MeasureSettings(kind="points")
+    if own and own[0].phase.criterion != "none":
+        yield MeasureSettings(kind="trials")
 
 
 def probability_of(option: str) -> Variable:
     return Variable(
-        f"p_option_{column_name(option) or option.encode().hex()}",
+        f"p_option_{spelled_name(option) or option.encode().hex()}",
         f"Probability of {option}",
         VariableKind.NUMBER,
         f"Built designs: the probability of the option “{option}”, normalised over the options.",
@@ -142,7 +147,7 @@ def probability_of(option: str) -> Variable:
     )
 
 
-def _quantity(settings: MeasureSettings) -> dict[str, Any]:
+def _quantity(settings: MeasureSettings, own: Sequence[Place]) -> dict[str, Any]:
     """The arguments of a `Measure` that say what it is of."""
     each_trial = (COUNTS["trial_in_session"],)
     if settings.kind == "option" and settings.option:
@@ -158,19 +163,23 @@ def _quantity(settings: MeasureSettings) -> dict[str, Any]:
             else STANDARD["p_correct"]
         }
     if settings.kind == "rating":
-        return {"variable": RESPONSE_VALUE}
+        ends = [end for place in own for end in (place.step.low, place.step.high)]
+        return {"variable": RESPONSE_VALUE, "scale": (min(ends), max(ends)) if ends else None}
     if settings.kind == "points":
         in_session = (SESSION, *each_trial)
         return {
             "variable": POINTS,
             "steps": (Reduction(Reducer.SUM, in_session),),
             "axis": "Points a trial",
+            "unanswered": 0,
         }
     if settings.kind == "total":
         return {
             "variable": POINTS,
             "steps": (Reduction(Reducer.SUM, (SESSION,)),),
             "axis": "Points in all",
+            "unanswered": 0,
+            "needs_whole_sessions": True,
         }
     if settings.kind == "trials":
         each_time = (SESSION, PHASE_NAME, COUNTS["repetition"])
@@ -181,10 +190,15 @@ def _quantity(settings: MeasureSettings) -> dict[str, Any]:
                 Reduction(Reducer.COUNT, each_time),
             ),
             "axis": "Trials to criterion",
+            "needs_whole_sessions": True,
             "definition": (
                 "Where the criterion was never met, trials to criterion are all the trials "
                 "that were given."
             ),
+        }
+    if any(place.phase.criterion != "none" for place in own):
+        return {
+            "definition": "A criterion ended the phase, so slow learning gave more of the trials."
         }
     return {}
 
@@ -224,12 +238,10 @@ def is_over_items(settings: MeasureSettings, protocol: Protocol, own: Sequence[P
 
 
 def _is_used(role: str, protocol: Protocol) -> bool:
-    steps = (
-        step for phase in protocol.given.values() for one in phase.trial_types for step in one.steps
-    )
     return any(
         role in names_in(text)
-        for step in steps
+        for phase in protocol.given.values()
+        for step in phase.steps
         for text in (step.text, *(one.text for one in step.options))
     )
 
@@ -242,12 +254,12 @@ def measure_of(settings: MeasureSettings, protocol: Protocol, stimuli: Stimuli) 
         **_restrictions(settings),
     }
     if settings.counter:
-        where[settings.counter] = range(settings.first, (settings.last or LAST) + 1)
+        where[settings.counter] = range(settings.first, (settings.last or MOST_STEPS) + 1)
     return Measure(
-        column_name(settings.title) or settings.title,
+        settings.title if protocol.measures else settings.changed(name="").title,
         settings.title,
         where,
         unit=ITEM if is_over_items(settings, protocol, own) else SESSION,
         baseline=_baseline(settings, own, stimuli),
-        **_quantity(settings),
+        **_quantity(settings, own),
     )

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from puzzlebox.core.paradigms.built import rows
+from puzzlebox.core.paradigms.built import flow, rows
 from puzzlebox.core.paradigms.built.measures import declared, places
 from puzzlebox.core.paradigms.built.placeholders import names_in
 from puzzlebox.core.paradigms.built.protocol import (
@@ -48,19 +48,28 @@ def procedure(protocol: Protocol, stimuli: Stimuli) -> str:
     for number, phase in enumerate(protocol.phases, 1):
         if not phase.skipped:
             sentences += _phase(phase, stimuli)
-        if any(group[-1] == number for group in protocol.repeats()):
+        if any(
+            group[-1] == number and protocol.given.keys() & group for group in protocol.repeats()
+        ):
             sentences.append(_repeat(phase, protocol))
     if any(
-        place.step.is_scored and place.phase.has_feedback(place.trial_type)
+        _gets_usual_feedback(place.step) and place.phase.has_feedback(place.trial_type)
         for place in places(protocol)
     ):
         sentences.append(
             f"Where there was feedback and no outcome is stated, it was {_quoted(protocol.right)} for a "
             f"right answer and {_quoted(protocol.wrong)} for a wrong one."
         )
+    if any(place.trial_type.asks > 1 for place in places(protocol)):
+        sentences.append("In the totals, each step that asked for a response counts as a trial.")
     if measures := declared(protocol):
         sentences.append(f"The main measure was {_measure(measures[0], protocol, stimuli)}.")
     return " ".join(sentences)
+
+
+def _gets_usual_feedback(step: Step) -> bool:
+    scored = (reply for reply in flow.replies(step) if reply.is_right is not None)
+    return not step.otherwise and any(not flow.outcomes_after(step, reply) for reply in scored)
 
 
 def _roles(roles: Sequence[RoleSettings]) -> Iterator[str]:
@@ -84,7 +93,8 @@ def _phase(phase: PhaseSettings, stimuli: Stimuli) -> Iterator[str]:
     size = count_text(sum(rows.block_size(one, stimuli) for one in types), "trial")
     if phase.blocks > 1:
         size = f"{phase.blocks:,} blocks of {size}"
-    details = ["with feedback" if phase.feedback else "without feedback"]
+    tells = any(phase.has_feedback(one) and one.tells for one in types)
+    details = ["with feedback" if tells else "without feedback"]
     if len(types) > 1 or any(one.table for one in types):
         details.append("in a mixed order" if phase.order == "mixed" else "in a fixed order")
     if phase.order == "mixed" and phase.type_run:
@@ -114,7 +124,7 @@ def _phase(phase: PhaseSettings, stimuli: Stimuli) -> Iterator[str]:
         )
         failing = "went on" if phase.on_failure == "go on" else "was given no more"
         yield (
-            f"It ended once {reached} {'of every trial type ' if phase.each_type else ''}were "
+            f"The phase ended once {reached} {'of every trial type ' if phase.each_type else ''}were "
             f"right; a subject that never met this {failing}."
         )
 
@@ -155,6 +165,8 @@ def _table(trial_type: TrialType, stimuli: Stimuli) -> str:
 
 
 def _step(step: Step) -> str:
+    if step.response == "rating" and step.states_scale:
+        return f"read {_quoted(f'{step.text} {step.scale_text}')} and {_response(step)}"
     if step.asks:
         return (
             f"read {_quoted(step.text)} and {_response(step)}"
@@ -211,19 +223,20 @@ def _outcome(outcome: OutcomeSettings, step: Step, has_feedback: bool) -> str:
 
 
 def _repeat(last: PhaseSettings, protocol: Protocol) -> str:
-    what = (
-        f"“{last.name}” was"
-        if last.back_to == last.name
-        else f"The phases from “{last.back_to}” to “{last.name}” were"
-    )
+    [group] = (one for one in protocol.repeats() if protocol.phases[one[-1] - 1] is last)
+    names = [f"“{protocol.given[number].name}”" for number in group if number in protocol.given]
+    what = f"{_listed(names)} {'were' if len(names) > 1 else 'was'}"
     roles = [f"{{{role.name}}}" for role in protocol.roles if role.name in last.roles]
-    swaps = [f"{one} with {other}" for one, other in zip(roles[::2], roles[1::2], strict=False)]
+    swaps = [f"{one} and {other}" for one, other in zip(roles[::2], roles[1::2], strict=False)]
     between = {
         "keep": "",
-        "redraw": f", with new items for {_listed(roles)} each time",
-        "swap": f", swapping {_listed(swaps)} each time",
+        "redraw": f", with new items for {_listed(roles)} between one time and the next",
+        "swap": f", swapping the items of {_listed(swaps)} between one time and the next",
     }
-    return f"{what} given {count_text(last.times, 'time')} in all{between[last.between]}."
+    text = f"{what} given {count_text(last.times, 'time')} in all{between[last.between]}."
+    if last.between != "keep" and last is not protocol.phases[-1]:
+        text += " Afterwards the roles kept their last items."
+    return text
 
 
 def _measure(measure: MeasureSettings, protocol: Protocol, stimuli: Stimuli) -> str:

@@ -1,21 +1,34 @@
 """What keeps a built design from being run, each mistake at the setting where it is."""
 
+from collections.abc import Sequence
 from difflib import get_close_matches
+from math import inf
 
 from puzzlebox.core.paradigms.built import rows
 from puzzlebox.core.paradigms.built.cast import spare_items
 from puzzlebox.core.paradigms.built.choices import choices
-from puzzlebox.core.paradigms.built.measures import counted, is_over_items, places
+from puzzlebox.core.paradigms.built.measures import (
+    Place,
+    counted,
+    is_over_items,
+    places,
+    probability_of,
+)
 from puzzlebox.core.paradigms.built.placeholders import unknown
-from puzzlebox.core.paradigms.built.protocol import TYPED, MeasureSettings, PhaseSettings, Protocol
+from puzzlebox.core.paradigms.built.protocol import (
+    MOST_STEPS,
+    TYPED,
+    MeasureSettings,
+    PhaseSettings,
+    Protocol,
+)
 from puzzlebox.core.paradigms.built.step_mistakes import Mistakes, in_names, in_trial_type, within
 from puzzlebox.core.procedures.criterion import Criterion
 from puzzlebox.core.procedures.fair_sides import LEAST_LIMIT
-from puzzlebox.core.stimuli.records import column_name
 from puzzlebox.core.stimuli.sets import Stimuli
 from puzzlebox.models.base.settings import Settings
 
-MOST_STEPS = 100_000  # in one session
+NEEDS_A_RIGHT_ANSWER = "This needs a right answer. Set “Counts as correct” in a step of this phase."
 NOTHING_TO_MEASURE = {
     "accuracy": "has a right answer",
     "option": "offers that option",
@@ -48,7 +61,7 @@ def _all(protocol: Protocol, stimuli: Stimuli) -> Mistakes:
         yield "phases", "No trial asks for a response yet."
     elif (size := _size(protocol, stimuli)) > MOST_STEPS:
         yield "phases", f"A session could have {size:,} steps. The limit is {MOST_STEPS:,}."
-    titles = [column_name(one.title) or one.title for one in protocol.measures]
+    titles = [one.title for one in protocol.measures]
     for number, measure in enumerate(protocol.measures, 1):
         if titles[number - 1] in titles[: number - 1]:
             yield f"measures.{number}.name", "Another measure has this name already."
@@ -140,9 +153,9 @@ def _in_phase(phase: PhaseSettings, protocol: Protocol, stimuli: Stimuli) -> Mis
         if one.is_scored and size and not one.probe
     ]
     if phase.feedback and phase.corrections and not judged:
-        yield "corrections", "No trial of this phase has a right answer."
+        yield "corrections", NEEDS_A_RIGHT_ANSWER
     if phase.criterion != "none" and not judged:
-        yield "criterion", "No trial of this phase has a right answer."
+        yield "criterion", NEEDS_A_RIGHT_ANSWER
     elif phase.criterion == "recent":
         try:
             Criterion(phase.needed, phase.window).check(
@@ -201,6 +214,18 @@ def _in_measure(measure: MeasureSettings, protocol: Protocol, stimuli: Stimuli) 
         yield "option", "Choose an option. No trial that it counts has a right one."
     elif not own and all(one.levels for one in measure.restrictions):
         yield "kind", f"No trial that passes its filters {NOTHING_TO_MEASURE[measure.kind]}."
+    if measure.baseline == "number" and own:
+        low, high = _possible_scores(measure, own)
+        if not low <= measure.value <= high:
+            yield "value", f"This measure runs from {low:g} to {high:g}."
+    options = {one.option for one in protocol.measures if one.kind == "probability"} - {
+        measure.option,
+        "",
+    }
+    if measure.kind == "probability" and probability_of(measure.option).name in {
+        probability_of(one).name for one in options
+    }:
+        yield "option", "Another option's name differs only in capitals or signs. Rename one."
     if measure.unit == "item" and not all(place.trial_type.table for place in own):
         yield "unit", "Some of its trials come from no table."
     for other in (one for one in protocol.measures if one.title == measure.minus):
@@ -211,6 +236,12 @@ def _in_measure(measure: MeasureSettings, protocol: Protocol, stimuli: Stimuli) 
         kinds = {"option" if one.kind == "accuracy" else one.kind for one in (measure, other)}
         if len(units) > 1 or len(kinds) > 1:
             yield "minus", "The two are on different scales, or score different units."
+
+
+def _possible_scores(measure: MeasureSettings, own: Sequence[Place]) -> tuple[float, float]:
+    if measure.kind == "rating":
+        return min(place.step.low for place in own), max(place.step.high for place in own)
+    return (0, 1) if measure.kind in ("accuracy", "option", "probability") else (-inf, inf)
 
 
 def _with_everything(phase: PhaseSettings) -> PhaseSettings:

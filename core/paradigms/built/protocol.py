@@ -5,13 +5,14 @@ from typing import Self
 from pydantic import model_validator
 
 from puzzlebox.core.paradigms.base import PROMPTS, ParadigmSettings
-from puzzlebox.core.paradigms.built.trial_types import MOST_OPTIONS, TrialType
+from puzzlebox.core.paradigms.built.trial_types import MOST_OPTIONS, Step, TrialType
 from puzzlebox.models.base.settings import SOMETHING, Settings, setting
 from puzzlebox.models.base.units import count_text
 
 TYPED = ("typed", "typed-rotated")
 HAS_CRITERION = ("criterion", ("recent", "block"))
 REPEATED = ("back_to", SOMETHING)
+MOST_STEPS = 100_000  # in one session
 MOST_PARTS = {
     "roles": 100,
     "phases": 30,
@@ -151,6 +152,11 @@ class PhaseSettings(Settings):
         shown_if=("between", ("redraw", "swap")),
     )
 
+    @property
+    def steps(self) -> list[Step]:
+        """Of all its trial types."""
+        return [step for one in self.trial_types for step in one.steps]
+
     def has_feedback(self, trial_type: TrialType) -> bool:
         return self.feedback and not trial_type.probe
 
@@ -233,7 +239,7 @@ class MeasureSettings(Settings):
         choices={"chance": "Chance, if there is one", "number": "A number", "none": "Nothing"},
     )
     value: float = setting(
-        50.0, "The number", limits=(-1_000_000, 1_000_000), shown_if=("baseline", "number")
+        0.0, "The number", limits=(-1_000_000, 1_000_000), shown_if=("baseline", "number")
     )
     minus: str = setting(
         "", "Also test it minus", refers="measure", labels={"": "No other measure"}
@@ -312,8 +318,7 @@ class Protocol(ParadigmSettings):
     measures: tuple[MeasureSettings, ...] = setting(
         (),
         "Measures",
-        "The first is the main test. If you add none, each phase gets the measures that suit "
-        "it, and the last phase is the main test.",
+        "The first is the main test. A run keeps the measures that it started with.",
         page="Measures",
     )
 

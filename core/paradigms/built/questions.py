@@ -65,7 +65,8 @@ class Question:
         verdicts = (None,) if self.expected is None else (True, False)
         possible = [Reply(None, verdict, True) for verdict in verdicts]
         if isinstance(self.response_format, Choice):
-            options = sorted(self.response_format.options, key=lambda option: option.id)
+            listed = self.step.option_ids
+            options = sorted(self.response_format.options, key=lambda one: listed.index(one.id))
             possible = [
                 Reply(option.id, None if self.expected is None else option == self.expected, True)
                 for option in options
@@ -127,7 +128,7 @@ class Question:
                 or any(one.feedback for one in step.outcomes)
             )
             return Consequence(protocol.unreadable if is_ever_told else "")
-        if reply.is_right is not None:
+        if reply.is_right is not None and not step.otherwise:
             said = protocol.right if reply.is_right else protocol.wrong
             return Consequence(
                 said, no_points, reply.is_right if protocol.right or protocol.wrong else None
@@ -135,7 +136,7 @@ class Question:
         return Consequence(
             self._worded(step.otherwise, reply),
             no_points,
-            False if step.outcomes or step.otherwise else None,
+            False if step.outcomes or (step.otherwise and reply.is_right is None) else None,
         )
 
     def _worded(self, feedback: str, reply: Reply) -> str:
@@ -155,13 +156,13 @@ def _with(value_of: ValueOf, own: Mapping[str, str]) -> ValueOf:
 
 
 def choice_question(
-    step: Step, shown: Sequence[Offer], right: Offer | None, value_of: ValueOf
+    step: Step, shown: Sequence[Offer], right: Offer | None, value_of: ValueOf, is_of_a_row: bool
 ) -> Question:
+    """Options that come from a table are one to a line, so that every row is laid out alike."""
     if step.answered_by == "name":
         options = [Option(offer.id, offer.text) for offer in shown]
-        listed = ("\n" if any("," in offer.text for offer in shown) else ", ").join(
-            offer.text for offer in shown
-        )
+        needs_lines = is_of_a_row or any("," in offer.text for offer in shown)
+        listed = ("\n" if needs_lines else ", ").join(offer.text for offer in shown)
     else:
         labels = (
             ascii_uppercase
@@ -191,7 +192,7 @@ def written_question(step: Step, value_of: ValueOf) -> Question:
         return Question(step, text, FreeText(), answer or None, value_of)
     scale = Rating(step.low, step.high)
     if step.states_scale:
-        text = f"{text}\nReply with a number from {step.low} to {step.high}."
+        text = f"{text}\n{step.scale_text}"
     return Question(
         step, text, scale, scale.read(answer, cut_off=False) if answer else None, value_of
     )

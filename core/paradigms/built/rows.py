@@ -1,7 +1,7 @@
 """The rows of a table that a trial type is given for."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from random import Random
 from typing import NamedTuple
 
@@ -37,7 +37,17 @@ def all_rows(trial_type: TrialType, stimuli: Stimuli) -> list[ItemRow]:
 
 
 def versions(trial_type: TrialType, stimuli: Stimuli) -> list[list[ItemRow]]:
-    """Each item's rows, with their conditions in one order, however the table is sorted."""
+    """Each item's rows. Every session asks, so the table remembers them."""
+    table = stimuli.item_tables.get(trial_type.table)
+    known = table.remembered if table else {}
+    if trial_type not in known:
+        known[trial_type] = _versions(trial_type, stimuli)
+    found: list[list[ItemRow]] = known[trial_type]
+    return found
+
+
+def _versions(trial_type: TrialType, stimuli: Stimuli) -> list[list[ItemRow]]:
+    """Their conditions are in one order for every item, however the table is sorted."""
     rows = all_rows(trial_type, stimuli)
     if trial_type.dealt_by not in columns_of(trial_type, stimuli):
         return [[row] for row in rows]
@@ -59,12 +69,11 @@ def versions(trial_type: TrialType, stimuli: Stimuli) -> list[list[ItemRow]]:
 
 def dealt(trial_type: TrialType, stimuli: Stimuli, session: int, draw: Random) -> list[ItemRow]:
     """One session's rows, in the table's order."""
-    rows = [
-        item[(n + session - 1) % len(item)] for n, item in enumerate(versions(trial_type, stimuli))
-    ]
-    if trial_type.table and 0 < trial_type.sample < len(rows):
-        return [rows[n] for n in sorted(draw.sample(range(len(rows)), trial_type.sample))]
-    return rows
+    items = versions(trial_type, stimuli)
+    numbers: Sequence[int] = range(len(items))
+    if trial_type.table and 0 < trial_type.sample < len(items):
+        numbers = sorted(draw.sample(numbers, trial_type.sample))
+    return [items[n][(n + session - 1) % len(items[n])] for n in numbers]
 
 
 def block_size(trial_type: TrialType, stimuli: Stimuli) -> int:

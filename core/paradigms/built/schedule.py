@@ -51,8 +51,12 @@ class Schedule:
         self._series: dict[tuple[int, bool], SideSeries] = {}
         self._later: dict[tuple[str, int], Iterator[int]] = {}
         self._draw = streams.of_session("options")
+        self._phase = 0  # the number of the one under way
+        self._turn = 0  # places by which its sides are moved on in this session
 
-    def blocks(self, phase: PhaseSettings, draw: Random) -> Iterator[list[Planned]]:
+    def blocks(self, phase: PhaseSettings, number: int, repetition: int) -> Iterator[list[Planned]]:
+        self._phase = number
+        draw = self._begin(phase, f"phase {number}, repetition {repetition}")
         dealt = list(map(self._rows_of, phase.trial_types))
         together = _balanced_together(phase, dealt)
         before: list[int] = []
@@ -63,6 +67,25 @@ class Schedule:
                 before = [*before, *(one.number for one in stretch[-1])][-phase.type_run - 1 :]
             self._plan_sides(phase, list(chain.from_iterable(stretch)), draw)
             yield from stretch
+
+    def _begin(self, phase: PhaseSettings, purpose: str) -> Random:
+        """Returns the stream for the phase's order and sides.
+
+        A row that is asked once can stand on one side only. So where rows branch, the next session
+        that has the same rows gets the same order, with every side moved on by one.
+        """
+        types = [one for one in phase.trial_types if one.table and first_balanced(one)]
+        self._turn = 0
+        if phase.memory == "stays" or not types:
+            return self._streams.of_session(purpose)
+        self._series = {
+            (options, stays): one for (options, stays), one in self._series.items() if stays
+        }
+        lists = math.lcm(*(len(rows.versions(one, self._stimuli)[0]) for one in types))
+        turns = math.lcm(*(len(one.steps[first_balanced(one) - 1].options) for one in types))
+        visit, own_list = divmod(self._streams.session - 1, lists)
+        cycle, self._turn = divmod(visit, turns)
+        return self._streams.of_experiment(f"{purpose}, list {own_list}, cycle {cycle}")
 
     def _rows_of(self, trial_type: TrialType) -> list[ItemRow]:
         """Trial types that draw from one table get the same rows, whatever the table is called."""
@@ -111,8 +134,8 @@ class Schedule:
     def _side(self, phase: PhaseSettings, trial: Planned, number: int, options: int) -> int:
         if number == first_balanced(trial.trial_type) and trial.side is not None:
             self._series[options, phase.stays(trial.trial_type)].give(trial.side)
-            return trial.side
-        place = f"{phase.name}/{trial.number}/{number}", options
+            return (trial.side + self._turn) % options
+        place = f"{self._phase}/{trial.number}/{number}", options
         if place not in self._later:
             self._later[place] = _endless_sides(
                 options, phase.side_run, self._streams.of_session(f"sides {place}")

@@ -4,7 +4,7 @@ A model cannot be shown something without being asked something. So what a Show 
 and goes before the text of the next Ask step, in this trial or a later one.
 """
 
-from collections.abc import Generator, Mapping
+from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass, field
 from random import Random
 
@@ -53,6 +53,9 @@ class Shown:
         if text:
             self.screens.append(Text(f"{text}\n\n", own_screen=True))
 
+    def forget(self, gone: Sequence[Text]) -> None:
+        self.screens = [one for one in self.screens if not any(one is other for other in gone)]
+
     def copy(self) -> "Shown":
         return Shown(list(self.screens), list(self.pairings), self.length)
 
@@ -86,8 +89,11 @@ class Stage:
         self._shown = Shown()
         self._phase = protocol.phases[0]
         self._luck = Random(0)
+        self._opening: list[Text] = []  # of this phase
 
     def begin_phase(self, number: int, repetition: int) -> None:
+        if any(step.asks for step in self._phase.steps):  # its opening was for its own questions
+            self._shown.forget(self._opening)
         self._phase = self.protocol.phases[number - 1]
         self._variables.begin_phase(number, repetition)
         self._luck = self._streams.of_session(f"luck in phase {number}, repetition {repetition}")
@@ -96,7 +102,9 @@ class Stage:
         self._cast.end("block", "trial", "step")
         self._variables.begin_block(number)
         if number == 1:
+            before = len(self._shown.screens)
             self._shown.add(filled(self._phase.opening, self._cast.item).strip())
+            self._opening = self._shown.screens[before:]
 
     def trial(self, planned: Planned) -> Generator[Block, list[Outcome], bool | None]:
         """With its corrections. Returns whether the first attempt was right, if it could be."""
@@ -108,7 +116,8 @@ class Stage:
         )  # the same for every subject, whatever it did before
         has_feedback = phase.has_feedback(trial_type)
         shown = self._shown if phase.stays(trial_type) else self._shown.copy()
-        attempt = first = Attempt(planned, Phase.TRAINING if has_feedback else Phase.PROBE, shown)
+        kind = Phase.TRAINING if has_feedback and trial_type.tells else Phase.PROBE
+        attempt = first = Attempt(planned, kind, shown)
         yield from self._steps(attempt, luck)
         for _ in range(phase.corrections if has_feedback else 0):
             if all(attempt.verdicts):
@@ -200,6 +209,7 @@ class Stage:
             self._schedule.arranged(self._phase, planned, number, offered, right),
             right,
             value_of,
+            is_of_a_row=any(name in cells for one in step.options for name in names_in(one.text)),
         )
 
 

@@ -142,6 +142,10 @@ class Step(Settings):
         return bool(self.right if self.is_choice else self.asks and self.answer.strip())
 
     @property
+    def scale_text(self) -> str:
+        return f"Reply with a number from {self.low} to {self.high}."
+
+    @property
     def pays(self) -> bool:
         return any(outcome.points for outcome in self.outcomes)
 
@@ -224,3 +228,10 @@ class TrialType(Settings):
     @property
     def is_scored(self) -> bool:
         return any(step.is_scored for step in self.steps)
+
+    @property
+    def tells(self) -> bool:
+        """Whether it has any feedback to give."""
+        return self.is_scored or any(
+            step.otherwise or any(one.feedback for one in step.outcomes) for step in self.steps
+        )

@@ -1,5 +1,6 @@
 """The columns that a built design's trials have: their place in the session, their tags and their row."""
 
+import re
 from collections import defaultdict
 from dataclasses import replace
 
@@ -61,9 +62,14 @@ OWN = {
 TAKEN = RESERVED | OWN | {*STANDARD, "profile", "session_id"}
 
 
+def spelled_name(label: str) -> str:
+    """For a column. The signs of “CS+” and “CS-” are spelled out, so that the two stay apart."""
+    return column_name(re.sub(r"[-−–](?!\w)", " minus ", label.replace("+", " plus ")))
+
+
 def factor_name(label: str) -> str:
     """Of the column for a tag, or for a column of a table."""
-    name = column_name(label)
+    name = spelled_name(label)
     return (
         f"factor_{name}" if name in TAKEN or name.startswith(("condition_", "p_option_")) else name
     )
@@ -78,11 +84,8 @@ def recorded_columns(trial_type: TrialType, stimuli: Stimuli) -> dict[str, str]:
     table = stimuli.item_tables.get(trial_type.table)
     if table is None:
         return {}
-    return {
-        heading: factor_name(heading)
-        for n, heading in enumerate(table.columns)
-        if all(len(row[n]) <= LONGEST_LEVEL for row in table.rows)
-    }
+    short = (heading for heading, length in table.longest.items() if length <= LONGEST_LEVEL)
+    return {heading: factor_name(heading) for heading in short}
 
 
 def listed_factors(protocol: Protocol, stimuli: Stimuli) -> dict[str, Variable]:
@@ -158,9 +161,8 @@ class TrialVariables:
         self._of_the_type = {factor_name(tag.factor): tag.level.strip() for tag in trial_type.tags}
         if trial_type.table:
             item = row.cells[trial_type.dealt_by] if trial_type.dealt_by else f"row {row.number}"
-            self._of_the_type[ITEM.name] = (
-                f"{trial_type.table}, {item}" if len(self._columns) > 1 else item
-            )
+            is_clear = trial_type.dealt_by and len(self._columns) == 1
+            self._of_the_type[ITEM.name] = item if is_clear else f"{trial_type.table}, {item}"
             columns = self._columns[trial_type.table].items()
             self._of_the_type.update(
                 {name: row.cells[heading] for heading, name in columns if row.cells[heading]}
