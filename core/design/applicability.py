@@ -9,6 +9,16 @@ from puzzlebox.core.strategies.subject import STRATEGIES, SimulatedSubject
 from puzzlebox.core.trials.recorded import Record
 from puzzlebox.models.protocol.request import Request
 
+USUAL_STRATEGIES = (
+    "random",
+    "first-option",
+    "win-stay-side",
+    "win-shift-side",
+    "win-stay-item",
+    "reward-count",
+    "pair-memory",
+    "rescorla-wagner",
+)
 FOLLOWS_THE_RULE = 0.9  # the share of its decisions that Logical gets right, where it has the rule
 
 

@@ -7,11 +7,19 @@ from itertools import count
 from typing import Any
 
 from puzzlebox.core.design.design import Design
-from puzzlebox.core.design.paths import each_setting, value_at
+from puzzlebox.core.design.paths import value_at
 from puzzlebox.core.design.rearranging import Part, rearranged
 from puzzlebox.core.paradigms.built.flow import step_name
+from puzzlebox.core.paradigms.built.measures import obvious
 from puzzlebox.core.paradigms.built.placeholders import filled
-from puzzlebox.core.paradigms.built.protocol import MeasureSettings, PhaseSettings, RoleSettings
+from puzzlebox.core.paradigms.built.protocol import (
+    MOST_PARTS,
+    MeasureSettings,
+    PhaseSettings,
+    Protocol,
+    Restriction,
+    RoleSettings,
+)
 from puzzlebox.core.paradigms.built.trial_types import (
     OptionSettings,
     OutcomeSettings,
@@ -50,8 +58,19 @@ def with_setting(design: Design, path: str, value: Any) -> Design:
             edited = edited.with_value(f"{part}.count", 1)  # of each row, from now on
     elif isinstance(owner, Tag) and setting.name == "level":
         edited = _following_level(edited, owner, value)
+    can_rename = setting.hints.get("fixed") or isinstance(
+        owner, OptionSettings | MeasureSettings | Restriction
+    )
+    return (
+        following_renames(design, edited) if can_rename or owner.parts_of(setting.name) else edited
+    )
+
+
+def following_renames(before: Design, edited: Design) -> Design:
+    """Parts are told apart by their places, so none may have been moved."""
+    old = before.first.settings
     for cls in REFERRED_TO:
-        edited = _following(edited, cls, _names(design, cls))
+        edited = _following(edited, cls, _names(old, cls))
     return edited
 
 
@@ -76,62 +95,99 @@ def _checked_name(design: Design, path: str, typed: str) -> str:
     return name
 
 
-def _parts(design: Design, cls: type[Settings]) -> dict[str, Any]:
-    return {
-        one.path.rpartition(".")[0]: one.owner
-        for one in each_setting(design.first.settings)
-        if isinstance(one.owner, cls)
-    }
+def _parts(settings: Settings, cls: type[Settings], prefix: str = "") -> dict[str, Any]:
+    """Those of one class, at any depth, by path."""
+    found = {}
+    for name, value in settings:
+        for number, part in enumerate(value if isinstance(value, tuple) else (), 1):
+            if isinstance(part, cls):
+                found[f"{prefix}{name}.{number}"] = part
+            elif isinstance(part, Settings):
+                found |= _parts(part, cls, f"{prefix}{name}.{number}.")
+    return found
 
 
-def _names(design: Design, cls: type[Settings]) -> Names:
+def _names(settings: Settings, cls: type[Settings]) -> Names:
     name_of, _ = REFERRED_TO[cls]
-    return {path: name_of(part) for path, part in _parts(design, cls).items()}
+    return {path: name_of(part) for path, part in _parts(settings, cls).items()}
 
 
 def _following(design: Design, cls: type[Settings], before: Names) -> Design:
-    after = _names(design, cls)
+    after = _names(design.first.settings, cls)
     changed = [
         path for path in before if before[path] and after.get(path, "") not in ("", before[path])
     ]
-    if not changed:
-        return design
     gone = {before[path]: after[path] for path in changed if before[path] not in after.values()}
-    in_steps = _renamed_in_steps(before, after, changed) if cls is OptionSettings else {}
+    if cls is OptionSettings:
+        design = _following_in_steps(design, before, after, changed)
+    elif cls is TrialType:
+        for path in (path for path in changed if before[path] not in gone):
+            design = _following_namesake(design, path, before[path])
+    named_at = {
+        _shape(f"{path}.name")
+        for path in changed
+        if cls in (PhaseSettings, TrialType, RoleSettings)
+    }
 
     def rewrite(path: str, hints: Hints, value: Any) -> Any:
         if cls is RoleSettings and hints.get("template"):
             return filled(value, lambda name: f"{{{gone[name]}}}" if name in gone else None)
-        if hints.get("refers") in ("right option", "response"):
-            return in_steps.get((_step_of(path), value), value)
-        if hints.get("refers") not in REFERRED_TO[cls][1]:
+        if hints.get("refers") not in REFERRED_TO[cls][1] and _shape(path) not in named_at:
             return value
         return gone.get(value, value) if isinstance(value, str) else [gone.get(v, v) for v in value]
 
-    return design.rewritten(rewrite)
+    return design.rewritten(rewrite) if gone else design
+
+
+def _shape(path: str) -> str:
+    """Without its numbers, which are other ones in a control's own copy of a row."""
+    return ".".join(path.split(".")[::2])
+
+
+def _following_namesake(design: Design, path: str, old: str) -> Design:
+    """For a trial type whose old name is still that of one in another phase."""
+    new = design.locate(f"{path}.name").value
+    phases = list(_parts(design.first.settings, PhaseSettings).values())
+    own = phases[int(path.split(".")[1]) - 1]
+    for where, measure in _parts(design.first.settings, MeasureSettings).items():
+        admitted = [phase for phase in phases if phase.name in (measure.phases or [phase.name])]
+        if old in measure.trial_types and own in admitted:
+            is_left = any(one.name == old for phase in admitted for one in phase.trial_types)
+            kept = [
+                name for name in measure.trial_types if name != new and (name != old or is_left)
+            ]
+            design = design.with_value(f"{where}.trial_types", [*kept, new])
+    return design
 
 
 def _step_of(path: str) -> str:
     return ".".join(path.split(".")[:6])
 
 
-def _renamed_in_steps(
-    before: Names, after: Names, changed: Sequence[str]
-) -> dict[tuple[str, str], str]:
-    """(step, an option's old name) -> its new one, unless either is shared with another option."""
-    old, new = (
-        Counter((_step_of(path), name) for path, name in one.items()) for one in (before, after)
-    )
-    return {
+def _following_in_steps(
+    design: Design, before: Names, after: Names, changed: Sequence[str]
+) -> Design:
+    """Not where an option's old name is still in its step, or its new one is there twice."""
+    counts = Counter((_step_of(path), name) for path, name in after.items())
+    renamed = {
         (_step_of(path), before[path]): after[path]
         for path in changed
-        if old[_step_of(path), before[path]] == new[_step_of(path), after[path]] == 1
+        if not counts[_step_of(path), before[path]] and counts[_step_of(path), after[path]] == 1
     }
+
+    def rewrite(path: str, hints: Hints, value: Any) -> Any:
+        names_an_option = hints.get("refers") in ("right option", "response")
+        return renamed.get((_step_of(path), value), value) if names_an_option else value
+
+    return design.rewritten(rewrite, _step_of(changed[0])) if renamed else design
 
 
 def _following_level(design: Design, old: Tag, level: str) -> Design:
     factor = factor_name(old.factor)
-    in_use = {(factor_name(tag.factor), tag.level.strip()) for tag in _parts(design, Tag).values()}
+    in_use = {
+        (factor_name(tag.factor), tag.level.strip())
+        for tag in _parts(design.first.settings, Tag).values()
+    }
     if (factor, old.level.strip()) in in_use or not level.strip():
         return design
 
@@ -160,17 +216,22 @@ def with_parts(design: Design, path: str, parts: Sequence[Part]) -> Design:
     def rewrite(inner: str, hints: Hints, value: Any) -> Any:
         if hints.get("refers") == "step" and inner.startswith(f"{path}."):
             return targets.get(value, value)
-        return numbers.get(value, value) if inner in own_measures else value
+        if inner in own_measures and value:
+            return numbers.get(
+                value, min(len(parts) + 1, MOST_PARTS["steps"])
+            )  # no step: a mistake
+        return value
 
-    return rearranged(design, path, parts).rewritten(rewrite)
+    return rearranged(design, path, parts).rewritten(rewrite, path)
 
 
 def _measures_of_one_step(design: Design, steps: str) -> set[str]:
     """The paths of “Only step”, in the measures for which that is a step of this trial type alone."""
-    types = _parts(design, TrialType)
-    phases = _names(design, PhaseSettings)
+    settings = design.first.settings
+    types = _parts(settings, TrialType)
+    phases = _names(settings, PhaseSettings)
     found = set()
-    for path, measure in _parts(design, MeasureSettings).items():
+    for path, measure in _parts(settings, MeasureSettings).items():
         admitted = [
             f"{where}.steps"
             for where, one in types.items()
@@ -202,9 +263,21 @@ def new_part(design: Design, path: str) -> dict[str, Any]:
         covered = {outcome.after for outcome in setting.value}
         options = getattr(setting.owner, "option_ids", [])
         return {"after": next((one for one in options if one not in covered), "")}
-    if cls is Tag and (tags := list(_parts(design, Tag).values())):
+    if cls is MeasureSettings and isinstance(setting.owner, Protocol):
+        return _next_measure(setting.owner)
+    if cls is Tag and (tags := list(_parts(design.first.settings, Tag).values())):
         own = {tag.factor for tag in setting.value}
         return {"factor": next((tag.factor for tag in tags if tag.factor not in own), "")}
+    return {}
+
+
+def _next_measure(protocol: Protocol) -> dict[str, Any]:
+    """The first of those that suit the design which it lacks."""
+    taken = {(one.kind, one.option) for one in protocol.measures}
+    for one in obvious(protocol):
+        if (one.kind, one.option) not in taken:
+            phases = one.phases if len(protocol.phases) > 1 else ()
+            return one.changed(name="", phases=phases).model_dump(mode="json")
     return {}
 
 

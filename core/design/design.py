@@ -230,8 +230,11 @@ class Design(Settings):
             lambda _, hints, value: new_names.get(value, value) if "source" in hints else value
         )
 
-    def rewritten(self, rewrite: Rewrite) -> "Design":
-        """With every value of the paradigm's settings rewritten, in factors and controls too."""
+    def rewritten(self, rewrite: Rewrite, because_of: str = "") -> "Design":
+        """With every value of the paradigm's settings rewritten, in factors and controls too.
+
+        A control that has its own copy of what is at the path `because_of` keeps that copy as it is.
+        """
 
         def new(path: str, value: Any) -> Any:
             if path in Responding.model_fields:
@@ -246,7 +249,10 @@ class Design(Settings):
             },
             controls=[
                 control.changed(
-                    changes={path: new(path, value) for path, value in control.changes.items()}
+                    changes={
+                        path: value if f"{because_of}.".startswith(f"{path}.") else new(path, value)
+                        for path, value in control.changes.items()
+                    }
                 )
                 for control in self.controls
             ],

@@ -1,7 +1,7 @@
 """Settings in the words of their form, and exactly how two conditions differ."""
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import Any
 
@@ -89,17 +89,25 @@ def _between_parts(
 
 
 def changes_between(first: Condition, other: Condition) -> dict[str, Any]:
-    """By path, what makes the one into the other. A row with parts added or removed is one change."""
+    """By path, what makes the one into the other. A row whose parts were rearranged is one change."""
     return {
         **dict(_changes(first.settings, other.settings, "")),
         **dict(_changes(first.responding, other.responding, "")),
     }
 
 
+def _is_rearranged(old: Sequence[Settings], new: Sequence[Settings]) -> bool:
+    return len(old) != len(new) or any(
+        one != other
+        and (other in old or getattr(one, "name", "") not in ("", getattr(other, "name", "")))
+        for one, other in zip(old, new, strict=True)
+    )
+
+
 def _changes(before: Settings, after: Settings, prefix: str) -> Iterator[tuple[str, Any]]:
     for name, new in after:
         old = getattr(before, name)
-        if old != new and after.parts_of(name) and len(old) == len(new):
+        if old != new and after.parts_of(name) and not _is_rearranged(old, new):
             for number, parts in enumerate(zip(old, new, strict=True), 1):
                 yield from _changes(*parts, f"{prefix}{name}.{number}.")
         elif old != new:

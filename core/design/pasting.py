@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
-from puzzlebox.core.design.building import new_part, with_parts, with_setting
+from puzzlebox.core.design.building import following_renames, new_part, with_parts, with_setting
 from puzzlebox.core.design.design import Design
 from puzzlebox.core.design.paths import with_value_at
-from puzzlebox.core.design.rearranging import Part
 from puzzlebox.core.paradigms.built import grid_rows
 from puzzlebox.core.paradigms.built.protocol import MOST_PARTS
+from puzzlebox.core.paradigms.built.rows import columns_of
 from puzzlebox.core.paradigms.built.trial_types import TrialType
 from puzzlebox.core.stimuli.item_table import Cells, ItemTable
 from puzzlebox.core.stimuli.sets import Stimuli
@@ -41,50 +41,37 @@ def _with_rows(
             f"A phase can have at most {MOST_PARTS['trial_types']} trial types. For more, use a "
             "table of items."
         )
-    existing = len(design.locate(path).value)
-    added: list[Part] = []
-    for number, row in enumerate(rows, top + 1):
+    types: list[TrialType] = list(design.locate(path).value)
+    types += (TrialType(name=f"Trial type {n}") for n in range(len(types) + 1, top + len(rows) + 1))
+    for n, row in enumerate(rows, top):
         try:
-            if number <= existing:
-                design = _edited(design, stimuli, f"{path}.{number}", row)
-            else:
-                added.append(_new(design, stimuli, path, number, row))
+            types[n] = _filled_in(design, stimuli, f"{path}.{n + 1}", types[n], row)
         except PuzzleboxError as error:
-            where = f"Row {number - top} of the paste: " if len(rows) > 1 else ""
+            where = f"Row {n + 1 - top} of the paste: " if len(rows) > 1 else ""
             raise PuzzleboxError(f"{where}{error}") from None
-    return with_parts(design, path, [*range(1, existing + 1), *added]) if added else design
+    names = [one.name for one in types]
+    for name in names[top : top + len(rows)]:
+        if not name.strip() or names.count(name) > 1:
+            raise PuzzleboxError(
+                f"Each trial type of a phase needs a name of its own, and “{name[:40]}” is not one."
+            )
+    edited = design.with_value(path, [one.model_dump(mode="json") for one in types])
+    return following_renames(design, edited)
 
 
-def _placeholders(design: Design, stimuli: Stimuli, trial_type: TrialType) -> list[str]:
-    table = stimuli.item_tables.get(trial_type.table)
-    return [*(role["name"] for role in design.settings["roles"]), *(table.columns if table else ())]
-
-
-def _edited(design: Design, stimuli: Stimuli, path: str, row: GridRow) -> Design:
-    for heading, text in row.items():
-        trial_type = design.locate(f"{path}.name").owner
-        assert isinstance(trial_type, TrialType)
-        names = _placeholders(design, stimuli, trial_type)
-        for inner, value in grid_rows.changes(trial_type, heading, text, names).items():
-            if any(
-                varied == f"{path}.{inner}" or varied.startswith(f"{path}.{inner}.")
-                for varied in design.factors
-            ):
-                raise PuzzleboxError("This cell is varied. Change its levels under Conditions.")
-            design = with_setting(design, f"{path}.{inner}", value)
-    return design
-
-
-def _new(design: Design, stimuli: Stimuli, path: str, number: int, row: GridRow) -> Part:
-    """Nothing refers to it yet, so it is filled in apart from the design."""
-    trial_type = TrialType(name=f"Trial type {number}")
-    names = _placeholders(design, stimuli, trial_type)
+def _filled_in(
+    design: Design, stimuli: Stimuli, path: str, trial_type: TrialType, row: GridRow
+) -> TrialType:
+    roles = [role["name"] for role in design.settings["roles"]]
+    placeholders = [*roles, *columns_of(trial_type, stimuli)]
     for heading, text in row.items():
         values = trial_type.model_dump(mode="json")
-        for inner, value in grid_rows.changes(trial_type, heading, text, names).items():
+        for inner, value in grid_rows.changes(trial_type, heading, text, placeholders).items():
+            if any(f"{varied}.".startswith(f"{path}.{inner}.") for varied in design.factors):
+                raise PuzzleboxError("This cell is varied. Change its levels under Conditions.")
             values = with_value_at(values, inner, value)
         trial_type = TrialType.checked(values)
-    return trial_type.model_dump(mode="json")
+    return trial_type
 
 
 def with_items(design: Design, path: str, table: str, selected: int) -> Design:

@@ -195,6 +195,17 @@ def design_warnings(frozen: FrozenDesign, plan: Plan) -> list[str]:
         for condition in frozen.conditions.values()
         for warning in design.definition.warnings(condition.settings, frozen.stimuli)
     ]
+    for path in design.factors:
+        settings = (
+            condition.locate(path)
+            for condition in frozen.conditions.values()
+            if condition.level_of(path) is not None
+        )
+        if not any(one.name in one.owner.in_use() for one in settings):
+            found.append(
+                f"“{design.locate(path).full_title}” is varied, but is not in use, so its "
+                "levels make no difference."
+            )
     if design.earlier_sides:
         found.append(
             "This experiment keeps an earlier order of sides, in which the right side changes on "
@@ -208,5 +219,8 @@ def design_warnings(frozen: FrozenDesign, plan: Plan) -> list[str]:
             "are copies and will count as one."
         )
     if unsampled and plan.repeats_requests:
-        found.append("Some trials repeat a request, so at temperature 0 their replies are copies.")
+        found.append(
+            "Some trials repeat a request, so at temperature 0 their replies are copies. Set a "
+            "temperature under Responses if you want them to vary."
+        )
     return list(dict.fromkeys(found))

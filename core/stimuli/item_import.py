@@ -16,7 +16,7 @@ LARGEST_PASTE = 20_000_000  # characters
 def clean(cell: str) -> str:
     """Like `tidy`, but a cell's own line breaks and spacing stay."""
     text = re.sub("[\u200b\ufeff\u2060]", "", unicodedata.normalize("NFC", cell))
-    text = re.sub(r"\r\n?", "\n", text).strip()
+    text = re.sub(r"\r\n?", "\n", text).replace("\xa0", " ").strip()
     wrapped = re.fullmatch(r"""="(.*)"|'([=+@-].*)""", text, re.DOTALL)
     return (wrapped[1] or wrapped[2] or "") if wrapped else text
 

@@ -70,6 +70,19 @@ class ItemTable:
             if any(row)
         }
 
+    @cached_property
+    def remembered(self) -> dict[object, Any]:
+        """For whatever is slow to work out from its rows."""
+        return {}
+
+    @cached_property
+    def longest(self) -> dict[str, int]:
+        """The length of each column's longest cell."""
+        return {
+            heading: max((len(row[n]) for row in self.rows), default=0)
+            for n, heading in enumerate(self.columns)
+        }
+
     def levels(self, column: str) -> list[str]:
         """In the order in which they first occur."""
         return list(dict.fromkeys(item[column] for item in self.items.values() if item[column]))

@@ -5,6 +5,7 @@ from support import built, lab
 from support.built import choice, discrimination, phase, trial_type
 
 from puzzlebox.core.design import building, pasting
+from puzzlebox.core.design.differences import changes_between
 from puzzlebox.core.design.paths import each_setting
 from puzzlebox.core.paradigms.built import grid_rows
 from puzzlebox.core.stimuli.item_import import pasted_table
@@ -26,15 +27,14 @@ def test_renaming_everything_changes_nothing_that_a_subject_reads(name):
         if setting.name == "name":
             design = building.with_setting(design, setting.path, f"Name {number}")
             assert not built.mistakes(design), setting.path
-    assert len(prompts(design)) == len(prompts(original))
-    assert prompts(design)[0][0] == prompts(original)[0][0]
+    assert prompts(design) == prompts(original)
     before, after = (lab.description(one).measures for one in (original, design))
     assert [one.where["step_id"] for one in after] == [one.where["step_id"] for one in before]
 
 
 def test_a_filter_follows_a_tag():
-    tagged = discrimination(tags=[{"factor": "cue", "level": "old"}])
-    measure = {"restrictions": [{"factor": "cue", "levels": ["old"]}], "by": "cue"}
+    tagged = discrimination(tags=[{"factor": "status", "level": "old"}])
+    measure = {"restrictions": [{"factor": "status", "levels": ["old"]}], "by": "status"}
     design = built.design(phase("P", tagged), measures=[measure])
     design = building.with_setting(design, f"{TYPES}.1.tags.1.factor", "Kind of cue")
     design = building.with_setting(design, f"{TYPES}.1.tags.1.level", "new")
@@ -123,3 +123,71 @@ def test_rows_that_are_copied_are_pasted_back(name, number):
 def test_a_cell_that_cannot_be_read_is_refused(left, text, said):
     with pytest.raises(PuzzleboxError, match=said):
         pasting.with_cells(lab.design("mid-session-reversal"), Stimuli(), TYPES, 0, left, [[text]])
+
+
+def test_options_pasted_in_another_order_keep_their_right_answer():
+    design = pasting.with_cells(
+        built.design(phase("P", discrimination())), Stimuli(), TYPES, 0, 2, [["B | A"]]
+    )
+    assert design.locate(f"{STEP}.right").value == "A"
+
+
+def test_a_repeated_show_step_is_edited_in_its_cell():
+    design = built.design(phase("P", trial_type("T", built.show("See {A}", showings=3))))
+    [step] = (
+        pasting.with_cells(design, Stimuli(), TYPES, 0, 1, [["Look {A} × 4"]])
+        .locate(f"{TYPES}.1.steps")
+        .value
+    )
+    assert step.text == "Look {A}"
+    assert step.showings == 4
+
+
+def test_a_measure_follows_a_trial_type_that_has_a_namesake():
+    measures = [{"phases": ["Test"], "trial_types": ["A wins"]}, {"trial_types": ["A wins"]}]
+    design = built.design(
+        phase("Train", discrimination()), phase("Test", discrimination()), measures=measures
+    )
+    renamed = building.with_setting(design, "phases.2.trial_types.1.name", "Probe")
+    assert [one.trial_types for one in renamed.first.settings.measures] == [
+        ("Probe",),
+        ("A wins", "Probe"),
+    ]
+
+
+def test_a_measure_of_a_step_that_is_removed_is_a_mistake():
+    design = built.design(
+        phase("P", trial_type("T", *[choice("a", "b", right="a")] * 3)), measures=[{"step": 2}]
+    )
+    assert "measures.1.kind" in built.mistakes(
+        building.with_parts(design, f"{TYPES}.1.steps", [1, 3])
+    )
+
+
+def with_control(design, edited):
+    return design.with_control("Control", changes_between(design.first, edited.first))
+
+
+def test_a_control_that_reorders_phases_keeps_each_with_its_own_settings():
+    design = built.design(
+        phase("Easy", discrimination()),
+        phase("Hard", discrimination()),
+        measures=[{"phases": ["Hard"]}],
+    )
+    design = with_control(design, building.with_parts(design, "phases", [2, 1]))
+    design = building.with_setting(design, "phases.1.blocks", 5)
+    design = building.with_setting(design, "phases.2.name", "Harder")
+    assert [(one.name, one.blocks) for one in design.conditions()[1].settings.phases] == [
+        ("Harder", 1),
+        ("Easy", 1),
+    ]
+    assert not lab.frozen(design).mistake
+
+
+def test_a_controls_own_steps_keep_their_jumps():
+    steps = [choice("a", "b", then="Step 3"), choice("c", "d"), choice("e", "f")]
+    design = built.design(phase("P", trial_type("T", *steps)))
+    path = f"{TYPES}.1.steps"
+    design = with_control(design, building.with_parts(design, path, [1, 2, 3, choice("g", "h")]))
+    design = building.with_parts(design, path, [1, choice("i", "j"), 2, 3])
+    assert [one.locate(f"{STEP}.then").value for one in design.conditions()] == ["Step 4", "Step 3"]
