@@ -76,7 +76,9 @@ class Window(QMainWindow):
         add(file, "&Quit", self.close, "Ctrl+Q")
         self._undo = add(edit, "&Undo", lambda: self._open_one().study.undo(), Keys.Undo)
         self._redo = add(edit, "&Redo", lambda: self._open_one().study.redo(), Keys.Redo)
-        self._redo.setShortcuts(list({*self._redo.shortcuts(), QKeySequence("Ctrl+Shift+Z")}))
+        self._redo.setShortcuts(
+            list(dict.fromkeys([QKeySequence("Ctrl+Shift+Z"), *self._redo.shortcuts()]))
+        )
         for number, title in enumerate(TABS, 1):
             add(view, title, partial(self._go_to, title), f"Ctrl+{number}", True)
         view.addSeparator()

@@ -72,7 +72,7 @@ def tour(window, folder):
     choose(window, "Premises, as published")
     open_tab(window, "Design check")
     take(window, "design-check")
-    clicking.bandit(window, partial(take_builder, window))
+    clicking.bandit(window, look=partial(take_builder, window))
     open_tab(window, "Stimuli")
     choose(window, PAPER)
     click_row(find(window, "Tasks"), 0)

@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 from puzzlebox.gui.common.theme import SPACE
 
 STRETCH = None
+MOST_SLACK = 120  # pixels
 
 
 # A widget or layout; the same with its share of spare room; or STRETCH for empty room.
@@ -69,6 +70,18 @@ def scrolled(layout: QLayout) -> QScrollArea:
     area.setWidgetResizable(True)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    return area
+
+
+def steadied(area: QScrollArea) -> QScrollArea:
+    """Scrolled to its end, it would jump under the pointer whenever a message went away."""
+    bar = area.verticalScrollBar()
+
+    def keep_place(least: int, most: int) -> None:
+        if 0 < bar.value() - most <= MOST_SLACK:
+            bar.setMaximum(bar.value())
+
+    bar.rangeChanged.connect(keep_place)
     return area
 
 

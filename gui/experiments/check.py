@@ -82,7 +82,7 @@ class CheckPage(QWidget):
             f"{number} {result.checked} shortcuts would pass the main test, {result.measure.when}."
         )
         for found in result.passes:
-            heading = f"{found.title}: {'controlled' if found.defeated_by else 'not controlled'}"
+            heading = f"{found.title}: {found.verdict}"
             text = design_check.pass_text(found, len(design.conditions()))
             parts = column(
                 label(heading, "heading", True), label(text, wrap=True), spacing=4, margin=SPACE

@@ -69,12 +69,26 @@ class Conditions(QWidget):
             )
         for control in design.controls:
             self._add_line(
-                f"{control.name}. {design.change_text(control.changes)}",
+                self._control_text(control),
                 f"the control {control.name}",
                 partial(self._open_control, control),
                 partial(self._remove_control, control),
             )
         self._offer_controls(design)
+
+    def _control_text(self, control: Control) -> str:
+        design = self._draft.design
+        text = f"{control.name}. {design.change_text(control.changes)}"
+        is_ready_made = (
+            design.definition.controls(design.first.settings).get(control.id) == control.changes
+        )
+        settings = (design.locate(path) for path in control.changes)
+        copied = [one.full_title for one in settings if one.owner.parts_of(one.name)]
+        if copied and not is_ready_made:
+            text += (
+                f". It has its own copy of “{copied[0]}”, which your later edits will not reach."
+            )
+        return text
 
     def _add_line(self, text: str, what: str, change: Action, remove: Action) -> None:
         self._lines.addLayout(

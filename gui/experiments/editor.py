@@ -12,18 +12,14 @@ from puzzlebox.core.project.experiments import Experiment
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.subjects import SubjectEntry
 from puzzlebox.core.running import study as lab
-from puzzlebox.core.running.forecast import Forecast, forecast, strategies_of
+from puzzlebox.core.running.forecast import Forecast, forecast
 from puzzlebox.gui.common.background import Latest, on_refusal
-from puzzlebox.gui.common.dialogs import guarded
 from puzzlebox.gui.common.layouts import (
-    STRETCH,
     card,
     column,
-    holder,
     row,
     splitter,
 )
-from puzzlebox.gui.common.sidebar import Sidebar
 from puzzlebox.gui.common.study import Study
 from puzzlebox.gui.common.theme import SPACE
 from puzzlebox.gui.common.waiting import with_progress
@@ -33,11 +29,12 @@ from puzzlebox.gui.experiments.conditions import Conditions
 from puzzlebox.gui.experiments.editing.draft import Draft, finish_typing
 from puzzlebox.gui.experiments.editing.pages import DesignPages
 from puzzlebox.gui.experiments.preview import PreviewPane
-from puzzlebox.gui.models.entries import get_ready, subject_entries
+from puzzlebox.gui.experiments.subjects import SubjectsPage
+from puzzlebox.gui.models.entries import get_ready
 from puzzlebox.models.base.progress import OnProgress
-from puzzlebox.models.base.units import some_text
 
 SUBJECTS = "Subjects"
+WORKING = "Working out what it will take…"
 
 
 class ExperimentEditor(QWidget):
@@ -54,9 +51,8 @@ class ExperimentEditor(QWidget):
         self._question.setPlaceholderText("The question that this experiment asks")
         self.draft = Draft(self, study, experiment.design, lambda design: self._save(design=design))
         self.draft.validity_changed.connect(self._allow_running)
-        self.pages = DesignPages(
-            self.draft, [Conditions(self.draft)], {SUBJECTS: self._subjects_page()}
-        )
+        self.subjects = SubjectsPage(study, self._toggle_subject)
+        self.pages = DesignPages(self.draft, [Conditions(self.draft)], {SUBJECTS: self.subjects})
         self.parts = self.pages.tabs
         self.preview = PreviewPane(study, self.draft.save)
         widths = (670, 320) if self.pages.has_a_grid else (600, 390)
@@ -80,50 +76,27 @@ class ExperimentEditor(QWidget):
             column(heading, (split, 1), self.warnings, self.obstacles, footer, margin=2 * SPACE)
         )
 
-    def _subjects_page(self) -> QWidget:
-        self.subjects = Sidebar("Subjects to run")
-        self.subjects.toggled.connect(lambda key: guarded(partial(self._toggle_subject, key))())
-        self._left_out = label(role="help", wrap=True)
-        add = button(
-            "Add a model", lambda: self.study.reveal.emit("Models", "add"), "plus", "quiet"
-        )
-        return holder(column((self.subjects, 1), self._left_out, row(add, STRETCH), margin=SPACE))
-
     def show_experiment(self, experiment: Experiment) -> None:
         if experiment.id != self.experiment.id:
             self.pages.start_afresh()
             self.preview.start_afresh()
-            self._guessing = ()
+            self._show_forecast(Forecast(WORKING, [], []))
         self.experiment, design = experiment, experiment.design
         self.name.show_name(experiment.name)
         self._question.show_name(experiment.question)
         self.draft.show_design(design)
         self.preview.show_design(design)
-        self._list_subjects()
+        self.subjects.show_subjects(self.experiment.subjects, self._guessing)
         chosen = self._chosen()
         self.parts.setTabText(self.parts.count() - 1, f"{SUBJECTS} ({len(chosen)})")
 
         def work(project: Project, on_progress: OnProgress) -> Forecast:
             return forecast(project, stimuli.freeze(project, design), chosen, on_progress)
 
+        if self.forecast and self.forecast.obstacles:
+            self.summary.setText(WORKING)
         self.forecast = None
         self._latest.start(self.study.elsewhere(work))
-
-    def _list_subjects(self) -> None:
-        """A simulated subject that has nothing to go on is left out, unless it is ticked already."""
-        ticked = self.experiment.subjects
-        everyone = subjects.all_subjects(self.study.project)
-        unfit = [
-            one
-            for one in everyone
-            if one.id not in ticked and strategies_of([one]) & set(self._guessing)
-        ]
-        self.subjects.show_entries(
-            subject_entries([one for one in everyone if one not in unfit], ticked)
-        )
-        names = some_text([one.name for one in unfit])
-        self._left_out.setText(f"Not offered, since they could only guess in this design: {names}.")
-        self._left_out.setVisible(bool(unfit))
 
     def _chosen(self) -> list[SubjectEntry]:
         return [
@@ -133,7 +106,7 @@ class ExperimentEditor(QWidget):
     def _show_forecast(self, result: Forecast) -> None:
         self.forecast = result
         self._guessing = result.guessing
-        self._list_subjects()
+        self.subjects.show_subjects(self.experiment.subjects, self._guessing)
         self.summary.setText(result.summary)
         self.warnings.say(*result.warnings)
         self._allow_running()
@@ -154,8 +127,8 @@ class ExperimentEditor(QWidget):
     def _save(self, **changes: Any) -> None:
         experiments.save(self.study.editor, replace(self.experiment, **changes))
 
-    def _toggle_subject(self, key: tuple[str, int]) -> None:
-        self._save(subjects=tuple(sorted(set(self.experiment.subjects) ^ {key[1]})))
+    def _toggle_subject(self, subject_id: int) -> None:
+        self._save(subjects=tuple(sorted(set(self.experiment.subjects) ^ {subject_id})))
 
     def _can_start(self) -> bool:
         finish_typing()

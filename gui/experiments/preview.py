@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QFrame
 
@@ -108,6 +109,7 @@ class PreviewPane(QFrame):
             self.shown.conversation(self.trial.value()) if self.shown else []
         )
         self.conversation.moveCursor(QTextCursor.MoveOperation.End)  # which is this trial
+        QTimer.singleShot(0, self, self.conversation.ensureCursorVisible)  # once it is laid out
         self._offer_answers()
         self.trial.setEnabled(self.views.currentIndex() == 0)
         self._pickers.setVisible(self.views.currentIndex() < 2)

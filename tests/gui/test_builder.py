@@ -1,5 +1,7 @@
 """Designs of a lab's own, built by clicks."""
 
+from functools import partial
+
 import pytest
 from PySide6.QtWidgets import QAbstractButton, QApplication
 from support import built, clicking, lab
@@ -46,8 +48,8 @@ def can_run(window):
 @pytest.mark.parametrize(
     ("build", "trials", "measure", "bars"),
     [
-        (clicking.bandit, 40, "Choice of rich", {"Bandit"}),
-        (clicking.blocking, 32, "Rating (Test)", {"B", "D"}),
+        (partial(clicking.bandit, trials=6), 6, "Choice of rich", {"Bandit"}),
+        (partial(clicking.blocking, trials=1), 5, "Rating (Test)", {"B", "D"}),
         (clicking.vignettes, 8, "Rating", {"meant", "accident"}),
     ],
 )
@@ -57,7 +59,7 @@ def test_from_a_blank_experiment_to_a_chart_of_the_starter(
     build(window)
     open_tab(window, "Conditions")
     enter(window, "Sessions per condition", 2)
-    if build is not clicking.bandit:
+    if "Rating" in measure:
         open_tab(window, "Responses")
         enter(window, "Longest free reply", 6)
         click(window, "Advanced")
@@ -102,6 +104,22 @@ def test_what_is_being_typed_stays_with_its_part_when_that_moves(window, project
     click(window, "Move step later")
     steps = design_of(project).locate("phases.1.trial_types.1.steps").value
     assert [step.text for step in steps] == ["One is still there.", "Typed"]
+
+
+def test_a_number_that_is_too_large_is_explained_and_undo_works_from_a_box(window, project):
+    start_from(window, "Two-armed bandit")
+    open_tab(window, "Phases")
+    enter(outcome := find(window, "Outcome 1"), "Probability", 80)
+    assert "between 0 and 1" in words(outcome)
+    assert not can_run(window)
+    enter(outcome, "Probability", 0.8)
+    for name in ("Probability", "Feedback", "Text"):
+        enter(window, "Blocks", 2)
+        find(window, name).setFocus()
+        keys(window, "Ctrl+Z")
+        assert design_of(project) == lab.design("bandit").with_value(
+            f"{STEP}.outcomes.1.probability", 0.8
+        )
 
 
 def test_trial_types_are_pasted(window, project):
@@ -189,6 +207,10 @@ def test_the_design_check_and_the_subjects_suit_the_design(window):
     offered = [entry.title for entry in find(window, "Subjects to run").entries]
     assert "Random" in offered
     assert "Logical" not in offered
+    pick(window, "Add a simulated subject", "Rescorla-Wagner")
+    assert [one.title for one in find(window, "Subjects to run").entries if one.ticked] == [
+        "Rescorla-Wagner"
+    ]
 
 
 def test_the_gallery_is_grouped_and_searched(window):

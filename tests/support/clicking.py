@@ -52,7 +52,7 @@ def add_roles(window, count):
         click(window, "Add role")
 
 
-def bandit(window, look=lambda name: None):
+def bandit(window, trials=40, look=lambda name: None):
     blank(window, "Earn as many points as you can. Reply with one of the options and nothing else.")
     enter(window, "Name", "Bandit")
     add_roles(window, 2)
@@ -63,7 +63,7 @@ def bandit(window, look=lambda name: None):
     click(window, "Add trial type")
     look("mistake")
     type_in_cell(window, 0, "Trial type", "Bandit")
-    type_in_cell(window, 0, "n", "40")
+    type_in_cell(window, 0, "n", str(trials))
     for number, role in enumerate(["{rich}", "{poor}"], 1):
         pick(find(window, f"Option {number}"), "Insert a placeholder in Shows", role)
     for number, probability in enumerate([0.75, 0.25], 1):
@@ -76,8 +76,6 @@ def bandit(window, look=lambda name: None):
     look("outcomes")
     open_tab(window, "Measures")
     click(window, "Add measure")
-    select(window, "What is measured", "Choice of an option")
-    select(window, "Option", "rich")
     look("measure")
 
 
@@ -86,13 +84,14 @@ def rename_row(window, row, name, shows):
     type_in_cell(window, row, "Shows", shows)
 
 
-def blocking(window):
+def blocking(window, trials=10):
     blank(window, "Find out which foods give a patient a rash. Say how likely a rash is.")
     add_roles(window, 4)
     open_tab(window, "Phases")
     click(window, "Add trial type")
     rename_row(window, 0, "A+", "The patient eats {A}.")
-    select(window, "Kind of step", "Ask for a number on a scale")
+    type_in_cell(window, 0, "Response", "0 to 100")
+    type_in_cell(window, 0, "n", str(trials))
     click(window, "Add outcome")
     enter(window, "Feedback", "A rash follows.")
     click(window, "Reward")
@@ -125,6 +124,5 @@ def vignettes(window):
     select(window, "Trials", "Branch: none sees another")
     open_tab(window, "Measures")
     click(window, "Add measure")
-    select(window, "What is measured", "Rating")
     select(window, "Chart it by", "Intent")
     select(window, "With a panel for each", "Harm")

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, get_origin
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, QTimer, Signal
-from PySide6.QtGui import QTextCursor
+from PySide6.QtGui import QKeyEvent, QKeySequence, QTextCursor
 from PySide6.QtWidgets import (
     QCheckBox,
     QDoubleSpinBox,
@@ -33,6 +33,7 @@ from puzzlebox.models.base.settings import Hints
 
 TYPING_PAUSE_MS = 500
 MOST_TICKS = 200
+LARGEST_TYPED = 999_999_999
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,15 @@ class Field(QWidget):
         raise NotImplementedError
 
 
+def is_undo(event: QEvent) -> bool:
+    """Whether a box is being asked if it wants Ctrl+Z. One with nothing unsaved leaves it to the study."""
+    return (
+        isinstance(event, QKeyEvent)
+        and event.type() == QEvent.Type.ShortcutOverride
+        and any(map(event.matches, (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo)))
+    )
+
+
 class Switch(Field):
     labelled = False
 
@@ -102,7 +112,7 @@ class Number(Field):
         low, high = spec.hints["limits"]
         if spec.kind is float and high <= 10 and "zero" not in spec.hints:
             self.box.setDecimals(3)
-        self.box.setRange(low, high)
+        self.box.setRange(low, max(high, LARGEST_TYPED))  # a number that is too large is explained
         self.box.setSingleStep(1 if spec.kind is int or high > 10 else 0.1)
         self.box.setSuffix(f" {spec.hints['unit']}" if "unit" in spec.hints else "")
         self.box.setSpecialValueText(spec.hints.get("zero", ""))
@@ -118,6 +128,8 @@ class Number(Field):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Wheel:  # scrolling the page must not change a design
             event.ignore()
+            return True
+        if is_undo(event) and self.box.cleanText() == self.box.textFromValue(self.box.value()):
             return True
         if event.type() == QEvent.Type.FocusIn:  # so that typing replaces a word such as "All"
             QTimer.singleShot(0, self, self.box.selectAll)
@@ -217,6 +229,7 @@ class Line(Field):
         self.box = QLineEdit()
         self.box.setAccessibleName(spec.title)
         self.box.editingFinished.connect(self.edited)
+        self.box.installEventFilter(self)
         line = row((self.box, 1), spacing=0)
         self.setLayout(line)
         if spec.hints.get("template"):
@@ -235,6 +248,9 @@ class Line(Field):
     def levels(self) -> list[Any]:
         self.box.setModified(False)
         return [self.box.text()]
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        return is_undo(event) and not self.box.isModified()
 
     def _list_placeholders(self) -> None:
         texts = [f"{{{name}}}" for name in self.spec.placeholders()]
@@ -271,6 +287,8 @@ class TextBox(QPlainTextEdit):
         if event.type() in (QEvent.Type.FocusOut, QEvent.Type.Hide) and self._pause.isActive():
             self._pause.stop()
             self.settled.emit()
+        if is_undo(event) and not self._pause.isActive():
+            return True
         return super().event(event)
 
 

@@ -61,11 +61,14 @@ class Form(QWidget):
     def _field(self, name: str) -> Field:
         return field_for(self._spec(name))
 
+    def _follows_a_paper(self) -> bool:
+        return True
+
     def _row(self, name: str, field: Field) -> FormRow:
         error, remark = label(role="error", wrap=True), label(role="error", wrap=True)
         body = column(field, error, remark, spacing=4)
         notes = [self.cls.model_fields[name].description or ""]
-        if self.cls.hints(name).get("ours"):
+        if self.cls.hints(name).get("ours") and self._follows_a_paper():
             notes.append(OURS)
         if any(notes):
             body.insertWidget(

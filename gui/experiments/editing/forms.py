@@ -8,6 +8,7 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
+from puzzlebox.core.paradigms.built.protocol import Protocol
 from puzzlebox.gui.common.forms.fields import Field, Spec
 from puzzlebox.gui.common.forms.form import Form, FormRow
 from puzzlebox.gui.common.layouts import STRETCH, column, discard, holder, row
@@ -30,6 +31,9 @@ class DesignForm(Form):
         self.prefix = ""  # of its settings' paths, such as "phases.2."
         super().__init__(cls, self._set, names, fold=fold)
         self.validity_changed.connect(draft.validity_changed)
+
+    def _follows_a_paper(self) -> bool:
+        return not isinstance(self.draft.first.settings, Protocol)
 
     def _set(self, name: str, levels: list[Any]) -> None:
         self.draft.set_levels(self.prefix + name, levels)

@@ -6,10 +6,12 @@ from collections.abc import Mapping, Sequence
 from PySide6.QtWidgets import QWidget
 
 from puzzlebox.core.paradigms.base import PROMPTS
+from puzzlebox.core.paradigms.built.measures import obvious
 from puzzlebox.core.paradigms.built.protocol import Protocol
 from puzzlebox.gui.common.forms.form import Form
-from puzzlebox.gui.common.layouts import STRETCH, column, scrolled, tabbed
+from puzzlebox.gui.common.layouts import STRETCH, column, scrolled, steadied, tabbed
 from puzzlebox.gui.common.theme import SPACE
+from puzzlebox.gui.common.widgets import label
 from puzzlebox.gui.experiments.editing.draft import Draft
 from puzzlebox.gui.experiments.editing.forms import DesignForm
 from puzzlebox.gui.experiments.editing.phases import PhasesPage
@@ -19,6 +21,7 @@ from puzzlebox.models.protocol.responding import Responding
 
 DESIGN = "Design"
 CONDITIONS = "Conditions"
+MEASURES = "Measures"
 RESPONSES = "Responses"
 
 
@@ -36,12 +39,14 @@ class DesignPages(QWidget):
         self._phases: PhasesPage | None = None
         self._names = _names_by_page(draft.design.definition.settings)
         contents = {title: [self._form(names)] for title, names in self._names.items()}
+        self._automatic = label(role="muted", wrap=True)
+        contents.get(MEASURES, []).append(self._automatic)
         if conditions:
             contents.setdefault(DESIGN if DESIGN in contents else CONDITIONS, []).extend(conditions)
         self._responding = DesignForm(draft, Responding)
         contents[RESPONSES] = [self._responding]
         pages: dict[str, QWidget] = {
-            title: scrolled(column(*items, STRETCH, spacing=2 * SPACE, margin=12))
+            title: steadied(scrolled(column(*items, STRETCH, spacing=2 * SPACE, margin=12)))
             for title, items in contents.items()
         }
         self.tabs, stack = tabbed(pages | dict(further or {}))
@@ -63,6 +68,13 @@ class DesignPages(QWidget):
         self._responding.show_at("", first.responding)
         if self._phases:
             self._phases.refresh()
+        if isinstance(first.settings, Protocol):
+            titles = (
+                [] if first.settings.measures else [one.title for one in obvious(first.settings)]
+            )
+            self._automatic.setText(
+                f"Until you add one, these are measured: {'; '.join(titles)}." if titles else ""
+            )
         for n, (title, names) in enumerate(self._names.items()):
             self.tabs.setTabText(
                 n, f"{WARNING}{title}" if self._draft.mistakes_in(*names) else title
@@ -89,5 +101,5 @@ def _names_by_page(cls: type[Settings]) -> dict[str, list[str]]:
     pages = defaultdict(list)
     for name in cls.model_fields:
         pages[cls.hints(name).get("page", DESIGN)].append(name)
-    places = {DESIGN: -1, PROMPTS: 1, "Measures": 2}
+    places = {DESIGN: -1, PROMPTS: 1, MEASURES: 2}
     return {title: pages[title] for title in sorted(pages, key=lambda title: places.get(title, 0))}

@@ -5,6 +5,7 @@ from typing import cast
 from PySide6.QtCore import QModelIndex
 from PySide6.QtWidgets import QTabBar, QWidget
 
+from puzzlebox.core.paradigms.built import rows
 from puzzlebox.core.paradigms.built.grid_rows import COUNT, HEADINGS, NAME, TAGS
 from puzzlebox.core.paradigms.built.protocol import PhaseSettings
 from puzzlebox.core.paradigms.built.trial_types import TrialType
@@ -14,6 +15,7 @@ from puzzlebox.gui.experiments.editing.draft import Draft
 from puzzlebox.gui.experiments.editing.forms import DesignForm, LineForm
 from puzzlebox.gui.experiments.editing.strip import WARNING, Cards, PartTools
 from puzzlebox.gui.experiments.editing.trial_grid import TrialGrid
+from puzzlebox.models.base.units import count_text
 
 PATH = "phases"
 IN_THE_LINE = ("name", "blocks", "feedback")
@@ -32,6 +34,7 @@ class PhasesPage(QWidget):
         paste = button("Paste from Excel", self.grid.paste_table, "content-paste", "quiet")
         self.types = PartTools(draft, "Trial types", paste, downwards=True)
         self._mistake = label(role="error", wrap=True)
+        self._table = label(role="help", wrap=True)
         of_the_type = [
             name for name in TrialType.model_fields if name not in (*IN_THE_GRID, "steps")
         ]
@@ -48,7 +51,13 @@ class PhasesPage(QWidget):
             self._tabs.addTab(title)
         self._phase = holder(
             column(
-                self._line, self.grid, self.types, self._mistake, self._tabs, *self._forms.values()
+                self._line,
+                self.grid,
+                self._table,
+                self.types,
+                self._mistake,
+                self._tabs,
+                *self._forms.values(),
             )
         )
         self.setLayout(column(self._cards, self._phase))
@@ -99,6 +108,7 @@ class PhasesPage(QWidget):
         mistake = draft.mistakes.get(path) or draft.mistakes.get(f"{path}.{number}.name", "")
         self._mistake.setText(mistake)
         self._mistake.setVisible(bool(mistake))
+        self._name_table(phase.trial_types[number - 1] if number else TrialType())
         for n, (title, form) in enumerate(self._forms.items()):
             is_there = title == PHASE or number > 0
             if number and title != PHASE:
@@ -108,3 +118,12 @@ class PhasesPage(QWidget):
             )
             self._tabs.setTabText(n, f"{WARNING}{title}" if has_mistake else title)
             form.setVisible(is_there and n == self._tabs.currentIndex())
+
+    def _name_table(self, trial_type: TrialType) -> None:
+        stimuli = self._draft.stimuli
+        self._table.setVisible(trial_type.table in stimuli.item_tables)
+        size = count_text(rows.block_size(trial_type, stimuli), "trial")
+        self._table.setText(
+            f"“{trial_type.name}” is filled from the table “{trial_type.table}”, which makes "
+            f"{size} in a block."
+        )

@@ -85,7 +85,15 @@ class TrialGrid(CellGrid):
             if inner.startswith(f"{path}."):
                 mistakes.setdefault(_heading_of(inner.removeprefix(f"{path}.")), text)
         is_one_step = len(trial_type.steps) == 1
-        editable = {NAME: not self._draft.is_control, COUNT: True, SHOWS: is_one_step}
+        is_plain = is_one_step and not trial_type.steps[0].outcomes
+        editable = {
+            NAME: not self._draft.is_control,
+            SHOWS: is_one_step,
+            RESPONSE: is_one_step,
+            OUTCOME: is_plain,
+            COUNT: True,
+            TAGS: not self._draft.is_control,
+        }
         row = {
             heading: GridCell(text, mistakes.get(heading, ""), editable.get(heading, False))
             for heading, text in grid_rows.cells(trial_type, has_feedback).items()
