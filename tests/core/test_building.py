@@ -33,8 +33,8 @@ def test_renaming_everything_changes_nothing_that_a_subject_reads(name):
 
 
 def test_a_filter_follows_a_tag():
-    tagged = discrimination(tags=[{"factor": "status", "level": "old"}])
-    measure = {"restrictions": [{"factor": "status", "levels": ["old"]}], "by": "status"}
+    tagged = discrimination(tags=[{"factor": "age", "level": "old"}])
+    measure = {"restrictions": [{"factor": "age", "levels": ["old"]}], "by": "age"}
     design = built.design(phase("P", tagged), measures=[measure])
     design = building.with_setting(design, f"{TYPES}.1.tags.1.factor", "Kind of cue")
     design = building.with_setting(design, f"{TYPES}.1.tags.1.level", "new")

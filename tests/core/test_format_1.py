@@ -84,10 +84,6 @@ def test_the_other_exports_are_the_same(path, table):
         if table == "audit" and expected["p"]:  # Holm's correction now covers one more shortcut
             assert expected["p"] * 0.999 <= row["p"] <= 2.001 * expected["p"]
             expected["p"] = row["p"]
-        if table == "audit" and row["run"] == 29:
-            # Among three options, a shortcut's tie between two is no longer a guess among all.
-            recounted = ("agreement", "conflicts", "guesses", "accuracy", "sessions")
-            expected |= {name: row[name] for name in recounted}
         assert row == pytest.approx(expected)
 
 

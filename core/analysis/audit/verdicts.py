@@ -88,7 +88,7 @@ def _tallies(cell: Cell, names: Sequence[str], on_progress: OnProgress) -> dict[
     audited = cell.where(cell.description.audited)
     wanted = set((audited if len(audited) else cell.trials)["id"].tolist())
     tallies: dict[str, list[Tally]] = {name: [] for name in names}
-    recall = None
+    recall = None if len(audited) else _memories(names)
     for session in sessions_of(cell, MOST_SESSIONS):
         on_progress(Progress("Playing the shortcuts"))
         judged = [seen for seen in session if seen.id in wanted]
@@ -107,12 +107,16 @@ def _tallies(cell: Cell, names: Sequence[str], on_progress: OnProgress) -> dict[
     return tallies
 
 
+def _memories(names: Sequence[str]) -> list[ChoiceRule]:
+    return [SHORTCUTS[name].rule for name in names if name in ("pair-memory", "number-memory")]
+
+
 def _recall(names: Sequence[str], judged: Sequence[Seen]) -> list[ChoiceRule]:
     """A subject may remember what it was taught and use a shortcut for the rest.
 
     So what these rules remember is left out, provided that the test has new displays at all.
     """
-    rules = [SHORTCUTS[name].rule for name in names if name in ("pair-memory", "number-memory")]
+    rules = _memories(names)
     follower = Follower(Memory)
     for seen in judged:
         memory = follower.observer_for(seen.request)
