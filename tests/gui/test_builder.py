@@ -63,7 +63,7 @@ def test_from_a_blank_experiment_to_a_chart_of_the_starter(
         open_tab(window, "Responses")
         enter(window, "Longest free reply", 6)
         click(window, "Advanced")
-        enter(window, "Start of the answer", "My number is")
+        enter(window, "Start of the answer", "My rating is")
     run_with(window, catalogue.entries()["starter"].title)
     until_done(window)
     [cell] = lab.cells(project, runs.get(project, 1))
