@@ -1,32 +1,34 @@
 """A condition's trials, and the scores that statistics are computed from."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import pandas as pd
 
+from puzzlebox.core.analysis import scoring
 from puzzlebox.core.analysis.copies import copied_sessions
+from puzzlebox.core.analysis.further_columns import FurtherColumns
+from puzzlebox.core.analysis.sample import NO_SAMPLE, Sample, Scores
+from puzzlebox.core.analysis.scoring import SCORE, Sampling
 from puzzlebox.core.design.frozen import FrozenDesign
-from puzzlebox.core.design.session import EndReason
 from puzzlebox.core.paradigms.base import Description, ParadigmSettings
-from puzzlebox.core.project import session_log
-from puzzlebox.core.project.file import Project
-from puzzlebox.core.project.packed import CHANCE_LEVEL, FORMAT, ROLES
+from puzzlebox.core.project.packed import CHANCE_LEVEL, FINISHED, FORMAT, ROLES
 from puzzlebox.core.project.runs import Run
-from puzzlebox.core.trials.columns import CHOSE_FIRST, CHOSEN_ROLE, SIDES_KNOWN
+from puzzlebox.core.trials.columns import CHOSE_FIRST, CHOSEN_ROLE, SIDES_KNOWN, STANDARD
 from puzzlebox.core.trials.formats import FormatKind
 from puzzlebox.core.trials.measures import CHANCE, Filter, Measure, Reducer
+from puzzlebox.core.trials.outcome import Status
 from puzzlebox.core.trials.variables import Variable
 from puzzlebox.models.protocol.responding import Responding
 from puzzlebox.models.protocol.response import LOW_SHARE
 
 T = TypeVar("T")
-Scores: TypeAlias = "pd.Series[float]"
-NO_SCORES = pd.Series(dtype=float)
+NEED_AN_ANSWER = ("correct", "chosen_role", "chose_first", "response_value")
 FIRST_OPTION = Measure(
     "chose_first",
     "The share of choices of the first option",
@@ -34,6 +36,14 @@ FIRST_OPTION = Measure(
     CHOSE_FIRST,
     axis="Proportion choosing the first",
 )
+
+
+class Doubt(StrEnum):
+    """Why scores cannot be interpreted, so that verdicts on them are withheld."""
+
+    LOW_SHARE = "the options held under half of the model's probability"
+    UNANSWERED = "most trials gave no answer"
+    UNFINISHED = "no session was finished"
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +54,7 @@ class Cell:
     frozen: FrozenDesign
     path: Path  # of the project
     variables: Mapping[str, Variable]
+    further: FurtherColumns
     condition: str
     trials: pd.DataFrame
     subject: str  # the run's label, numbered if another run on show has the same
@@ -81,19 +92,36 @@ class Cell:
         """Whether any of its trials have that response format."""
         return bool(self.trials[FORMAT].eq(kind).any())
 
-    def baseline(self, measure: Measure) -> float | None:
+    def having(self, columns: Iterable[str]) -> "Cell":
+        """With those standard columns too that are not read at first."""
+        missing = [
+            name for name in columns if name not in self.trials and name in (*STANDARD, ROLES)
+        ]
+        if not missing:
+            return self
+        return replace(
+            self, trials=self.trials.assign(**{name: self.further.whole(name) for name in missing})
+        )
+
+    def first_values(self, name: str) -> Sequence[Any]:
+        return self.further.first(name)
+
+    def has_values(self, name: str) -> bool:
+        """Whether the run's first trials have any in a standard column, and not only zeros."""
+        return any(self.further.first(name))
+
+    def baseline(self, measure: Measure, sample: Sample | None = None) -> float | None:
         """What the measure's scores are tested against, if there is anything."""
         if measure.baseline != CHANCE:
             return measure.baseline
         if not measure.has_chance_level:
             return None
+        sample = self.sample(measure) if sample is None else sample
+        if sample.chance is not None:
+            return sample.chance
         scored = self._scored(measure, [])
-        counted = scored.index if len(scored) else passing(self.trials, measure.where)
-        chances = self.trials[CHANCE_LEVEL][counted]
-        if measure.variable == CHOSEN_ROLE:  # several options may have the role, or none
-            chances = chances * [
-                roles.count(measure.equals) for roles in self.trials[ROLES][counted]
-            ]
+        rows = self.trials.loc[scored.index] if len(scored) else self.where(measure.where)
+        chances = _chances(rows, measure)
         return None if chances.empty or chances.isna().any() else float(chances.mean())
 
     def option_share(self, measure: Measure) -> float | None:
@@ -101,10 +129,39 @@ class Cell:
         shares = self.trials["option_share"][passing(self.trials, measure.where)].dropna()
         return float(shares.median()) if len(shares) else None
 
-    def is_withheld(self, measure: Measure) -> bool:
-        """Whether the model would mostly have written something else, so that no test is given."""
+    def unanswered(self, measure: Measure) -> tuple[int, int]:
+        """How many of the measure's trials it leaves out for want of an answer, and how many it has."""
+        counted = self._counted(measure)
+        if measure.unanswered is not None or measure.variable.name not in NEED_AN_ANSWER:
+            return 0, int(counted.sum())
+        return int(self.trials["status"][counted].ne(Status.ANSWERED).sum()), int(counted.sum())
+
+    def answerable(self, measure: Measure) -> "Cell":
+        """Without the trials on which even an answer gives the measure no value."""
+        has_a_value = self.trials[measure.variable.name].notna()
+        return replace(
+            self, trials=self.trials[has_a_value | self.trials["status"].ne(Status.ANSWERED)]
+        )
+
+    def bounds(self, measure: Measure) -> tuple[float, float] | None:
+        """Of a proportion, if the trials without an answer had all scored 0, or all 1."""
+        if not (measure.is_proportion and self.unanswered(measure)[0]):
+            return None
+        possible = self.answerable(measure)
+        low, high = (possible.sample(replace(measure, unanswered=score)).mean for score in (0, 1))
+        return low, high
+
+    def doubt(self, measure: Measure) -> Doubt | None:
         share = self.option_share(measure)
-        return share is not None and share < LOW_SHARE
+        if share is not None and share < LOW_SHARE:
+            return Doubt.LOW_SHARE
+        missing, counted = self.unanswered(measure)
+        if 2 * missing > counted:
+            return Doubt.UNANSWERED
+        return Doubt.UNFINISHED if self._none_finished and not self.is_of_items(measure) else None
+
+    def is_withheld(self, measure: Measure) -> bool:
+        return self.doubt(measure) is not None
 
     @property
     def sides_known(self) -> bool:
@@ -116,59 +173,93 @@ class Cell:
         """The sessions that were another over again, and so add nothing to the sample."""
         return self.once(_find_copies)
 
-    @property
+    @cached_property
     def unfinished(self) -> set[int]:
-        return self.once(_find_unfinished)
+        """The sessions that are under way, were stopped, or outgrew the model's context."""
+        return set(self.trials["session"][~self.trials[FINISHED]].unique().tolist())
+
+    @cached_property
+    def _none_finished(self) -> bool:
+        return not self.trials[FINISHED].any()
+
+    @property
+    def left_out(self) -> set[int]:
+        """Of the sessions' scores. Until one is finished, the others give a first look."""
+        return self.copies if self._none_finished else self.copies | self.unfinished
+
+    def with_every_session(self, trials: pd.DataFrame) -> "Cell":
+        """Of these trials, with none left out as a copy or as unfinished."""
+        return replace(
+            self, trials=trials.assign(**{FINISHED: True}), _results={_find_copies: set()}
+        )
+
+    def is_of_items(self, measure: Measure) -> bool:
+        """Whether the design makes items the units, so that a session is only a pass over them."""
+        return measure.over_items and any(one.over_items for one in self.description.measures)
 
     def where(self, values: Filter) -> pd.DataFrame:
         return self.trials[passing(self.trials, values)] if values else self.trials
 
+    def sample(self, measure: Measure) -> Sample:
+        return self._samples(measure, []).get((), NO_SAMPLE)
+
     def scores(self, measure: Measure) -> Scores:
         """One score for each unit of analysis, indexed by it."""
-        return self._independent(self._reduced(measure, []), measure)
+        return self.sample(measure).scores
 
-    def split(self, column: str, measure: Measure) -> dict[Any, Scores]:
-        """Each value of a column, in order -> the units' scores there."""
-        scores = self._reduced(measure, [column])
-        if scores.empty:
-            return {}
-        return {
-            plain(value): self._independent(part.droplevel(0), measure)
-            for value, part in scores.groupby(level=0, observed=True)
-        }
+    def split(self, column: str, measure: Measure) -> dict[Any, Sample]:
+        """Each value of a column, in order -> the sample there."""
+        return {value: sample for (value,), sample in self._samples(measure, [column]).items()}
 
-    def by_session(self, values: "pd.Series[Any]", reducer: Reducer = Reducer.MEAN) -> Scores:
+    def by_session(self, values: "pd.Series[Any]", reducer: Reducer = Reducer.MEAN) -> Sample:
         """For a score that is no declared measure. `values` are some of this cell's trials'."""
         known = values.astype(float).dropna()
         scores = known.groupby(self.trials["session"].loc[known.index]).agg(reducer.value)
-        return scores[~scores.index.isin(self.copies)]
+        return Sample(scores[~scores.index.isin(self.left_out)])
 
-    def _independent(self, scores: Scores, measure: Measure) -> Scores:
-        return scores if measure.over_items else scores[~scores.index.isin(self.copies)]
+    def observations(self, measure: Measure, by: Sequence[str]) -> pd.DataFrame:
+        scored = self._scored(measure, by)
+        if scored.empty:
+            return scored
+        items = [item.name for item in self.description.items if item.name in scored]
+        return scoring.observations(scored, measure, by, items)
 
-    def _scored(self, measure: Measure, by: list[str]) -> pd.DataFrame:
-        """The trials that count toward the measure, each with its `_score`."""
-        needed = {*measure.columns, *by}
-        if not needed <= set(self.trials.columns):
-            return pd.DataFrame()
-        counted = passing(self.trials, measure.where)
+    def sampling(self, observed: pd.DataFrame, measure: Measure) -> Sampling:
+        sessions_vary = not self.is_of_items(measure)
+        return scoring.sampling_of(observed, measure, self.description.items, sessions_vary)
+
+    def _samples(self, measure: Measure, by: Sequence[str]) -> dict[tuple[Any, ...], Sample]:
+        observed = self.observations(measure, by)
+        return (
+            {}
+            if observed.empty
+            else scoring.samples(observed, by, self.sampling(observed, measure))
+        )
+
+    def _counted(self, measure: Measure) -> np.ndarray:
+        left_out = set() if self.is_of_items(measure) else self.left_out
         if measure.needs_whole_sessions:
-            counted &= ~self.trials["session"].isin(self.unfinished).to_numpy()
-        rows = self.trials.loc[counted, list(needed)]
-        return rows.assign(_score=_trial_scores(rows, measure)).dropna(subset="_score")
+            left_out = left_out | self.unfinished
+        counted = passing(self.trials, measure.where)
+        return counted & ~self.trials["session"].isin(left_out).to_numpy() if left_out else counted
 
-    def _reduced(self, measure: Measure, by: list[str]) -> Scores:
-        """Indexed by the columns `by`, and then by the unit."""
-        rows = self._scored(measure, by)
-        if rows.empty:
-            return NO_SCORES
-        units = [*by, measure.unit.name]
-        for step in measure.steps:
-            groups = dict.fromkeys([*units, *(variable.name for variable in step.by)])
-            reduced = rows.groupby(list(groups), observed=True)["_score"].agg(step.reducer.value)
-            rows = reduced.reset_index()
-        scores = rows.groupby(units, observed=True)["_score"].agg(measure.reducer.value)
-        return cast(Scores, scores)
+    def _scored(self, measure: Measure, by: Sequence[str]) -> pd.DataFrame:
+        """The trials that count toward the measure, each with its score."""
+        if not {*measure.columns, *by} <= set(self.trials.columns):
+            return pd.DataFrame()
+        needed = {
+            *by,
+            "session",
+            CHANCE_LEVEL,
+            ROLES,
+            *(item.name for item in self.description.items),
+        }
+        needed |= replace(measure, where={}).columns
+        rows = self.trials.loc[
+            self._counted(measure), [name for name in self.trials if name in needed]
+        ]
+        rows = rows.assign(**{SCORE: scoring.trial_scores(rows, measure)}).dropna(subset=SCORE)
+        return rows.assign(**{CHANCE_LEVEL: _chances(rows, measure)})
 
 
 def _find_copies(cell: Cell) -> set[int]:
@@ -186,27 +277,14 @@ def _find_copies(cell: Cell) -> set[int]:
     return copied_sessions(cell.path, run.id, cell.condition)
 
 
-def _find_unfinished(cell: Cell) -> set[int]:
-    with Project(cell.path) as project:
-        return {
-            session.number
-            for session in session_log.sessions(project, cell.run.id)
-            if session.condition == cell.condition and session.end_reason != EndReason.COMPLETED
-        }
-
-
-def _trial_scores(rows: pd.DataFrame, measure: Measure) -> Scores:
-    values = rows[measure.variable.name]
-    if measure.equals is None:
-        scores = values.astype(float)
-    else:
-        scores = values.isin([measure.equals]).astype(float).where(values.notna())
-    return scores if measure.unanswered is None else scores.fillna(measure.unanswered)
-
-
-def plain(value: Any) -> Any:
-    """Python's own number in place of numpy's."""
-    return value.item() if isinstance(value, np.generic) else value
+def _chances(rows: pd.DataFrame, measure: Measure) -> "pd.Series[float]":
+    """What a guess would score on each trial."""
+    if measure.variable != CHOSEN_ROLE or ROLES not in rows:
+        return rows[CHANCE_LEVEL]
+    counts = {roles: roles.count(measure.equals) for roles in set(rows[ROLES])}
+    return rows[CHANCE_LEVEL] * [
+        counts[roles] for roles in rows[ROLES]
+    ]  # several may have the role
 
 
 def passing(table: pd.DataFrame, values: Filter) -> np.ndarray:

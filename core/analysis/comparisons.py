@@ -1,16 +1,20 @@
 """Comparisons between subjects, and between conditions."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
+import numpy as np
+
 from puzzlebox.core.analysis import stats
-from puzzlebox.core.analysis.cells import NO_SCORES, Cell, Scores
+from puzzlebox.core.analysis.cells import Cell
+from puzzlebox.core.analysis.sample import NO_SAMPLE, Sample, difference
 from puzzlebox.core.analysis.wording import (
     cell_name,
     decimal,
     test_text,
 )
+from puzzlebox.core.project.runs import Run
 from puzzlebox.core.strategies.rules import TaskRule
 from puzzlebox.core.trials.measures import Measure
 from puzzlebox.models.base.units import count_text
@@ -44,7 +48,7 @@ def _comparable(one: Cell, other: Cell) -> bool:
     return is_the_same_task or one.description.rule is not TaskRule.OWN
 
 
-def scores_on(cell: Cell, measure: Measure) -> Scores:
+def sample_on(cell: Cell, measure: Measure) -> Sample:
     """On its own version of another cell's measure, if it has one."""
     for own in cell.description.measures:
         if (own.name, own.variable, own.steps, own.unit) == (
@@ -53,47 +57,52 @@ def scores_on(cell: Cell, measure: Measure) -> Scores:
             measure.steps,
             measure.unit,
         ):
-            return cell.scores(own)
-    return NO_SCORES
+            return cell.sample(own)
+    return NO_SAMPLE
+
+
+def session_family(run: Run) -> Hashable:
+    """Runs for which this is equal gave the same stimuli and order in sessions of the same number."""
+    return (run.experiment, run.design.paradigm, run.design.seed) if run.can_go_on else run.id
+
+
+def _difference(
+    one: Cell, other: Cell, a: Sample, b: Sample
+) -> tuple[stats.Estimate, stats.Test, bool]:
+    """With whether the samples were paired."""
+    same_trials = one.run.can_go_on and one.run.fingerprint == other.run.fingerprint
+    are_fellows = same_trials or session_family(one.run) == session_family(other.run)
+    differences = difference(a, b) if are_fellows or a.unit != "session" else NO_SAMPLE
+    if not len(differences):
+        return *stats.compare_groups(a, b), False
+    is_binary = a.questions and np.isin([*a.values, *b.values], (0, 1)).all()
+    if a.unit != "session" and is_binary:
+        return *stats.sign_test(differences), True
+    return stats.estimate(differences), stats.compare_with(differences, 0, None), True
+
+
+def _over_items(cell: Cell, measure: Measure) -> Sample:
+    return cell.sample(replace(measure, unit=cell.description.items[0]))
 
 
 def compare(cells: Sequence[Cell]) -> list[Comparison]:
     """Conditions within each run, and runs within each condition."""
     found: list[Comparison] = []
-    main_scores = {cell: cell.scores(cell.measure) for cell in cells}
+    main = {cell: cell.sample(cell.measure) for cell in cells}
+    withheld = {cell for cell in cells if cell.is_withheld(cell.measure)}
     for one, other in (pair for pair in combinations(cells, 2) if _comparable(*pair)):
         measure = one.measure
-        a = main_scores[one]
-        b = main_scores[other] if other.measure == measure else scores_on(other, measure)
-        same_sessions = (
-            one.run.can_go_on
-            and other.run.can_go_on
-            and one.run.design.seed == other.run.design.seed
-        )
-        differences = (a - b).dropna()
-        paired = same_sessions
-        if measure.over_items:  # built conditions may each have a table of their own
-            paired = not (differences.empty and one.description.rule is TaskRule.OWN)
-        if min(len(a), len(b)) == 0 or (paired and differences.empty):
+        a = main[one]
+        b = main[other] if other.measure == measure else sample_on(other, measure)
+        if not (len(a) and len(b)):
             continue
-        if not paired:
-            estimate = stats.Estimate(a.mean() - b.mean(), len(a) + len(b), None)
-            test = stats.compare_groups(a, b)
-        else:
-            estimate = stats.estimate(differences, proportions=False)
-            test = (
-                stats.sign_test(differences)
-                if measure.over_items and measure.is_proportion
-                else stats.compare_with(differences, 0, None)
-            )
-        if one.is_withheld(measure) or other.is_withheld(measure):
-            test = stats.WITHHELD
+        if a.unit != b.unit:  # one of them has a single session, and so is tested over items
+            a, b = _over_items(one, measure), _over_items(other, measure)
+        estimate, test, paired = _difference(one, other, a, b)
+        test = stats.WITHHELD if {one, other} & withheld else test
         found.append(Comparison(one, other, measure, estimate, paired, test))
-    tested = {n: one.test.p for n, one in enumerate(found) if one.test.p is not None}
-    for n, p in zip(tested, stats.holm(list(tested.values())), strict=True):
-        verdict = found[n].test.verdict if p < stats.ALPHA else "inconclusive"
-        found[n] = replace(found[n], test=replace(found[n].test, p=p, verdict=verdict))
-    return found
+    tests = stats.with_holm([one.test for one in found])
+    return [replace(one, test=test) for one, test in zip(found, tests, strict=True)]
 
 
 def outcome_of_test(one: Comparison) -> str:
@@ -101,12 +110,7 @@ def outcome_of_test(one: Comparison) -> str:
         return "withheld"
     if not one.is_tested:
         return "no test is possible"
-    if one.test.p is None:
-        return "the same in every session"
-    text = test_text(one.test)
-    if one.measure.over_items:
-        text = text.replace("sign-flip", "sign")
-    return text if one.paired else f"Welch's {text}"
+    return test_text(one.test) or f"the same in every {one.difference.unit}"
 
 
 def comparison_sentences(cells: Sequence[Cell]) -> list[str]:
@@ -128,7 +132,7 @@ def comparison_sentences(cells: Sequence[Cell]) -> list[str]:
         sentences.append(f"{count_text(untested, 'comparison')} could not be tested.")
     if withheld:
         sentences.append(
-            f"The verdict on {count_text(withheld, 'comparison')} is withheld, because the options "
-            "held little of a model's probability."
+            f"The verdict on {count_text(withheld, 'comparison')} is withheld, because a subject's "
+            "scores cannot be interpreted."
         )
     return sentences

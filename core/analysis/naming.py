@@ -1,6 +1,7 @@
 """The cells of several runs, named so that no two can be confused."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -26,37 +27,57 @@ def all_cells(some_runs: Sequence[TrialTable], conditions: Collection[str] = ())
     cells = [
         c for data in some_runs for c in data.cells if not conditions or c.condition in conditions
     ]
-    runs = [data.run for data in some_runs]
-    names = {
-        run.id: name_among(run, [one for one in runs if one.label == run.label]) for run in runs
-    }
-    return [replace(cell, subject=names[cell.run.id], title=_title(cell, cells)) for cell in cells]
+    names = _names([data.run for data in some_runs], lambda run: run.label)
+    titles = _titles(cells)
+    return [replace(cell, subject=names[cell.run.id], title=titles[cell]) for cell in cells]
 
 
-def name_among(run: Run, namesakes: Sequence[Run]) -> str:
-    """Its label, with its number and how it responded if that is needed to tell it from the others."""
-    if len(namesakes) < 2:
-        return run.label
-    differences = [
-        wording(getattr(run.design.responding, name))
-        for name, wording in RESPONDING.items()
-        if len({getattr(one.design.responding, name) for one in namesakes}) > 1
+def subject_names(runs: Iterable[Run]) -> dict[int, str]:
+    """A subject is the same in every experiment, but its two runs of one are never merged."""
+    return _names(runs, lambda run: (run.experiment, run.label))
+
+
+def _names(runs: Iterable[Run], key: Callable[[Run], Hashable]) -> dict[int, str]:
+    namesakes: dict[Hashable, dict[int, Run]] = defaultdict(dict)
+    for run in runs:
+        namesakes[key(run)][run.id] = run
+    return {n: name for group in namesakes.values() for n, name in _told_apart([*group.values()])}
+
+
+def _told_apart(namesakes: Sequence[Run]) -> Iterator[tuple[int, str]]:
+    """Each run's label, with its number and how it responded if that is needed."""
+    differing = [
+        name
+        for name in RESPONDING
+        if len({getattr(run.design.responding, name) for run in namesakes}) > 1
     ]
-    details = ", ".join(filter(None, differences))
-    return f"{run.label}, run {run.id}" + (f" ({details})" if details else "")
+    for run in namesakes:
+        how = (RESPONDING[name](getattr(run.design.responding, name)) for name in differing)
+        details = ", ".join(filter(None, how))
+        number = f", run {run.id}" if len(namesakes) > 1 else ""
+        yield run.id, run.label + number + (f" ({details})" if details else "")
 
 
-def _title(cell: Cell, cells: Sequence[Cell]) -> str:
+def _titles(cells: Sequence[Cell]) -> dict[Cell, str]:
     """An experiment can be edited between its runs, and then one name stands for two designs."""
-    fellows = [other for other in cells if other.run.experiment == cell.run.experiment]
-    parts = [cell.run.experiment] if len(fellows) < len(cells) else []
-    if any(other.condition != ONLY_CONDITION for other in fellows):
-        parts.append(cell.condition)
-    namesakes = [other for other in fellows if other.condition == cell.condition]
-    alike = [other for other in namesakes if other.settings == cell.settings]
-    if len(alike) < len(namesakes):
-        parts.append(f"{'settings' if parts else 'Settings'} of run {alike[0].run.id}")
-    return ", ".join(parts)
+    experiments = {cell.run.experiment for cell in cells}
+    with_conditions = {cell.run.experiment for cell in cells if cell.condition != ONLY_CONDITION}
+    versions: dict[tuple[str, str], list[Cell]] = defaultdict(list)  # the first cell of each
+    firsts = {}
+    for cell in cells:
+        known = versions[cell.run.experiment, cell.condition]
+        firsts[cell] = next((one for one in known if one.settings == cell.settings), cell)
+        if firsts[cell] is cell:
+            known.append(cell)
+    titles = {}
+    for cell in cells:
+        parts = [cell.run.experiment] if len(experiments) > 1 else []
+        if cell.run.experiment in with_conditions:
+            parts.append(cell.condition)
+        if len(versions[cell.run.experiment, cell.condition]) > 1:
+            parts.append(f"{'settings' if parts else 'Settings'} of run {firsts[cell].run.id}")
+        titles[cell] = ", ".join(parts)
+    return titles
 
 
 def load_cells(

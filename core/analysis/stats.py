@@ -1,21 +1,27 @@
-"""Estimates and tests. Each value passed in is one session's score, never one trial's.
+"""Estimates and tests of a sample's mean.
 
 Trials within a session share their stimuli and history, so pooling them finds effects that are not
-there. statsmodels gives NaN, p = 0 or p = 1 when every score is the same, so that case is met first.
+there: each score is a session's or an item's. Near ceiling, scores hardly vary and a t test alone
+would be too sure, or impossible. So the standard error is at least what one changed answer would
+give, and a proportion's interval is at least as wide as a perfect record's exact one. Intervals and
+p values come from the same limits, and so always agree.
 """
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from puzzlebox.core.analysis.sample import Sample
+
 ALPHA = 0.05
 MARGIN = 0.10  # a mean within this of chance counts as equivalent to it
-FEWEST_IDENTICAL = 6  # the sign-flip test cannot reach .05 with fewer sessions
 
 Verdict = Literal["above", "below", "equivalent", "inconclusive", "withheld"]
+Method = Literal["t", "Welch's t", "conservative", "exact binomial", "sign", "sign-flip"]
 
 
 @dataclass(frozen=True)
@@ -25,22 +31,21 @@ class Estimate:
     interval: tuple[float, float] | None  # 95%; None where the data give none
     sd: float | None = None
     exact: bool = False  # a binomial interval, and not a t interval
+    unit: str = "session"
 
 
 @dataclass(frozen=True)
 class Test:
     verdict: Verdict
     p: float | None = None
-    t: float | None = None  # None for the sign-flip test, used when every score is the same
+    method: Method = "t"
+    t: float | None = None  # of a t test only
     df: int = 0
     p_equivalent: float | None = None
+    adjusted: bool = False  # whether p has Holm's correction
 
 
 WITHHELD = Test("withheld")  # for scores that cannot be interpreted
-
-
-def _all_same(values: np.ndarray) -> bool:
-    return bool(np.ptp(values) < 1e-9)
 
 
 def exact_interval(successes: int, n: int) -> tuple[float, float]:
@@ -51,44 +56,102 @@ def exact_interval(successes: int, n: int) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def estimate(scores: ArrayLike, proportions: bool = True) -> Estimate:
-    """The mean with a t interval. Scores that are all 0 or 1 get an exact binomial interval."""
-    from statsmodels.stats.weightstats import DescrStatsW
+def proportions(scores: ArrayLike, unit: str = "session") -> Sample:
+    """Of units that were each asked one question."""
+    sample = Sample.of(scores, unit)
+    return replace(sample, questions=len(sample))
 
-    values = np.asarray(scores, dtype=float)
-    mean, n = float(values.mean()), len(values)
+
+def _is_binomial(sample: Sample) -> bool:
+    """Whether each unit is one success or failure. A perfect record of many answers is more than that."""
+    values = sample.values
+    if not sample.questions or not ((values == 0) | (values == 1)).all():
+        return False
+    if sample.crossed and (sample.questions < len(sample) or sample.error[1] < len(sample) - 1):
+        return False
+    return sample.questions == len(sample) or bool(np.ptp(values))
+
+
+def _error(sample: Sample) -> float:
+    return max(sample.error[0], sample.least_error)
+
+
+def critical_t(df: float) -> float:
+    from scipy.special import stdtrit
+
+    return float(stdtrit(df, 1 - ALPHA / 2))
+
+
+def p_of_t(t: float, df: float) -> float:
+    """One-sided: of a t at least this large."""
+    from scipy.special import stdtr
+
+    return float(stdtr(df, -t))
+
+
+def estimate(sample: Sample) -> Estimate:
+    mean, n = sample.mean, len(sample)
     if n < 2:
-        return Estimate(mean, n, None)
-    sd = float(values.std(ddof=1))
-    if proportions and ((values == 0) | (values == 1)).all():
-        return Estimate(mean, n, exact_interval(int(values.sum()), n), sd, exact=True)
-    if _all_same(values):
-        return Estimate(mean, n, None, 0.0)
-    low, high = map(float, DescrStatsW(values).tconfint_mean(ALPHA))
-    return Estimate(mean, n, (max(low, 0.0), min(high, 1.0)) if proportions else (low, high), sd)
+        return Estimate(mean, n, None, unit=sample.unit)
+    sd = float(sample.values.std(ddof=1))
+    if _is_binomial(sample):
+        return Estimate(mean, n, exact_interval(round(mean * n), n), sd, True, sample.unit)
+    if not _error(sample):
+        return Estimate(mean, n, None, 0.0, unit=sample.unit)
+    reach = critical_t(sample.error[1]) * _error(sample)
+    interval = mean - reach, mean + reach
+    if sample.questions:
+        reach = max(reach, 1 - (ALPHA / 2) ** (1 / sample.questions))
+        interval = max(mean - reach, 0.0), min(mean + reach, 1.0)
+    return Estimate(mean, n, interval, sd, unit=sample.unit)
 
 
-def compare_with(scores: ArrayLike, value: float, margin: float | None = MARGIN) -> Test:
-    """A two-sided t test against `value`, then two one-sided tests of equivalence to it."""
-    from statsmodels.stats.weightstats import DescrStatsW
+def _p_beyond(sample: Sample, value: float, side: int) -> float:
+    """One-sided: that the mean is above `value` if `side` is 1, or below it if -1."""
+    from scipy.stats import binom
 
-    values = np.asarray(scores, dtype=float)
-    n = len(values)
+    n = len(sample)
+    if _is_binomial(sample):
+        successes, rate = round(sample.mean * n), min(max(value, 0), 1)
+        return float(
+            binom.sf(successes - 1, n, rate) if side > 0 else binom.cdf(successes, n, rate)
+        )
+    distance = side * (sample.mean - value)
+    p = p_of_t(distance / _error(sample), sample.error[1])
+    if sample.questions:
+        return max(p, float(np.clip(1 - distance, 0, 1)) ** sample.questions)
+    return p
+
+
+def compare_with(sample: Sample, value: float, margin: float | None = MARGIN) -> Test:
+    """A two-sided test against `value`, then two one-sided tests of equivalence to it."""
+    n = len(sample)
     if n < 2:
         return Test("inconclusive")
-    side: Verdict = "above" if values.mean() > value else "below"
-    if _all_same(values):
-        if abs(values[0] - value) < 1e-9:
-            return Test("equivalent" if margin and n >= FEWEST_IDENTICAL else "inconclusive")
+    side = 1 if sample.mean > value else -1
+    direction: Verdict = "above" if side > 0 else "below"
+    never_differs = bool(np.abs(sample.values - value).max() < 1e-9)
+    if not (_error(sample) or _is_binomial(sample)):
         # Of the 2^n ways to flip the signs, only "none" and "all" are this far from the value.
-        p = 2.0 ** max(1 - n, -1000)
-        return Test(side if p < ALPHA else "inconclusive", p)
-    sample = DescrStatsW(values)
-    t, p, _ = map(float, sample.ttest_mean(value))
+        p = 1.0 if never_differs else 2.0 ** max(1 - n, -1000)
+        return Test(
+            direction if p < ALPHA else "inconclusive", None if never_differs else p, "sign-flip"
+        )
+    p = min(2 * _p_beyond(sample, value, side), 1.0)
+    test = Test(
+        direction if p < ALPHA else "inconclusive", None if never_differs else p, "conservative"
+    )
+    error, df = sample.error
+    if _is_binomial(sample):
+        test = replace(test, method="exact binomial")
+    elif error and math.isclose(p, 2 * p_of_t(abs(sample.mean - value) / error, df), rel_tol=1e-6):
+        test = replace(test, method="t", t=(sample.mean - value) / error, df=df)
     if p < ALPHA or margin is None:
-        return Test(side if p < ALPHA else "inconclusive", p, t, n - 1)
-    p_equivalent = float(sample.ttost_mean(value - margin, value + margin)[0])
-    return Test("equivalent" if p_equivalent < ALPHA else "inconclusive", p, t, n - 1, p_equivalent)
+        return test
+    within = max(_p_beyond(sample, value - margin, 1), _p_beyond(sample, value + margin, -1))
+    return replace(
+        test, verdict="equivalent" if within < ALPHA else "inconclusive", p_equivalent=within
+    )
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -97,45 +160,48 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return [float(p) for p in multipletests(p_values, method="holm")[1]] if p_values else []
 
 
-def fitted_line(
-    x: ArrayLike, y: ArrayLike, sessions: ArrayLike, at: ArrayLike
-) -> tuple[np.ndarray, tuple[np.ndarray, np.ndarray] | None]:
-    """A Gaussian GLM's line at `at`, and its 95% band with errors clustered by session."""
-    from scipy.stats import t as t_distribution
-    from statsmodels.genmod.generalized_linear_model import GLM
-
-    design, outcome = np.vander(np.asarray(x, dtype=float), 2), np.asarray(y, dtype=float)
-    grid = np.vander(np.asarray(at, dtype=float), 2)
-    groups = np.unique(np.asarray(sessions), return_inverse=True)[1]
-    coefficients = np.linalg.lstsq(design, outcome)[0]
-    line = grid @ coefficients
-    if groups.max() < 1 or _all_same(outcome - design @ coefficients):
-        return line, None
-    fit = GLM(outcome, design).fit(cov_type="cluster", cov_kwds={"groups": groups}, use_t=True)
-    variance = np.einsum("ij,jk,ik->i", grid, fit.cov_params(), grid).clip(0)
-    reach = t_distribution.ppf(1 - ALPHA / 2, groups.max()) * np.sqrt(variance)
-    return line, (line - reach, line + reach)
+def with_holm(tests: Sequence[Test]) -> list[Test]:
+    """Corrected over those that have a p value."""
+    raw = {n: test.p for n, test in enumerate(tests) if test.p is not None}
+    corrected = list(tests)
+    for n, p in zip(raw, holm(list(raw.values())), strict=True):
+        is_lost = p >= ALPHA and tests[n].verdict in ("above", "below")
+        verdict = "inconclusive" if is_lost else tests[n].verdict
+        corrected[n] = replace(tests[n], p=p, verdict=verdict, adjusted=len(raw) > 1)
+    return corrected
 
 
-def compare_groups(one: ArrayLike, other: ArrayLike) -> Test:
-    """Welch's test, for sessions that cannot be paired."""
-    from statsmodels.stats.weightstats import ttest_ind
+def compare_groups(one: Sample, other: Sample) -> tuple[Estimate, Test]:
+    """Welch's test, for samples whose units cannot be paired."""
+    mean, n = one.mean - other.mean, len(one) + len(other)
+    if min(len(one), len(other)) < 2 or not (_error(one) or _error(other)):
+        return Estimate(mean, n, None, unit=one.unit), Test("inconclusive")
+    variances = np.array([_error(one), _error(other)]) ** 2
+    df = variances.sum() ** 2 / (variances**2 / [one.error[1], other.error[1]]).sum()
+    error = math.sqrt(variances.sum())
+    t, reach = mean / error, critical_t(df) * error
+    p = 2 * p_of_t(abs(t), df)
+    verdict: Verdict = "inconclusive" if p >= ALPHA else "above" if t > 0 else "below"
+    found = Estimate(mean, n, (mean - reach, mean + reach), unit=one.unit)
+    return found, Test(verdict, p, "Welch's t", t, round(df))
 
-    a, b = np.asarray(one, dtype=float), np.asarray(other, dtype=float)
-    if min(len(a), len(b)) < 2 or (_all_same(a) and _all_same(b)):
-        return Test("inconclusive")
-    t, p, df = map(float, ttest_ind(a, b, usevar="unequal"))
-    return Test("inconclusive" if p >= ALPHA else "above" if t > 0 else "below", p, t, round(df))
 
+def sign_test(differences: Sample) -> tuple[Estimate, Test]:
+    """McNemar's exact test, for items that each subject either got right or did not.
 
-def sign_test(differences: ArrayLike) -> Test:
-    """McNemar's exact test, for tasks that each subject either solved or did not."""
-    from scipy.stats import binomtest
+    The interval is the exact one for the items on which they differ, and so agrees with the test.
+    """
+    from scipy.special import bdtr
 
-    signs = np.sign(np.asarray(differences, dtype=float))
-    up, down = int((signs > 0).sum()), int((signs < 0).sum())
-    p = float(binomtest(up, up + down).pvalue) if up + down else 1.0
-    return Test("inconclusive" if p >= ALPHA else "above" if up > down else "below", p)
+    n = len(differences)
+    up, down = int((differences.values > 0).sum()), int((differences.values < 0).sum())
+    if not up + down:
+        return Estimate(0.0, n, None, 0.0, unit=differences.unit), Test("inconclusive", 1.0, "sign")
+    low, high = ((2 * share - 1) * (up + down) / n for share in exact_interval(up, up + down))
+    p = min(2 * float(bdtr(min(up, down), up + down, 0.5)), 1.0)
+    verdict: Verdict = "inconclusive" if p >= ALPHA else "above" if up > down else "below"
+    found = Estimate(differences.mean, n, (low, high), exact=True, unit=differences.unit)
+    return found, Test(verdict, p, "sign")
 
 
 def p_above_zero(scores: ArrayLike, least_sd: float) -> float:

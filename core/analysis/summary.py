@@ -3,7 +3,8 @@
 from dataclasses import dataclass, replace
 
 from puzzlebox.core.analysis import stats
-from puzzlebox.core.analysis.cells import Cell, Scores
+from puzzlebox.core.analysis.cells import Cell
+from puzzlebox.core.analysis.sample import Sample
 from puzzlebox.core.trials.measures import Measure
 
 
@@ -15,35 +16,34 @@ class Summary:
     p_holm: float | None = None
 
 
-def baseline_test(cell: Cell, measure: Measure, scores: Scores) -> stats.Test | None:
+def baseline_test(cell: Cell, measure: Measure, sample: Sample) -> stats.Test | None:
     """Equivalence needs a margin, and only proportions have an agreed one."""
-    baseline = cell.baseline(measure)
+    baseline = cell.baseline(measure, sample)
     if baseline is None:
         return None
     if cell.is_withheld(measure):
         return stats.WITHHELD
-    return stats.compare_with(scores, baseline, stats.MARGIN if measure.is_proportion else None)
+    test = stats.compare_with(sample, baseline, stats.MARGIN if measure.is_proportion else None)
+    bounds = cell.bounds(measure)
+    return stats.WITHHELD if bounds and could_overturn(bounds, test, baseline) else test
+
+
+def could_overturn(bounds: tuple[float, float], test: stats.Test, baseline: float) -> bool:
+    """Whether the trials without an answer leave room for a mean that contradicts the verdict."""
+    low, high = bounds
+    if test.verdict == "equivalent":
+        return max(baseline - low, high - baseline) > stats.MARGIN
+    return test.verdict in ("above", "below") and low <= baseline <= high
 
 
 def summarise(cell: Cell) -> list[Summary]:
     """The first is the main test, and the others have Holm's correction."""
     found = [
-        Summary(
-            measure,
-            stats.estimate(scores, measure.is_proportion),
-            baseline_test(cell, measure, scores),
-        )
+        Summary(measure, stats.estimate(sample), baseline_test(cell, measure, sample))
         for measure in cell.description.measures
-        if len(scores := cell.scores(measure))
+        if len(sample := cell.sample(measure))
     ]
-    further = {
-        n: (one.test, one.test.p)
-        for n, one in enumerate(found)
-        if n and one.test and one.test.p is not None
-    }
-    corrected = stats.holm([p for _, p in further.values()])
-    for (n, (test, _)), p in zip(further.items(), corrected, strict=True):
-        if p >= stats.ALPHA and test.verdict in ("above", "below"):
-            test = replace(test, verdict="inconclusive")
-        found[n] = replace(found[n], test=test, p_holm=p)
+    further = {n: one.test for n, one in enumerate(found) if n and one.test}
+    for (n, test), held in zip(further.items(), stats.with_holm([*further.values()]), strict=True):
+        found[n] = replace(found[n], test=replace(test, verdict=held.verdict), p_holm=held.p)
     return found

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from puzzlebox.core.analysis.cells import passing
+from puzzlebox.core.analysis.explore.derived import with_columns
 from puzzlebox.core.analysis.trial_table import TrialTable
 from puzzlebox.core.project import runs, trials
 from puzzlebox.core.project.file import Project
@@ -22,28 +23,36 @@ OUTCOMES = {"": "Any outcome", "correct": "Correct", "wrong": "Wrong"} | {
 
 @dataclass(frozen=True)
 class TrialFilter:
-    run: int | None
-    where: Mapping[str, Any]
+    picked: Sequence[tuple[int, Mapping[str, Any]]]  # as a chart's `Target` has them; none for all
     outcome: str
     text: str
 
 
 def find_trials(project: Project, data: Sequence[TrialTable], wanted: TrialFilter) -> np.ndarray:
     """Their ids."""
-    where = dict(wanted.where)
+    outcome: dict[str, Any] = {}
     if wanted.outcome in ("correct", "wrong"):
-        where["correct"] = wanted.outcome == "correct"
+        outcome["correct"] = wanted.outcome == "correct"
     elif wanted.outcome:
-        where["status"] = wanted.outcome
-    if wanted.run is not None:
-        where["excluded"] = False  # as in the chart that was clicked
+        outcome["status"] = wanted.outcome
     found = [np.array([], dtype=int)]
-    for one in data:
-        if wanted.run in (None, one.run.id) and not one.trials.empty:
-            ids = one.trials["id"].to_numpy()[passing(one.trials, where)]
-            if wanted.text:
-                ids = np.intersect1d(ids, trials.containing(project, one.run.id, wanted.text))
-            found.append(ids)
+    for one in (one for one in data if not one.trials.empty):
+        ids = one.trials["id"].to_numpy()[passing(one.trials, outcome)]
+        if wanted.picked:
+            ids = np.intersect1d(ids, _picked_ids(one, wanted))
+        if wanted.text and len(ids):
+            ids = np.intersect1d(ids, trials.containing(project, one.run.id, wanted.text))
+        found.append(ids)
+    return np.concatenate(found)
+
+
+def _picked_ids(table: TrialTable, wanted: TrialFilter) -> np.ndarray:
+    """As in the chart that was clicked, without excluded sessions."""
+    cells = {cell.condition: cell for cell in table.cells}
+    found = [np.array([], dtype=int)]
+    for run, where in wanted.picked:
+        if run == table.run.id and (cell := cells.get(where["condition"])):
+            found.append(with_columns(cell, where).where(where)["id"].to_numpy())
     return np.concatenate(found)
 
 

@@ -4,6 +4,7 @@ Charts, statistics and exports all read it. A million trials' prompts would not 
 a reader names any column that it needs beyond the paradigm's variables, its measures and outcomes.
 """
 
+import sys
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,6 +16,7 @@ import numpy as np
 import pandas as pd
 
 from puzzlebox.core.analysis.cells import Cell
+from puzzlebox.core.analysis.further_columns import FurtherColumns, typed
 from puzzlebox.core.design.design import Design
 from puzzlebox.core.design.frozen import FrozenDesign
 from puzzlebox.core.project import packed, runs, trials
@@ -102,42 +104,34 @@ class TrialTable:
     @cached_property
     def cells(self) -> list[Cell]:
         """In the design's order, without excluded sessions."""
-        if self.trials.empty:
-            return []
-        kept = self.trials[~self.trials["excluded"]]
-        groups = dict(iter(kept.groupby("condition", observed=True)))
+        return [] if self.trials.empty else self.cells_of(self.trials[~self.trials["excluded"]])
+
+    def cells_of(self, rows: pd.DataFrame) -> list[Cell]:
+        groups = dict(iter(rows.groupby("condition", observed=True)))
         return [
             Cell(
-                self.run, self.frozen, self.path, self.variables, name, groups[name], self.run.label
+                self.run,
+                self.frozen,
+                self.path,
+                self.variables,
+                self.further,
+                name,
+                groups[name],
+                self.run.label,
             )
             for name in self.run.plan
             if name in groups
         ]
 
+    @cached_property
+    def further(self) -> FurtherColumns:
+        return FurtherColumns(self.path, self.run.id, self.rows["id"].to_numpy())
+
     def _typed(self, table: pd.DataFrame) -> pd.DataFrame:
         untyped = [name for name in table.columns if table[name].dtype == object]
         return table.assign(
-            **{name: _typed(table[name], self.variables.get(name)) for name in untyped}
+            **{name: typed(table[name], self.variables.get(name)) for name in untyped}
         )
-
-
-def _typed(values: "pd.Series[Any]", variable: Variable | None) -> "pd.Series[Any]":
-    """Whole numbers stay whole where some are missing, and a text that many rows have is kept once."""
-    if variable and variable.kind is VariableKind.TEXT:
-        return values
-    found = pd.api.types.infer_dtype(values, skipna=True)
-    declared = variable.kind if variable else None
-    if declared is VariableKind.YES_NO and found in ("boolean", "empty"):
-        return values.astype("boolean")
-    if found == "integer":
-        return values.astype("Int64")
-    if found in ("floating", "mixed-integer-float") or declared is VariableKind.NUMBER:
-        return values.astype(float)
-    if found not in ("string", "empty"):  # grids
-        return values
-    seen = values.dropna().unique()
-    levels = variable.in_order(seen) if variable else sorted(seen)
-    return values.astype(pd.CategoricalDtype(levels, ordered=declared is VariableKind.ORDERED))
 
 
 def _measured(frozen: FrozenDesign) -> set[str]:
@@ -177,14 +171,42 @@ def _rows_of(
         if name in columns and name not in packed.ALWAYS_READ and variables[name] is STANDARD[name]
     ]
     if further:
-        for name, values in packed.further_columns(project, run.id, piece, further).items():
+        for name, values in packed.further_columns(project, run.id, *piece.span, further).items():
             rows[name] = pd.Series(values, dtype=object)
     if CHOSEN_ROLE.name in _measured(frozen):
-        rows[packed.ROLES] = pd.Series(packed.roles(project, run.id, piece), dtype=object)
+        rows[packed.ROLES] = pd.Series(
+            packed.column(project, run.id, *piece.span, packed.ROLES),
+            dtype=object,
+        )
     if any(description.derive for description in frozen.descriptions.values()):
         whole = islice(trials.each_trial(project, run.id, int(piece.ids[0]) - 1), len(rows))
         rows = rows.join(pd.DataFrame([derived_values(frozen, one) for one in whole], dtype=object))
     return rows
+
+
+def _items_of(
+    project: Project, run: Run, frozen: FrozenDesign, piece: packed.Piece
+) -> dict[str, "pd.Series[Any]"]:
+    """The columns of those recurring items that trials do not record."""
+    descriptions = {name: one for name, one in frozen.descriptions.items() if one.identify}
+    if not descriptions:
+        return {}
+    first, last = int(piece.session_ids.min()), int(piece.session_ids.max())
+    identifiers = {
+        session: descriptions[condition].identify
+        for session, condition, *_ in packed.sessions(project, run.id, first, last)
+        if condition in descriptions
+    }
+    items = next(iter(descriptions.values())).items
+    unknown = (None,) * len(items)
+    found = [
+        tuple(map(sys.intern, identify(*question)))
+        if (identify := identifiers.get(session))
+        else unknown
+        for session, *question in packed.questions(project, run.id, *piece.span)
+    ]
+    columns = zip(items, zip(*found, strict=True), strict=True)
+    return {item.name: pd.Series(values, dtype=object) for item, values in columns}
 
 
 def derived_values(frozen: FrozenDesign, recorded: RecordedTrial) -> dict[str, Value | None]:
@@ -199,10 +221,13 @@ def _sessions_of(
         return pd.DataFrame()
     ids = rows["session_id"]
     stored = packed.sessions(project, run.id, int(ids.min()), int(ids.max()))
-    sessions = pd.DataFrame(stored, columns=["id", "condition", "session", "excluded"]).set_index(
-        "id"
-    )
-    sessions = sessions.astype({"condition": object, "session": "int32", "excluded": bool})
+    kinds: dict[str, Any] = {
+        "condition": object,
+        "session": "int32",
+        "excluded": bool,
+        packed.FINISHED: bool,
+    }
+    sessions = pd.DataFrame(stored, columns=["id", *kinds]).set_index("id").astype(kinds)
     for setting, variable in crossed_variables(frozen.design).items():
         levels = {name: _as_value(one.levels[setting]) for name, one in frozen.conditions.items()}
         sessions[variable.name] = sessions["condition"].map(levels).astype(object)
@@ -225,7 +250,8 @@ def load(
     new = []
     for piece in packed.pieces(project, run.id, after, PIECE):
         on_progress(Progress("Reading the trials"))
-        new.append(_rows_of(project, run, frozen, piece, profiles, wanted))
+        rows = _rows_of(project, run, frozen, piece, profiles, wanted)
+        new.append(rows.assign(**_items_of(project, run, frozen, piece)))
     if earlier and not new and earlier.run == run:
         return earlier
     rows = pd.concat(known + new, ignore_index=True) if known or new else pd.DataFrame()
@@ -241,7 +267,7 @@ def whole_rows(project: Project, run: Run) -> Iterator[dict[str, Any]]:
         rows = _rows_of(project, run, frozen, piece, profiles, STANDARD)
         sessions = _sessions_of(project, run, frozen, rows)
         table = TrialTable(project.path, run, frozen, rows, profiles, sessions).trials
-        names = [name for name in table.columns if name not in packed.OWN_COLUMNS]
+        names = [name for name in table.columns if not name.startswith(packed.OWN)]
         columns = (table[name].astype(object).where(table[name].notna(), None) for name in names)
         for values in zip(*(column.tolist() for column in columns), strict=True):
             yield dict(zip(names, values, strict=True))

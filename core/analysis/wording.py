@@ -1,23 +1,23 @@
 """Results as sentences, with statistics in APA style."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
 from puzzlebox.core.analysis import stats
-from puzzlebox.core.analysis.cells import FIRST_OPTION, Cell, Scores, passing
+from puzzlebox.core.analysis.cells import FIRST_OPTION, Cell, Doubt, passing
+from puzzlebox.core.analysis.sample import Sample, difference
 from puzzlebox.core.analysis.stats import Estimate, Test
 from puzzlebox.core.analysis.summary import baseline_test
-from puzzlebox.core.paradigms.series import ALL_PAIRS, INNER_PAIRS
 from puzzlebox.core.project.packed import CHANCE_LEVEL, FORMAT
 from puzzlebox.core.project.runs import RunState
 from puzzlebox.core.trials.columns import REPEAT, STATUS
 from puzzlebox.core.trials.formats import FormatKind
 from puzzlebox.core.trials.measures import CHANCE, Measure
 from puzzlebox.core.trials.outcome import Status
-from puzzlebox.models.base.units import count_text, share_text
+from puzzlebox.models.base.units import count_text, share_text, some_text
 
 ONE_SIDED = 0.85
 VERDICTS = {
@@ -34,8 +34,14 @@ def decimal(value: float, places: int = 2) -> str:
     return text.replace("0.", ".", 1) if abs(round(value, places)) < 1 else text
 
 
-def p_text(p: float) -> str:
-    return "p < .001" if p < 0.001 else "p > .999" if p > 0.999 else f"p = {decimal(p, 3)}"
+def p_text(p: float, adjusted: bool = False) -> str:
+    text = "p < .001" if p < 0.001 else "p > .999" if p > 0.999 else f"p = {decimal(p, 3)}"
+    return f"Holm-adjusted {text}" if adjusted else text
+
+
+def signed(value: float, places: int = 2) -> str:
+    """With its leading zero, for what can exceed 1."""
+    return f"{round(value, places) + 0:,.{places}f}".replace("-", "−")
 
 
 def unbroken(text: str) -> str:
@@ -43,18 +49,19 @@ def unbroken(text: str) -> str:
     return re.sub(r"\S+ [=<>] (?=\S)|CI \[\S+ ", lambda match: match[0].replace(" ", "\xa0"), text)
 
 
-def estimate_text(estimate: Estimate, unit: str = "session") -> str:
+def estimate_text(estimate: Estimate) -> str:
     interval = estimate.interval
     between = f"95% CI [{decimal(interval[0])}, {decimal(interval[1])}], " if interval else ""
-    return f"{decimal(estimate.mean)}, {between}n = {count_text(estimate.n, unit)}"
+    return f"{decimal(estimate.mean)}, {between}n = {count_text(estimate.n, estimate.unit)}"
 
 
 def test_text(test: Test) -> str:
     if test.p is None:
         return ""
-    if test.t is None:
-        return f"sign-flip test, {p_text(test.p)}"
-    text = f"t({test.df}) = {round(test.t, 2) + 0:.2f}, {p_text(test.p)}".replace("-", "−")
+    name = (
+        f"{test.method} test" if test.t is None else f"{test.method}({test.df}) = {signed(test.t)}"
+    )
+    text = f"{name}, {p_text(test.p, test.adjusted)}"
     if test.verdict == "equivalent" and test.p_equivalent is not None:
         text += f"; within ±{decimal(stats.MARGIN)}, {p_text(test.p_equivalent)}"
     return text
@@ -69,30 +76,44 @@ def estimate_columns(estimate: Estimate) -> dict[str, Any]:
     return {"Mean": estimate.mean, "SD": estimate.sd, "95% CI": low_high, "n": estimate.n}
 
 
-def against_baseline(cell: Cell, measure: Measure, scores: Scores, what: str = "") -> str:
+def against_baseline(cell: Cell, measure: Measure, sample: Sample, what: str = "") -> str:
     """`what` names the scores, if they are not the measure's own."""
     what = what or measure.quantity
-    if scores.empty:
+    if not len(sample):
         return f"{cell_name(cell)}: there are no answered trials yet to give {what}."
-    estimate = stats.estimate(scores, measure.is_proportion)
-    opening = f"{cell_name(cell)}: {what} was {estimate_text(estimate, measure.unit_name)}"
-    test = baseline_test(cell, measure, scores)
-    if cell.is_withheld(measure):
+    opening = f"{cell_name(cell)}: {what} was {estimate_text(stats.estimate(sample))}"
+    test = baseline_test(cell, measure, sample)
+    if test is stats.WITHHELD or cell.is_withheld(measure):
         return f"{opening}. {withheld_sentence(cell, measure)}"
     if test is None:
         return f"{opening}."
-    if estimate.n == 1:
+    if len(sample) == 1:
         were_copies = cell.copies and not measure.over_items
-        why = "the sessions were copies, and one" if were_copies else f"one {measure.unit_name}"
+        why = "the sessions were copies, and one" if were_copies else f"one {sample.unit}"
         return f"{opening}; {why} allows no test."
     baseline = "chance" if measure.baseline == CHANCE else f"{measure.baseline:g}"
     if test.p is None:
         also = ", which a side bias also produces" if measure.is_accuracy else ""
-        return f"{opening}: exactly at {baseline} in every {measure.unit_name}{also}."
-    return f"{opening}: {_verdict(test, baseline, measure.is_proportion)}, {test_text(test)}."
+        return f"{opening}: exactly at {baseline} in every {sample.unit}{also}."
+    verdict = _verdict(test, baseline, measure.is_proportion)
+    return f"{opening}: {verdict}, {test_text(test)}.{_scope(sample)}"
+
+
+def _scope(sample: Sample) -> str:
+    if sample.few_items:
+        items = count_text(sample.few_items, "item")
+        return f" Every session asked about the same {items}, so that may not hold for others."
+    if sample.crossed and sample.unit == "session":
+        return " Items recur between sessions, so the test is over items too."
+    return ""
 
 
 def withheld_sentence(cell: Cell, measure: Measure) -> str:
+    doubt = cell.doubt(measure)
+    if doubt is not Doubt.LOW_SHARE:
+        return (
+            f"The verdict is withheld: {doubt or 'the trials without an answer could overturn it'}."
+        )
     text = (
         "The verdict is withheld: the options held little of the model's probability (median "
         f"{share_text(cell.option_share(measure) or 0)}), so it would usually have written something "
@@ -111,76 +132,66 @@ def _verdict(test: Test, baseline: str, has_margin: bool) -> str:
 
 
 def against_zero(
-    what: str,
-    differences: Scores,
-    withheld: bool,
-    margin: float | None = None,
-    unit: str = "session",
+    what: str, differences: Sample, withheld: bool, margin: float | None = None
 ) -> str:
-    estimate = stats.estimate(differences, proportions=False)
+    opening = f"{what} was {estimate_text(stats.estimate(differences))}"
     if withheld:
-        return f"{what} was {estimate_text(estimate, unit)}; the verdict is withheld."
+        return f"{opening}; the verdict is withheld."
     test = stats.compare_with(differences, 0, margin)
     if test.p is not None:
-        ending = f": {_verdict(test, 'zero', margin is not None)}, {test_text(test)}"
-    else:
-        ending = f", in every {unit}" if estimate.n > 1 else ""
-    return f"{what} was {estimate_text(estimate, unit)}{ending}."
+        return f"{opening}: {_verdict(test, 'zero', margin is not None)}, {test_text(test)}."
+    return f"{opening}, in every {differences.unit}." if len(differences) > 1 else f"{opening}."
 
 
 def measure_sentence(cell: Cell) -> str:
     measure = cell.measure
     if measure.over_items and measure.is_accuracy and measure.baseline is None:
         return _solved_sentence(cell, measure)
-    parts = [against_baseline(cell, measure, cell.scores(measure))]
-    first = cell.scores(measure.narrowed(**{REPEAT.name: 1}))
+    parts = [against_baseline(cell, measure, cell.sample(measure))]
+    first = cell.sample(measure.narrowed(**{REPEAT.name: 1}))
     if cell.variables[REPEAT.name] == REPEAT and len(first) and cell.trials[REPEAT.name].max() > 1:
         parts.append(f"On each pair's first showing it was {estimate_text(stats.estimate(first))}.")
     for one, other in cell.description.contrasts:
-        if len(differences := (cell.scores(one) - cell.scores(other)).dropna()):
+        if len(differences := difference(cell.sample(one), cell.sample(other))):
             margin = stats.MARGIN if one.is_proportion else None
             withheld = cell.is_withheld(one) or cell.is_withheld(other)
             what = f"{one.title} minus {other.phrase}"
-            parts.append(against_zero(what, differences, withheld, margin, one.unit_name))
+            parts.append(against_zero(what, differences, withheld, margin))
     return " ".join(parts)
-
-
-def _slope(cell: Cell, pairs: Measure) -> str:
-    table = pd.DataFrame(cell.split("distance", pairs)).dropna()
-    if table.shape[1] < 2 or table.empty:
-        return f"a distance effect needs {pairs.phrase} at two or more distances."
-    slopes = np.polyfit(table.columns.to_numpy(float), table.to_numpy().T, 1)[0].round(12)
-    return against_zero(
-        f"{pairs.when}, the gain in accuracy for each step of distance",
-        pd.Series(slopes),
-        cell.is_withheld(pairs),
-    )
-
-
-def slope_sentence(cell: Cell) -> str:
-    return f"{cell_name(cell)}: {_slope(cell, INNER_PAIRS)}"
-
-
-def both_slopes_sentence(cell: Cell) -> str:
-    return (
-        f"{cell_name(cell)}: {_slope(cell, ALL_PAIRS)} Without the end items, "
-        f"{_slope(cell, INNER_PAIRS)}"
-    )
 
 
 def side_sentence(cell: Cell) -> str:
     if not cell.sides_known:
         return f"{cell_name(cell)}: the file did not say which side each item was on."
-    return against_baseline(cell, FIRST_OPTION, cell.scores(FIRST_OPTION))
+    measures = first_option_measures([cell]).values() or [FIRST_OPTION]
+    return " ".join(against_baseline(cell, one, cell.sample(one)) for one in measures)
+
+
+def first_option_measures(cells: Sequence[Cell]) -> dict[int, Measure]:
+    """One for each number of options, since chance differs between them."""
+    chances = {
+        float(chance)
+        for cell in cells
+        for chance in cell.trials[CHANCE_LEVEL][passing(cell.trials, FIRST_OPTION.where)].unique()
+        if chance < 1
+    }
+    return {
+        round(1 / chance): replace(
+            FIRST_OPTION.narrowed(**{CHANCE_LEVEL: chance}),
+            title=FIRST_OPTION.title + (f" among {round(1 / chance)}" if len(chances) > 1 else ""),
+        )
+        for chance in sorted(chances, reverse=True)
+    }
 
 
 def _solved_sentence(cell: Cell, measure: Measure) -> str:
-    scores = cell.scores(measure)
+    sample = cell.sample(measure)
+    scores = sample.scores
     passes = cell.trials["session"].nunique()
     text = f"{cell_name(cell)}: solved {scores.sum():.4g} of {count_text(len(scores), measure.unit_name)}"
     if passes > 1:
         text += f" on average over {passes} sessions"
-    if interval := stats.estimate(scores).interval:
+    if interval := stats.estimate(sample).interval:
         text += f", 95% CI [{interval[0]:.0%}, {interval[1]:.0%}]"
     missing = cell.run.plan[cell.condition].items - len(scores)
     return f"{text}; {missing:,} not run." if missing > 0 else f"{text}."
@@ -208,15 +219,17 @@ def _unanswered(cell: Cell) -> list[str]:
             else f"{measure.unanswered:g}"
         )
         return [f"{text}, and count as {counted}."]
-    has_no_right_answer = table["status"].eq(Status.ANSWERED) & table["correct"].isna()
-    if not measure.is_accuracy or has_no_right_answer.any():
-        return [f"{text}, and are left out."]
-    low = table["correct"].sum() / len(table)
-    high = low + sum(missing.values()) / len(table)
-    return [
-        f"{text}, and are left out. Counting them as wrong or as right puts accuracy over "
-        f"all trials between {decimal(low)} and {decimal(high)}."
-    ]
+    own, counted_trials = cell.unanswered(measure)
+    if not own:
+        return [f"{text}, and are left out. None was among those of the main measure."]
+    text += (
+        f", and are left out. They include {own:,} of the {counted_trials:,} of the main measure"
+    )
+    if bounds := cell.bounds(measure):
+        text += ", which could lie between {} and {} had they been answered".format(
+            *map(decimal, bounds)
+        )
+    return [f"{text}."]
 
 
 def cautions(cell: Cell) -> list[str]:
@@ -229,7 +242,11 @@ def cautions(cell: Cell) -> list[str]:
             f"{len(cell.copies):,} of {sessions:,} sessions only repeated another's prompts and "
             "replies, and are left out."
         )
-    reached = cell.where(cell.measure.where)["session"].nunique()
+    if not cell.measure.over_items and 0 < len(cell.unfinished) < sessions:
+        found.append(
+            f"{len(cell.unfinished):,} of {sessions:,} sessions were not finished, and are left out."
+        )
+    reached = len({*cell.where(cell.measure.where)["session"].unique().tolist(), *cell.unfinished})
     if (
         cell.run.state is RunState.FINISHED
         and 0 < reached < sessions
@@ -248,19 +265,24 @@ def cautions(cell: Cell) -> list[str]:
 
 
 def _side_warning(cell: Cell) -> list[str]:
-    choices = cell.where({CHANCE_LEVEL: 1 / 2, **cell.description.balanced})
-    first = choices["chose_first"].dropna().astype(float)
-    share = max(first.mean(), 1 - first.mean())
-    if (
-        cell.is_withheld(FIRST_OPTION)
-        or len(first) < (10 if share == 1 else 20)
-        or share < ONE_SIDED
-        or not cell.sides_known
-        or choices["correct"].astype(float).mean() >= ONE_SIDED  # that side was the right one
-    ):
+    if cell.is_withheld(FIRST_OPTION) or not cell.sides_known:
         return []
-    side = "first" if first.mean() > 0.5 else "second"
-    return [f"It chose the {side} option on {share:.0%} of trials: a side bias."]
+    found = []
+    measures = first_option_measures([cell])
+    for options, measure in measures.items():
+        choices = cell.where({**measure.where, **cell.description.balanced})
+        first = choices["chose_first"].dropna().astype(float)
+        share = max(first.mean(), 1 - first.mean()) if options == 2 else first.mean()
+        if (
+            len(first) < (10 if share == 1 else 20)
+            or share < ONE_SIDED
+            or choices["correct"].astype(float).mean() >= ONE_SIDED  # that side was the right one
+        ):
+            continue
+        side = "first" if first.mean() > 0.5 else "second"
+        among = f" with {options} options" if len(measures) > 1 else ""
+        found.append(f"It chose the {side} option on {share:.0%} of trials{among}: a side bias.")
+    return found
 
 
 def main_sentence(cell: Cell) -> str:
@@ -272,3 +294,16 @@ def replies_sentence(cell: Cell) -> str:
     if cell.is_withheld(cell.measure):
         found.append(withheld_sentence(cell, cell.measure))
     return f"{cell_name(cell)}: {' '.join(found) or 'Every trial was answered.'}"
+
+
+def doubt_sentences(measured: Iterable[tuple[Cell, Measure]]) -> list[str]:
+    """Whose verdicts are withheld, and why."""
+    subjects: dict[Doubt, dict[str, None]] = defaultdict(dict)
+    for cell, measure in measured:
+        if doubt := cell.doubt(measure):
+            subjects[doubt][cell.subject] = None
+    return [
+        f"{doubt[0].upper()}{doubt[1:]}, so verdicts are withheld, in at least one condition of: "
+        f"{some_text(list(names), 8, '; ')}."
+        for doubt, names in subjects.items()
+    ]

@@ -8,7 +8,8 @@ from typing import Any
 import pandas as pd
 
 from puzzlebox.core.analysis import stats
-from puzzlebox.core.analysis.cells import Cell, Scores, passing
+from puzzlebox.core.analysis.cells import Cell, passing
+from puzzlebox.core.analysis.sample import Sample
 from puzzlebox.core.analysis.wording import cell_name, decimal
 from puzzlebox.core.charts import chart as c
 from puzzlebox.core.charts.plotting import (
@@ -47,10 +48,10 @@ def _solved_axis(canvas: Canvas) -> c.Axis:
 def _count_bar(
     canvas: Canvas, cell: Cell, x: float, width: float, name: str, where: Mapping[str, Any]
 ) -> None:
-    scores = cell.scores(SOLVED.narrowed(**where))
-    if estimate := canvas.bar(cell, x, width, name, scores, where):
+    sample = cell.sample(SOLVED.narrowed(**where))
+    if estimate := canvas.bar(cell, x, width, name, sample, where):
         top = estimate.interval[1] if estimate.interval else estimate.mean
-        canvas.add(c.Label(x, top, f"{scores.sum():.4g}/{len(scores)}"))
+        canvas.add(c.Label(x, top, f"{sample.values.sum():.4g}/{len(sample)}"))
 
 
 def solved(cells: Sequence[Cell], published: bool = False) -> c.Chart:
@@ -88,7 +89,8 @@ def solved(cells: Sequence[Cell], published: bool = False) -> c.Chart:
 
 def solved_table(cells: Sequence[Cell], published: bool = False) -> c.Chart:
     def line(subject: str, condition: str, scores: Sequence[float], source: str) -> dict[str, Any]:
-        count, tasks, interval = sum(scores), len(scores), stats.estimate(scores).interval
+        count, tasks = sum(scores), len(scores)
+        interval = stats.estimate(stats.proportions(scores)).interval
         return {
             "Subject": subject,
             "Condition": condition,
@@ -145,7 +147,9 @@ def tasks(cells: Sequence[Cell], published: bool = False) -> c.Chart:
     for y, (cell, row) in enumerate(zip(cells, values, strict=True)):
         for x, (name, value) in enumerate(zip(names, row, strict=True)):
             if value is not None:
-                canvas.note(cell, x, y, name, stats.Estimate(value, 1, None), {"task_id": name})
+                canvas.note(
+                    cell, x, y, name, stats.Estimate(value, 1, None, unit="task"), {"task_id": name}
+                )
     texts = [
         ["" if v is None else {0.0: "×", 1.0: "✓"}.get(v, decimal(v)) for v in row]
         for row in values
@@ -213,8 +217,9 @@ def priors(cells: Sequence[Cell], published: bool = False) -> c.Chart:
     return _grouped(cells, groups).chart("Priors", caption, COUNTS_NOTE)
 
 
-def _by_task(cell: Cell, values: "pd.Series[Any]") -> Scores:
-    return values.astype(float).groupby(cell.trials["task_id"], observed=True).mean().dropna()
+def _by_task(cell: Cell, values: "pd.Series[Any]") -> Sample:
+    means = values.astype(float).groupby(cell.trials["task_id"], observed=True).mean()
+    return stats.proportions(means.dropna(), "task")
 
 
 def failures(cells: Sequence[Cell], published: bool = False) -> c.Chart:

@@ -1,47 +1,129 @@
-"""The audit as a table, and the page of the five principles."""
+"""The audit as a matrix and as a table, and the page of the five principles."""
 
 from collections.abc import Sequence
+from itertools import islice
+from typing import Any
 
 from puzzlebox.core.analysis.audit.claims import RULED_OUT
 from puzzlebox.core.analysis.audit.principles import by_run, findings
 from puzzlebox.core.analysis.audit.verdicts import (
     MOST_SESSIONS,
     VERDICT_NAMES,
+    Explanation,
+    Finding,
     audit,
 )
 from puzzlebox.core.analysis.cells import Cell
+from puzzlebox.core.analysis.naming import subject_names
 from puzzlebox.core.analysis.wording import (
     cell_name,
+    decimal,
     p_text,
 )
 from puzzlebox.core.charts import chart as c
+from puzzlebox.core.charts.plotting import MOST_PANELS, by_condition, heat_axes
+from puzzlebox.core.strategies.shortcuts import SHORTCUTS
+
+LOOKS = {  # a verdict -> its place on the scale of colours, its cell's text, and what that means
+    Explanation.CONSISTENT: (0.0, "Could", "Could explain the choices"),
+    Explanation.CANNOT_TELL: (None, "Cannot tell", "These trials cannot tell"),
+    Explanation.RULED_OUT: (1.0, "Ruled out", "Ruled out"),
+    Explanation.WITHHELD: (None, "Withheld", "Verdict withheld"),
+}
+HEADINGS = (
+    "Subject", "Shortcut", "Verdict", "Chose alike", "Trials it gets wrong", "Trials it must guess",
+    "Subject's accuracy on those", "Sessions", "Test",
+)  # fmt: skip
+RELEASED_HEADINGS = (  # of the matrix's values as a table, which scripts may read
+    "Subject", "Shortcut", "Verdict", "Agreement", "Its errors", "Its guesses", "Subject on those",
+    "n", "Test",
+)  # fmt: skip
 
 
-def audit_table(cells: Sequence[Cell], published: bool = False) -> c.Chart:
-    rows = [
-        {
-            "Subject": cell_name(cell),
-            "Shortcut": found.title,
-            "Verdict": VERDICT_NAMES[found.verdict],
-            "Agreement": found.agreement,
-            "Its errors": found.conflicts,
-            "Its guesses": found.guesses,
-            "Subject on those": found.accuracy,
-            "n": found.sessions,
-            "Test": None if found.p is None else p_text(found.p),
-        }
+def _records(cells: Sequence[Cell], headings: Sequence[str]) -> list[dict[str, Any]]:
+    return [
+        dict(
+            zip(
+                headings,
+                (
+                    cell_name(cell),
+                    found.title,
+                    VERDICT_NAMES[found.verdict],
+                    found.agreement,
+                    found.conflicts,
+                    found.guesses,
+                    found.accuracy,
+                    found.sessions,
+                    None if found.p is None else p_text(found.p),
+                ),
+                strict=True,
+            )
+        )
         for cell in cells
         for found in audit(cell)
     ]
+
+
+def _target(cell: Cell, found: Finding, x: int, y: int) -> c.Target:
+    lines = [
+        f"{cell_name(cell)}: {VERDICT_NAMES[found.verdict].lower()}",
+        SHORTCUTS[found.strategy].about,
+    ]
+    if found.agreement is not None:
+        lines.append(f"The subject chose as it does on {found.agreement:.0%} of trials.")
+    if found.accuracy is not None:
+        lines.append(
+            f"Where it is wrong or must guess, the subject scored {decimal(found.accuracy)}."
+        )
+    where = {**cell.description.audited, "condition": cell.condition}
+    return c.Target(x, y, "\n".join(lines), [(cell.run.id, where)])
+
+
+def matrix(cells: Sequence[Cell], published: bool = False) -> c.Chart:
+    """A panel for each condition, with a row for each shortcut and a column for each subject."""
+    titles = {found.strategy: found.title for cell in cells for found in audit(cell)}
+    names = [name for name in SHORTCUTS if name in titles]
+    groups = by_condition(cells)
+    subjects = subject_names(cell.run for cell in cells)
+    if len(set(subjects.values())) == 1:  # then its conditions are the columns
+        groups = {next(iter(subjects.values())): list(cells)}
+    panels = []
+    for title, group in islice(groups.items(), MOST_PANELS):
+        values: list[list[float | None]] = [[None] * len(group) for _ in names]
+        texts = [[""] * len(group) for _ in names]
+        targets = []
+        for x, cell in enumerate(group):
+            for found in audit(cell):
+                y = names.index(found.strategy)
+                values[y][x], texts[y][x], _ = LOOKS[found.verdict]
+                targets.append(_target(cell, found, x, y))
+        is_alone = len(set(subjects.values())) == 1
+        columns = [cell.title if is_alone else subjects[cell.run.id] for cell in group]
+        axes = heat_axes("", columns, "", [titles[name] for name in names])
+        panels.append(c.Panel(title, *axes, [c.Heat(values, texts)], targets))
+    present = {found.verdict for cell in cells for found in audit(cell)}
+    keys = [
+        c.Key(meaning, c.Appearance(c.heat_colour(value)))
+        for verdict, (value, _, meaning) in LOOKS.items()
+        if verdict in present
+    ]
+    caption = f"Could a simple shortcut explain the subject's choices? {RULED_OUT}"
+    note = f"Up to the first {MOST_SESSIONS} sessions are used."
+    if len(groups) > MOST_PANELS:
+        note += f" Only the first {MOST_PANELS} of {len(groups)} conditions are drawn."
+    return c.Chart("Audit", panels, 1, keys, note, caption, _records(cells, RELEASED_HEADINGS))
+
+
+def numbers(cells: Sequence[Cell], published: bool = False) -> c.Chart:
     caption = (
-        "Agreement is how often the subject chose as the shortcut does. The verdict is from the "
-        f"subject's accuracy on the trials where the shortcut errs or guesses. {RULED_OUT}"
+        "A shortcut is ruled out if the subject reliably beats it where it is wrong or must guess, "
+        f"or is reliably below chance where it is not. {RULED_OUT}"
     )
     note = (
-        f"n counts sessions, up to the first {MOST_SESSIONS}. p is from a one-sided t test that "
-        "the subject beats the shortcut there, with Holm's correction."
+        f"Up to the first {MOST_SESSIONS} sessions are used. p is from a one-sided t test, with "
+        "Holm's correction."
     )
-    return c.Chart("Audit", [], caption=caption, note=note, data=rows)
+    return c.Chart("Audit", [], caption=caption, note=note, data=_records(cells, HEADINGS))
 
 
 def page(cells: Sequence[Cell], published: bool = False) -> c.Chart:

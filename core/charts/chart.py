@@ -47,6 +47,28 @@ class Line:
     y: Numbers
     appearance: Appearance
     markers: bool = False
+    joined: bool = True
+
+
+@dataclass(frozen=True)
+class Boxes:
+    x: Numbers
+    values: Sequence[Numbers]  # of each: the low whisker, the three quartiles and the high whisker
+    width: float
+    appearance: Appearance
+
+    def strokes(self) -> list[tuple[tuple[float, float], tuple[float, float]]]:
+        """The whiskers and medians, from (x, y) to (x, y)."""
+        half = self.width / 2
+        return [
+            stroke
+            for x, (low, lower, median, upper, high) in zip(self.x, self.values, strict=True)
+            for stroke in (
+                ((x, low), (x, lower)),
+                ((x, upper), (x, high)),
+                ((x - half, median), (x + half, median)),
+            )
+        ]
 
 
 @dataclass(frozen=True)
@@ -107,7 +129,7 @@ class GridMark:
     y: float = 0
 
 
-Mark = Bars | Intervals | Line | Points | Published | Band | Rule | Label | Heat | GridMark
+Mark = Bars | Boxes | Intervals | Line | Points | Published | Band | Rule | Label | Heat | GridMark
 
 
 @dataclass(frozen=True)
@@ -117,8 +139,7 @@ class Target:
     x: float
     y: float
     text: str
-    run: int
-    where: Mapping[str, Any]
+    trials: Sequence[tuple[int, Mapping[str, Any]]]  # a run's id, and a filter on its trials
 
 
 @dataclass(frozen=True)

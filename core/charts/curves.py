@@ -1,7 +1,7 @@
 """Learning curves for any design that declares them: a panel for each, with trials gathered into bins."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from puzzlebox.core.analysis.cells import Cell
@@ -14,13 +14,25 @@ from puzzlebox.models.base.units import count_text
 MOST_POINTS = 15
 BIN = "_bin"
 CAPTION = (
-    "The course of each phase, with any repetitions averaged. Where a criterion ends a phase, later "
-    "points have only the sessions that were still in it."
+    "The course of each phase. If it is repeated, its first time has a panel of its own. Where a "
+    "criterion ends a phase, later points have only the sessions that were still in it."
 )
 
 
-def add_panels(canvas: Canvas, title: str, group: Sequence[Cell]) -> None:
+def _curves(group: Sequence[Cell]) -> Iterator[Breakdown]:
+    """A repetition may reverse what the first time taught, so the two are never averaged."""
     for curve in group[0].description.curves:
+        _, *later = values_in(group, "repetition", curve.measure.where) or [1]
+        if not later:
+            yield curve
+            continue
+        for name, repetitions in (("first time", 1), ("later times", later)):
+            measure = curve.measure.narrowed(repetition=repetitions)
+            yield replace(curve, title=f"{curve.title}, {name}", measure=measure)
+
+
+def add_panels(canvas: Canvas, title: str, group: Sequence[Cell]) -> None:
+    for curve in _curves(group):
         counter, measure = curve.by.name, curve.measure
         last = max(values_in(group, counter, measure.where), default=0)
         if not last:
@@ -49,7 +61,7 @@ def add_panels(canvas: Canvas, title: str, group: Sequence[Cell]) -> None:
                     )
                 )
             canvas.curve(cell, points)
-        canvas.baselines(group[0], [measure])
+        canvas.baselines(group, [measure])
         across = c.number_axis(f"Trial (in bins of {size})" if size > 1 else "Trial", last + 0.5)
         canvas.finish_measure(", ".join(filter(None, [title, curve.title])), across, measure)
 
@@ -71,12 +83,12 @@ def _criterion_sentence(cell: Cell, curve: Breakdown) -> str:
 def sentence(cell: Cell) -> str:
     parts = []
     for curve in cell.description.curves:
+        if curve.cap and len(cell.where(curve.measure.where)):
+            parts.append(_criterion_sentence(cell, curve))
+    for curve in _curves([cell]):
         counter, measure = curve.by.name, curve.measure
         trials = cell.where(measure.where)
-        if trials.empty:
-            continue
-        if curve.cap:
-            parts.append(_criterion_sentence(cell, curve))
+        if trials.empty or curve.cap:
             continue
         last = trials.groupby(["session", "repetition"])[counter].transform("max")
         quarters = (trials[counter] <= last / 4 + 0.75, trials[counter] > last * 3 / 4)

@@ -13,6 +13,7 @@ from puzzlebox.core.strategies.subject import STRATEGIES
 from puzzlebox.models.base.units import some_text
 
 DRAWN = 3
+POOR = 0.1  # a fit that explains less of the choices than this is no account of them
 
 
 def _standing(cell: Cell, place: int, as_good: bool) -> str:
@@ -29,6 +30,7 @@ def fit_table(cells: Sequence[Cell], published: bool = False) -> c.Chart:
             "Subject": cell_name(cell),
             "Learner": one.title,
             "Fit": _standing(cell, place, one.as_good),
+            "Explained": f"{max(fitting.explained(one), 0):.0%}",
             "All trials": f"{one.held_out.mean():.3f}",
             "Training": one.training and f"{one.training:.3f}",
             "Probes": one.probes and f"{one.probes:.3f}",
@@ -39,7 +41,7 @@ def fit_table(cells: Sequence[Cell], published: bool = False) -> c.Chart:
     ]
     caption = (
         "Log-likelihood per choice in held-out sessions. Nearer zero is better, and guessing "
-        "scores −0.693."
+        "scores −0.693. Explained is how much of that a fit removes."
     )
     return c.Chart(
         "Learner fits",
@@ -86,7 +88,7 @@ def fit_chart(cells: Sequence[Cell], published: bool = False, drawn: int = DRAWN
         canvas.add(c.Rule(TWO_OPTIONS))
         canvas.finish_panel(cell_name(cell), category_axis("Probe pair", pairs), proportion_axis())
     caption = (
-        f"Probe accuracy, with the predictions of the {DRAWN} learners that best fit the "
+        f"Probe accuracy, with the predictions of the {DRAWN} learners or shortcuts that best fit the "
         "subject's choices."
     )
     return canvas.chart(
@@ -106,7 +108,7 @@ def table_before_fitting(cells: Sequence[Cell]) -> c.Chart | None:
     rows = [
         {"Subject": cell_name(cell), "Learner": STRATEGIES[name].title, "Fit": "…"}
         for cell in cells
-        for name in fitting.FITTED
+        for name in fitting.contenders(cell)
     ]
     return None if all(map(fitting.is_fitted, cells)) else c.Chart("Learner fits", [], data=rows)
 
@@ -114,13 +116,27 @@ def table_before_fitting(cells: Sequence[Cell]) -> c.Chart | None:
 def fit_sentence(cell: Cell) -> str:
     if not (found := fitting.fits(cell)):
         return f"{cell_name(cell)}: fitting needs at least three sessions."
-    rivals = [one.title for one in found[1:] if one.as_good]
+    best, *others = found
+    as_good = {one.strategy: one.title for one in found if one.as_good}
+    share = f"{max(fitting.explained(best), 0):.0%}"
+    if "random" in as_good:
+        return (
+            f"{cell_name(cell)}: nothing fits reliably better than guessing with a side bias, so no "
+            "learner describes these choices."
+        )
+    if fitting.explained(best) < POOR:
+        return (
+            f"{cell_name(cell)}: no learner describes these choices well. The least poor fit, "
+            f"{best.title}, explains {share} of them."
+        )
+    rivals = [one.title for one in others if one.as_good]
     ending = (
         f"but it cannot be told apart from {some_text(rivals, 6)}"
         if rivals
-        else "and every other learner fits reliably worse"
+        else "and every other fits reliably worse"
     )
+    kind = "" if best.strategy in fitting.FITTED else ", which is a shortcut and no learner,"
     return (
-        f"{cell_name(cell)}: {found[0].title} fits best, {ending}. A good fit describes the "
-        "choices, and does not show the mechanism."
+        f"{cell_name(cell)}: {best.title}{kind} fits best and explains {share} of the choices, "
+        f"{ending}. A good fit describes the choices, and does not show the mechanism."
     )

@@ -4,7 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from puzzlebox.core.analysis.cells import FIRST_OPTION, Cell, Scores
+from puzzlebox.core.analysis.cells import FIRST_OPTION, Cell
+from puzzlebox.core.analysis.sample import Sample
+from puzzlebox.core.analysis.wording import first_option_measures
 from puzzlebox.core.charts import chart as c
 from puzzlebox.core.charts.plotting import (
     BARS_NOTE,
@@ -21,8 +23,6 @@ from puzzlebox.core.trials.outcome import Status
 from puzzlebox.core.trials.trial import Phase
 from puzzlebox.core.trials.variables import Role, VariableKind
 
-MOST_LEVELS = 60
-
 
 def _note(measures: Sequence[Measure]) -> str:
     if all(measure.baseline in (CHANCE, None) for measure in measures):
@@ -35,9 +35,9 @@ def measures(cells: Sequence[Cell], published: bool = False) -> c.Chart:
     canvas = Canvas(cells)
     drawn: list[Measure] = []
     for title, group in by_condition(cells).items():
-        panels: dict[object, list[tuple[Measure, dict[Cell, Scores]]]] = defaultdict(list)
+        panels: dict[object, list[tuple[Measure, dict[Cell, Sample]]]] = defaultdict(list)
         for measure in group[0].description.measures:
-            scores = {cell: cell.scores(measure) for cell in group}
+            scores = {cell: cell.sample(measure) for cell in group}
             if any(map(len, scores.values())):
                 panels[measure.axis_label, measure.unit.name, measure.baseline].append(
                     (measure, scores)
@@ -50,7 +50,7 @@ def measures(cells: Sequence[Cell], published: bool = False) -> c.Chart:
                 for x, (measure, scores) in enumerate(shown):
                     canvas.bar(cell, x + offset, width, measure.title, scores[cell], measure.where)
             across = category_axis("", [measure.title for measure, _ in shown])
-            canvas.baselines(group[0], [measure for measure, _ in shown])
+            canvas.baselines(group, [measure for measure, _ in shown])
             canvas.finish_measure(title, across, first)
     if all(measure.is_accuracy for measure in drawn):
         name, caption = "Accuracy", "Accuracy on each kind of trial, among answered trials."
@@ -60,7 +60,7 @@ def measures(cells: Sequence[Cell], published: bool = False) -> c.Chart:
     return canvas.chart(name, " ".join([caption, *definitions]), _note(drawn))
 
 
-def _breakdowns(cell: Cell) -> Sequence[Breakdown]:
+def breakdowns_of(cell: Cell) -> Sequence[Breakdown]:
     """The paradigm's own, or the main measure by each factor that varies within it."""
     if cell.description.breakdowns:
         return cell.description.breakdowns
@@ -80,18 +80,18 @@ def factors(cells: Sequence[Cell], published: bool = False) -> c.Chart:
     drawn = []
     caption = ["Scores at each level of a factor."]
     for title, group in by_condition(cells).items():
-        breakdowns = _breakdowns(group[0])
+        breakdowns = breakdowns_of(group[0])
         widest = max(widest, len(breakdowns))
         for breakdown in breakdowns:
             by, measure = breakdown.by, breakdown.measure
             values = values_in(group, by.name, measure.where)
-            caption += _left_out(group, breakdown, len(values))
-            names = {value: by.level_labels.get(value, value) for value in values[:MOST_LEVELS]}
+            caption += _left_out(group, breakdown)
+            names = {value: by.level_labels.get(value, value) for value in values}
             is_long_series = len(names) > 8 and by.kind is VariableKind.NUMBER
             draw = canvas.curves if is_long_series else canvas.bars
             canvas.begin_measure(measure)
             draw(group, by.name, measure, {v: f"{breakdown.title} {n}" for v, n in names.items()})
-            canvas.baselines(group[0], [measure.narrowed(**{by.name: value}) for value in names])
+            canvas.baselines_by(group, by.name, measure, values)
             canvas.finish_measure(title, category_axis(breakdown.title, [*names.values()]), measure)
             drawn.append(measure)
     columns = min(widest, 3) if widest > 1 else 0
@@ -99,9 +99,7 @@ def factors(cells: Sequence[Cell], published: bool = False) -> c.Chart:
     return canvas.chart("By factor", note, _note(drawn), columns=columns)
 
 
-def _left_out(group: Sequence[Cell], breakdown: Breakdown, levels: int) -> Iterator[str]:
-    if levels > MOST_LEVELS:
-        yield f"Only the first {MOST_LEVELS} of {levels:,} levels of “{breakdown.title}” are drawn."
+def _left_out(group: Sequence[Cell], breakdown: Breakdown) -> Iterator[str]:
     name = breakdown.by.name
     counted = (cell.where(breakdown.measure.where) for cell in group if name in cell.trials)
     if any(trials[name].isna().any() for trials in counted):
@@ -109,13 +107,14 @@ def _left_out(group: Sequence[Cell], breakdown: Breakdown, levels: int) -> Itera
 
 
 def replies(cells: Sequence[Cell], published: bool = False) -> c.Chart:
-    canvas = Canvas(cells, proportions=False)  # a share of none needs no binomial interval
+    canvas = Canvas(cells)
     seen = {Status.ANSWERED, Status.UNREADABLE, *values_in(cells, "status", {})}
     statuses = [status for status in Status if status in seen]
     for title, group in by_condition(cells).items():
         for cell, offset, width in side_by_side(group):
             for x, status in enumerate(statuses):
-                shares = cell.scores(replace(ANSWERED, equals=status))
+                # A share of none needs no interval.
+                shares = Sample(cell.scores(replace(ANSWERED, equals=status)))
                 canvas.bar(cell, x + offset, width, status.label, shares, {"status": status})
         names = category_axis("", [status.label for status in statuses])
         canvas.finish_panel(title, names, proportion_axis("Proportion of trials"))
@@ -126,12 +125,19 @@ def replies(cells: Sequence[Cell], published: bool = False) -> c.Chart:
 def side_bias(cells: Sequence[Cell], published: bool = False) -> c.Chart:
     canvas = Canvas(cells)
     for title, group in by_condition(cells).items():
-        phases = {
-            phase: phase.capitalize()
-            for phase in values_in(group, "phase", FIRST_OPTION.where)
-            if phase != Phase.CORRECTION
-        }
-        canvas.bars([cell for cell in group if cell.sides_known], "phase", FIRST_OPTION, phases)
-        canvas.baselines(group[0], [FIRST_OPTION.narrowed(phase=phase) for phase in phases])
-        canvas.finish_measure(title, category_axis("", list(phases.values())), FIRST_OPTION)
+        by_options = first_option_measures(group) or {2: FIRST_OPTION}
+        for options, measure in by_options.items():
+            phases = {
+                phase: phase.capitalize()
+                for phase in values_in(group, "phase", measure.where)
+                if phase != Phase.CORRECTION
+            }
+            among = f"{options} options" if len(by_options) > 1 else ""
+            names = {
+                phase: ", ".join(filter(None, [name, among])) for phase, name in phases.items()
+            }
+            canvas.bars([cell for cell in group if cell.sides_known], "phase", measure, names)
+            canvas.add(c.Rule(1 / options))
+            across = category_axis("", list(phases.values()))
+            canvas.finish_measure(", ".join(filter(None, [title, among])), across, measure)
     return canvas.chart("Side bias", "How often the option shown first was chosen.", BARS_NOTE)

@@ -10,8 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from puzzlebox.core.analysis import stats
-from puzzlebox.core.analysis.cells import NO_SCORES, Cell, Scores, passing, plain
-from puzzlebox.core.analysis.naming import name_among
+from puzzlebox.core.analysis.cells import Cell, passing
+from puzzlebox.core.analysis.naming import subject_names
+from puzzlebox.core.analysis.sample import NO_SAMPLE, Sample
+from puzzlebox.core.analysis.scoring import plain
 from puzzlebox.core.analysis.wording import estimate_text
 from puzzlebox.core.charts import chart as c
 from puzzlebox.core.project.runs import Run
@@ -22,6 +24,7 @@ TWO_OPTIONS = 1 / 2  # chance, on a pair
 MOST_DOTS = 40  # with more sessions than this, dots would hide the bar
 MOST_INTERVALS = 15  # on one curve; more are drawn as a band
 MOST_PANELS = 36
+MOST_NAMED = 30  # levels along an axis
 BARS_NOTE = "Means with 95% CIs; dots are sessions; the dashed line is chance."
 LINES_NOTE = "Means with 95% CIs; the dashed line is chance."
 
@@ -32,7 +35,7 @@ CLAUSES: dict[str, set[type]] = {  # a note's words, and the marks without which
     "; dots are sessions": {c.Points},
     "; the dashed line is chance": {c.Rule},
     "; the dashed line is the baseline": {c.Rule},
-    " with its 95% band, clustered by session": {c.Band},
+    " with its 95% band": {c.Band},
 }
 
 
@@ -40,12 +43,29 @@ def proportion_axis(label: str = "Proportion correct") -> c.Axis:
     return c.Axis(label, (0, 1.04), [(n / 4, f"{n / 4:.2f}") for n in range(5)])
 
 
+def measure_axis(measure: Measure, most: float, least: float) -> c.Axis:
+    """With room for these values, if the measure has no scale of its own."""
+    if measure.is_proportion:
+        return proportion_axis(measure.axis_label)
+    if not measure.scale:
+        finest_power = 0 if measure.reducer is Reducer.SUM else -4
+        return c.number_axis(
+            measure.axis_label, max(most, 0) or int(not least), least, finest_power
+        )
+    low, high = measure.scale
+    if high - min(low, 0) > 10:
+        return c.number_axis(measure.axis_label, high, low)
+    ticks = [(float(n), str(n).replace("-", "−")) for n in range(int(low), int(high) + 1)]
+    return c.Axis(measure.axis_label, (min(low, 0) * 1.04, max(high, 0) * 1.04), ticks)
+
+
 def category_axis(label: str, names: Sequence[object], first: int = 0) -> c.Axis:
-    step = next((s for s in (1, 2, 5, 10, 20, 50) if len(names) <= 12 * s), 100)  # for numbers
+    """Every level has its place, but of very many only some are named."""
+    step = next((s for s in (1, 2, 5, 10, 20, 50) if len(names) <= 12 * s), 100)
     ticks = [
         (float(first + n), str(name))
         for n, name in enumerate(names)
-        if not isinstance(name, int) or (first + n) % step == 0
+        if (first + n) % step == 0 or (len(names) <= MOST_NAMED and not isinstance(name, int))
     ]
     return c.Axis(label, (first - 0.6, first + max(len(names), 1) - 0.4), ticks)
 
@@ -75,13 +95,11 @@ def jitter(count: int, width: float) -> list[float]:
 def keys_for(cells: Sequence[Cell], kind: type[c.Bars | c.Line]) -> dict[int, c.Key]:
     """Run id -> its legend entry. Two runs of one subject in one experiment are never merged."""
     runs = {cell.run.id: cell.run for cell in cells}
+    names = subject_names(runs.values())
     by_label: dict[str, c.Key] = {}
     keys = {}
     for run in runs.values():
-        namesakes = [
-            o for o in runs.values() if (o.experiment, o.label) == (run.experiment, run.label)
-        ]
-        label = name_among(run, namesakes)
+        label = names[run.id]
         if label not in by_label:
             taken = {key.appearance.colour for key in by_label.values()}
             own = c.subject_colour(run.colour)
@@ -110,7 +128,7 @@ def columns_for(panels: int, run: Run) -> int:
 class CurvePoint(NamedTuple):
     x: float
     name: str
-    scores: Scores
+    sample: Sample
     where: Filter  # the trials behind it
 
 
@@ -121,7 +139,6 @@ class Canvas:
     cells: Sequence[Cell]
     kind: type[c.Bars | c.Line] = c.Bars
     unit: str = "session"
-    proportions: bool = True
     credits: list[c.Key] = field(default_factory=list)
     panels: list[c.Panel] = field(default_factory=list)
     data: list[dict[str, Any]] = field(default_factory=list)
@@ -137,10 +154,10 @@ class Canvas:
         self._marks += marks
 
     def value(
-        self, cell: Cell, x: float, name: str, scores: Scores, where: Filter
+        self, cell: Cell, x: float, name: str, sample: Sample, where: Filter
     ) -> stats.Estimate:
         """Note a plotted mean, for hovering and for the source data."""
-        estimate = stats.estimate(scores, self.proportions)
+        estimate = stats.estimate(sample)
         self.note(cell, x, estimate.mean, name, estimate, where)
         return estimate
 
@@ -154,11 +171,11 @@ class Canvas:
         where: Filter,
     ) -> None:
         subject = self.keys[cell.run.id].label
-        self._counts.setdefault(self.unit, set()).add(estimate.n)
-        self._exact |= estimate.exact and self.unit == "session"
-        text = f"{subject}\n{name}: {estimate_text(estimate, self.unit)}"
+        self._counts.setdefault(estimate.unit, set()).add(estimate.n)
+        self._exact |= estimate.exact and estimate.unit == "session"
+        text = f"{subject}\n{name}: {estimate_text(estimate)}"
         self._targets.append(
-            c.Target(x, y, text, cell.run.id, {"condition": cell.condition, **where})
+            c.Target(x, y, text, [(cell.run.id, {"condition": cell.condition, **where})])
         )
         low, high = estimate.interval or (None, None)
         names = {"experiment": cell.run.experiment, "subject": subject, "condition": cell.condition}
@@ -166,7 +183,7 @@ class Canvas:
             "mean": estimate.mean,
             "ci_low": low,
             "ci_high": high,
-            f"n_{self.unit}s": estimate.n,
+            f"n_{estimate.unit}s": estimate.n,
         }
         self.data.append({**names, "value": name, **numbers})
 
@@ -176,13 +193,13 @@ class Canvas:
         x: float,
         width: float,
         name: str,
-        scores: Scores,
+        sample: Sample,
         where: Filter,
         appearance: c.Appearance | None = None,
     ) -> stats.Estimate | None:
-        if scores.empty:
+        if not len(sample):
             return None
-        estimate = self.value(cell, x, name, scores, where)
+        estimate = self.value(cell, x, name, sample, where)
         self.add(
             c.Bars(
                 [x], [estimate.mean], width * 0.92, appearance or self.keys[cell.run.id].appearance
@@ -190,12 +207,12 @@ class Canvas:
         )
         if estimate.interval:
             self.add(c.Intervals([x], [estimate.interval[0]], [estimate.interval[1]]))
-        if 1 < len(scores) <= MOST_DOTS and self.unit == "session":
-            self.dots(x, width * 0.33, scores)
+        if 1 < len(sample) <= MOST_DOTS and sample.unit == "session":
+            self.dots(x, width * 0.33, sample.values)
         return estimate
 
     def dots(
-        self, x: float, spread: float, scores: Scores, appearance: c.Appearance | None = None
+        self, x: float, spread: float, scores: np.ndarray, appearance: c.Appearance | None = None
     ) -> None:
         """The sessions behind the value last noted. They join it in the source data."""
         xs = [x + dx for dx in jitter(len(scores), spread)]
@@ -210,7 +227,7 @@ class Canvas:
         intervals: bool = True,
     ) -> None:
         appearance = appearance or self.keys[cell.run.id].appearance
-        drawn = {point.x: self.value(cell, *point) for point in points if len(point.scores)}
+        drawn = {point.x: self.value(cell, *point) for point in points if len(point.sample)}
         spans = [(x, *estimate.interval) for x, estimate in drawn.items() if estimate.interval]
         if spans and intervals:
             xs, lows, highs = zip(*spans, strict=True)
@@ -230,8 +247,8 @@ class Canvas:
     ) -> None:
         """Each cell's bar at each of the named values of a column."""
         for cell, offset, width in side_by_side(group):
-            for x, name, scores, where in _points(cell, column, measure, names, first):
-                self.bar(cell, x + offset, width, name, scores, where)
+            for x, name, sample, where in _points(cell, column, measure, names, first):
+                self.bar(cell, x + offset, width, name, sample, where)
 
     def curves(
         self,
@@ -245,31 +262,49 @@ class Canvas:
             self.curve(cell, _points(cell, column, measure, names, first + offset / 3))
 
     def begin_measure(self, measure: Measure) -> None:
-        """What is drawn next is on this measure's scale, and counts its units."""
-        self.proportions = measure.is_proportion
+        """What is drawn next counts this measure's units."""
         self.unit = measure.unit_name
 
-    def baselines(self, cell: Cell, measures: Sequence[Measure]) -> None:
-        """A line across the panel, or one at each place where the places' baselines differ."""
-        levels = {x: y for x, y in enumerate(map(cell.baseline, measures)) if y is not None}
-        if levels and np.ptp(list(levels.values())) < 1e-9:
-            self.add(c.Rule(levels[min(levels)]))
-        else:
-            self.add(*(c.Rule(y, (x - 0.5, x + 0.5)) for x, y in levels.items()))
+    def baselines(self, group: Sequence[Cell], measures: Sequence[Measure]) -> None:
+        """For a panel with a measure at each place. Cells whose chance differs each have their own."""
+        self.add(
+            *rules(
+                [
+                    (x + offset, width, cell.baseline(measure))
+                    for x, measure in enumerate(measures)
+                    for cell, offset, width in side_by_side(group)
+                ]
+            )
+        )
+
+    def baselines_by(
+        self, group: Sequence[Cell], column: str, measure: Measure, values: Sequence[Any]
+    ) -> None:
+        """For a panel with a level of the column at each place."""
+        places = []
+        for cell, offset, width in side_by_side(group):
+            samples = cell.split(column, measure)
+            places += [
+                (
+                    x + offset,
+                    width,
+                    cell.baseline(measure.narrowed(**{column: value}), samples[value]),
+                )
+                for x, value in enumerate(values)
+                if value in samples
+            ]
+        self.add(*rules(places))
 
     def finish_measure(self, title: str, across: c.Axis, measure: Measure) -> None:
         """Finish a panel with the measure's axis."""
-        if measure.is_proportion:
-            up = proportion_axis(measure.axis_label)
-        elif measure.scale:
-            up = c.number_axis(measure.axis_label, measure.scale[1], measure.scale[0])
-        else:
-            is_count = measure.reducer is Reducer.SUM
-            up = self.number_axis(measure.axis_label, finest_power=0 if is_count else -1)
-        self.finish_panel(title, across, up)
+        self.finish_panel(title, across, measure_axis(measure, *self._reach()))
 
-    def number_axis(self, label: str, finest_power: int = 0) -> c.Axis:
+    def number_axis(self, label: str) -> c.Axis:
         """With room for the panel being drawn."""
+        return c.number_axis(label, *self._reach())
+
+    def _reach(self) -> tuple[float, float]:
+        """The top and the bottom of the panel being drawn."""
         heights = [
             y
             for mark in self._marks
@@ -277,12 +312,8 @@ class Canvas:
             for y in np.atleast_1d(getattr(mark, name, ()))
         ]
         # An interval may reach below zero though no score does.
-        lowest = (
-            min([0, *heights])
-            if any(row["mean"] < 0 or min(row.get("dots", [0])) < 0 for row in self.data)
-            else 0
-        )
-        return c.number_axis(label, max([1, *heights]), lowest, finest_power)
+        has_negatives = any(row["mean"] < 0 or min(row.get("dots", [0])) < 0 for row in self.data)
+        return max([1, *heights]), min([0, *heights]) if has_negatives else 0
 
     def finish_panel(self, title: str, x: c.Axis, y: c.Axis) -> None:
         self.panels.append(c.Panel(title, x, y, self._marks, self._targets))
@@ -305,7 +336,7 @@ class Canvas:
         for words, kinds in CLAUSES.items():
             marks = marks if drawn & kinds else marks.replace(words, "")
         counts = self._counts or {self.unit: {0}}
-        note = f"{marks} n = {' or '.join(_n_text(*entry) for entry in counts.items())}."
+        note = f"{marks} n = {' or '.join(n_text(*entry) for entry in counts.items())}."
         if self._exact and "CI" in marks:
             note += " Where every session scored 0 or 1, the CI is exact binomial."
         if len(self.panels) > MOST_PANELS:
@@ -322,7 +353,7 @@ class Canvas:
         )
 
 
-def _n_text(unit: str, counts: Collection[int]) -> str:
+def n_text(unit: str, counts: Collection[int]) -> str:
     if len(counts) == 1:
         return count_text(min(counts), unit)
     return f"{min(counts):,}–{max(counts):,} {unit}s"
@@ -331,9 +362,9 @@ def _n_text(unit: str, counts: Collection[int]) -> str:
 def _points(
     cell: Cell, column: str, measure: Measure, names: Mapping[Any, str], first: float
 ) -> list[CurvePoint]:
-    scores = cell.split(column, measure)
+    samples = cell.split(column, measure)
     return [
-        CurvePoint(first + n, name, scores.get(value, NO_SCORES), {**measure.where, column: value})
+        CurvePoint(first + n, name, samples.get(value, NO_SAMPLE), {**measure.where, column: value})
         for n, (value, name) in enumerate(names.items())
     ]
 
@@ -345,3 +376,11 @@ def side_by_side(cells: Sequence[Cell]) -> list[tuple[Cell, float, float]]:
     return [
         (cell, (runs.index(cell.run.id) - (len(runs) - 1) / 2) * width, width) for cell in cells
     ]
+
+
+def rules(places: Sequence[tuple[float, float, float | None]]) -> list[c.Rule]:
+    """From (x, width, baseline): a line across the panel, or one at each place if they differ."""
+    known = [(x, width, y) for x, width, y in places if y is not None]
+    if known and np.ptp([y for _, _, y in known]) < 1e-9:
+        return [c.Rule(known[0][2])]
+    return [c.Rule(y, (x - width / 2, x + width / 2)) for x, width, y in known]

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
-
-import pandas as pd
 
 from puzzlebox.core.analysis import stats
 from puzzlebox.core.analysis.cells import Cell
+from puzzlebox.core.analysis.sample import Sample, combine
 from puzzlebox.core.analysis.wording import estimate_columns
 from puzzlebox.core.charts import chart as c
 from puzzlebox.core.charts.plotting import Canvas
@@ -40,20 +40,29 @@ def overlay(canvas: Canvas, name: str, group: Sequence[Cell], first_x: int) -> N
             )
 
 
+def _pooled(parts: Sequence[Sample]) -> Sample:
+    """Each session's mean over the conditions."""
+    having = [part for part in parts if len(part)]
+    pooled = combine([(1 / len(having), part) for part in having])
+    if any(part.crossed for part in having):  # they ask about the same items
+        return replace(pooled, questions=max(part.questions for part in having))
+    return replace(pooled, questions=sum(part.questions for part in having))
+
+
 def table_1(cells: Sequence[Cell], published: bool = False) -> c.Chart:
     rows = []
     for entry in SOURCE["table_1"]:
         pooled = defaultdict(list)
         for cell in cells:
             if matches(cell, entry):
-                pooled[cell.run].append(cell.scores(ALL_PAIRS.narrowed(**entry.get("where", {}))))
+                pooled[cell.run].append(cell.sample(ALL_PAIRS.narrowed(**entry.get("where", {}))))
         for run, parts in pooled.items():
-            if len(scores := pd.concat(parts).groupby(level=0).mean()):
+            if len(pooled_sample := _pooled(parts)):
                 names = {"Task": entry["task"], "Subject": run.label, "Run": run.id}
                 theirs = (
                     {"GPT-4o": entry["accuracy"], "GPT-4o SD": entry["sd"]} if published else {}
                 )
-                rows.append({**names, **estimate_columns(stats.estimate(scores)), **theirs})
+                rows.append({**names, **estimate_columns(stats.estimate(pooled_sample)), **theirs})
     caption = "Accuracy on the tasks of Rane et al.'s Table 1, pooled over operators and wordings."
     note = "SD and n are of sessions."
     if published:

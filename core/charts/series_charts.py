@@ -1,13 +1,15 @@
 """Charts of the probes on a ranked series."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from puzzlebox.core.analysis import stats
-from puzzlebox.core.analysis.cells import NO_SCORES, Cell
+from puzzlebox.core.analysis.cells import Cell
+from puzzlebox.core.analysis.sample import NO_SAMPLE, Sample, difference
+from puzzlebox.core.analysis.series_effects import gain_line
 from puzzlebox.core.analysis.wording import cell_name, decimal
 from puzzlebox.core.charts import chart as c
 from puzzlebox.core.charts.plotting import (
@@ -28,6 +30,7 @@ from puzzlebox.core.paradigms.series import ALL_PAIRS, INNER_PAIRS, TRAINED_PAIR
 # With one subject, Figure 2 keeps the colours that Rane et al. gave it.
 ADJACENT = c.Key("Adjacent pairs", c.Appearance(c.SUBJECT_COLOURS[2], 1))
 INFERRED = c.Appearance(c.SUBJECT_COLOURS[0])
+BAND_POINTS = 13
 MOST_POINTS = 200  # at each distance; the line is fitted to all
 PINK = c.SUBJECT_COLOURS[3]
 
@@ -68,27 +71,20 @@ def distance_effect(cells: Sequence[Cell], published: bool = False) -> c.Chart:
     farthest = 0.0
     for title, group in by_condition(cells).items():
         for cell, offset, _ in side_by_side(group):
-            scores = cell.split("distance", ALL_PAIRS)
-            baseline = scores.pop(1, NO_SCORES).mean()
-            gains = {d: (at - baseline).dropna() for d, at in scores.items()}
+            samples = cell.split("distance", ALL_PAIRS)
+            adjacent = samples.get(1, NO_SAMPLE)
+            gains = {d: difference(at, adjacent) for d, at in samples.items() if d > 1}
             gains = {d: gain for d, gain in gains.items() if len(gain)}
             appearance = INFERRED if alone else canvas.keys[cell.run.id].appearance
             for d, gain in gains.items():
-                estimate = stats.estimate(gain, proportions=False)
                 where = {**ALL_PAIRS.where, "distance": d}
-                canvas.note(cell, d + offset / 2, estimate.mean, f"Distance {d}", estimate, where)
-                canvas.dots(d + offset / 2, 0.12, gain.iloc[:MOST_POINTS], appearance)
-                farthest = max(farthest, gain.abs().max())
+                canvas.value(cell, d + offset / 2, f"Distance {d}", gain, where)
+                dots = samples[d].values[:MOST_POINTS] - adjacent.mean
+                canvas.dots(d + offset / 2, 0.12, dots, appearance)
+                farthest = max(farthest, np.abs(dots).max())
             if len(gains) > 1:
-                points, at = pd.concat(gains), np.linspace(min(gains), max(gains), 25)
-                x, sessions = (points.index.get_level_values(level) for level in (0, 1))
-                line, band = stats.fitted_line(x, points, sessions, at)
-                if band:
-                    shade = c.Appearance(c.GREY) if alone else appearance
-                    canvas.add(c.Band(list(at), list(band[0]), list(band[1]), shade))
-                canvas.add(
-                    c.Line(list(at), list(line), c.Appearance(PINK) if alone else appearance)
-                )
+                shade = c.Appearance(c.GREY) if alone else appearance
+                _add_line(canvas, samples, c.Appearance(PINK) if alone else appearance, shade)
         canvas.add(c.Rule(0))
         canvas.finish_panel(
             title, category_axis("Symbolic distance", distances, 2), proportion_axis()
@@ -102,13 +98,26 @@ def distance_effect(cells: Sequence[Cell], published: bool = False) -> c.Chart:
         "Probe accuracy at each distance minus the mean at distance 1. End items are more common at "
         "longer distances, so knowing them alone makes this line rise."
     )
-    marks = "Dots are sessions; the line is a GLM with its 95% band, clustered by session."
+    marks = "Dots are sessions; the line is the least-squares fit with its 95% band."
     keys = (
         [replace(key, appearance=c.Appearance(PINK)) for key in canvas.keys.values()]
         if alone
         else None
     )
     return canvas.chart("Distance effect", caption, marks, keys)
+
+
+def _add_line(
+    canvas: Canvas, samples: Mapping[int, Sample], line: c.Appearance, shade: c.Appearance
+) -> None:
+    at = np.linspace(min(d for d in samples if d > 1), max(samples), BAND_POINTS).tolist()
+    estimates = [stats.estimate(sample) for sample in gain_line(samples, at)]
+    if not estimates[0].n:
+        return
+    if all(estimate.interval for estimate in estimates):
+        low, high = zip(*(estimate.interval or () for estimate in estimates), strict=True)
+        canvas.add(c.Band(at, low, high, shade))
+    canvas.add(c.Line(at, [estimate.mean for estimate in estimates], line))
 
 
 def by_distance(pair: str) -> tuple[int, str]:

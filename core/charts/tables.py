@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from puzzlebox.core.analysis.cells import Cell
 from puzzlebox.core.analysis.comparisons import compare, outcome_of_test
-from puzzlebox.core.analysis.stats import WITHHELD
-from puzzlebox.core.analysis.summary import summarise
+from puzzlebox.core.analysis.session_scores import measures_of, session_rows
+from puzzlebox.core.analysis.stats import ALPHA, WITHHELD, Test
+from puzzlebox.core.analysis.summary import Summary, summarise
 from puzzlebox.core.analysis.wording import (
     cell_name,
     estimate_columns,
@@ -14,9 +15,19 @@ from puzzlebox.core.analysis.wording import (
 from puzzlebox.core.charts import chart as c
 from puzzlebox.core.trials.measures import CHANCE
 
+SHORT_TITLES = {"chose_first": "Chose the first", "answered": "Answered"}
+
 
 def _p(value: float | None) -> str | None:
     return None if value is None else p_text(value)[2:].removeprefix("= ")
+
+
+def _verdict(summary: Summary, test: Test | None) -> str:
+    if test is None:
+        return "No test"
+    if test.verdict == "inconclusive" and test.p is not None and test.p < ALPHA:
+        return "Inconclusive after Holm's correction"
+    return test.verdict.capitalize()
 
 
 def measures(cells: Sequence[Cell], published: bool = False) -> c.Chart:
@@ -33,12 +44,10 @@ def measures(cells: Sequence[Cell], published: bool = False) -> c.Chart:
                 "Trials" if of_accuracy else "Measure": summary.measure.title,
                 **estimate_columns(summary.estimate),
                 "p": _p(summary.p_holm or test.p) if test else None,
-                "Against chance" if of_chance else "Against the baseline": test.verdict.capitalize()
-                if test
-                else "No test",
+                "Against chance" if of_chance else "Against the baseline": _verdict(summary, test),
             }
         )
-    units = " or ".join(dict.fromkeys(f"{summary.measure.unit_name}s" for _, summary in summaries))
+    units = " or ".join(dict.fromkeys(f"{summary.estimate.unit}s" for _, summary in summaries))
     note = (
         f"n counts {units or 'sessions'}. The first row of each is the main test; the others have "
         "Holm's correction."
@@ -65,7 +74,29 @@ def comparisons(cells: Sequence[Cell], published: bool = False) -> c.Chart:
         else "Tick runs with two subjects or two conditions to compare."
     )
     note = (
-        "Sessions with one seed are paired, as are ARC tasks; n counts pairs. Others are "
-        "compared as groups. Holm's correction covers this table."
+        "Sessions of one experiment with one seed are paired, as are items and ARC tasks; n counts "
+        "pairs. Others are compared as groups. Holm's correction covers this table's p values, and "
+        "not its intervals."
     )
     return c.Chart("Comparisons", [], caption=caption, note=note if rows else "", data=rows)
+
+
+def sessions(cells: Sequence[Cell], published: bool = False) -> c.Chart:
+    rows = []
+    for cell in cells:
+        titles = {one.name: one.title for one in measures_of(cell)} | SHORT_TITLES
+        rows += [
+            {
+                "Subject": cell.subject,
+                "Condition": cell.title or cell.condition,
+                "Session": one.number,
+                "Trials": one.trials,
+                **{titles[name]: float(score) for name, score in one.scores.items()},
+                "Note": "A copy" if one.copy else "" if one.finished else "Not finished",
+            }
+            for one in session_rows(cell)
+        ]
+    note = "Excluded sessions are not listed. The Run tab's session log and the export have them."
+    return c.Chart(
+        "Sessions", [], caption="Each session's score on each measure.", note=note, data=rows
+    )

@@ -2,23 +2,29 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
-from puzzlebox.core.analysis import wording
+from puzzlebox.core.analysis import series_effects, wording
 from puzzlebox.core.analysis.audit import claims, fitting, verdicts
 from puzzlebox.core.analysis.cells import Cell
 from puzzlebox.core.analysis.comparisons import comparison_sentences
+from puzzlebox.core.analysis.explore.dataset import gather
+from puzzlebox.core.analysis.explore.spec import ChartSpec
 from puzzlebox.core.charts import (
     arc_charts,
     audit_charts,
+    built_chart,
     fit_charts,
     general_charts,
     learning_charts,
     published,
     series_charts,
     tables,
+    view_specs,
 )
 from puzzlebox.core.charts.chart import Chart
 from puzzlebox.core.charts.view import View
+from puzzlebox.core.charts.view_specs import SpecOf, by
 from puzzlebox.core.trials.formats import FormatKind
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.progress import OnProgress, ignore_progress
@@ -66,17 +72,38 @@ def has_copies(cell: Cell) -> bool:
     return cell.trials["change"].nunique() > 1
 
 
+def main_chart(cells: Sequence[Cell], published: bool) -> Chart:
+    """Until the main measure has an answered trial, the others are all there is to show."""
+    if not any(
+        len(cell.sample(cell.measure))
+        for cell in cells
+        if cell.measure.name == cells[0].measure.name
+    ):
+        return general_charts.measures(cells)
+    return built_chart.draw(gather(cells, view_specs.main(cells)))
+
+
 MAIN, SLOPE, LEARNING = map(
-    each, (wording.main_sentence, wording.slope_sentence, learning_charts.sentence)
+    each, (wording.main_sentence, series_effects.inner_slope_sentence, learning_charts.sentence)
 )
-SLOPES = each(wording.both_slopes_sentence)
+SLOPES = each(series_effects.slopes_sentence)
+SLOPES_OF_GAINS = each(partial(series_effects.slopes_sentence, least=2))
+POSITION = each(series_effects.serial_position_sentence)
 FITS = each(unless_withheld(fit_charts.fit_sentence))
 VIEWS = {
+    "main": View(
+        "Accuracy",
+        "Main measure",
+        main_chart,
+        MAIN,
+        suits=has_no_table_of_its_own,
+        for_any_paradigm=True,
+    ),
     "accuracy": View("Accuracy", "By kind of trial", general_charts.measures, MAIN),
     "factors": View("Accuracy", "By factor", general_charts.factors, MAIN),
     "inner-pairs": View("Accuracy", "Inner pairs", series_charts.inner_pairs, MAIN, True),
     "pairs": View("Accuracy", "Every pair", series_charts.pair_map, silent),
-    "serial-position": View("Accuracy", "Serial position", series_charts.serial_position, silent),
+    "serial-position": View("Accuracy", "Serial position", series_charts.serial_position, POSITION),
     "arc-solved": View("Accuracy", "Tasks solved", arc_charts.solved, MAIN, True),
     "arc-tasks": View("Accuracy", "By task", arc_charts.tasks, silent),
     "arc-controls": View(
@@ -84,7 +111,9 @@ VIEWS = {
     ),
     "arc-priors": View("Accuracy", "By prior", arc_charts.priors, silent),
     "distance": View("Distance", "All pairs", series_charts.distance, SLOPES, True),
-    "distance-effect": View("Distance", "Distance effect", series_charts.distance_effect, SLOPES),
+    "distance-effect": View(
+        "Distance", "Distance effect", series_charts.distance_effect, SLOPES_OF_GAINS
+    ),
     "inner-distance": View("Distance", "Inner pairs only", series_charts.inner_distance, SLOPE),
     "learning": View("Learning", "Curve", learning_charts.learning, LEARNING, suits=has_a_curve),
     "learning-by-pair": View(
@@ -112,6 +141,7 @@ VIEWS = {
         suits=has_no_table_of_its_own,
         for_any_paradigm=True,
     ),
+    "sessions": View("Tables", "Sessions", tables.sessions, silent, for_any_paradigm=True),
     "table-1": View(
         "Tables",
         "The paper's Table 1",
@@ -132,8 +162,17 @@ VIEWS = {
     "audit": View(
         "Audit",
         "Shortcuts",
-        audit_charts.audit_table,
+        audit_charts.matrix,
         each(claims.audit_sentence),
+        suits=lambda cell: bool(cell.description.shortcuts),
+        for_any_paradigm=True,
+        prepare=verdicts.audit,
+    ),
+    "audit-numbers": View(
+        "Audit",
+        "Shortcuts in numbers",
+        audit_charts.numbers,
+        silent,
         suits=lambda cell: bool(cell.description.shortcuts),
         for_any_paradigm=True,
         prepare=verdicts.audit,
@@ -163,13 +202,41 @@ VIEWS = {
         sketch=fit_charts.table_before_fitting,
     ),
 }
+# These ask a question of the chart builder's, whose mixed model is shown under them.
+ANALYSED: dict[str, SpecOf] = {
+    "main": view_specs.main,
+    "accuracy": view_specs.main,
+    "factors": view_specs.first_factor,
+    "inner-pairs": by("inner_pairs", "pair"),
+    "serial-position": by("trained_pairs", "pair", mark="lines"),
+    "distance": by("all_pairs", "distance"),
+    "inner-distance": by("inner_pairs", "distance", mark="lines"),
+    "learning": view_specs.learning,
+    "side-bias": view_specs.side_bias,
+    "arc-solved": view_specs.main,
+}
+# The chart builder cannot draw these, but opens the nearest question that it can.
+NEAREST: dict[str, SpecOf] = {
+    "pairs": by("all_pairs", "pair", rows="correct_side"),
+    "distance-effect": by("all_pairs", "distance", mark="dots"),
+    "learning-by-pair": by("training", "showing", mark="lines", colour="pair", rows="subject"),
+    "trials-to-learn": by("training", "pair"),
+    "replies": by("answered", "phase"),
+    "arc-tasks": by("solved", "task_id"),
+    "arc-controls": by("solved", "change"),
+    "arc-priors": by("solved", "priors"),
+    "arc-failures": by("answered", "subject"),
+    "arc-cells": by("cell_accuracy", "subject"),
+    "learners": by("all_pairs", "pair"),
+}
 TABLES = (
     "arc-reasoning",
     "measures",
     "table-1",
     "arc-table",
     "comparisons",
-    "audit",
+    "sessions",
+    "audit-numbers",
     "principles",
     "learner-fits",
 )
@@ -179,6 +246,10 @@ def cells_for(name: str, cells: Sequence[Cell]) -> list[Cell]:
     view = VIEWS[name]
     named = (cell for cell in cells if view.for_any_paradigm or name in cell.description.views)
     return list(filter(view.suits, named))
+
+
+def spec_of(name: str, cells: Sequence[Cell]) -> ChartSpec:
+    return (ANALYSED | NEAREST).get(name, view_specs.main)(cells_for(name, cells) or cells)
 
 
 def offered(cells: Sequence[Cell]) -> list[str]:
@@ -207,11 +278,6 @@ def draw(
 
 def _with_caution(chart: Chart, cells: Sequence[Cell]) -> Chart:
     """A figure travels without its sentences, so it carries the warning itself."""
-    doubtful = dict.fromkeys(cell.subject for cell in cells if cell.is_withheld(cell.measure))
-    if not doubtful:
-        return chart
-    caution = (
-        "The options held under half of the model's probability, so verdicts are withheld, in at "
-        f"least one condition of: {'; '.join(doubtful)}."
-    )
-    return replace(chart, note=f"{chart.note} {caution}".strip())
+    cautions = wording.doubt_sentences((cell, cell.measure) for cell in cells)
+    new = [caution for caution in cautions if caution not in chart.note]
+    return replace(chart, note=" ".join([chart.note, *new]).strip())

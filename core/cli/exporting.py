@@ -6,18 +6,20 @@ from pathlib import Path
 import click
 
 from puzzlebox.core.charts import views
+from puzzlebox.core.charts.chart import Chart
 from puzzlebox.core.cli.common import PATH, progress_bar, project_argument, warn
 from puzzlebox.core.project import codings, runs
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.publish.figures import compose
-from puzzlebox.core.publish.figures.kept import kept_figures
+from puzzlebox.core.publish.figures.kept import kept_charts, kept_figures
 from puzzlebox.core.publish.figures.recipe import Part, Recipe
-from puzzlebox.core.publish.figures.style import PRESETS
+from puzzlebox.core.publish.figures.style import PRESETS, FigureStyle
 from puzzlebox.core.publish.tables import TABLES
 from puzzlebox.core.publish.writers import WRITERS, Table, write_table
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.units import count_text
 
+YIELDING = ("main", "sessions", "audit-numbers")  # views newer than figures kept under their names
 run_option = click.option(
     "--run", "run_ids", type=int, metavar="N", multiple=True, help="Only this run. Can be repeated."
 )
@@ -45,7 +47,9 @@ def export(path: Path, table: str, out: Path, run_ids: Sequence[int]) -> None:
     click.echo(f"Wrote {count_text(count, 'row')} to {out}.")
 
 
-@click.command(epilog=f"NAME is a figure kept in the project, or one of: {', '.join(views.VIEWS)}.")
+@click.command(
+    epilog=f"NAME is a figure or chart kept in the project, or one of: {', '.join(views.VIEWS)}."
+)
 @project_argument
 @click.argument("name")
 @click.argument("out", type=PATH)
@@ -66,21 +70,28 @@ def figure(
     **style: object,
 ) -> None:
     """Draw a figure to OUT (.pdf, .svg, .eps, .tiff, .png), or write its values (.csv, .xlsx, .tex)."""
-    from puzzlebox.core.publish.figures.export import save_figure  # matplotlib is slow to import
-
     with Project(path) as project, progress_bar() as on_progress:
-        kept = {recipe.name: recipe for recipe in kept_figures(project).values()}
+        recipes = [*kept_charts(project).values(), *kept_figures(project).values()]
+        kept = {recipe.name: recipe for recipe in recipes}
         part = Part(
             view=name or "?",
             runs=tuple(run.id for run in real_runs(project, run_ids)),
             published=published,
         )
-        recipe = kept[name] if name in kept and name not in views.VIEWS else Recipe(parts=(part,))
+        is_kept = name in kept and (name not in views.VIEWS or name in YIELDING)
+        recipe = kept[name] if is_kept else Recipe(parts=(part,))
         given = {key: value for key, value in style.items() if value is not None}
         recipe = recipe.changed(style=recipe.style.changed(**given))
         chart = compose.finish(
             [compose.draw_part(project, part, on_progress) for part in recipe.parts], recipe
         )
+    save_chart(chart, recipe.style, name, out, with_data)
+
+
+def save_chart(chart: Chart, style: FigureStyle, name: str, out: Path, with_data: bool) -> None:
+    """As a figure, or as a table of its values."""
+    from puzzlebox.core.publish.figures.export import save_figure  # matplotlib is slow to import
+
     if out.suffix.lower() in WRITERS and chart.data:
         click.echo(f"Wrote {count_text(write_table(Table.of(chart.data), out), 'row')} to {out}.")
         return
@@ -91,7 +102,7 @@ def figure(
             else "It has no rows here; see the report command."
         )
         raise PuzzleboxError(f"“{name}” is a table. {advice}")
-    saved = save_figure(chart, recipe.style, out)
+    saved = save_figure(chart, style, out)
     if with_data:
         compose.write_companions(chart, out)
     for warning in saved.warnings:

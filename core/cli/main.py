@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from puzzlebox.core.cli import exporting, importing, models, running
+from puzzlebox.core.cli import asking, exporting, importing, models, running
 from puzzlebox.models.base.errors import PuzzleboxError
 
 
@@ -14,7 +14,13 @@ def cli() -> None:
     """Test language models the way comparative cognition labs test animals."""
 
 
-for command in (*running.COMMANDS, *importing.COMMANDS, *exporting.COMMANDS, models.models):
+for command in (
+    *running.COMMANDS,
+    *importing.COMMANDS,
+    *exporting.COMMANDS,
+    *asking.COMMANDS,
+    models.models,
+):
     cli.add_command(command)
 
 

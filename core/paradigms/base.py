@@ -37,6 +37,9 @@ class Description:
     curves: tuple[Breakdown, ...] = ()  # of learning, each by a variable that counts trials
     balance: Callable[[Sequence[Trial]], Balance] | None = None  # with none, by measure
     balanced: Filter = field(default_factory=dict)  # the choices in which a side bias can be seen
+    items: tuple[Variable, ...] = ()  # that are the same in every session, and so are sampled once
+    # Their values, from a trial's prompt, options and right answer, if trials do not record them.
+    identify: Callable[[str, Sequence[str], str], tuple[str, ...]] | None = None
     has_luck: bool = False  # whether sessions with the same trials can differ in their outcomes
     # For simulated subjects and the audit:
     rule: TaskRule = TaskRule.NONE

@@ -5,7 +5,7 @@ every other trial branches from the training before it.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from random import Random
 
@@ -158,6 +158,15 @@ CHOICES = Variable(
 )
 
 
+ROW = Variable("_row", "Item", VariableKind.CATEGORY, role=Role.ITEM)
+
+
+def _row(prompt: str, options: Sequence[str], right: str) -> tuple[str, ...]:
+    """The same for a row of the table in any order of its options."""
+    question = prompt.replace(", ".join(options), "").strip()
+    return (f"{question} [{right}, of {', '.join(sorted(options))}]",)
+
+
 def describe(settings: Custom, stimuli: Stimuli) -> Description:
     columns = defaultdict(set)
     for row in stimuli.tables[settings.table]:
@@ -175,6 +184,8 @@ def describe(settings: Custom, stimuli: Stimuli) -> Description:
     return Description(
         variables=(LISTED_PHASE, CHOICES, *factors),
         measures=(ALL_PROBES, TRAINING),
+        items=(ROW,),
+        identify=_row,
         rule=TaskRule.RANKING,
         shortcuts=("first-option", "last-option", "alphabet", "length", "reward-count"),
     )

@@ -3,7 +3,7 @@
 A session is one list. Every pair is asked about in both orders, each in a conversation of its own.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from puzzlebox.core.paradigms import series
@@ -16,6 +16,7 @@ from puzzlebox.core.strategies.rules import TaskRule
 from puzzlebox.core.trials.formats import Choice
 from puzzlebox.core.trials.options import word_option
 from puzzlebox.core.trials.trial import Block, Phase, Procedure, Trial
+from puzzlebox.core.trials.variables import Role, Variable, VariableKind
 from puzzlebox.models.base.settings import setting
 from puzzlebox.models.protocol.display import NO_DISPLAY, Display, Statement
 
@@ -175,13 +176,26 @@ def procedure(settings: Premises, stimuli: Stimuli) -> str:
     )
 
 
+WORDS = (
+    Variable("_winner", "Right word", VariableKind.CATEGORY, role=Role.ITEM),
+    Variable("_loser", "Wrong word", VariableKind.CATEGORY, role=Role.ITEM),
+)
+
+
+def _words(prompt: str, options: Sequence[str], right: str) -> tuple[str, ...]:
+    return right, options[options[0] == right]
+
+
 def describe(settings: Premises, stimuli: Stimuli) -> Description:
+    keeps_ranks = settings.stimuli in FROM_A_LIST
     stated = replace(series.TRAINED_PAIRS, title="Stated pairs")
     return Description(
         variables=series.VARIABLES,
         measures=(series.INNER_PAIRS, series.END_PAIRS, stated, series.ALL_PAIRS),
         views=series.VIEWS,
         balance=series.balance,
+        items=WORDS if keeps_ranks else (),
+        identify=_words if keeps_ranks else None,
         rule=TaskRule.RANKING,
         shortcuts=(*series.STATED_SHORTCUTS, "length", "prior-knowledge"),
     )

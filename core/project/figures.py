@@ -1,9 +1,12 @@
-"""The project's kept figures. What a recipe means is the business of `publish`."""
+"""The project's kept figures and charts. What a recipe means is the business of `publish`."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from puzzlebox.core.project.editing import Editor, free_name, names_in
 from puzzlebox.core.project.file import Project
+
+Kind = Literal["figure", "chart"]
 
 
 @dataclass(frozen=True)
@@ -13,19 +16,21 @@ class StoredFigure:
     recipe: str  # JSON
 
 
-def all_figures(project: Project) -> list[StoredFigure]:
-    rows = project.tuples("select id, name, recipe from figures order by id")
+def all_figures(project: Project, kind: Kind = "figure") -> list[StoredFigure]:
+    rows = project.tuples(f"select id, name, recipe from {kind}s order by id")
     return [StoredFigure(*row) for row in rows]
 
 
-def save(editor: Editor, figure_id: int | None, name: str, recipe: str) -> int:
-    name = free_name(name, names_in(editor.project, "figures", figure_id))
+def save(
+    editor: Editor, figure_id: int | None, name: str, recipe: str, kind: Kind = "figure"
+) -> int:
+    name = free_name(name, names_in(editor.project, f"{kind}s", figure_id))
     columns = {"name": name, "recipe": recipe}
     if figure_id is None:
-        return editor.add("Save figure", "figures", **columns)
-    editor.change("Save figure", "figures", figure_id, **columns)
+        return editor.add(f"Save {kind}", f"{kind}s", **columns)
+    editor.change(f"Save {kind}", f"{kind}s", figure_id, **columns)
     return figure_id
 
 
-def delete(editor: Editor, figure_id: int) -> None:
-    editor.delete("Delete figure", "figures", figure_id)
+def delete(editor: Editor, figure_id: int, kind: Kind = "figure") -> None:
+    editor.delete(f"Delete {kind}", f"{kind}s", figure_id)

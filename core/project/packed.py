@@ -20,11 +20,12 @@ from puzzlebox.core.trials.formats import FORMATS, FormatKind
 from puzzlebox.core.trials.variables import VariableKind
 
 BILLION = 10**9
-# Columns that the analysis keeps for itself. No lab's column can have a name like these.
+# Columns that the analysis keeps for itself begin with this, as no lab's column can.
+OWN = "_"
+FINISHED = "_finished"
 FORMAT = "_format"
 CHANCE_LEVEL = "_chance"
 ROLES = "_roles"
-OWN_COLUMNS = (FORMAT, CHANCE_LEVEL, ROLES)
 # Most trials differ only in their place, so the rest is one text, which is then parsed only once.
 PROFILE = """printf(
     '%s|%s|%s|%s|%s|%s|%s|%s|%s|%s',
@@ -59,6 +60,22 @@ ALWAYS_READ = {
     "recoded_by",
 }
 LISTS = ("options", "probabilities", "pictures")
+# Columns that no re-coding changes, which can be read without `trial_view` and much faster.
+UNCODED = {
+    ROLES: "ifnull(json_extract(format_details, '$.ids'), options) || ''",
+    **{
+        name: name
+        for name in (
+            "p_correct",
+            "seconds",
+            "reply_tokens",
+            "points",
+            "reinforced",
+            "in_history",
+            "option_share",
+        )
+    },
+}
 ANSWERS = ("choice", "expected")
 
 
@@ -71,6 +88,10 @@ class Piece:
     numbers: np.ndarray
     option_shares: np.ndarray
     profiles: list[str]  # for `read_profile`
+
+    @property
+    def span(self) -> tuple[int, int]:
+        return int(self.ids[0]), int(self.ids[-1])
 
 
 def pieces(project: Project, run_id: int, after: int, size: int) -> Iterator[Piece]:
@@ -101,15 +122,15 @@ def read_profile(profile: str) -> dict[str, Any]:
 
 
 def further_columns(
-    project: Project, run_id: int, piece: Piece, names: Sequence[str]
+    project: Project, run_id: int, first: int, last: int, names: Sequence[str]
 ) -> dict[str, Sequence[Any]]:
-    """Any of the standard columns, for the trials of a piece."""
+    """Any of the standard columns, for a range of trials' ids."""
     rows = project.tuples(
         f"select response_format, {', '.join(STANDARD[name].name for name in names)} "
         "from trial_view where run = ? and id between ? and ? order by id",
         run_id,
-        int(piece.ids[0]),
-        int(piece.ids[-1]),
+        first,
+        last,
     )
     formats, *columns = zip(*rows, strict=True)
     return {
@@ -117,16 +138,35 @@ def further_columns(
     }
 
 
-def roles(project: Project, run_id: int, piece: Piece) -> Sequence[Any]:
-    """The ids of each trial's options."""
+def column(project: Project, run_id: int, first: int, last: int, name: str) -> Sequence[Any]:
+    """A standard column, or the ids of the options, for a range of trials' ids."""
+    if name not in UNCODED:
+        return further_columns(project, run_id, first, last, [name])[name]
+    values = json.loads(
+        project.value(
+            f"select json_group_array(value) from (select {UNCODED[name]} as value from trials "
+            "where run_id = ? and id between ? and ? order by id)",
+            run_id,
+            first,
+            last,
+        )
+    )
+    return _decoded("options" if name == ROLES else name, values, ())
+
+
+def questions(
+    project: Project, run_id: int, first: int, last: int
+) -> list[tuple[int, str, Any, str]]:
+    """Each trial's session, prompt, options and right answer."""
     rows = project.tuples(
-        "select ifnull(json_extract(format_details, '$.ids'), options) from trials "
+        "select session_id, prompt, options, expected from trials "
         "where run_id = ? and id between ? and ? order by id",
         run_id,
-        int(piece.ids[0]),
-        int(piece.ids[-1]),
+        first,
+        last,
     )
-    return _decoded("options", [listed for (listed,) in rows], ())
+    sessions, prompts, options, expected = zip(*rows, strict=True)
+    return list(zip(sessions, prompts, _decoded("options", options, ()), expected, strict=True))
 
 
 def _decoded(name: str, values: Sequence[Any], formats: Sequence[str]) -> Sequence[Any]:
@@ -145,10 +185,11 @@ def _decoded(name: str, values: Sequence[Any], formats: Sequence[str]) -> Sequen
 
 def sessions(
     project: Project, run_id: int, first: int, last: int
-) -> list[tuple[int, str, int, int]]:
-    """(id, condition, number, whether it is excluded) for a range of ids, in their order."""
+) -> list[tuple[int, str, int, int, int]]:
+    """(id, condition, number, whether excluded, whether whole) for a range of ids, in order."""
     return project.tuples(
-        "select id, condition, number, excluded_because is not null from sessions "
+        "select id, condition, number, excluded_because is not null, "
+        "ifnull(end_reason in ('completed', 'imported'), 0) from sessions "
         "where run_id = ? and id between ? and ? order by id",
         run_id,
         first,

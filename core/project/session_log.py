@@ -1,5 +1,6 @@
 """The session log, as a lab keeps one. Excluding a session hides its data and never deletes them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 
 from puzzlebox.core.design.session import EndReason
@@ -39,3 +40,37 @@ def annotate(
         raise PuzzleboxError("Give a reason for the exclusion; it goes into the report.")
     values = {"experimenter": experimenter, "notes": notes, "excluded_because": excluded_because}
     project.update("sessions", session_id, **values)
+
+
+def exclude(project: Project, chosen: Iterable[tuple[int, str, int]], reason: str) -> None:
+    """Sessions given by their run, condition and number."""
+    sql = (
+        "update sessions set excluded_because = ? where run_id = ? and condition = ? and number = ?"
+    )
+    with project.writing():
+        for session in chosen:
+            project.query(sql, reason, *session)
+
+
+def reasons(project: Project, run_id: int) -> dict[tuple[str, int], str]:
+    """(condition, number) -> why that session is excluded."""
+    return {
+        (one.condition, one.number): one.excluded_because
+        for one in sessions(project, run_id)
+        if one.excluded_because is not None
+    }
+
+
+def bring_back(project: Project, run_ids: Iterable[int], reason: str) -> None:
+    """The sessions that were excluded for this reason."""
+    sql = "update sessions set excluded_because = null where run_id = ? and excluded_because = ?"
+    with project.writing():
+        for run_id in run_ids:
+            project.query(sql, run_id, reason)
+
+
+def accuracy(project: Project, session_id: int) -> float | None:
+    """Over all of its answered trials that had a right answer."""
+    sql = "select avg(correct) from trial_view where id in (select id from trials where session_id = ?)"
+    found: float | None = project.value(sql, session_id)
+    return found

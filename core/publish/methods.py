@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from puzzlebox.core.analysis.cells import Cell
+from puzzlebox.core.analysis.session_scores import BY_RULE
 from puzzlebox.core.design.design import Design
 from puzzlebox.core.design.differences import quoted, value_text
 from puzzlebox.core.design.frozen import FrozenDesign
@@ -186,10 +187,16 @@ def _memory(project: Project, run: Run) -> str:
 
 def facts_of(project: Project, run: Run, cells: Sequence[Cell]) -> Facts:
     sessions = session_log.sessions(project, run.id)
+    by_rule = Counter(one.excluded_because or "" for one in sessions)
     excluded = [
+        f"{count:,} of {count_text(len(sessions), 'session')} {reason}"
+        for reason, count in by_rule.items()
+        if reason.startswith(BY_RULE)
+    ]
+    excluded += [
         f"{session.condition}, session {session.number} ({session.excluded_because})"
         for session in sessions
-        if session.excluded_because
+        if session.excluded_because and not session.excluded_because.startswith(BY_RULE)
     ]
     return Facts(
         *_subject(run, runs.launches(project, run.id)),

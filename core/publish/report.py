@@ -18,41 +18,48 @@ from puzzlebox.core.publish import methods
 from puzzlebox.core.publish.record import run_record
 from puzzlebox.core.publish.word import Paper
 from puzzlebox.core.stimuli.files import replacing
-from puzzlebox.core.trials.measures import Measure
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.progress import OnProgress, Progress, ignore_progress
 
-OF_ACCURACY = (
-    "The session was the unit of analysis. Accuracy among answered trials was tested against "
-    "chance with a two-sided t test on session means, or a sign-flip test where every session scored "
-    "the same, and for equivalence within ±.10 with two one-sided tests. Further measures and "
-    "comparisons have Holm's correction."
+OF_SESSIONS = (
+    "The session was the unit of analysis, and unfinished sessions were left out. {what} with a "
+    "two-sided t test on session scores{equivalence}. The standard error was taken to be at least "
+    "what one changed answer would give, and a proportion's interval to be at least as wide as the "
+    "exact interval of a perfect record; a test that these limits decided is called conservative. "
+    "Where every session scored 0 or 1, but not all the same, the test was exact binomial. Further "
+    "measures and comparisons have Holm's correction."
 )
-OF_OTHER_SCORES = (
-    "The session was the unit of analysis. A measure that has a baseline was tested against it with "
-    "a two-sided t test on session scores, or a sign-flip test where every session scored the same. "
-    "A proportion was also tested for equivalence within ±.10. Further measures and comparisons "
-    "have Holm's correction."
+WITH_ITEMS = (
+    "Items recurred between sessions, so errors were clustered by item as well as by session, and "
+    "a condition with a single session was tested over its items."
 )
 OVER_ITEMS = (
     "For “{title}” the unit was the {unit}, with exact binomial intervals where each scored 0 or 1, "
-    "and otherwise t intervals. Comparisons of proportions were exact sign tests, and all have "
+    "and otherwise t intervals. Comparisons of such scores were exact sign tests, and all have "
     "Holm's correction."
 )
 ITEMS_TESTED = (
-    "Their scores, averaged over sessions, were tested against the baseline with a two-sided t test, "
-    "or a sign-flip test where all were the same."
+    "Their scores, averaged over sessions, were tested against the baseline in the same way."
 )
 SHOWN_TURNS = 6
 FIGURES = ("accuracy", "distance", "learning", "factors", "arc-solved", "arc-failures")
 DESCRIBED = ("distance", "learning")  # the others' sentences open the section
 
 
-def _statistics(measure: Measure) -> str:
+def _statistics(cell: Cell) -> str:
+    measure = cell.measure
     if measure.over_items:
         text = OVER_ITEMS.format(title=measure.title, unit=measure.unit_name)
         return text if measure.baseline is None else f"{text} {ITEMS_TESTED}"
-    return OF_ACCURACY if measure.is_accuracy else OF_OTHER_SCORES
+    text = OF_SESSIONS.format(
+        what="Accuracy among answered trials was tested against chance"
+        if measure.is_accuracy
+        else "A measure that has a baseline was tested against it",
+        equivalence=", and for equivalence within ±.10 with two one-sided tests"
+        * measure.is_proportion,
+    )
+    sample = cell.sample(measure)
+    return f"{text} {WITH_ITEMS}" if sample.crossed or sample.unit != "session" else text
 
 
 def _prompts(paper: Paper, project: Project, cell: Cell) -> None:
@@ -138,7 +145,7 @@ def write_report(
         )
         paper.say(known.responses, known.reading, known.exclusions)
     paper.heading("Statistics", 2)
-    paper.say(*dict.fromkeys(_statistics(cell.measure) for cell in cells))
+    paper.say(*dict.fromkeys(map(_statistics, cells)))
 
     _results(paper, cells, on_progress)
 

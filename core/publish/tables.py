@@ -9,6 +9,8 @@ from typing import Any
 from puzzlebox.core.analysis import trial_table
 from puzzlebox.core.analysis.audit.verdicts import Finding, audit
 from puzzlebox.core.analysis.cells import Cell
+from puzzlebox.core.analysis.scoring import plain
+from puzzlebox.core.analysis.session_scores import session_rows
 from puzzlebox.core.analysis.summary import Summary, summarise
 from puzzlebox.core.analysis.trial_table import (
     crossed_variables,
@@ -18,7 +20,7 @@ from puzzlebox.core.analysis.trial_table import (
 )
 from puzzlebox.core.paradigms import series
 from puzzlebox.core.paradigms.arc.measures import ATTEMPT, TASK, TEST
-from puzzlebox.core.project import stimuli, trials
+from puzzlebox.core.project import session_log, stimuli, trials
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.runs import Run, frozen_design
 from puzzlebox.core.publish.writers import Table
@@ -123,8 +125,10 @@ def _summary_row(cell: Cell, summary: Summary) -> dict[str, Any]:
     row = {
         **_whose(cell),
         "measure": measure.name,
-        "n_sessions": int(cell.trials["session"].nunique()) if measure.over_items else estimate.n,
-        "unit": measure.unit_name,
+        "n_sessions": estimate.n
+        if estimate.unit == "session"
+        else int(cell.trials["session"].nunique()),
+        "unit": estimate.unit,
         "n": estimate.n,
         "mean": estimate.mean,
         "sd": estimate.sd,
@@ -142,6 +146,30 @@ def summary_table(project: Project, runs: Sequence[Run]) -> Table:
     return Table(SUMMARY, (_summary_row(cell, one) for cell in cells for one in summarise(cell)))
 
 
+def sessions_table(project: Project, runs: Sequence[Run]) -> Table:
+    """Excluded sessions too, marked."""
+    fixed = (*WHOSE, "session", "n_trials", "finished", "copy", "excluded", "excluded_because")
+    levels: dict[str, None] = {}
+    measures: dict[str, None] = {}
+    rows = []
+    for run in runs:
+        table, reasons = trial_table.load(project, run), session_log.reasons(project, run.id)
+        crossed = [variable.name for variable in crossed_variables(run.design).values()]
+        levels |= dict.fromkeys(crossed)
+        for cell in table.cells_of(table.trials) if len(table.trials) else ():
+            own = _whose(cell) | {name: plain(cell.trials[name].iloc[0]) for name in crossed}
+            for one in session_rows(cell):
+                scores = {
+                    f"{name} (measure)" if name in fixed else name: score
+                    for name, score in one.scores.items()
+                }
+                measures |= dict.fromkeys(scores)
+                reason = reasons.get((cell.condition, one.number))
+                facts = one.number, one.trials, one.finished, one.copy, one.excluded, reason
+                rows.append(own | dict(zip(fixed[len(WHOSE) :], facts, strict=True)) | scores)
+    return Table((*WHOSE, *levels, *fixed[len(WHOSE) :], *measures), rows)
+
+
 def audit_table(project: Project, runs: Sequence[Run]) -> Table:
     cells = _cells(project, runs)
     rows = (_whose(cell) | asdict(found) for cell in cells for found in audit(cell))
@@ -151,6 +179,7 @@ def audit_table(project: Project, runs: Sequence[Run]) -> Table:
 TABLES: dict[str, Callable[[Project, Sequence[Run]], Table]] = {
     "trials": trials_table,
     "summary": summary_table,
+    "sessions": sessions_table,
     "audit": audit_table,
     "stimuli": stimulus_table,
     "codebook": codebook_table,

@@ -29,6 +29,8 @@ class Reducer(StrEnum):
     MAX = "max"
     MIN = "min"
     COUNT = "count"
+    D_PRIME = "d_prime"  # of answers of yes or no
+    D_PRIME_FORCED = "d_prime_forced"  # of choices between two alternatives
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,10 @@ class Measure:
         yes_or_no = self.equals is not None or self.variable.kind is VariableKind.YES_NO
         reducers = {self.reducer, *(step.reducer for step in self.steps)}
         return yes_or_no and reducers.isdisjoint((Reducer.SUM, Reducer.COUNT))
+
+    @property
+    def is_plain_mean(self) -> bool:
+        return self.reducer is Reducer.MEAN and not self.steps
 
     @property
     def has_chance_level(self) -> bool:

@@ -137,9 +137,9 @@ class ChartView(pg.GraphicsLayoutWidget):  # type: ignore[misc]
             if not plot.vb.sceneBoundingRect().contains(point) or not panel.targets:
                 continue
             at = plot.vb.mapSceneToView(point)
-            for bars in (mark for mark in panel.marks if isinstance(mark, c.Bars)):
-                if abs(at.x() - bars.x[0]) <= bars.width / 2:
-                    return min(panel.targets, key=lambda target: abs(target.x - bars.x[0]))
+            for bars in (mark for mark in panel.marks if isinstance(mark, c.Bars | c.Boxes)):
+                if any(abs(at.x() - x) <= bars.width / 2 for x in bars.x):
+                    return min(panel.targets, key=lambda target: abs(target.x - at.x()))
             offsets = [plot.vb.mapViewToScene(QPointF(t.x, t.y)) - point for t in panel.targets]
             distances = [offset.manhattanLength() for offset in offsets]
             if min(distances) <= REACH or any(isinstance(mark, c.Heat) for mark in panel.marks):
@@ -173,17 +173,42 @@ def _items(panel: c.Panel) -> list[Any]:
                     (x, h, mark.width, _colour(mark.appearance))
                     for x, h in zip(mark.x, mark.height, strict=True)
                 ]
+            case c.Boxes():
+                _, lower, _, upper, _ = np.transpose(mark.values)
+                brush, ink = _colour(mark.appearance), pg.mkPen(theme.colours["text"], width=1.5)
+                below.append(
+                    pg.BarGraphItem(
+                        x=mark.x,
+                        y0=lower,
+                        y1=upper,
+                        width=mark.width,
+                        brush=brush,
+                        pen=pg.mkPen(None),
+                    )
+                )
+                ends = np.reshape(mark.strokes(), (-1, 2))
+                above.append(pg.PlotCurveItem(ends[:, 0], ends[:, 1], connect="pairs", pen=ink))
             case c.Intervals():
                 spans[mark.appearance] += zip(mark.x, mark.low, mark.high, strict=True)
             case c.Points():
                 dots[mark.appearance] += zip(mark.x, mark.y, strict=True)
             case c.Line():
                 x, y, colour = np.asarray(mark.x), np.asarray(mark.y), _colour(mark.appearance)
-                above.append(pg.PlotCurveItem(x, y, pen=pg.mkPen(colour, width=2), antialias=True))
+                if mark.joined:
+                    above.append(
+                        pg.PlotCurveItem(x, y, pen=pg.mkPen(colour, width=2), antialias=True)
+                    )
                 if mark.markers:
                     symbol = SYMBOLS[mark.appearance.pattern % len(SYMBOLS)]
                     above.append(
-                        pg.ScatterPlotItem(x, y, symbol=symbol, size=8, pen=None, brush=colour)
+                        pg.ScatterPlotItem(
+                            x,
+                            y,
+                            symbol=symbol,
+                            size=8 if mark.joined else 12,
+                            pen=None,
+                            brush=colour,
+                        )
                     )
             case c.Published():
                 ink, paper = pg.mkPen(theme.colours["text"], width=1.5), theme.colours["surface"]

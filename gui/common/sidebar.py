@@ -12,7 +12,7 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QKeyEvent, QPainter
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import (
     QListWidget,
     QListWidgetItem,
@@ -25,6 +25,8 @@ from puzzlebox.gui.common import theme
 from puzzlebox.gui.common.widgets import plain_tip
 
 Index = QModelIndex | QPersistentModelIndex
+BOXES = {True: ("checkbox-marked", "accent"), False: ("checkbox-blank-outline", "muted")}
+TICK_WIDTH = 34  # pixels
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class SidebarItem:
     icon: str = ""
     colour: str = "muted"
     ticked: bool | None = None  # None: it has no tick box
+    folded: bool | None = None  # of a heading. None: it cannot be folded
 
 
 def section(title: str, entries: Sequence[SidebarItem]) -> list[SidebarItem]:
@@ -44,6 +47,8 @@ def section(title: str, entries: Sequence[SidebarItem]) -> list[SidebarItem]:
 class Sidebar(QListWidget):
     chosen = Signal()
     toggled = Signal(object)  # the key of an entry with a tick box
+    heading_toggled = Signal(str)  # the title of a heading with a tick box
+    heading_folded = Signal(str)
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -83,7 +88,9 @@ class Sidebar(QListWidget):
         self.viewport().update()
 
     def _height(self, entry: SidebarItem) -> int:
-        return self.fontMetrics().height() * (2 if entry.detail else 1) + 16
+        return (
+            self.fontMetrics().height() * (2 if entry.detail and entry.key is not None else 1) + 16
+        )
 
     def choose(self, key: Hashable) -> None:
         for n, entry in enumerate(self.entries):
@@ -93,6 +100,20 @@ class Sidebar(QListWidget):
     def _toggle(self) -> None:
         if self.currentRow() >= 0 and self.entries[self.currentRow()].ticked is not None:
             self.toggled.emit(self.key)
+
+    def _heading_at(self, event: QMouseEvent) -> SidebarItem | None:
+        row = self.indexAt(event.position().toPoint()).row()
+        return self.entries[row] if row >= 0 and self.entries[row].key is None else None
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        """A click on a heading must not reach the entry that is current."""
+        heading = self._heading_at(event)
+        if heading is None:
+            super().mouseReleaseEvent(event)
+        elif heading.ticked is not None and event.position().x() < TICK_WIDTH:
+            self.heading_toggled.emit(heading.title)
+        elif heading.folded is not None:
+            self.heading_folded.emit(heading.title)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Space:
@@ -111,7 +132,7 @@ class _Painter(QStyledItemDelegate):
         painter.save()
         if entry.key is None:
             painter.setFont(theme.smaller(option.font, bold=True))
-            self._write(painter, area.adjusted(8, 8, 0, 0), entry.title, "muted")
+            self._paint_heading(painter, area.adjusted(8, 8, -4, 0), entry)
             painter.restore()
             return
         selected = bool(option.state & QStyle.StateFlag.State_Selected)
@@ -126,8 +147,7 @@ class _Painter(QStyledItemDelegate):
             painter.setBrush(theme.colours["selected" if lit else "hover"])
             painter.drawRoundedRect(area, 6, 6)
         area.adjust(8, 0, -4, 0)
-        boxes = {True: ("checkbox-marked", "accent"), False: ("checkbox-blank-outline", "muted")}
-        icons = [boxes[entry.ticked]] if entry.ticked is not None else []
+        icons = [BOXES[entry.ticked]] if entry.ticked is not None else []
         for name, colour in [*icons, (entry.icon, entry.colour)]:
             if name:
                 place = QRect(area.x(), area.center().y() - 9, 20, 20)
@@ -146,6 +166,17 @@ class _Painter(QStyledItemDelegate):
         painter.setFont(theme.smaller(option.font))
         self._write(painter, area.adjusted(0, half + 5, 0, -5), entry.detail, "muted")
         painter.restore()
+
+    def _paint_heading(self, painter: QPainter, area: QRect, entry: SidebarItem) -> None:
+        place = QRect(area.x(), area.center().y() - 9, 20, 20)
+        if entry.ticked is not None:
+            theme.icon(*BOXES[entry.ticked]).paint(painter, place)
+            area.adjust(26, 0, 0, 0)
+        if entry.folded is not None:
+            place.moveRight(area.right())
+            theme.icon("chevron-right" if entry.folded else "chevron-down").paint(painter, place)
+            area.adjust(0, 0, -22, 0)
+        self._write(painter, area, " · ".join(filter(None, [entry.detail, entry.title])), "muted")
 
     @staticmethod
     def _write(painter: QPainter, area: QRect, text: str, colour: str) -> None:

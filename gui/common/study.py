@@ -24,6 +24,7 @@ EDITED_IN = {
     "subjects": "Models",
     "experiments": "Experiments",
     "figures": "Results",
+    "charts": "Results",
 }
 
 

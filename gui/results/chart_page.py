@@ -1,16 +1,16 @@
-"""A chart with its legend, above what it shows in words."""
+"""A chart with its legend, above its analysis."""
 
-from PySide6.QtGui import QTextBlockFormat, QTextCharFormat, QTextCursor
-from PySide6.QtWidgets import QLabel, QTextEdit, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel, QSplitter, QWidget
 
-from puzzlebox.core.analysis.wording import unbroken
 from puzzlebox.core.charts import chart as c
 from puzzlebox.gui.common import theme
 from puzzlebox.gui.common.chart_view import ChartView
 from puzzlebox.gui.common.flow import Flow
 from puzzlebox.gui.common.layouts import clear, column, holder, row, scrolled
 from puzzlebox.gui.common.tables import TextTable
-from puzzlebox.gui.common.widgets import label, named
+from puzzlebox.gui.common.widgets import label
+from puzzlebox.gui.results.findings_panel import FindingsPanel
 
 SYMBOLS = (
     "circle",
@@ -25,6 +25,7 @@ SYMBOLS = (
 
 
 LOWEST_PANEL = 160  # pixels; a chart with more rows than fit is scrolled
+FINDINGS_LINES = 10
 OPEN = ("rhombus", "triangle", "square")
 
 
@@ -43,64 +44,61 @@ def _legend_entry(key: c.Key) -> QWidget:
     return holder(row(mark, label(key.label), spacing=4))
 
 
-class ChartPage(QWidget):
+def _least_height(panel: c.Panel) -> int:
+    """A map of cells needs a line for each of its rows."""
+    rows = [len(mark.values) for mark in panel.marks if isinstance(mark, c.Heat)]
+    return max(LOWEST_PANEL, 18 * max(rows, default=0) + 70)
+
+
+class ChartPage(QSplitter):
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False)
         self.view, self.table, self._legend = ChartView(), TextTable("Results"), Flow(across=16)
         self._keys: object = None
-        self._lines: list[str] = []
-        self._text_only = False
         self._note = label(role="help", wrap=True)
         self._chart_area = scrolled(column(self.view))
-        self.sentences = named(QTextEdit(readOnly=True, tabChangesFocus=True), "Results in words")
-        self.sentences.document().documentLayout().documentSizeChanged.connect(self._fit_sentences)
-        self.setLayout(
-            column(
-                self._legend,
-                (self._chart_area, 100),
-                (self.table, 100),
-                self._note,
-                (self.sentences, 1),
+        self.panel = FindingsPanel()
+        self.sentences = self.panel.sentences
+        self._wanted_height = 0
+        self.addWidget(
+            holder(
+                column(self._legend, (self._chart_area, 1), (self.table, 1), self._note, spacing=4)
             )
         )
+        self.addWidget(self.panel)
+        self.setStretchFactor(0, 1)
 
-    def _fit_sentences(self) -> None:
-        wanted = round(self.sentences.document().size().height()) + 4
-        height = min(wanted, self.fontMetrics().lineSpacing() * 7 + 12)
-        self.sentences.setMinimumHeight(height)
-        self.sentences.setMaximumHeight(100_000 if self._text_only else height)
-
-    def show_chart(self, chart: c.Chart, sentences: list[str]) -> None:
+    def show_chart(self, chart: c.Chart) -> None:
         if self._keys != (keys := (chart.keys, theme.colours["text"].name())):
             self._keys = keys
             clear(self._legend)
             for key in chart.keys:
                 self._legend.addWidget(_legend_entry(key))
-        self._text_only = not (chart.panels or chart.data)
         self._chart_area.setVisible(bool(chart.panels))
-        self.table.setVisible(not (chart.panels or self._text_only))
-        self.sentences.setVisible(bool(sentences) or self._text_only)
+        self.table.setVisible(bool(chart.data and not chart.panels))
         if chart.panels:
-            self.view.setMinimumHeight(chart.rows * LOWEST_PANEL)
+            self.view.setMinimumHeight(chart.rows * max(map(_least_height, chart.panels)))
             self.view.show_chart(chart)
         else:
             self.table.show_records(chart.data)
         self._note.setText(f"{chart.caption} {chart.note}")
-        if sentences != self._lines:
-            self._write(sentences)
-        self._fit_sentences()
 
-    def _write(self, lines: list[str]) -> None:
-        self._lines, position = lines, self.sentences.verticalScrollBar().value()
-        self.sentences.clear()
-        cursor = QTextCursor(self.sentences.document())
-        for line in lines:
-            marks = len(line) - len(line.lstrip("#")) if self._text_only else 0
-            block, appearance = QTextBlockFormat(), QTextCharFormat()
-            block.setTopMargin((2, 20, 8)[marks])
-            appearance.setFontWeight(600 if marks else 400)
-            appearance.setFontPointSize(self.font().pointSizeF() + 2 * (marks == 1))
-            if cursor.position():
-                cursor.insertBlock(block)
-            cursor.insertText(unbroken(line[marks:].strip()), appearance)
-        self.sentences.verticalScrollBar().setValue(position)
+    def show_words(self, sentences: list[str], is_all: bool = False) -> None:
+        """`is_all` if there is neither a chart nor a table above them."""
+        self.panel.setVisible(bool(sentences) or is_all)
+        self.panel.show_words(sentences, with_headings=is_all)
+        letters = max(self.width() // self.fontMetrics().averageCharWidth(), 1)
+        lines = sum(len(sentence) // letters + 1 for sentence in sentences)
+        self._make_room(100 if is_all else min(lines, 6) + 1)
+
+    def await_findings(self) -> None:
+        self.panel.show()
+        self.panel.wait()
+        self._make_room(FINDINGS_LINES)
+
+    def _make_room(self, lines: int) -> None:
+        """The user's own division of the page lasts until another is called for."""
+        height = lines * (self.fontMetrics().lineSpacing() + 2)
+        if height != self._wanted_height:
+            self._wanted_height = height
+            self.setSizes([max(self.height() - height, 1), height])

@@ -27,6 +27,12 @@ from puzzlebox.gui.common.widgets import (
 def part_name(part: Part) -> str:
     if not part.view:
         return f"ARC task {part.task}"
+    if spec := part.chart:
+        return (
+            f"Built: {spec.measure or 'main measure'} by {', '.join(spec.by) or 'nothing'}".replace(
+                "_", " "
+            )
+        )
     view = views.VIEWS[part.view]
     return f"{view.group}: {view.title}"
 

@@ -25,6 +25,7 @@ DATA_FILES = "Data (*.csv *.tsv *.txt *.xlsx *.jsonl)"
 EXPORTS = {
     "Trials, one row each…": "trials",
     "Summary by subject and condition…": "summary",
+    "Sessions, one row each…": "sessions",
     "Audit verdicts…": "audit",
     "Codebook for the trials…": "codebook",
     "Stimuli…": "stimuli",

@@ -8,34 +8,54 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStackedWidget
 
 from puzzlebox.core.analysis import trial_table
-from puzzlebox.core.analysis.naming import all_cells
+from puzzlebox.core.analysis.explore.spec import ChartSpec
 from puzzlebox.core.analysis.trial_table import TrialTable
 from puzzlebox.core.charts import views
-from puzzlebox.core.charts.chart import Chart, Target, subject_colour
+from puzzlebox.core.charts.chart import Chart, Target
 from puzzlebox.core.project.file import Project
-from puzzlebox.core.project.runs import Run, RunState
-from puzzlebox.core.publish.figures.kept import kept_figures
-from puzzlebox.core.publish.figures.recipe import Part, Recipe
+from puzzlebox.core.project.runs import Run
+from puzzlebox.core.publish.figures.kept import kept_charts, kept_figures
+from puzzlebox.core.publish.figures.recipe import BUILT, Part, Recipe
 from puzzlebox.core.publish.figures.style import FigureStyle
 from puzzlebox.gui.common import theme
 from puzzlebox.gui.common.background import QUIET_MS, Latest, on_refusal
+from puzzlebox.gui.common.dialogs import guarded
 from puzzlebox.gui.common.layouts import STRETCH, card, column, holder, row
-from puzzlebox.gui.common.sidebar import SidebarItem, section
 from puzzlebox.gui.common.study import Study
 from puzzlebox.gui.common.tab import Tab
 from puzzlebox.gui.common.theme import SPACE
-from puzzlebox.gui.common.widgets import Bar, Notice, button, empty_page, fill_menu, menu_button
-from puzzlebox.gui.results.analysis import REVIEW, TRIALS, Analysis, analyse
+from puzzlebox.gui.common.widgets import (
+    Action,
+    Bar,
+    Notice,
+    button,
+    empty_page,
+    fill_menu,
+    menu_button,
+)
+from puzzlebox.gui.results.analysis import (
+    BUILDER,
+    REVIEW,
+    TRIALS,
+    Analysis,
+    Explanation,
+    Wanted,
+    analyse,
+    explain,
+)
+from puzzlebox.gui.results.chart_boxes import ChartBoxes
 from puzzlebox.gui.results.chart_page import ChartPage
 from puzzlebox.gui.results.export_dialog import ExportDialog
 from puzzlebox.gui.results.files import Files
+from puzzlebox.gui.results.kept_charts import KeptCharts
 from puzzlebox.gui.results.review_page import ReviewPage
+from puzzlebox.gui.results.run_list import RunList
 from puzzlebox.gui.results.trials_page import TrialsPage
 from puzzlebox.gui.results.view_chooser import ViewChooser
-from puzzlebox.gui.run.card import state_name
+from puzzlebox.gui.run.exclusion_dialog import ExclusionDialog
 from puzzlebox.models.base.progress import OnProgress, Progress
 
-FIRST_VIEW = "accuracy"  # or the first that the runs allow
+FIRST_VIEW = "main"  # or the first that the runs allow
 LIVE_MS = 1000  # how often a chart follows a running experiment
 
 
@@ -45,16 +65,29 @@ class ResultsTab(Tab):
     def __init__(self, study: Study) -> None:
         self.imports = menu_button("Import", {}, "import")
         self.kept = menu_button("Figures", {}, "bookmark-outline")
-        super().__init__(study, row((self.imports, 1), (self.kept, 1)))
+        ticking = [button(text, role="quiet") for text in ("Tick all", "Tick none", "Fold")]
+        super().__init__(
+            study, row(*ticking, STRETCH, spacing=0), row((self.imports, 1), (self.kept, 1))
+        )
+        self.runs = RunList(self.sidebar, study)
+        self.runs.changed.connect(guarded(self.refresh))
+        actions: tuple[Action, ...] = (
+            self.runs.tick_all,
+            partial(self.runs.tick, ()),
+            self.runs.fold_all,
+        )
+        for one, action in zip(ticking, actions, strict=True):
+            one.clicked.connect(guarded(action))
         self.files = Files(self, study, self.ticked_runs)
-        self.ticked: set[int] = set()
         self.view = FIRST_VIEW
         self.chart: Chart | None = None
         self._loaded: dict[int, TrialTable] = {}  # touched only by the one job that runs at a time
-        self._chosen_by_user = False
+        self.spec: ChartSpec | None = None  # the chart builder's
+        self._analysis: Analysis | None = None
         self._asked: object = None  # the view and the runs
         self._data_seen: object = None
         self._latest = Latest(self, self._show, self._fail, self._show_progress)
+        self._explaining = Latest(self, self._show_explanation, self._fail)
         self._live = QTimer(self, singleShot=True, interval=LIVE_MS)
         self._live.timeout.connect(self.refresh_if_shown)
 
@@ -62,14 +95,24 @@ class ResultsTab(Tab):
         self.chooser.chosen.connect(self.show_view)
         self.chooser.published.toggled.connect(self.show_selection)
         self._busy.setFixedWidth(120)
+        self.chooser.build.clicked.connect(guarded(self._open_in_builder))
+        self.chooser.exclude.clicked.connect(guarded(self._exclude))
+        self.kept_charts = KeptCharts(self, study, self._chart_to_keep, self._open_kept)
+        self.boxes = ChartBoxes(self.kept_charts.menu, self.kept_charts.keep)
+        self.boxes.changed.connect(self.build)
+        self.boxes.hide()
         self.chart_page = ChartPage()
+        self.chart_page.panel.export.connect(
+            lambda table: guarded(partial(self.files.export_table, table))()
+        )
         self.trials_page = TrialsPage(study)
         self.review_page = ReviewPage(study)
         self._content = QStackedWidget()
         waiting = empty_page("timer-sand", "Working…", "Choose another view to stop.")
         self._slow = QTimer(self, singleShot=True, interval=QUIET_MS)
         self._slow.timeout.connect(lambda: self._content.setCurrentWidget(waiting))
-        self._reason = Notice("problem", button("Try again", self._reload))
+        self._retry = button("Try again", self._reload)
+        self._reason = Notice("problem", self._retry)
         self._failed = holder(column(self._reason, STRETCH))
         for page in (self.chart_page, self.trials_page, self.review_page, waiting, self._failed):
             self._content.addWidget(page)
@@ -85,7 +128,7 @@ class ResultsTab(Tab):
         self._page = holder(
             column(
                 top,
-                (card(self.chooser.options, (self._content, 1), margin=12), 1),
+                (card(self.chooser.options, self.boxes, (self._content, 1), margin=12), 1),
                 margin=2 * SPACE,
             )
         )
@@ -99,35 +142,20 @@ class ResultsTab(Tab):
             "checkbox-marked-outline", "Tick a run", "Tick several on the left to compare them."
         )
         fill_menu(self.imports.menu(), self.files.imports())
-        self.sidebar.toggled.connect(self._toggle)
         study.runs_changed.connect(lambda: self._live.isActive() or self._live.start())
         study.recoded.connect(self._reload)
         study.edited.connect(self.refresh_if_shown)
 
-    def _with_trials(self) -> list[Run]:
-        return sorted(
-            (r for r in self.study.runs if self.study.newest_trials.get(r.id)), key=lambda r: r.id
-        )
-
     def ticked_runs(self) -> list[Run]:
-        return [run for run in self._with_trials() if run.id in self.ticked]
-
-    def _tick_with_its_fellows(self, run: Run) -> None:
-        fellows = (
-            r for r in self.study.runs if (r.experiment, r.pilot) == (run.experiment, run.pilot)
-        )
-        self.ticked = {fellow.id for fellow in fellows}
+        return self.runs.chosen
 
     def select(self, key: Hashable) -> None:
         for run in self.study.runs:
             if run.id == key:
-                self._tick_with_its_fellows(run)
-                self._chosen_by_user, self.view = True, FIRST_VIEW
-        self.refresh()
-
-    def _toggle(self, run_id: int) -> None:
-        self.ticked ^= {run_id}
-        self._chosen_by_user = True
+                self.view = FIRST_VIEW
+                self.runs.tick_with_its_fellows(run)
+        if isinstance(key, tuple) and key[0] == "charts":
+            self.kept_charts.open(key[1])
         self.refresh()
 
     def _reload(self) -> None:
@@ -135,26 +163,14 @@ class ResultsTab(Tab):
         self.refresh_if_shown()
 
     def refresh(self) -> None:
-        listed = self._with_trials()
-        if listed and not self._chosen_by_user:
-            self._tick_with_its_fellows(listed[-1])
-        groups: dict[str, list[SidebarItem]] = {}
-        for run in listed:
-            state = "" if run.state == RunState.FINISHED else f" · {state_name(run)}"
-            detail, colour = f"Run {run.id}{state}", subject_colour(run.colour)
-            entry = SidebarItem(run.id, run.label, detail, "circle", colour, run.id in self.ticked)
-            groups.setdefault(
-                f"Pilots: {run.experiment}" if run.pilot else run.experiment, []
-            ).append(entry)
-        self.sidebar.show_entries(
-            [entry for title, group in groups.items() for entry in section(title, group)]
-        )
+        self.runs.show()
         kept = kept_figures(self.study.project)
         fill_menu(
             self.kept.menu(),
             {r.name: partial(self._open_figure, r, n) for n, r in kept.items()},
         )
         self.kept.setEnabled(bool(kept))
+        self.kept_charts.refresh()
         self.show_selection()
 
     def take_files(self, paths: Sequence[Path]) -> None:
@@ -168,16 +184,17 @@ class ResultsTab(Tab):
     def show_selection(self) -> None:
         chosen = self.ticked_runs()
         if not chosen:
-            self.show_page(self._none_ticked if self._with_trials() else self._no_runs)
+            self.show_page(self._none_ticked if self.runs.listed else self._no_runs)
             return
         self.show_page(self._page)
-        what = self.view, self.chooser.published.isChecked(), [run.id for run in chosen]
+        what = self._wanted(), [run.id for run in chosen]
         newest = [self.study.newest_trials[run.id] for run in chosen]
         is_update, seen = what == self._asked, (newest, theme.colours["text"].name())
         if is_update and seen == self._data_seen:
             return
         self._asked, self._data_seen = what, seen
         if not is_update:
+            self._analysis = None
             self.export.setEnabled(False)
             self._busy.show_share(0, 0)
             self._busy.show()
@@ -185,15 +202,19 @@ class ResultsTab(Tab):
                 self._slow.start()
         self._analyse(afresh=not is_update)
 
+    def _wanted(self) -> Wanted:
+        spec = self.spec if self.view == BUILDER else None
+        return Wanted(self.view, self.chooser.published.isChecked(), spec)
+
     def _analyse(self, afresh: bool) -> None:
         """Afresh, it stops the work under way and shows what it can at once."""
         chosen, loaded = self.ticked_runs(), self._loaded
-        view, published = self.view, self.chooser.published.isChecked()
+        wanted = self._wanted()
 
         def work(project: Project, on_progress: OnProgress) -> Analysis:
             for run in chosen:
                 loaded[run.id] = trial_table.load(project, run, loaded.get(run.id), on_progress)
-            return analyse([loaded[run.id] for run in chosen], view, published, afresh, on_progress)
+            return analyse([loaded[run.id] for run in chosen], wanted, afresh, on_progress)
 
         self._latest.start(self.study.elsewhere(work), supersede=afresh)
 
@@ -204,6 +225,7 @@ class ResultsTab(Tab):
         self._slow.stop()
         self._busy.hide()
         self._content.setCurrentWidget(self._failed)
+        self._retry.show()
         self._reason.say("This view could not be drawn.")
         on_refusal(self._reason.say)(error)
 
@@ -211,6 +233,7 @@ class ResultsTab(Tab):
         if not self.ticked_runs():  # unticked in the meantime
             self._asked = None
             return
+        is_update, self._analysis = self._analysis is not None, analysis
         self.view, self.chart = analysis.view, analysis.chart
         self.chooser.show_views(analysis.offered, self.view)
         self._slow.stop()
@@ -219,31 +242,75 @@ class ResultsTab(Tab):
         if analysis.is_sketch:
             self._analyse(afresh=False)
         self.export.setText(" Export trials…")
+        self.boxes.setVisible(analysis.building is not None)
+        if analysis.building:
+            self.boxes.show_building(analysis.building, analysis.cells)
+            self.kept_charts.keep.setEnabled(self.chart is not None)
         if chart := self.chart:
-            self.export.setText(
-                f" Export {'figure' if chart.panels else 'table' if chart.data else 'report'}…"
-            )
-            self._content.setCurrentWidget(self.chart_page)
-            self.chart_page.show_chart(chart, analysis.sentences)
+            self._show_chart(chart, analysis, is_update)
+        elif analysis.building:
+            self.export.setEnabled(False)
+            self._retry.hide()
+            self._reason.say(analysis.building.problem)
+            self._content.setCurrentWidget(self._failed)
         elif self.view == TRIALS:
             self._content.setCurrentWidget(self.trials_page)
             self.trials_page.show_runs(analysis.data)
         else:
             self._content.setCurrentWidget(self.review_page)
-            self.review_page.show_cells(all_cells(analysis.data))
+            self.review_page.show_cells(analysis.cells)
+
+    def _show_chart(self, chart: Chart, analysis: Analysis, is_update: bool) -> None:
+        kind = "figure" if chart.panels else "table" if chart.data else "report"
+        self.export.setText(f" Export {kind}…")
+        self._content.setCurrentWidget(self.chart_page)
+        self.chart_page.show_chart(chart)
+        if not analysis.has_a_model:
+            self.chart_page.show_words(analysis.sentences, is_all=kind == "report")
+            return
+        if not is_update:
+            self.chart_page.await_findings()
+        asked = self._asked
+        self._explaining.start(
+            lambda on_progress: (asked, explain(analysis, on_progress)), not is_update
+        )
+
+    def _show_explanation(self, answer: tuple[object, Explanation]) -> None:
+        asked, explanation = answer
+        if asked != self._asked:
+            return
+        if explanation.findings:
+            self.chart_page.panel.show_findings(explanation.findings, explanation.sentences)
+        else:
+            self.chart_page.panel.show_words(explanation.sentences)
+
+    def build(self, spec: ChartSpec) -> None:
+        self.spec = spec
+        self.show_view(BUILDER)
+
+    def _open_in_builder(self) -> None:
+        if self._analysis:
+            self.build(views.spec_of(self.view, self._analysis.cells))
+
+    def _open_kept(self, part: Part) -> None:
+        self.spec, self.view = part.chart, BUILDER
+        self.runs.tick(part.runs)
+
+    def _chart_to_keep(self) -> tuple[Part, str]:
+        return self._part(BUILDER), self.chart.title if self.chart else ""
+
+    def _exclude(self) -> None:
+        ExclusionDialog(self, self.study, self.ticked_runs()).open()
 
     def _open_trials(self, target: Target) -> None:
-        self.trials_page.narrow(
-            target.run, target.where, target.text.rpartition(": ")[0].replace("\n", ": ")
-        )
+        self.trials_page.narrow(target.trials, target.text.rpartition(": ")[0].replace("\n", ": "))
         self.show_view(TRIALS)
 
     def _part(self, view: str) -> Part:
-        return Part(
-            view=view,
-            runs=tuple(run.id for run in self.ticked_runs()),
-            published=self.chooser.published.isChecked(),
-        )
+        run_ids = tuple(run.id for run in self.ticked_runs())
+        if view == BUILDER:
+            return Part(view=BUILT, chart=self.boxes.spec, runs=run_ids)
+        return Part(view=view, runs=run_ids, published=self.chooser.published.isChecked())
 
     def _open_figure(self, recipe: Recipe, figure_id: int | None = None) -> None:
         drawn = [
@@ -251,7 +318,8 @@ class ResultsTab(Tab):
             for name in self.chooser.offered
             if name in views.VIEWS and name not in views.TABLES
         ]
-        ExportDialog(self, self.study, recipe, list(map(self._part, drawn)), figure_id).open()
+        kept = [one.parts[0] for one in kept_charts(self.study.project).values()]
+        ExportDialog(self, self.study, recipe, [*map(self._part, drawn), *kept], figure_id).open()
 
     def _export(self) -> None:
         if self.chart and self.chart.panels:

@@ -74,13 +74,13 @@ class TrialsPage(QWidget):
         self.study = study
         self.data: Sequence[TrialTable] = ()
         self.ids = np.array([], dtype=int)
-        self._picked: tuple[int | None, Mapping[str, Any]] = (None, {})
+        self._picked: Sequence[tuple[int, Mapping[str, Any]]] = ()
         self._latest = Latest(self, self._show)
         self.search = search_box("Search prompts and replies")
         self.outcome = Choice("Outcome", OUTCOMES)
         self.search.textChanged.connect(self._find)
         self.outcome.on_change(self._find)
-        self.chip = button("", lambda: self.narrow(None, {}, ""), "close", "chip")
+        self.chip = button("", lambda: self.narrow((), ""), "close", "chip")
         self.count = label(role="muted")
         self.table, self.conversation = TextTable("Trials"), Transcript("The trial's conversation")
         self.table.selectionModel().currentRowChanged.connect(guarded(self._show_conversation))
@@ -98,15 +98,15 @@ class TrialsPage(QWidget):
     def _code(self) -> None:
         CodingDialog(self, self.study, unread_replies(all_cells(self.data))).open()
 
-    def narrow(self, run: int | None, where: Mapping[str, Any], name: str) -> None:
+    def narrow(self, picked: Sequence[tuple[int, Mapping[str, Any]]], name: str) -> None:
         """To the trials behind one value of a chart."""
-        self._picked = run, where
+        self._picked = picked
         self.chip.setText(no_mnemonic(f" {name[:60]}"))
-        self.chip.setVisible(run is not None)
+        self.chip.setVisible(bool(picked))
         self._find()
 
     def _find(self) -> None:
-        data, wanted = self.data, TrialFilter(*self._picked, self.outcome.value, self.search.text())
+        data, wanted = self.data, TrialFilter(self._picked, self.outcome.value, self.search.text())
 
         def work(project: Project, on_progress: OnProgress) -> np.ndarray:
             return find_trials(project, data, wanted)

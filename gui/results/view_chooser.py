@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import QObject, QSignalBlocker, Signal
 from PySide6.QtWidgets import QCheckBox, QTabBar, QWidget
 
-from puzzlebox.core.charts.views import VIEWS
+from puzzlebox.core.charts.views import ANALYSED, NEAREST, VIEWS
 from puzzlebox.gui.common.flow import Flow
 from puzzlebox.gui.common.layouts import clear, holder, row
 from puzzlebox.gui.common.widgets import button
@@ -24,7 +24,9 @@ class ViewChooser(QObject):
         self.groups, self._chips = QTabBar(expanding=False), Flow(across=4)
         self.groups.currentChanged.connect(self._choose_group)
         self.published = QCheckBox("Published values")
-        self.options = holder(row((self._chips, 1), self.published))
+        self.build = button("Open in the chart builder", icon="tune-variant", role="quiet")
+        self.exclude = button("Exclude by a rule…", icon="filter-remove-outline", role="quiet")
+        self.options = holder(row((self._chips, 1), self.published, self.build, self.exclude))
         self.options.hide()
 
     def show_views(self, offered: list[str], view: str) -> None:
@@ -51,7 +53,10 @@ class ViewChooser(QObject):
             self._chips.addWidget(chip)
         has_published = self.view in VIEWS and VIEWS[self.view].has_published
         self.published.setVisible(has_published)
-        self.options.setVisible(len(names) > 1 or has_published)
+        can_be_built = self.view in ANALYSED | NEAREST
+        self.build.setVisible(can_be_built)
+        self.exclude.setVisible(self.view == "sessions")
+        self.options.setVisible(len(names) > 1 or has_published or can_be_built)
 
     def _views_in(self, group: str) -> list[str]:
         return [name for name in self.offered if group_of(name) == group]

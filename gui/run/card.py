@@ -20,6 +20,7 @@ from puzzlebox.gui.common.waiting import with_progress
 from puzzlebox.gui.common.widgets import Action, Bar, Notice, button, fill_menu, label, more_button
 from puzzlebox.gui.models.entries import get_ready
 from puzzlebox.gui.run.record import RecordDialog
+from puzzlebox.gui.run.several_dialog import PEEKING, can_grow
 from puzzlebox.gui.run.sitting import SittingDialog
 from puzzlebox.models.base.units import count_text
 
@@ -103,7 +104,7 @@ class RunCard(QFrame):
             entries["Move down the queue"] = partial(self._move, 1)
         if state not in (RunState.FINISHED, RunState.STOPPED):
             entries["Stop for good…"] = self._stop
-        if state not in (RunState.RUNNING, RunState.STOPPED) and self.run.can_go_on:
+        if can_grow(self.run):
             entries["Add sessions…"] = self._add_sessions
         if state != RunState.RUNNING:
             entries["Read the replies again"] = self._rescore
@@ -143,7 +144,7 @@ class RunCard(QFrame):
     def _add_sessions(self) -> None:
         question = (
             f"The run has {count_text(self.run.sessions, 'session')} per condition. How many more?\n"
-            "Adding sessions after seeing the results makes p values too small; report it."
+            f"{PEEKING}"
         )
         more, accepted = QInputDialog.getInt(self, "Add sessions", question, 10, 1, 10_000)
         if accepted:

@@ -2,10 +2,12 @@
 
 from contextlib import suppress
 from datetime import datetime
+from functools import cache
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QPlainTextEdit, QWidget
 
+from puzzlebox.core.analysis.wording import decimal
 from puzzlebox.core.project import session_log
 from puzzlebox.core.project.runs import Run
 from puzzlebox.core.project.session_log import LoggedSession
@@ -14,9 +16,19 @@ from puzzlebox.gui.common.layouts import column, row
 from puzzlebox.gui.common.study import Study
 from puzzlebox.gui.common.tables import TextTable
 from puzzlebox.gui.common.widgets import Dialog, button, label, named
+from puzzlebox.gui.run.exclusion_dialog import ExclusionDialog
 from puzzlebox.models.base.errors import PuzzleboxError
 
-HEADINGS = ("Session", "Condition", "Experimenter", "Started", "Ended", "How it ended", "Notes")
+HEADINGS = (
+    "Session",
+    "Condition",
+    "Accuracy",
+    "Experimenter",
+    "Started",
+    "Ended",
+    "How it ended",
+    "Notes",
+)
 
 
 def _local_time(stamp: str | None) -> str:
@@ -35,9 +47,16 @@ class SessionLog(QFrame):
         self._later = QTimer(self, singleShot=True, interval=900)
         self._later.timeout.connect(self._read_if_free)
         self.edit = button("Notes and exclusion…", self._edit, "pencil-outline", "quiet")
+        self.exclude = button("Exclude by a rule…", self._exclude, "filter-remove-outline", "quiet")
+        study.recoded.connect(self._read_afresh)
         self.table.doubleClicked.connect(guarded(self._edit))
         self.setLayout(
-            column(row((self._heading, 1), self.edit), (self.table, 1), spacing=4, margin=12)
+            column(
+                row((self._heading, 1), self.exclude, self.edit),
+                (self.table, 1),
+                spacing=4,
+                margin=12,
+            )
         )
 
     def show_run(self, run: Run) -> None:
@@ -53,9 +72,16 @@ class SessionLog(QFrame):
         sessions = session_log.sessions(self.study.project, run.id)
         self._heading.setText(f"Session log of run {run.id}, {run.label}")
         self.edit.setEnabled(bool(sessions))
+        self.exclude.setEnabled(bool(sessions))
         if sessions != self.sessions or not sessions:
             self.sessions = sessions
-            self.table.show_lazily(HEADINGS, len(sessions), lambda n: self._cells(sessions[n]))
+            self.table.show_lazily(
+                HEADINGS, len(sessions), cache(lambda n: self._cells(sessions[n]))
+            )
+
+    def _read_afresh(self) -> None:
+        self.sessions = []
+        self._read()
 
     def _read_if_free(self) -> None:
         with suppress(PuzzleboxError), self.study.project.glance() as free:  # the study reports it
@@ -64,24 +90,36 @@ class SessionLog(QFrame):
             else:
                 self._later.start()
 
-    @staticmethod
-    def _cells(session: LoggedSession) -> list[object]:
+    def _cells(self, session: LoggedSession) -> list[object]:
+        """A session's accuracy is given once it has ended, since the person sitting it may look."""
+        accuracy = (
+            session_log.accuracy(self.study.project, session.id) if session.end_reason else None
+        )
         reason = session.excluded_because
         notes = f"Excluded: {reason}. {session.notes}" if reason is not None else session.notes
         times = _local_time(session.started_at), _local_time(session.ended_at)
         return [
             session.number,
             session.condition,
+            None if accuracy is None else decimal(accuracy),
             session.experimenter,
             *times,
             session.ending,
             notes,
         ]
 
+    def _exclude(self) -> None:
+        """One rule is for every subject of the experiment."""
+        if own := self.run:
+            fellows = [
+                run
+                for run in self.study.runs
+                if (run.experiment, run.pilot) == (own.experiment, own.pilot)
+            ]
+            ExclusionDialog(self, self.study, fellows).open()
+
     def _edit(self) -> None:
-        dialog = SessionDialog(self, self.study, self.sessions[max(self.table.current_row, 0)])
-        dialog.accepted.connect(self._read)
-        dialog.open()
+        SessionDialog(self, self.study, self.sessions[max(self.table.current_row, 0)]).open()
 
 
 class SessionDialog(Dialog):

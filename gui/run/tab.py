@@ -8,9 +8,11 @@ from puzzlebox.gui.common.sidebar import SidebarItem, section
 from puzzlebox.gui.common.study import Study
 from puzzlebox.gui.common.tab import Tab
 from puzzlebox.gui.common.theme import SPACE
-from puzzlebox.gui.common.widgets import button, empty_page
+from puzzlebox.gui.common.widgets import button, empty_page, menu_button
 from puzzlebox.gui.run.card import STATES, RunCard, state_name
 from puzzlebox.gui.run.session_log import SessionLog
+from puzzlebox.gui.run.several_dialog import SeveralDialog, can_grow, can_resume
+from puzzlebox.models.base.errors import PuzzleboxError
 
 SECTIONS = {
     "Running": (RunState.RUNNING,),
@@ -24,7 +26,11 @@ class RunTab(Tab):
     title = "Run"
 
     def __init__(self, study: Study) -> None:
-        super().__init__(study)
+        several = {
+            "Resume several…": self._resume_several,
+            "Add sessions to several…": self._add_to_several,
+        }
+        super().__init__(study, menu_button("Several runs", several, "playlist-play"))
         self.cards: dict[int, RunCard] = {}
         self._stack, self.log = column(spacing=12), SessionLog(study)
         self._boxes = scrolled(
@@ -59,6 +65,23 @@ class RunTab(Tab):
             entries += section(title, here[::-1] if title == "Done" else here)
         self.sidebar.show_entries(entries)
         self.show_selection()
+
+    def _resume_several(self) -> None:
+        if not (listed := list(filter(can_resume, self.study.runs))):
+            raise PuzzleboxError(
+                "No model's run is paused or interrupted, so there is none to resume."
+            )
+        SeveralDialog(self, self.study, listed, [run.id for run in listed], adds=False).open()
+
+    def _add_to_several(self) -> None:
+        """The selected run's experiment is ticked."""
+        if not (listed := list(filter(can_grow, self.study.runs))):
+            raise PuzzleboxError("Sessions can be added only to runs that are finished or paused.")
+        selected = {
+            (run.experiment, run.pilot) for run in self.study.runs if run.id == self.sidebar.key
+        }
+        fellows = [run.id for run in listed if (run.experiment, run.pilot) in selected]
+        SeveralDialog(self, self.study, listed, fellows, adds=True).open()
 
     def show_selection(self) -> None:
         selected = [run for run in self.study.runs if run.id == self.sidebar.key]

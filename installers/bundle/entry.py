@@ -4,7 +4,11 @@ import runpy
 import sys
 from pathlib import Path
 
-CHILDREN = ("puzzlebox.core.running.worker", "puzzlebox.models.helper.process")
+CHILDREN = (
+    "puzzlebox.core.running.worker",
+    "puzzlebox.models.helper.process",
+    "puzzlebox.core.analysis.explore.glmm_fit",
+)
 
 if sys.argv[1:2] == ["--child"] and sys.argv[2] in CHILDREN:
     sys.argv = sys.argv[2:]

@@ -1,5 +1,6 @@
 """What the audit allows to be claimed."""
 
+from puzzlebox.core.analysis import stats
 from puzzlebox.core.analysis.audit.verdicts import FEWEST_SESSIONS, Explanation, audit
 from puzzlebox.core.analysis.cells import Cell
 from puzzlebox.core.analysis.summary import baseline_test
@@ -24,7 +25,9 @@ def claim(cell: Cell) -> str:
     if not (cell.description.shortcuts and measure.is_accuracy):
         advice = "; rate the reasoning on the Review page" if cell.has(FormatKind.GRID) else ""
         return f"Scores show behaviour only, and not how it came about{advice}."
-    test = baseline_test(cell, measure, cell.scores(measure))
+    test = baseline_test(cell, measure, cell.sample(measure))
+    if test is stats.WITHHELD:
+        return withheld_sentence(cell, measure)
     if measure.baseline is None:
         return f"Accuracy {measure.when} was not tested against chance, so no ability is claimed."
     if test is None or test.verdict != "above":
@@ -50,6 +53,6 @@ def audit_sentence(cell: Cell) -> str:
     consistent = named(cell, Explanation.CONSISTENT)
     if consistent not in sentences[0]:
         sentences.append(f"Its choices are consistent with: {consistent}.")
-    if len(cell.scores(cell.measure)) < FEWEST_SESSIONS:
+    if cell.trials["session"].nunique() - len(cell.left_out) < FEWEST_SESSIONS:
         sentences.append(f"Ruling a shortcut out takes at least {FEWEST_SESSIONS} sessions.")
     return f"{cell_name(cell)}: {' '.join(sentences)}"

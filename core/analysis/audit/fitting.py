@@ -17,6 +17,7 @@ from puzzlebox.core.analysis import stats
 from puzzlebox.core.analysis.audit.replay import Seen, sessions_of
 from puzzlebox.core.analysis.cells import Cell
 from puzzlebox.core.paradigms.base import PROBES
+from puzzlebox.core.paradigms.training import SIDES as SIDE_RULES
 from puzzlebox.core.strategies.learners import LEARNERS
 from puzzlebox.core.strategies.memory import Memory
 from puzzlebox.core.strategies.observer import Follower
@@ -130,6 +131,21 @@ def fit_one(
     )
 
 
+def contenders(cell: Cell) -> list[str]:
+    """The learners, and the design's shortcuts: the best of the learners may be a poor account."""
+    shortcuts = (
+        name for name in cell.description.shortcuts if cell.sides_known or name not in SIDE_RULES
+    )
+    return list(
+        dict.fromkeys([*FITTED, *(name for name in shortcuts if not SHORTCUTS[name].needs_lists)])
+    )
+
+
+def explained(one: Fit) -> float:
+    """McFadden's R squared: the share of a coin's uncertainty about the choices that it removes."""
+    return float(1 - one.held_out.mean() / np.log(1 / 2))
+
+
 def fit_all(cell: Cell, on_progress: OnProgress = ignore_progress) -> list[Fit]:
     """Best first. Empty with fewer than three sessions."""
     answered = (
@@ -139,8 +155,9 @@ def fit_all(cell: Cell, on_progress: OnProgress = ignore_progress) -> list[Fit]:
     if len(sessions) < 3:
         return []
     probes, found = set(cell.where(PROBES)["id"].tolist()), []
-    for done, name in enumerate(FITTED):
-        on_progress(Progress(f"Fitting {STRATEGIES[name].title}", done, len(FITTED)))
+    names = contenders(cell)
+    for done, name in enumerate(names):
+        on_progress(Progress(f"Fitting {STRATEGIES[name].title}", done, len(names)))
         found.append(fit_one(name, sessions, probes, cell.sides_known))
     best, *rest = sorted(found, key=lambda one: -round(float(one.held_out.mean()), 6))
     worse = stats.holm([stats.p_above_zero(best.held_out - one.held_out, 0.001) for one in rest])

@@ -9,7 +9,7 @@ import pandas as pd
 from puzzlebox.core.analysis.audit.claims import claim, named
 from puzzlebox.core.analysis.audit.verdicts import VERDICT_NAMES, Explanation, audit
 from puzzlebox.core.analysis.cells import Cell, passing
-from puzzlebox.core.analysis.comparisons import compare, scores_on
+from puzzlebox.core.analysis.comparisons import compare, sample_on
 from puzzlebox.core.analysis.wording import (
     cautions,
     decimal,
@@ -24,9 +24,9 @@ def _robustness(group: Sequence[Cell]) -> str:
             "Only one condition was run, so robustness to other stimuli and wordings is untested."
         )
     means = {
-        cell.condition: scores.mean()
+        cell.condition: sample.mean
         for cell in group
-        if len(scores := scores_on(cell, group[0].measure))
+        if len(sample := sample_on(cell, group[0].measure))
     }
     if not means:
         return "No condition has answered trials yet."

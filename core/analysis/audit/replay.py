@@ -25,7 +25,7 @@ class Seen:
 
 
 def sessions_of(cell: Cell, most: int) -> Iterator[list[Seen]]:
-    numbers = sorted(set(cell.trials["session"].tolist()) - cell.copies)[:most]
+    numbers = sorted(set(cell.trials["session"].tolist()) - cell.left_out)[:most]
     with Project(cell.path) as project:
         for number in numbers:
             stored = trials.as_structure(project, cell.run.id, cell.condition, int(number))

@@ -1,7 +1,7 @@
 """Whether a shortcut explains a subject's choices, from the trials on which it fails."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from enum import StrEnum
 from statistics import fmean
@@ -48,15 +48,28 @@ class Tally:
     guesses: int = 0
     right: int = 0  # on conflicts and guesses
     allowed: float = 0  # what the shortcut itself could score there
+    # Where it is right, or guesses no worse than chance, any follower scores at least chance.
+    safe: int = 0
+    safe_excess: float = 0  # the subject's right answers there, beyond a guesser's
+    sure: int = 0  # of those trials, the ones on which it is right
+    sure_excess: float = 0
 
     def count(self, prediction: Preference, seen: Seen, recalled: bool) -> None:
         if isinstance(prediction, str):
             self.predicted += 1
             self.agreed += prediction == seen.choice
+        options = seen.request.options
+        chance = chances_of(prediction, options)[options.index(seen.expected)]
+        excess = (seen.choice == seen.expected) - 1 / len(options)
+        if chance >= 1 / len(options):
+            self.safe += 1
+            self.safe_excess += excess
+        if prediction == seen.expected:
+            self.sure += 1
+            self.sure_excess += excess
         if recalled or prediction == seen.expected:
             return
-        options = seen.request.options
-        if chance := chances_of(prediction, options)[options.index(seen.expected)]:
+        if chance:
             self.guesses += 1
         else:
             self.conflicts += 1
@@ -125,13 +138,39 @@ def _recall(names: Sequence[str], judged: Sequence[Seen]) -> list[ChoiceRule]:
     return []
 
 
+def _least_sd(trials: int, sessions: int) -> float:
+    """A display is probed on both sides, so two trials may carry the information of one."""
+    return 0.5 / math.sqrt(max(trials / sessions / 2, 1))
+
+
 def _p_better(telling: Sequence[Tally]) -> float | None:
     trials = sum(tally.telling for tally in telling)
     if len(telling) < FEWEST_SESSIONS or trials < FEWEST_TRIALS:
         return None
-    # A display is probed on both sides, so two trials may carry the information of one.
-    least_sd = 0.5 / math.sqrt(max(trials / len(telling) / 2, 1))
+    least_sd = _least_sd(trials, len(telling))
     return stats.p_above_zero([(t.right - t.allowed) / t.telling for t in telling], least_sd)
+
+
+def _p_worse(tallies: Sequence[Tally]) -> float | None:
+    """That the subject is below chance where a follower cannot be. It is doubled, as a second look."""
+    having = [tally for tally in tallies if tally.safe]
+    trials = sum(tally.safe for tally in having)
+    if len(having) < FEWEST_SESSIONS or trials < FEWEST_TRIALS:
+        return None
+    shortfalls = [-tally.safe_excess / tally.safe for tally in having]
+    return min(2 * stats.p_above_zero(shortfalls, _least_sd(trials, len(having))), 1)
+
+
+def _is_unlike(total: Tally) -> bool:
+    """Whether the subject's scores are far from the shortcut's, reliably or not."""
+    is_nearer_to_perfect = 2 * total.right > total.telling + total.allowed
+    misses_its_hits = total.sure >= FEWEST_TRIALS and total.sure_excess < stats.MARGIN * total.sure
+    return is_nearer_to_perfect or misses_its_hits or total.safe_excess < -LAPSES * total.safe
+
+
+def _corrected(p_values: Mapping[str, float | None]) -> dict[str, float]:
+    tested = {name: p for name, p in p_values.items() if p is not None}
+    return dict(zip(tested, stats.holm(list(tested.values())), strict=True))
 
 
 def find(cell: Cell, on_progress: OnProgress = ignore_progress) -> list[Finding]:
@@ -139,20 +178,21 @@ def find(cell: Cell, on_progress: OnProgress = ignore_progress) -> list[Finding]
     tallies = _tallies(cell, names, on_progress)
     telling = {name: [t for t in tallies[name] if t.telling] for name in names}
     names = [name for name in names if telling[name] or not SHORTCUTS[name].needs_lists]
-    tested = {name: p for name in names if (p := _p_better(telling[name])) is not None}
-    corrected = dict(zip(tested, stats.holm(list(tested.values())), strict=True))
+    better = _corrected({name: _p_better(telling[name]) for name in names})
+    worse = _corrected({name: _p_worse(tallies[name]) for name in names})
     withheld = cell.is_withheld(cell.measure)
     findings = []
     for name in names:
         total = Tally(*(sum(getattr(t, f.name) for t in tallies[name]) for f in fields(Tally)))
-        p = corrected.get(name)
+        p = better.get(name)
+        if worse.get(name, 1) < min(stats.ALPHA, p or 1):
+            p = worse[name]
         if withheld:
             verdict = Explanation.WITHHELD
             p = None
         elif p is not None and p < stats.ALPHA:
             verdict = Explanation.RULED_OUT
-        elif p is None or 2 * total.right > total.telling + total.allowed:
-            # A score nearer to perfect than to the shortcut's lacks sessions, and is no match.
+        elif p is None or _is_unlike(total):  # it lacks sessions, and is no match either
             verdict = Explanation.CANNOT_TELL
         else:
             verdict = Explanation.CONSISTENT

@@ -8,7 +8,7 @@ from collections.abc import Generator, Sequence
 from dataclasses import replace
 
 from puzzlebox.core.paradigms.arc.failures import assess_attempt
-from puzzlebox.core.paradigms.arc.measures import FAILURE, SOLVED, VARIABLES
+from puzzlebox.core.paradigms.arc.measures import FAILURE, SOLVED, TASK, VARIABLES
 from puzzlebox.core.paradigms.base import PROMPTS, Balance, Description, Paradigm, ParadigmSettings
 from puzzlebox.core.procedures.randomness import RandomStreams
 from puzzlebox.core.stimuli.arc.library import PAPER
@@ -250,6 +250,7 @@ def describe(settings: Arc, stimuli: Stimuli) -> Description:
     return Description(
         variables=VARIABLES,
         measures=(SOLVED,),
+        items=(TASK,),
         views=(
             "arc-solved",
             "arc-tasks",

@@ -19,6 +19,7 @@ from puzzlebox.core.paradigms.built.measures import (
 from puzzlebox.core.paradigms.built.protocol import MeasureSettings, Protocol
 from puzzlebox.core.paradigms.built.variables import (
     COUNTS,
+    ITEM,
     PHASE_NAME,
     STEP,
     STEP_ID,
@@ -61,6 +62,7 @@ def describe(protocol: Protocol, stimuli: Stimuli) -> Description:
     description = Description(
         variables=(*variables.values(), *map(probability_of, options)),
         views=VIEWS,
+        items=(ITEM,),
         rule=TaskRule.OWN,
         curves=tuple(_curves(protocol, stimuli)),
         balance=partial(_balance, places(protocol)),

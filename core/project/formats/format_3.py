@@ -1,4 +1,4 @@
-"""Format 3: a trial can go on from one outside the history, and a design names its order of sides."""
+"""Format 3: trials that go on from one outside the history, orders of sides, and kept charts."""
 
 import json
 import re
@@ -13,6 +13,13 @@ LIMITED_RUNS = (
     "numerosity",
     "reversal",
 )
+CHARTS = """
+    create table charts (
+        id integer primary key autoincrement,
+        name text not null unique,
+        recipe text not null            -- the chart builder's boxes, and the runs
+    ) strict
+"""
 
 
 def with_earlier_sides(design_json: str) -> str:
@@ -26,6 +33,7 @@ def with_earlier_sides(design_json: str) -> str:
 
 def allow_built_designs(db: Database) -> None:
     db.execute("alter table trials add column continues integer not null default 0")
+    db.execute(CHARTS)
     db.conn.create_function("with_earlier_sides", 1, with_earlier_sides)
     db.execute("update experiments set design = with_earlier_sides(design)")
     db.execute("update runs set design = with_earlier_sides(design)")

@@ -8,9 +8,10 @@ from itertools import islice
 from pathlib import Path
 from string import ascii_lowercase, ascii_uppercase
 
+from puzzlebox.core.analysis.explore.dataset import gather
 from puzzlebox.core.analysis.naming import load_cells
+from puzzlebox.core.charts import built_chart, views
 from puzzlebox.core.charts import chart as c
-from puzzlebox.core.charts import views
 from puzzlebox.core.project import runs, stimuli
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.publish.figures.recipe import Part, Recipe
@@ -46,8 +47,13 @@ def draw_part(project: Project, part: Part, on_progress: OnProgress = ignore_pro
     if part.view:
         existing = [run for run in runs.all_runs(project) if run.id in part.runs]
         cells = load_cells(project, existing, part.conditions)
-        chart = views.draw(part.view, cells, part.published, on_progress)
-        names = dict.fromkeys(cell.run.experiment for cell in views.cells_for(part.view, cells))
+        if part.chart:
+            data = gather(cells, part.chart, on_progress)
+            chart, drawn = built_chart.draw(data), [one.cell for one in data.sources]
+        else:
+            chart = views.draw(part.view, cells, part.published, on_progress)
+            drawn = views.cells_for(part.view, cells)
+        names = dict.fromkeys(cell.run.experiment for cell in drawn)
         return replace(chart, caption=f"{'; '.join(names)}. {chart.caption}")
     for entry in stimuli.task_entries(project, part.task_set):
         if entry.name == part.task:

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import Any, assert_never
 
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
+from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_hex, to_rgb
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
@@ -89,17 +90,22 @@ class Painter:
         match mark:
             case c.Bars():
                 axes.bar(mark.x, mark.height, mark.width, zorder=2, **self._bar(mark.appearance))
+            case c.Boxes():
+                _, lower, _, upper, _ = np.transpose(mark.values)
+                axes.bar(
+                    mark.x, upper - lower, mark.width, lower, zorder=2, **self._bar(mark.appearance)
+                )
+                axes.add_collection(
+                    LineCollection(mark.strokes(), colors="black", linewidths=0.7, zorder=5)
+                )
             case c.Intervals():
                 colour = self._ink(mark.appearance)
                 axes.vlines(mark.x, mark.low, mark.high, colour, linewidth=0.7, zorder=5)
             case c.Line():
-                axes.plot(
-                    mark.x,
-                    mark.y,
-                    zorder=6,
-                    **UNCLIPPED,
-                    **self._line(mark.appearance, mark.markers),
-                )
+                style = self._line(mark.appearance, mark.markers)
+                if not mark.joined:
+                    style.update(linestyle="", markersize=4)
+                axes.plot(mark.x, mark.y, zorder=6, **UNCLIPPED, **style)
             case c.Points():
                 axes.plot(mark.x, mark.y, zorder=4, **UNCLIPPED, **self._dots(mark.appearance))
             case c.Published():

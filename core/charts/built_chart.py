@@ -1,0 +1,273 @@
+"""The chart builder's chart: a measure by any factors, as bars, dots, lines or boxes."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from puzzlebox.core.analysis import stats
+from puzzlebox.core.analysis.explore.dataset import Dataset, Key
+from puzzlebox.core.analysis.explore.factors import Factor
+from puzzlebox.core.analysis.sample import Sample
+from puzzlebox.core.analysis.wording import estimate_text
+from puzzlebox.core.charts import chart as c
+from puzzlebox.core.charts import plotting
+from puzzlebox.core.trials.measures import CHANCE
+from puzzlebox.models.base.errors import PuzzleboxError
+
+MOST_COLOURS = 24
+MOST_DOTS_IN_ALL = 3000
+NOTES = {
+    "bars": "Means with 95% CIs",
+    "dots": "Large marks are means with 95% CIs",
+    "lines": "Means with 95% CIs",
+    "boxes": "Boxes are medians and quartiles, and whiskers reach the furthest score within 1.5 IQR",
+}
+
+
+@dataclass(frozen=True)
+class _Mean:
+    key: Key
+    x: float
+    width: float
+    sample: Sample
+    estimate: stats.Estimate
+    appearance: c.Appearance
+
+
+class _Drawing:
+    def __init__(self, data: Dataset) -> None:
+        self.data, self.spec = data, data.spec
+        self.estimates = {key: stats.estimate(sample) for key, sample in data.samples.items()}
+        self.legend = self._legend()
+        x = self.factor(self.spec.x)
+        self.is_number_line = bool(
+            x and x.places and self.spec.mark == "lines" and len(x.places) > 1
+        )
+        dots = sum(map(len, data.samples.values()))
+        most = max(map(len, data.samples.values()))
+        self.has_dots = (
+            self.spec.mark != "lines"
+            and dots <= MOST_DOTS_IN_ALL
+            and (most <= plotting.MOST_DOTS or self.spec.mark == "dots")
+        )
+
+    def factor(self, name: str) -> Factor | None:
+        return next((one for one in self.data.factors if one.name == name), None)
+
+    def level(self, key: Key, name: str) -> int:
+        return key[self.spec.by.index(name)] if name else 0
+
+    def levels(self, name: str) -> list[int]:
+        return sorted({self.level(key, name) for key in self.data.samples})
+
+    def _legend(self) -> dict[int, c.Key]:
+        """A subject keeps the colour that it has everywhere else."""
+        kind = c.Bars if self.spec.mark in ("bars", "boxes") else c.Line
+        if not (factor := self.factor(self.spec.colour)):
+            return {}
+        levels = self.levels(factor.name)
+        if len(levels) > MOST_COLOURS:
+            raise PuzzleboxError(
+                f"“{factor.variable.label}” has {len(levels):,} levels, and at most {MOST_COLOURS} can "
+                "be told apart by colour. Put it on X, or add a filter."
+            )
+        if factor.name == "subject":
+            keys = plotting.keys_for([one.cell for one in self.data.sources], kind)
+            runs = {
+                self.level(key, "subject"): own[0].cell.run
+                for key, own in self.data.members.items()
+            }
+            return {level: keys[runs[level].id] for level in levels}
+        return {
+            level: c.Key(factor.title(level), c.Appearance(c.subject_colour(n), n), kind)
+            for n, level in enumerate(levels)
+        }
+
+    def placed(self, keys: Sequence[Key]) -> list[_Mean]:
+        x, spec = self.factor(self.spec.x), self.spec
+        is_dodged = spec.colour not in ("", spec.x, spec.rows, spec.columns)
+        colours = (
+            {level: n for n, level in enumerate(self.levels(spec.colour))} if is_dodged else {}
+        )
+        width = min(0.8 / max(len(colours), 1), 0.6)
+        places: dict[int, float] = {level: n for n, level in enumerate(self.levels(spec.x))}
+        spread = 1 / 3 if spec.mark == "lines" else 1.0
+        if x and self.is_number_line:
+            places = dict(enumerate(x.places))
+            spread *= float(np.diff(x.places).min())
+        means = []
+        for key in keys:
+            colour = self.level(key, spec.colour)
+            offset = (colours[colour] - (len(colours) - 1) / 2) * width * spread if colours else 0
+            appearance = (
+                self.legend[colour].appearance if self.legend else c.Appearance(c.subject_colour(0))
+            )
+            at = places[self.level(key, spec.x)] + offset
+            means.append(
+                _Mean(key, at, width, self.data.samples[key], self.estimates[key], appearance)
+            )
+        return sorted(means, key=lambda mean: mean.x)
+
+    def marks(self, means: Sequence[_Mean]) -> Iterator[c.Mark]:
+        series = defaultdict(list)
+        for mean in means:
+            series[mean.appearance].append(mean)
+        for appearance, own in series.items():
+            yield from self._series(own, appearance)
+        yield from plotting.rules(
+            [(one.x, one.width, self.data.baseline(one.key)) for one in means]
+        )
+
+    def _series(self, means: Sequence[_Mean], appearance: c.Appearance) -> Iterator[c.Mark]:
+        mark, width = self.spec.mark, means[0].width
+        xs, ys = [one.x for one in means], [one.estimate.mean for one in means]
+        if mark == "bars":
+            yield c.Bars(xs, ys, width * 0.92, appearance)
+        elif mark == "boxes":
+            yield c.Boxes(
+                xs, [_five_numbers(one.sample.values) for one in means], width * 0.8, appearance
+            )
+        else:
+            yield c.Line(
+                xs, ys, appearance, markers=mark == "dots" or len(xs) <= 30, joined=mark == "lines"
+            )
+        spans = [(one.x, *one.estimate.interval) for one in means if one.estimate.interval]
+        if spans and mark != "boxes":
+            is_band = self.is_number_line and len(spans) > plotting.MOST_INTERVALS
+            at, lows, highs = zip(*spans, strict=True)
+            yield (c.Band if is_band else c.Intervals)(
+                at, lows, highs, c.Appearance() if mark == "bars" else appearance
+            )
+        dotted = [one for one in means if self.has_dots and len(one.sample) > 1]
+        if dotted:
+            xs = [
+                one.x + dx for one in dotted for dx in plotting.jitter(len(one.sample), width / 3)
+            ]
+            scores = np.concatenate([one.sample.values for one in dotted]).tolist()
+            yield c.Points(xs, scores, appearance if mark == "dots" else c.Appearance())
+
+    def target(self, mean: _Mean) -> c.Target:
+        name = ", ".join(map(Factor.title, self.data.factors, mean.key)) or self.data.measure.title
+        text = f"{name}: {estimate_text(mean.estimate)}"
+        y = (
+            float(np.median(mean.sample.values))
+            if self.spec.mark == "boxes"
+            else mean.estimate.mean
+        )
+        return c.Target(mean.x, y, text, self.data.trials_of(mean.key))
+
+    def x_axis(self) -> c.Axis:
+        if not (x := self.factor(self.spec.x)):
+            return plotting.category_axis("", [self.data.measure.title])
+        label = f"{x.variable.label} (in bins of {x.bin:.3g})" if x.bin else x.variable.label
+        if not self.is_number_line:
+            return plotting.category_axis(label, [x.labels[level] for level in self.levels(x.name)])
+        margin = 0.6 * float(np.diff(x.places).min())
+        limits = x.places[0] - margin, x.places[-1] + margin
+        ticks = list(zip(x.places, x.labels, strict=True))
+        if x.bin or len(ticks) > 12:
+            ticks = [
+                tick
+                for tick in c.number_axis("", limits[1], limits[0], -3).ticks
+                if limits[0] <= tick[0] <= limits[1]
+            ]
+        return c.Axis(label, limits, ticks)
+
+    def y_axis(self) -> c.Axis:
+        values = [
+            float(end)
+            for one in self.data.samples.values()
+            for end in (one.values.min(), one.values.max())
+        ]
+        drawn = values if self.has_dots or self.spec.mark == "boxes" else []
+        drawn += [y for one in self.estimates.values() for y in (one.mean, *(one.interval or ()))]
+        # An interval may reach below zero though no score does.
+        return plotting.measure_axis(
+            self.data.measure, max(drawn), min(drawn) if min(values) < 0 else 0
+        )
+
+    def note(self, panels: Sequence[c.Panel]) -> str:
+        drawn = {type(mark) for panel in panels for mark in panel.marks}
+        sampling, text = self.data.sampling, NOTES[self.spec.mark]
+        has_intervals = bool(drawn & {c.Intervals, c.Band})
+        if not has_intervals:
+            text = text.replace(" with 95% CIs", "")
+        elif sampling.crossed:
+            text = text.replace("CIs", "CIs over both sessions and items")
+        if c.Points in drawn:
+            text += f"; dots are {sampling.unit_name}s"
+        if c.Rule in drawn:
+            is_chance = self.data.measure.baseline == CHANCE
+            text += f"; the dashed line is {'chance' if is_chance else 'the baseline'}"
+        counts = plotting.n_text(sampling.unit_name, {one.n for one in self.estimates.values()})
+        return " ".join([f"{text}. n = {counts}.", *self.data.notes])
+
+
+def _five_numbers(values: np.ndarray) -> tuple[float, ...]:
+    lower, median, upper = np.quantile(values, [0.25, 0.5, 0.75])
+    near = values[np.abs(values - (lower + upper) / 2) <= 2 * (upper - lower) + 1e-12]
+    return tuple(map(float, (min(near.min(), lower), lower, median, upper, max(near.max(), upper))))
+
+
+def rows(data: Dataset) -> list[dict[str, Any]]:
+    """The plotted values."""
+    found = []
+    for key, sample in data.samples.items():
+        estimate = stats.estimate(sample)
+        low, high = estimate.interval or (None, None)
+        levels = {one.name: one.value(level) for one, level in zip(data.factors, key, strict=True)}
+        found.append(
+            {
+                **levels,
+                "mean": estimate.mean,
+                "ci_low": low,
+                "ci_high": high,
+                "n": estimate.n,
+                "unit": estimate.unit,
+            }
+        )
+    return found
+
+
+def title_of(data: Dataset) -> str:
+    what = data.measure.quantity
+    what = what[0].upper() + what[1:] if what[1:2].islower() else what
+    *most, last = [one.phrase for one in data.factors] or [""]
+    return f"{what}, by {' and '.join(filter(None, [', '.join(most), last]))}" if last else what
+
+
+def draw(data: Dataset) -> c.Chart:
+    drawing, spec = _Drawing(data), data.spec
+    facets = [name for name in dict.fromkeys((spec.rows, spec.columns)) if name]
+    grid = list(product(*map(drawing.levels, facets)))
+    if len(grid) > plotting.MOST_PANELS:
+        raise PuzzleboxError(
+            f"That would be {len(grid):,} panels, and a chart can have {plotting.MOST_PANELS}. Put the "
+            "variable with the most levels on X, or add a filter."
+        )
+    keys = defaultdict(list)
+    for key in data.samples:
+        keys[tuple(drawing.level(key, name) for name in facets)].append(key)
+    factors = [factor for name in facets if (factor := drawing.factor(name))]
+    across, up = drawing.x_axis(), drawing.y_axis()
+    panels = []
+    for levels in grid:
+        means = drawing.placed(keys[levels])
+        title = ", ".join(map(Factor.title, factors, levels))
+        panels.append(
+            c.Panel(title, across, up, list(drawing.marks(means)), list(map(drawing.target, means)))
+        )
+    columns = len(drawing.levels(spec.columns))
+    return c.Chart(
+        title_of(data),
+        panels,
+        columns if spec.rows or columns <= 4 else 3 if columns in (5, 6, 9) else 4,
+        list(drawing.legend.values()),
+        drawing.note(panels),
+        f"{title_of(data)}. {data.measure.definition}".strip(),
+        rows(data),
+    )

@@ -1,0 +1,195 @@
+"""A chart's analysis as tables, and as one sentence in APA style."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from puzzlebox.core.analysis import stats
+from puzzlebox.core.analysis.explore.contrasts import contrasts
+from puzzlebox.core.analysis.explore.dataset import Dataset, Key
+from puzzlebox.core.analysis.explore.model import Effect, Model
+from puzzlebox.core.analysis.wording import decimal, p_text, signed, test_text
+from puzzlebox.core.charts import chart as c
+from puzzlebox.core.trials.measures import CHANCE
+from puzzlebox.models.base.units import count_text
+
+METHODS = {
+    "binomial": "A binomial mixed model of {what}, with random effects for {groups},",
+    "linear": "A linear mixed model of {what}, with random effects for {groups},",
+    "scores": "An analysis of variance of {what} over {groups}s, corrected for unequal variances,",
+}
+
+
+@dataclass(frozen=True)
+class Findings:
+    sentence: str  # none if nothing could be tested
+    effects: c.Chart
+    means: c.Chart
+    contrasts: c.Chart
+
+
+def findings(model: Model) -> Findings:
+    return Findings(sentence(model), _effects(model), _means(model), _contrasts(model))
+
+
+def _bare_p(p: float) -> str:
+    return p_text(p)[2:].removeprefix("= ")
+
+
+def _listed(parts: list[str], separator: str = ", ") -> str:
+    last = " and " if len(parts) == 2 and separator == ", " else f"{separator}and "
+    return last.join(filter(None, [separator.join(parts[:-1]), parts[-1]]))
+
+
+def _f_text(effect: Effect) -> str:
+    return f"F({effect.df:g}, {effect.df_error:g}) = {signed(effect.f)}, {p_text(effect.p)}"
+
+
+def sentence(model: Model) -> str:
+    if not model.effects:
+        return ""
+    data = model.layout.data
+    clauses = []
+    for effect in model.effects:
+        names = _listed([data.factors[n].phrase for n in effect.term])
+        found, kind = (
+            effect.p < stats.ALPHA,
+            "interaction" if len(effect.term) > 1 else "main effect",
+        )
+        article = ("an" if len(effect.term) > 1 else "a") if found else "no reliable"
+        clauses.append(f"{article} {kind} of {names}, {_f_text(effect)}")
+    groups = dict.fromkeys(
+        "session" if name == "session" else "item" for name in model.layout.groupings
+    )
+    joined = ("s and " if model.kind == "scores" else " and ").join(groups)
+    opening = METHODS[model.kind].format(what=data.measure.quantity, groups=joined)
+    return f"{opening} showed {_listed(clauses, '; ')}."
+
+
+def effect_rows(model: Model) -> list[dict[str, Any]]:
+    """For scripts."""
+    factors = model.layout.data.factors
+    return [
+        {
+            "term": ":".join(factors[n].name for n in effect.term),
+            "statistic": effect.f,
+            "df": effect.df,
+            "p": effect.p,
+            "df_error": effect.df_error,
+            "model": model.kind,
+        }
+        for effect in model.effects
+    ]
+
+
+def _effects(model: Model) -> c.Chart:
+    factors = model.layout.data.factors
+    rows = [
+        {
+            "Effect": " × ".join(factors[n].variable.label for n in effect.term),
+            "F": signed(effect.f),
+            "df": f"{effect.df:g}, {effect.df_error:g}",
+            "p": _bare_p(effect.p),
+            "Verdict": "Reliable" if effect.p < stats.ALPHA else "Not shown",
+        }
+        for effect in model.effects
+    ]
+    return c.Chart(
+        "Effects",
+        [],
+        caption="Main effects and interactions.",
+        note=" ".join(model.remarks),
+        data=rows,
+    )
+
+
+def _interval(low: float, high: float, data: Dataset) -> str:
+    written = decimal if data.measure.is_proportion else signed
+    return f"[{written(low)}, {written(high)}]"
+
+
+def _estimated(model: Model, key: Key) -> dict[str, str]:
+    from scipy.special import expit
+
+    layout = model.layout
+    if not model.fits or key not in layout.keys:
+        return {}
+    weights = np.array([float(one == key) for one in layout.keys])
+    estimate, error, df = model.contrast(tuple(layout.varying), weights)
+    values = estimate + np.array([0, -1, 1]) * stats.critical_t(df) * error
+    middle, low, high = expit(values) if model.kind == "binomial" else values
+    written = decimal if layout.data.measure.is_proportion else signed
+    return {"Model's estimate": f"{written(middle)} {_interval(low, high, layout.data)}"}
+
+
+def _means(model: Model) -> c.Chart:
+    data = model.layout.data
+    written = decimal if data.measure.is_proportion else signed
+    against = "Against chance" if data.measure.baseline == CHANCE else "Against the baseline"
+    tests = {key: test for key in data.samples if (test := data.test(key))}
+    corrected = dict(zip(tests, stats.with_holm(list(tests.values())), strict=True))
+    rows = []
+    for key, sample in data.samples.items():
+        estimate = stats.estimate(sample)
+        row: dict[str, Any] = {
+            **{
+                one.variable.label: one.labels[level]
+                for one, level in zip(data.factors, key, strict=True)
+            },
+            "Mean": written(estimate.mean),
+            "95% CI": estimate.interval and _interval(*estimate.interval, data),
+            "n": estimate.n,
+            **_estimated(model, key),
+        }
+        if test := tests.get(key):
+            is_tested = estimate.n > 1 or test is stats.WITHHELD
+            row |= {
+                against: test.verdict.capitalize() if is_tested else "No test",
+                "Test": test_text(test),
+            }
+            if (held := corrected[key]).adjusted and held.p is not None:
+                row["Holm's p"] = _bare_p(held.p)
+        rows.append(row)
+    note = f"n counts {data.sampling.unit_name}s."
+    if model.kind == "binomial":
+        note += " The model's estimate is for a typical session, and so is often further from .50."
+    if tests:
+        note += " Verdicts are not corrected for the number of means, and Holm's p is."
+    if few := data.sampling.few_items:
+        note += f" Every session asked about the same {count_text(few, 'item')}."
+    return c.Chart("Means", [], caption="Observed and estimated means.", note=note, data=rows)
+
+
+def _contrasts(model: Model) -> c.Chart:
+    data = model.layout.data
+    written = decimal if data.measure.is_proportion else signed
+    found = contrasts(model)
+    rows = []
+    for one in found:
+        row = {"Factor": data.factors[one.factor].variable.label, "Contrast": one.name}
+        if any(other.within for other in found[-1:]):
+            row["Where"] = one.within or "On average"
+        if model.kind == "binomial":
+            ratio, low, high = (f"{value:.3g}" for value in np.exp([one.estimate, *one.interval]))
+            row |= {
+                "Difference": written(one.observed, 3),
+                "Odds ratio": ratio,
+                "95% CI": f"[{low}, {high}]",
+            }
+        else:
+            low, high = (written(end, 3) for end in one.interval)
+            row |= {"Difference": written(one.estimate, 3), "95% CI": f"[{low}, {high}]"}
+        row |= {
+            "d": "" if one.d is None else signed(one.d),
+            "Test": f"t({one.df}) = {signed(one.t)}, {p_text(one.p)}",
+            "Holm's p": _bare_p(one.p_holm),
+        }
+        rows.append(row)
+    note = (
+        f"d is the difference over the pooled SD of the {data.sampling.unit_name}s' scores. Holm's p "
+        "corrects for the factor's other contrasts, and the intervals do not."
+    )
+    return c.Chart(
+        "Contrasts", [], caption="Differences between levels.", note=note if rows else "", data=rows
+    )

@@ -1,0 +1,89 @@
+"""The named views as questions for the chart builder, which analyses them and can open them."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from puzzlebox.core.analysis.cells import Cell
+from puzzlebox.core.analysis.explore.factors import level_text
+from puzzlebox.core.analysis.explore.spec import ChartSpec
+from puzzlebox.core.analysis.wording import first_option_measures
+from puzzlebox.core.charts.chart import SUBJECT_COLOURS
+from puzzlebox.core.charts.general_charts import breakdowns_of
+from puzzlebox.core.charts.learning_charts import stage_column
+from puzzlebox.core.charts.plotting import values_in
+from puzzlebox.core.trials.measures import Breakdown
+
+SpecOf = Callable[[Sequence[Cell]], ChartSpec]
+
+
+def _has_conditions(cells: Sequence[Cell]) -> bool:
+    return len({cell.title for cell in cells}) > 1
+
+
+def main(cells: Sequence[Cell]) -> ChartSpec:
+    """The main measure by subject and condition."""
+    subjects = {(cell.run.experiment, cell.run.id) for cell in cells}
+    most = max(sum(name == experiment for name, _ in subjects) for experiment, _ in subjects)
+    if most > len(SUBJECT_COLOURS):  # too many to tell apart by colour
+        return ChartSpec(x="subject", rows="condition" if _has_conditions(cells) else "")
+    return ChartSpec(x="condition" if _has_conditions(cells) else "subject", colour="subject")
+
+
+def by(measure: str, x: str, **more: Any) -> SpecOf:
+    """A colour for each subject, and a panel for each condition."""
+
+    def spec(cells: Sequence[Cell]) -> ChartSpec:
+        columns = "condition" if _has_conditions(cells) else ""
+        return ChartSpec(measure=measure, x=x, colour="subject", columns=columns).changed(**more)
+
+    return spec
+
+
+def _of_breakdown(cells: Sequence[Cell], breakdown: Breakdown, **more: Any) -> ChartSpec:
+    """What the breakdown adds to its measure's own filter becomes the spec's."""
+    measure = breakdown.measure
+    own = (
+        *cells[0].description.measures,
+        *(one.measure for one in cells[0].description.breakdowns),
+    )
+    named = next((one for one in own if one.name == measure.name), None)
+    added = {
+        name: tuple(map(level_text, values_in(cells, name, measure.where)))
+        for name, wanted in measure.where.items()
+        if named is None or named.where.get(name) != wanted
+    }
+    general = measure.variable.name + ("" if measure.equals is None else f"={measure.equals}")
+    if named and not set(named.where) <= set(measure.where):
+        return by(general, breakdown.by.name, **more)(cells)
+    return by(named.name if named else general, breakdown.by.name, where=added, **more)(cells)
+
+
+def first_factor(cells: Sequence[Cell]) -> ChartSpec:
+    """With the second factor in rows, if the view has panels for its levels."""
+    first, *others = breakdowns_of(cells[0])
+    spec = _of_breakdown(cells, first)
+    panels = [
+        one for one in others if one.by == first.by and one.measure.name == first.measure.name
+    ]
+    if panels and len(spec.where) == 1:
+        return spec.changed(where={}, rows=next(iter(spec.where)))
+    return spec
+
+
+def learning(cells: Sequence[Cell]) -> ChartSpec:
+    if not (curves := cells[0].description.curves):
+        return by("training", "showing", mark="lines", rows=stage_column(cells))(cells)
+    measure = curves[0].measure
+    general = measure.variable.name + ("" if measure.equals is None else f"={measure.equals}")
+    where = {"phase": ("training",)} if values_in(cells, "phase", {"phase": "training"}) else {}
+    varying = [
+        name for name in ("repetition", "phase_name") if len(values_in(cells, name, where)) > 1
+    ]
+    rows, colour = [*varying[::-1], "", ""][:2]
+    more = {"colour": colour} if colour and len({cell.run.id for cell in cells}) == 1 else {}
+    return by(general, curves[0].by.name, mark="lines", where=where, rows=rows, **more)(cells)
+
+
+def side_bias(cells: Sequence[Cell]) -> ChartSpec:
+    rows = "option_count" if len(first_option_measures(cells)) > 1 else ""
+    return by("chose_first", "phase", rows=rows)(cells)
