@@ -20,6 +20,7 @@ Scores: TypeAlias = "pd.Series[float]"
 UNIT = "_unit"
 SHARE = "_share"  # of its unit's score
 DEVIATION = "_deviation"  # that share of its distance from the mean
+FEWEST_CLUSTERS = 4  # the variance of fewer items is mostly noise
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +31,7 @@ class Sample:
     least_error: float = 0  # the standard error that changing one answer would give
     chance: float | None = None  # what a guess would score on its trials
     parts: pd.DataFrame | None = None  # a row for each unit and item, where items recur
+    answers: int = 0  # behind a proportion; for items, one each
     few_items: int = 0  # how many items recur, if they are too few to be a sample
 
     @classmethod
@@ -65,14 +67,14 @@ class Sample:
         fewest = n
         for name in self.crossed:
             of_items, of_both, count = self._variances(name)
-            if count < 2:
+            if count < (2 if name == "session" else FEWEST_CLUSTERS):
                 continue
             fewest = min(fewest, count)
             if (more := of_items - min(of_both, of_units)) > 0:
                 total += more
-                spread += of_items**2 / (count - 1)
+                spread += more * of_items / (count - 1)
         if total < 1e-20:
-            return 0.0, fewest - 1
+            return 0.0, n - 1
         return math.sqrt(total), max(min(int(total**2 / spread + 1e-6), n - 1), fewest - 1)
 
     def _variances(self, name: str) -> tuple[float, float, int]:

@@ -142,13 +142,15 @@ def _sample(rows: pd.DataFrame, sampling: Sampling) -> Sample:
             **{UNIT: index[codes], SHARE: shares, DEVIATION: shares * (values - scores.mean())}
         )
     questions = _questions(rows, sampling, len(scores))
+    answers = questions if sampling.unit.role is Role.ITEM else int(counts.sum())
     return Sample(
         pd.Series(scores, index),
         sampling.unit_name,
         questions if sampling.is_proportion else 0,
-        1 / questions if sampling.is_whole else 0,
+        1 / answers if sampling.is_whole else 0,
         None if np.isnan(chance) else round(chance, 12),
         parts,
+        answers,
         sampling.few_items,
     )
 

@@ -3,8 +3,9 @@
 Trials within a session share their stimuli and history, so pooling them finds effects that are not
 there: each score is a session's or an item's. Near ceiling, scores hardly vary and a t test alone
 would be too sure, or impossible. So the standard error is at least what one changed answer would
-give, and a proportion's interval is at least as wide as a perfect record's exact one. Intervals and
-p values come from the same limits, and so always agree.
+give; no interval ends nearer to 1 than a perfect record's exact one; and near ceiling it reaches at
+least as far as the exact binomial interval of the answers. The same goes for the floor. Intervals
+and p values come from the same limits, and so always agree.
 """
 
 import math
@@ -19,6 +20,7 @@ from puzzlebox.core.analysis.sample import Sample
 
 ALPHA = 0.05
 MARGIN = 0.10  # a mean within this of chance counts as equivalent to it
+NEAR_AN_END = 0.25  # of the scale, where a proportion's scores are skewed
 
 Verdict = Literal["above", "below", "equivalent", "inconclusive", "withheld"]
 Method = Literal["t", "Welch's t", "conservative", "exact binomial", "sign", "sign-flip"]
@@ -39,7 +41,7 @@ class Test:
     verdict: Verdict
     p: float | None = None
     method: Method = "t"
-    t: float | None = None  # of a t test only
+    t: float | None = None  # none if the scores do not vary
     df: int = 0
     p_equivalent: float | None = None
     adjusted: bool = False  # whether p has Holm's correction
@@ -59,7 +61,7 @@ def exact_interval(successes: int, n: int) -> tuple[float, float]:
 def proportions(scores: ArrayLike, unit: str = "session") -> Sample:
     """Of units that were each asked one question."""
     sample = Sample.of(scores, unit)
-    return replace(sample, questions=len(sample))
+    return replace(sample, questions=len(sample), answers=len(sample))
 
 
 def _is_binomial(sample: Sample) -> bool:
@@ -89,6 +91,29 @@ def p_of_t(t: float, df: float) -> float:
     return float(stdtr(df, -t))
 
 
+def _lower_limit(sample: Sample, share: float, reach: float) -> float:
+    """Of the share of ones, or of zeros."""
+    from scipy.special import betaincinv
+
+    limits = [share - reach, (ALPHA / 2) ** (1 / sample.questions)]
+    if share > 1 - NEAR_AN_END:
+        limits.append(
+            betaincinv(share * sample.answers, (1 - share) * sample.answers + 1, ALPHA / 2)
+        )
+    return max(float(min(limits)), 0.0)
+
+
+def _p_of_limits(sample: Sample, share: float, value: float) -> float:
+    """The one-sided p at which the exact ones of those limits reach `value`."""
+    from scipy.special import betainc
+
+    value = min(max(value, 0), 1)
+    p = value**sample.questions
+    if share > 1 - NEAR_AN_END:
+        p = max(p, betainc(share * sample.answers, (1 - share) * sample.answers + 1, value))
+    return float(p)
+
+
 def estimate(sample: Sample) -> Estimate:
     mean, n = sample.mean, len(sample)
     if n < 2:
@@ -101,8 +126,7 @@ def estimate(sample: Sample) -> Estimate:
     reach = critical_t(sample.error[1]) * _error(sample)
     interval = mean - reach, mean + reach
     if sample.questions:
-        reach = max(reach, 1 - (ALPHA / 2) ** (1 / sample.questions))
-        interval = max(mean - reach, 0.0), min(mean + reach, 1.0)
+        interval = _lower_limit(sample, mean, reach), 1 - _lower_limit(sample, 1 - mean, reach)
     return Estimate(mean, n, interval, sd, unit=sample.unit)
 
 
@@ -118,9 +142,10 @@ def _p_beyond(sample: Sample, value: float, side: int) -> float:
         )
     distance = side * (sample.mean - value)
     p = p_of_t(distance / _error(sample), sample.error[1])
-    if sample.questions:
-        return max(p, float(np.clip(1 - distance, 0, 1)) ** sample.questions)
-    return p
+    if not sample.questions:
+        return p
+    share, value = (sample.mean, value) if side > 0 else (1 - sample.mean, 1 - value)
+    return max(p, _p_of_limits(sample, share, value))
 
 
 def compare_with(sample: Sample, value: float, margin: float | None = MARGIN) -> Test:
@@ -142,10 +167,12 @@ def compare_with(sample: Sample, value: float, margin: float | None = MARGIN) ->
         direction if p < ALPHA else "inconclusive", None if never_differs else p, "conservative"
     )
     error, df = sample.error
+    if error:
+        test = replace(test, t=(sample.mean - value) / error, df=df)
     if _is_binomial(sample):
         test = replace(test, method="exact binomial")
     elif error and math.isclose(p, 2 * p_of_t(abs(sample.mean - value) / error, df), rel_tol=1e-6):
-        test = replace(test, method="t", t=(sample.mean - value) / error, df=df)
+        test = replace(test, method="t")
     if p < ALPHA or margin is None:
         return test
     within = max(_p_beyond(sample, value - margin, 1), _p_beyond(sample, value + margin, -1))

@@ -92,6 +92,7 @@ class TrialTable:
         if self.rows.empty:
             return pd.DataFrame()
         profiles = pd.DataFrame(map(packed.read_profile, self.profiles), dtype=object)
+        profiles = profiles.astype({packed.CHANCE_LEVEL: float})
         session_rows = self.sessions.index.searchsorted(self.rows["session_id"])
         parts = [
             self._typed(profiles).take(self.rows["profile"].to_numpy()).reset_index(drop=True),

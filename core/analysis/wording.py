@@ -58,9 +58,9 @@ def estimate_text(estimate: Estimate) -> str:
 def test_text(test: Test) -> str:
     if test.p is None:
         return ""
-    name = (
-        f"{test.method} test" if test.t is None else f"{test.method}({test.df}) = {signed(test.t)}"
-    )
+    name = f"{test.method} test"
+    if test.t is not None and test.method in ("t", "Welch's t"):
+        name = f"{test.method}({test.df}) = {signed(test.t)}"
     text = f"{name}, {p_text(test.p, test.adjusted)}"
     if test.verdict == "equivalent" and test.p_equivalent is not None:
         text += f"; within ±{decimal(stats.MARGIN)}, {p_text(test.p_equivalent)}"

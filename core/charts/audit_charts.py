@@ -21,7 +21,7 @@ from puzzlebox.core.analysis.wording import (
     p_text,
 )
 from puzzlebox.core.charts import chart as c
-from puzzlebox.core.charts.plotting import MOST_PANELS, by_condition, heat_axes
+from puzzlebox.core.charts.plotting import MOST_PANELS, by_condition, heat_axes, n_text
 from puzzlebox.core.strategies.shortcuts import SHORTCUTS
 
 LOOKS = {  # a verdict -> its place on the scale of colours, its cell's text, and what that means
@@ -108,7 +108,10 @@ def matrix(cells: Sequence[Cell], published: bool = False) -> c.Chart:
         if verdict in present
     ]
     caption = f"Could a simple shortcut explain the subject's choices? {RULED_OUT}"
-    note = f"Up to the first {MOST_SESSIONS} sessions are used."
+    counts = {
+        min(cell.trials["session"].nunique() - len(cell.left_out), MOST_SESSIONS) for cell in cells
+    }
+    note = f"n = {n_text('session', counts)}."
     if len(groups) > MOST_PANELS:
         note += f" Only the first {MOST_PANELS} of {len(groups)} conditions are drawn."
     return c.Chart("Audit", panels, 1, keys, note, caption, _records(cells, RELEASED_HEADINGS))

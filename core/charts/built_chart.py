@@ -172,7 +172,7 @@ class _Drawing:
         if x.bin or len(ticks) > 12:
             ticks = [
                 tick
-                for tick in c.number_axis("", limits[1], limits[0], -3).ticks
+                for tick in c.number_axis("", x.places[-1], x.places[0], -3).ticks
                 if limits[0] <= tick[0] <= limits[1]
             ]
         return c.Axis(label, limits, ticks)

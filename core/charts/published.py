@@ -44,6 +44,7 @@ def _pooled(parts: Sequence[Sample]) -> Sample:
     """Each session's mean over the conditions."""
     having = [part for part in parts if len(part)]
     pooled = combine([(1 / len(having), part) for part in having])
+    pooled = replace(pooled, answers=sum(part.answers for part in having))
     if any(part.crossed for part in having):  # they ask about the same items
         return replace(pooled, questions=max(part.questions for part in having))
     return replace(pooled, questions=sum(part.questions for part in having))

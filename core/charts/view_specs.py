@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from puzzlebox.core.analysis.cells import Cell
+from puzzlebox.core.analysis.explore import derived, factors, measures
 from puzzlebox.core.analysis.explore.factors import level_text
 from puzzlebox.core.analysis.explore.spec import ChartSpec
 from puzzlebox.core.analysis.wording import first_option_measures
@@ -87,3 +88,23 @@ def learning(cells: Sequence[Cell]) -> ChartSpec:
 def side_bias(cells: Sequence[Cell]) -> ChartSpec:
     rows = "option_count" if len(first_option_measures(cells)) > 1 else ""
     return by("chose_first", "phase", rows=rows)(cells)
+
+
+def adapted(spec: ChartSpec, cells: Sequence[Cell]) -> ChartSpec:
+    """Without whatever these cells lack, as when other runs have been ticked."""
+    known = {*derived.WORKED_OUT, *(name for cell in cells for name in cell.variables)}
+    boxes = {
+        box: "" for box in ("x", "colour", "rows", "columns") if getattr(spec, box) not in known
+    }
+    if spec.x and "x" in boxes:
+        boxes["x"] = main(cells).x
+    where = {}
+    for name in (name for name in spec.where if name in known):
+        variable, values = factors.variable_of(cells, name), factors.values_of(cells, name)
+        where[name] = [one for one in spec.where[name] if factors.matching(variable, values, one)]
+    has_measure = spec.measure and measures.is_known(cells, spec.measure)
+    return spec.changed(
+        **boxes,
+        where={name: entries for name, entries in where.items() if entries},
+        measure=spec.measure if has_measure else cells[0].measure.name,
+    )

@@ -24,8 +24,8 @@ from puzzlebox.models.base.progress import OnProgress, Progress, ignore_progress
 OF_SESSIONS = (
     "The session was the unit of analysis, and unfinished sessions were left out. {what} with a "
     "two-sided t test on session scores{equivalence}. The standard error was taken to be at least "
-    "what one changed answer would give, and a proportion's interval to be at least as wide as the "
-    "exact interval of a perfect record; a test that these limits decided is called conservative. "
+    "what one changed answer would give, and near ceiling or floor an interval to reach at least as "
+    "far as the exact binomial one; a test that these limits decided is called conservative. "
     "Where every session scored 0 or 1, but not all the same, the test was exact binomial. Further "
     "measures and comparisons have Holm's correction."
 )

@@ -30,7 +30,7 @@ from puzzlebox.core.trials.variables import Variable
 WHOSE = ("run", "experiment", "subject", "simulated", "pilot", "condition")
 SUMMARY = (
     *WHOSE, "measure", "n_sessions", "unit", "n", "mean", "sd", "ci_low", "ci_high", "t", "df", "p",
-    "p_holm", "verdict",
+    "p_holm", "verdict", "test",
 )  # fmt: skip
 
 
@@ -138,6 +138,7 @@ def _summary_row(cell: Cell, summary: Summary) -> dict[str, Any]:
     }
     if test:
         row |= {"t": test.t, "df": test.df or None, "p": test.p, "verdict": test.verdict}
+        row["test"] = None if test.p is None else test.method
     return row
 
 

@@ -69,6 +69,7 @@ class ChartView(pg.GraphicsLayoutWidget):  # type: ignore[misc]
 
     def _new_plot(self, row: int, column: int) -> Any:
         plot = self.ci.addPlot(row, column, enableMenu=False)  # its own SVG export is broken
+        plot.setPreferredSize(10, 10)  # or panels are as unequal as their labels
         plot.setMouseEnabled(False, False)
         plot.hideButtons()
         plot.disableAutoRange()
@@ -242,6 +243,7 @@ def _items(panel: c.Panel) -> list[Any]:
                     [c.heat_colour(value, paper.name()) for value in row] for row in mark.values
                 ]
                 below.append(_cells(colours, -0.5, -0.5))
+                below.append(_gutters(len(colours[0]), len(colours), paper))
                 above += [
                     _text(x, y, text, grids.ink_on(colours[y][x]), 0.5)
                     for y, row in enumerate(mark.texts)
@@ -281,6 +283,13 @@ def _text(x: float, y: float, text: str, colour: QColor, anchor: float) -> Any:
     item.setFont(theme.smaller(item.textItem.font()))
     item.setPos(x, y)
     return item
+
+
+def _gutters(columns: int, rows: int, paper: QColor) -> Any:
+    across = [((-0.5, y - 0.5), (columns - 0.5, y - 0.5)) for y in range(rows + 1)]
+    down = [((x - 0.5, -0.5), (x - 0.5, rows - 0.5)) for x in range(columns + 1)]
+    ends = np.reshape(across + down, (-1, 2))
+    return pg.PlotCurveItem(ends[:, 0], ends[:, 1], connect="pairs", pen=pg.mkPen(paper))
 
 
 def _cells(colours: list[list[str]], left: float, top: float) -> Any:

@@ -87,7 +87,7 @@ def analyse(
 
 def _built(analysis: Analysis, spec: ChartSpec, on_progress: OnProgress) -> Analysis:
     cells = analysis.cells
-    spec = spec.changed(measure=spec.measure or cells[0].measure.name)
+    spec = view_specs.adapted(spec, cells)
     building = Building(spec, measures.offered(cells), factors.offered(cells))
     try:
         dataset = gather(cells, spec, on_progress)

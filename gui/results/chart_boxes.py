@@ -8,13 +8,21 @@ from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QWidget
 
 from puzzlebox.core.analysis.cells import Cell
-from puzzlebox.core.analysis.explore import derived, factors
+from puzzlebox.core.analysis.explore import factors
 from puzzlebox.core.analysis.explore.spec import MARKS, ChartSpec
 from puzzlebox.core.trials.variables import Variable, VariableKind
 from puzzlebox.gui.common.flow import Flow
 from puzzlebox.gui.common.layouts import Item, clear, column, holder, row
 from puzzlebox.gui.common.waiting import with_progress
-from puzzlebox.gui.common.widgets import Choice, button, fill_menu, label, menu_button, spin_box
+from puzzlebox.gui.common.widgets import (
+    Choice,
+    button,
+    fill_menu,
+    label,
+    menu_button,
+    plain_tip,
+    spin_box,
+)
 from puzzlebox.gui.results.analysis import Building
 from puzzlebox.gui.results.filter_dialog import FilterDialog
 from puzzlebox.models.base.units import some_text
@@ -53,7 +61,6 @@ class ChartBoxes(QWidget):
         }
         for name, box in self.boxes.items():
             box.setMinimumContentsLength(4)
-            box.setToolTip(TIPS.get(name, ""))
             box.on_change(partial(self._choose, name))
         self._bin = spin_box("Bin", 0, 100_000, "Bins of ")
         self._bin.setSpecialValueText("Automatic bins")
@@ -61,7 +68,7 @@ class ChartBoxes(QWidget):
         self._bin.valueChanged.connect(lambda size: self._change(bin=size))
         self._add = menu_button("Filter", {}, "filter-outline")
         self._filters = Flow(across=4)
-        widths = {"measure": 7, "unit": 4, "mark": 3}
+        widths = {"measure": 8, "x": 7, "unit": 5, "mark": 4}
         captioned = (
             (column(label(box.accessibleName(), "help"), box, spacing=2), widths.get(name, 5))
             for name, box in self.boxes.items()
@@ -74,17 +81,21 @@ class ChartBoxes(QWidget):
         )
 
     def show_building(self, building: Building, cells: Sequence[Cell]) -> None:
-        """What the spec names stays in its box, even if these runs lack it."""
         spec = self.spec = building.spec
         self._cells = cells
         labels = _labels(building.factors)
+        others = [name for name in (*spec.by, *spec.where) if name not in labels]
+        labels |= {name: factors.variable_of(cells, name).label for name in others}
         drawn = building.dataset.factors if building.dataset else ()
-        labels |= {one.name: one.variable.label for one in drawn if one.name not in labels}
-        self.boxes["measure"].offer(_including(building.measures, spec.measure))
+        title = building.dataset.measure.title if building.dataset else spec.measure
+        self.boxes["measure"].offer(
+            {**building.measures, spec.measure: building.measures.get(spec.measure, title)}
+        )
         for name in FACTOR_BOXES:
-            self.boxes[name].offer(_including({"": "None", **labels}, getattr(spec, name)))
+            self.boxes[name].offer({"": "None", **labels})
         for name, box in self.boxes.items():
             box.select(getattr(spec, name))
+            box.setToolTip(plain_tip(f"{box.currentText()}\n{TIPS.get(name, '')}".strip()))
         x = next((one for one in drawn if one.name == spec.x), None)
         self._bin.setVisible(bool(spec.bin or (x and x.variable.kind is VariableKind.NUMBER)))
         with QSignalBlocker(self._bin):
@@ -120,16 +131,9 @@ class ChartBoxes(QWidget):
 
     def _filter(self, name: str) -> None:
         cells = self._cells
-        if not any(name in cell.variables for cell in cells) and name not in derived.WORKED_OUT:
-            self._set_filter(name, ())
-            return
         values = with_progress(self, "Finding the levels", lambda _: factors.values_of(cells, name))
         dialog = FilterDialog(
             self, factors.variable_of(cells, name), values, self.spec.where.get(name, ())
         )
         dialog.accepted.connect(lambda: self._set_filter(name, dialog.entries))
         dialog.open()
-
-
-def _including(choices: Mapping[str, str], name: str) -> dict[str, str]:
-    return {**choices, name: choices.get(name, name)}

@@ -37,6 +37,7 @@ class Sentences(QTextEdit):
             if cursor.position():
                 cursor.insertBlock(block)
             cursor.insertText(unbroken(line[marks:].strip()), appearance)
+        self.moveCursor(QTextCursor.MoveOperation.Start)
         self.verticalScrollBar().setValue(position)
 
 

@@ -249,6 +249,7 @@ class ResultsTab(Tab):
         if chart := self.chart:
             self._show_chart(chart, analysis, is_update)
         elif analysis.building:
+            self.export.setText(" Export figure…")
             self.export.setEnabled(False)
             self._retry.hide()
             self._reason.say(analysis.building.problem)

@@ -11,7 +11,7 @@ from puzzlebox.core.running.study import new_study
 sys.path.insert(0, str(Path(__file__).parent.parent))
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
-from benchmarks import analysis, crowded, engine, running, window
+from benchmarks import analysis, calibration, crowded, engine, running, window
 
 SPEED = {
     "premises": engine.premises,
@@ -28,8 +28,18 @@ SPEED = {
     "reader": analysis.reader,
     "views": analysis.hundred_thousand,
     "million": analysis.million,
+    "built": analysis.built_hundred_thousand,
+    "built-million": analysis.built_million,
+    "many-runs": analysis.many_runs,
 }
-OTHERS = {"recovery": analysis.recovery, "kills": running.kills, "crowded": crowded.crowded}
+OTHERS = {
+    "effects": calibration.effects,
+    "likers": calibration.word_likers,
+    "coverage": calibration.coverage,
+    "recovery": analysis.recovery,
+    "kills": running.kills,
+    "crowded": crowded.crowded,
+}
 
 if __name__ == "__main__":
     known = SPEED | OTHERS

@@ -8,8 +8,10 @@ from benchmarks.timing import say, timed
 from benchmarks.window import gaps, opened
 from support import lab
 from support.driving import settle, shown_tab, until
+from support.processes import cli
 
 from puzzlebox.core.analysis.audit import fitting
+from puzzlebox.core.analysis.explore.spec import ChartSpec
 from puzzlebox.core.charts import views
 from puzzlebox.core.project import runs
 from puzzlebox.core.trials.grids.reader import read_grid
@@ -34,9 +36,9 @@ def _copy_sessions(project, copies):
     with project.writing():
         for more in range(100, 100 * copies, 100):
             project.query(
-                "insert into sessions (id, run_id, condition, number, instructions, started_at) "
-                "select id + ?1, run_id, condition, number + ?1, instructions, started_at from "
-                "sessions where id <= 100",
+                "insert into sessions (id, run_id, condition, number, instructions, started_at, "
+                "end_reason) select id + ?1, run_id, condition, number + ?1, instructions, "
+                "started_at, end_reason from sessions where id <= 100",
                 more,
             )
             project.query(
@@ -81,6 +83,55 @@ def _draw_all(project, copies):
 
 
 hundred_thousand, million = (partial(_draw_all, copies=copies) for copies in (10, 100))
+
+
+BUILT = (
+    ChartSpec(measure="all_pairs", x="distance", colour="correct_side"),
+    ChartSpec(measure="training", x="trial", colour="correct_side", mark="lines"),
+    ChartSpec(measure="correct", x="pair", rows="phase", unit="session"),
+    ChartSpec(measure="seconds", x="phase", mark="boxes"),
+    ChartSpec(measure="stay", x="after_reward"),
+    ChartSpec(measure="d_prime", x="distance"),
+)
+
+
+def _build_all(project, copies):
+    """The clock runs from a change in the boxes until the chart is painted, and on to its model."""
+    lab.run(project, lab.design(sessions=100), "elo")
+    _copy_sessions(project, copies)
+    with opened(project) as window:
+        tab = shown_tab(window)
+        tab.build(ChartSpec(x="distance"))
+        settle()
+
+        def chart(spec):
+            before = tab.chart
+            tab.build(spec)
+            until(lambda: tab.chart is not before)
+            tab.repaint()
+
+        with gaps() as measured:
+            for spec in BUILT:
+                drawn, fitted = timed(chart, spec), timed(settle)
+                kind = tab.chart_page.panel.findings.sentence.split(" of ")[0].lower()
+                say(
+                    f"{spec.measure} by {', '.join(spec.by)}: chart, then {kind}",
+                    f"{drawn:.2f} s, {fitted:.2f} s",
+                )
+    say(f"Longest stall, with {10200 * copies:,} trials", f"{max(measured()):.0f} ms")
+
+
+built_hundred_thousand, built_million = (partial(_build_all, copies=copies) for copies in (10, 100))
+
+
+def many_runs(project):
+    """From opening the file until a PDF is written."""
+    design = lab.design(sessions=3, phases=lab.SHORT)
+    for number in range(200):
+        lab.run(project, design.changed(seed=number + 1), ("elo", "random")[number % 2])
+    for name in ("main", "accuracy", "distance"):
+        seconds = timed(cli, "figure", project.path, name, project.path.with_name("figure.pdf"))
+        say(f"The figure “{name}” of 200 runs", f"{seconds:.1f} s")
 
 
 def recovery(project, studies=5):

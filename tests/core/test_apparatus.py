@@ -7,8 +7,9 @@ from support.processes import cli, exported
 
 from puzzlebox.core.analysis.audit.verdicts import audit
 from puzzlebox.core.analysis.comparisons import compare
+from puzzlebox.core.analysis.series_effects import inner_slope_sentence
 from puzzlebox.core.analysis.summary import summarise
-from puzzlebox.core.analysis.wording import main_sentence, slope_sentence
+from puzzlebox.core.analysis.wording import main_sentence
 from puzzlebox.core.charts import views
 from puzzlebox.core.project import runs, subjects
 from puzzlebox.core.project.file import Project
@@ -68,7 +69,7 @@ def test_no_verdict_is_given_where_the_options_held_little(project, starter):
         assert {summary.test.verdict for summary in summarise(cell)} == {"withheld"}
         assert {finding.verdict for finding in audit(cell)} == {"withheld"}
         assert "The verdict is withheld: the options held little" in main_sentence(cell)
-        assert "p =" not in main_sentence(cell) + slope_sentence(cell)
+        assert "p =" not in main_sentence(cell) + inner_slope_sentence(cell)
     assert {one.test.verdict for one in compare(cells)} == {"withheld"}
     assert "withheld" in views.draw("inner-pairs", cells).note
     assert "differed reliably" not in " ".join(views.VIEWS["principles"].describe(cells))

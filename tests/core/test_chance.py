@@ -72,16 +72,16 @@ def test_each_level_has_its_own_chance_line(guessed, tmp_path):
     chart = views.draw("factors", [cell])
     [panel] = chart.panels
     rules = [mark for mark in panel.marks if isinstance(mark, c.Rule)]
-    assert rules == [c.Rule(0.5, (-0.5, 0.5)), c.Rule(0.25, (0.5, 1.5))]
+    assert rules == [c.Rule(0.5, (-0.3, 0.3)), c.Rule(0.25, (0.7, 1.3))]
     assert [name for _, name in panel.x.ticks] == ["Small", "t"]
     assert "Trials with no level of “Set size” are left out" in chart.caption
     save_figure(chart, FigureStyle(), tmp_path / "figure.png")
 
 
-def test_levels_that_are_not_drawn_are_mentioned(guessed):
+def test_every_level_is_drawn(guessed):
     trials = [trial(TWO, TWO.options[0], size=f"n{n}") for n in range(70)]
     chart = views.draw("factors", [guessed(trials, variables=(SIZE,), measures=(ALL,))])
-    assert "Only the first 60 of 70 levels" in chart.caption
+    assert len(chart.data) == len(chart.panels[0].targets) == 70
 
 
 def test_one_wider_choice_does_not_hide_a_side_bias(guessed):

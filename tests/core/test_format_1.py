@@ -73,17 +73,55 @@ def test_the_trials_export_has_its_old_columns_first_with_the_same_values(path):
     assert now == then
 
 
-@pytest.mark.parametrize("table", ["summary", "audit", "stimuli"])
-def test_the_other_exports_are_the_same(path, table):
-    rows = [row for row in exported(path, table) if row.get("strategy") != "win-shift-side"]
-    assert len(rows) == len(EXPECTED[table])
-    for row, old_row in zip(rows, EXPECTED[table], strict=True):
-        # The one correction: the options held little of the starter's probability in this run.
-        withheld = {"verdict": "withheld", "p": None} if row.get("run") == 28 else {}
-        expected = old_row | withheld
-        if table == "audit" and expected["p"]:  # Holm's correction now covers one more shortcut
+def whole_runs(path):
+    """The others have a session that is not finished, which is no longer analysed as a whole one."""
+    return {row["run"] for row in exported(path, "sessions")} - {
+        row["run"] for row in exported(path, "sessions") if not row["finished"]
+    }
+
+
+def paired_rows(path, table, key):
+    """Each old row of a whole run, after the row that it is now."""
+    now = {(row["run"], row["condition"], row[key]): row for row in exported(path, table)}
+    pairs = [(now[old["run"], old["condition"], old[key]], old) for old in EXPECTED[table]]
+    assert all(list(row)[: len(old)] == list(old) for row, old in pairs)
+    whole = whole_runs(path)
+    assert len(whole) > 15
+    return [(row, old) for row, old in pairs if old["run"] in whole]
+
+
+def test_the_stimuli_export_is_the_same(path):
+    assert exported(path, "stimuli") == EXPECTED["stimuli"]
+
+
+def test_the_summary_is_the_same_but_for_corrected_inferences(path):
+    unchanged = 0
+    for row, old in paired_rows(path, "summary", "measure"):
+        expected = old | ({"verdict": "withheld"} if old["run"] == 28 else {})  # for a low share
+        items_recur = old["condition"].endswith(("Ranked", "Reversed")) or old["experiment"] in (
+            "premises-controlled",
+            "custom",
+            "Doses",
+        )
+        is_ordinary = row["test"] == "t" and 0.25 <= old["mean"] <= 0.75 and not items_recur
+        corrected = ["p_holm"] + ([] if is_ordinary else ["ci_low", "ci_high", "t", "df", "p"])
+        if items_recur and row["verdict"] == "inconclusive":
+            corrected.append("verdict")
+        kept = [name for name in old if name not in corrected]
+        assert [row[name] for name in kept] == pytest.approx([expected[name] for name in kept])
+        unchanged += is_ordinary
+    assert unchanged > 10
+
+
+def test_the_audit_is_the_same_but_for_corrected_verdicts(path):
+    for row, old in paired_rows(path, "audit", "strategy"):
+        expected = old | ({"verdict": "withheld", "p": None} if old["run"] == 28 else {})
+        if expected["p"]:  # Holm's correction now covers one more shortcut
             assert expected["p"] * 0.999 <= row["p"] <= 2.001 * expected["p"]
             expected["p"] = row["p"]
+        if (old["verdict"], row["verdict"]) == ("consistent", "cannot_tell"):
+            assert old["agreement"] is None or old["agreement"] < 0.7  # it hardly chose alike
+            expected["verdict"] = "cannot_tell"
         assert row == pytest.approx(expected)
 
 
@@ -119,7 +157,20 @@ def test_the_kept_figure_has_the_same_values(path, tmp_path):
     with Project(path) as project:
         [recipe] = kept_figures(project).values()
         drawn = [compose.draw_part(project, part).data for part in recipe.parts]
-    assert json.loads(json.dumps(drawn)) == EXPECTED["figure"]
+    pairs = [
+        pair
+        for now, then in zip(json.loads(json.dumps(drawn)), EXPECTED["figure"], strict=True)
+        for pair in zip(now, then, strict=True)
+    ]
+    for row, old in pairs:
+        lost_a_session = (
+            old["subject"].startswith("Subject 5") and row["n_sessions"] == 1
+        )  # unfinished
+        corrected = ["ci_low", "ci_high"] + ["mean", "n_sessions", "dots"] * lost_a_session
+        kept = [name for name in old if name not in corrected]
+        assert {name: row[name] for name in kept} == {**{name: old[name] for name in kept}} | (
+            {} if lost_a_session else {"mean": pytest.approx(old["mean"])}
+        )
     cli("figure", path, "Kept", tmp_path / "kept.svg")
     assert ">Accuracy</text>" in (tmp_path / "kept.svg").read_text("utf-8")
 

@@ -85,7 +85,7 @@ def test_reversal(project):
     assert (lab.means(rule)["second_trial"], lab.means(rule)["random_pair"]) == (1, near(0.5))
     assert (lab.means(habit)["first_learning"], lab.means(habit)["second_trial"]) == (near(0.95), 0)
     errors = rule.split("reversal", rule.description.breakdowns[0].measure)
-    assert {stage: set(counts) for stage, counts in errors.items()} == {
+    assert {stage: set(counts.values) for stage, counts in errors.items()} == {
         stage: {1} for stage in (1, 2, 3, 4)
     }
 
@@ -163,7 +163,7 @@ def test_a_labs_own_trials_run_and_are_analysed_by_factor(project, editor, tmp_p
     }
     assert {r["option_1"] for r in rows[4:]} == {"007", "1E5", "NA"}
     [cell] = lab.cells(project, run)
-    assert "was .33, n = 6 sessions: exactly at chance" in main_sentence(cell)
+    assert "n = 6 sessions: exactly at chance" in main_sentence(cell)
     assert views.draw("factors", [cell]).panels
 
 

@@ -2,6 +2,7 @@ import re
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats as scipy
 from scipy.special import expit
@@ -10,6 +11,8 @@ from support.mock_openai import completion
 
 from puzzlebox.core.analysis import stats, wording
 from puzzlebox.core.analysis.comparisons import compare
+from puzzlebox.core.analysis.sample import Sample
+from puzzlebox.core.analysis.series_effects import inner_slope_sentence
 from puzzlebox.core.charts import chart as c
 from puzzlebox.core.charts import views
 from puzzlebox.core.paradigms.series import INNER_PAIRS
@@ -20,48 +23,65 @@ from puzzlebox.models.endpoint.spec import EndpointSpec
 SCORES = np.array([7, 9, 6, 11, 8, 5, 10, 9, 7, 8]) / 12
 
 
+def of_twelve(scores):
+    """Sessions of twelve trials."""
+    answers = 12 * len(scores)
+    return Sample(pd.Series(scores, dtype=float), "session", answers, 1 / answers, answers=answers)
+
+
 def test_the_test_against_chance_keeps_its_level_when_sessions_differ():
     draw = np.random.default_rng(1)
     studies = draw.binomial(12, expit(draw.normal(size=(2000, 10))))
     rejected = [
-        stats.compare_with(study / 12, 0.5).verdict in ("above", "below") for study in studies
+        stats.compare_with(of_twelve(study / 12), 0.5).verdict in ("above", "below")
+        for study in studies
     ]
     pooled = [scipy.binomtest(study.sum(), 120).pvalue < 0.05 for study in studies]
     assert np.mean(rejected) <= 0.07 < 0.2 < np.mean(pooled)
 
 
 def test_statistics_match_scipy():
-    theirs, ours = scipy.ttest_1samp(SCORES, 0.5), stats.compare_with(SCORES, 0.5)
-    assert (ours.t, ours.p, ours.df, ours.verdict) == (
-        pytest.approx(theirs.statistic),
-        pytest.approx(theirs.pvalue),
-        9,
-        "above",
-    )
-    assert stats.estimate(SCORES).interval == pytest.approx(theirs.confidence_interval())
-    assert stats.estimate([1] * 10).interval == pytest.approx(
-        scipy.binomtest(10, 10).proportion_ci()
-    )
-    assert stats.compare_groups(SCORES, SCORES[:6] ** 3).p == pytest.approx(
-        scipy.ttest_ind(SCORES, SCORES[:6] ** 3, equal_var=False).pvalue
+    theirs, ours = scipy.ttest_1samp(SCORES, 0.5), stats.compare_with(of_twelve(SCORES), 0.5)
+    assert (ours.t, ours.p) == pytest.approx((theirs.statistic, theirs.pvalue))
+    assert (ours.df, ours.verdict, ours.method) == (9, "above", "t")
+    assert stats.estimate(of_twelve(SCORES)).interval == pytest.approx(theirs.confidence_interval())
+    tasks = stats.proportions([1] * 9 + [0])
+    assert stats.estimate(tasks).interval == pytest.approx(scipy.binomtest(9, 10).proportion_ci())
+    assert stats.compare_with(tasks, 0.5).p == pytest.approx(scipy.binomtest(9, 10).pvalue)
+    welch = scipy.ttest_ind(SCORES, SCORES[:6] ** 3, equal_var=False)
+    difference, test = stats.compare_groups(Sample.of(SCORES), Sample.of(SCORES[:6] ** 3))
+    assert (test.p, *difference.interval) == pytest.approx(
+        (welch.pvalue, *welch.confidence_interval())
     )
     flips = scipy.permutation_test((np.full(10, 0.5),), np.mean, permutation_type="samples")
-    assert stats.compare_with([1] * 10, 0.5).p == pytest.approx(flips.pvalue)
+    assert stats.compare_with(Sample.of([1] * 10), 0.5).p == pytest.approx(flips.pvalue)
     assert stats.holm([0.01, 0.04, 0.03]) == pytest.approx([0.03, 0.06, 0.06])
     close = np.tile(SCORES - SCORES.mean() + 0.51, 3)
-    assert stats.compare_with(close, 0.5).verdict == "equivalent"
-    assert stats.compare_with(close, 0.5).p_equivalent == pytest.approx(
+    assert stats.compare_with(of_twelve(close), 0.5).verdict == "equivalent"
+    assert stats.compare_with(of_twelve(close), 0.5).p_equivalent == pytest.approx(
         scipy.ttest_1samp(close, 0.6, alternative="less").pvalue
     )
 
 
-def test_the_fitted_line_is_least_squares():
-    x, sessions = np.tile([2, 3, 4, 5, 6], 2), np.repeat([1, 2], 5)
-    line, (low, high) = stats.fitted_line(x, SCORES, sessions, [2, 6])
-    fit = scipy.linregress(x, SCORES)
-    assert line == pytest.approx(fit.intercept + fit.slope * np.array([2, 6]))
-    assert (low < line).all()
-    assert (line < high).all()
+def test_a_perfect_record_is_never_weaker_and_intervals_agree_with_verdicts():
+    draw = np.random.default_rng(5)
+    for _ in range(400):
+        sessions, trials = int(draw.integers(2, 12)), int(draw.choice([1, 2, 12, 40]))
+        chance, answers = draw.choice([1 / 2, 1 / 3, 1 / 4]), sessions * trials
+        scores = draw.binomial(trials, draw.choice([0.05, 0.5, 0.8, 0.97]), sessions) / trials
+        with_errors, perfect = (
+            Sample(pd.Series(values), "session", answers, 1 / answers, answers=answers)
+            for values in (scores, np.ones(sessions))
+        )
+        (low, high), test = (
+            stats.estimate(with_errors).interval,
+            stats.compare_with(with_errors, chance),
+        )
+        assert (test.verdict == "above", test.verdict == "below") == (low > chance, high < chance)
+        assert stats.estimate(perfect).interval[0] >= low - 1e-12
+        if with_errors.mean > chance:
+            assert stats.compare_with(perfect, chance).p <= test.p * (1 + 1e-9)
+    assert stats.compare_with(of_twelve([1] * 5), 0.5).p < 0.001
 
 
 @pytest.mark.parametrize(
@@ -70,14 +90,14 @@ def test_the_fitted_line_is_least_squares():
         (
             "logical",
             10,
-            "was 1.00, 95% CI [.69, 1.00], n = 10 sessions: above chance, sign-flip test, p = .002.",
+            "was 1.00, 95% CI [.97, 1.00], n = 10 sessions: above chance, conservative test, p < .001.",
         ),
         ("logical", 1, "was 1.00, n = 1 session; one session allows no test."),
         (
             "first-option",
             10,
-            "was .50, n = 10 sessions: exactly at chance in every session, which a side bias "
-            "also produces. "
+            "was .50, 95% CI [.48, .52], n = 10 sessions: exactly at chance in every session, which a "
+            "side bias also produces. "
             "It chose the first option on 100% of trials: a side bias.",
         ),
     ],
@@ -104,7 +124,7 @@ def test_end_items_alone_give_a_distance_effect_that_inner_pairs_lack(project):
     assert [row["mean"] for row in views.draw("distance", [cell]).data] == pytest.approx(
         [1, 0.7, 0.75, 0.83, 1, 1], abs=0.03
     )
-    assert "not reliably different from zero" in wording.slope_sentence(cell)
+    assert "not reliably different from zero" in inner_slope_sentence(cell)
 
 
 def test_the_pair_map_and_the_side_chart_show_a_side_bias(project):

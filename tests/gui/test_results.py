@@ -53,6 +53,7 @@ def test_every_view_is_shown_and_a_click_opens_the_trials(window, project):
         click(tab, views.VIEWS[name].title)
         assert (tab.view, bool(tab.chart.panels)) == (name, tab.chart_page.view.isVisible())
     open_tab(tab, "Accuracy")
+    click(tab, "By kind of trial")
     view, target = tab.chart_page.view, tab.chart.panels[0].targets[5]
     spot = view.mapFromScene(view.plots[0].vb.mapViewToScene(QPointF(target.x, 0.25)))
     assert "Inner pairs: .50" in view.target_at(QPointF(spot)).text
@@ -89,14 +90,14 @@ def test_a_figure_of_three_panels_is_kept_and_redrawn_after_more_sessions(
     click(sheet, "Close")
     runs.add_sessions(project, run.id, 1)
     lab.finish(project, run.id)
-    pick(window, "Figures", "Accuracy")
+    pick(window, "Figures", "Accuracy on inner pairs, by subject")
     assert "n = 3 sessions" in dialog(window).caption.toPlainText()
     assert dialog(window).recipe == kept_figures(project)[1]
 
 
 def test_a_figure_can_be_of_one_condition(window, project):
     lab.run(project, lab.design(sessions=2).with_control("Shorter", {"length": 5}))
-    results(window)
+    click(results(window), "By kind of trial")
     click(window, "Export figure…")
     sheet = dialog(window)
     open_tab(sheet, "Panels")

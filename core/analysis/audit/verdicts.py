@@ -165,7 +165,8 @@ def _is_unlike(total: Tally) -> bool:
     """Whether the subject's scores are far from the shortcut's, reliably or not."""
     is_nearer_to_perfect = 2 * total.right > total.telling + total.allowed
     misses_its_hits = total.sure >= FEWEST_TRIALS and total.sure_excess < stats.MARGIN * total.sure
-    return is_nearer_to_perfect or misses_its_hits or total.safe_excess < -LAPSES * total.safe
+    is_far_below = total.safe >= FEWEST_TRIALS and total.safe_excess < -LAPSES * total.safe
+    return is_nearer_to_perfect or misses_its_hits or is_far_below
 
 
 def _corrected(p_values: Mapping[str, float | None]) -> dict[str, float]:

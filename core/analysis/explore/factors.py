@@ -1,10 +1,9 @@
 """The variables that results can be split or filtered by, and their levels."""
 
-import math
 import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, count
 from typing import Any
 
 import pandas as pd
@@ -172,6 +171,11 @@ def filter_text(variable: Variable, values: Sequence[Any], entries: Iterable[str
     return some_text(names, 6, " or ")
 
 
+def _round_size(least: float) -> int:
+    sizes = (size * 10**power for power in count() for size in (1, 2, 4, 5))
+    return next(size for size in sizes if size >= least)
+
+
 def factor_of(variable: Variable, values: Sequence[Any], size: float = 0) -> Factor:
     """`values` are in order. A long series of numbers is gathered into bins."""
     if variable.kind is not VariableKind.NUMBER or not values:
@@ -179,7 +183,7 @@ def factor_of(variable: Variable, values: Sequence[Any], size: float = 0) -> Fac
     low, span = values[0], values[-1] - values[0]
     is_whole = all(float(value).is_integer() for value in values)
     if not size and len(values) > MOST_UNBINNED and variable.role is not Role.UNIT:
-        size = math.ceil((span + 1) / BINS) if is_whole else span / BINS * (1 + 1e-9)
+        size = _round_size((span + 1) / BINS) if is_whole else span / BINS * (1 + 1e-9)
     if not size or (is_whole and size == 1):
         return Factor(variable, values, [level_label(variable, value) for value in values], values)
     start = 1 + (low - 1) // size * size if is_whole and low > 0 else low

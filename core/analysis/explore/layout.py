@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from puzzlebox.core.analysis.explore.dataset import Dataset, Key
-from puzzlebox.core.analysis.sample import DEVIATION, UNIT, Sample
+from puzzlebox.core.analysis.sample import DEVIATION, FEWEST_CLUSTERS, UNIT, Sample
 
 Term = tuple[int, ...]  # the places of its factors: one for a main effect
 
@@ -118,7 +118,7 @@ class Layout:
                 for n, one in enumerate(self.samples)
                 if one.parts is not None
             ).dropna(subset=name)
-            if (count := parts[name].nunique()) < 2:
+            if (count := parts[name].nunique()) < FEWEST_CLUSTERS and name != "session":
                 continue
             cells = parts["cell"].to_numpy()
             influences = parts[DEVIATION].to_numpy() / sizes[cells]
@@ -144,7 +144,7 @@ class Layout:
             more = of_items - min(float(np.trace(contrasts @ one.shared @ contrasts.T)), of_units)
             if more > 0:
                 covariance = covariance + by_item * more / of_items
-                spread += of_items**2 / one.df
+                spread += more * of_items / one.df
         fewest = min(one.df for one in self._clusterings)
         df = float(np.trace(covariance)) ** 2 / spread if spread else fewest
         return covariance, max(min(int(df + 1e-6), units.df), fewest)

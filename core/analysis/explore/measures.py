@@ -16,7 +16,7 @@ from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.units import some_text
 
 MOST_ROLES = 12  # with more, the options are each session's own words
-ACCURACY = Measure("correct", "Accuracy, over all trials", {})
+ACCURACY = Measure("correct", "Accuracy", {})
 STAY = Measure(
     "stay",
     "Staying",
@@ -34,6 +34,7 @@ SHIFT = replace(
     axis="Proportion shifting",
     definition="To shift is to choose otherwise than on the last trial that had the same options.",
 )
+MENU_TITLES = {"chose_first": "Choice of the first option", "answered": "Trials answered"}
 D_PRIME = "d_prime"
 COLUMNS = (
     "p_correct",
@@ -55,7 +56,7 @@ def _of_column(variable: Variable) -> Measure:
 
 def _of_role(role: str) -> Measure:
     name = f"{CHOSEN_ROLE.name}={role}"
-    title = f"Choice of {role}, wherever it is offered"
+    title = f"Choice of {role}"
     return Measure(
         name,
         title,
@@ -114,7 +115,12 @@ def _titles(cell: Cell) -> Iterator[tuple[str, str]]:
         and variable.kind in (VariableKind.NUMBER, VariableKind.YES_NO)
     ]
     for measure in [*general, ANSWERED]:
-        yield measure.name, measure.title
+        is_twin = measure.title in {one.title for one in _own(cell)} or measure is ACCURACY
+        if measure.name not in {one.name for one in _own(cell)}:
+            yield (
+                measure.name,
+                MENU_TITLES.get(measure.name, measure.title) + " (all trials)" * is_twin,
+            )
     if (cell.trials["correct"].notna() & cell.trials["_chance"].eq(1 / 2)).any():
         yield D_PRIME, "d′ (sensitivity)"
 
@@ -153,6 +159,10 @@ def _find(cell: Cell, name: str) -> Measure | None:
         if variable.kind in (VariableKind.NUMBER, VariableKind.YES_NO)
         else None
     )
+
+
+def is_known(cells: Sequence[Cell], name: str) -> bool:
+    return any(_find(cell, name) for cell in cells)
 
 
 def resolve(cells: Sequence[Cell], name: str) -> dict[Cell, Measure]:
