@@ -72,7 +72,7 @@ class Sample:
             fewest = min(fewest, count)
             if (more := of_items - min(of_both, of_units)) > 0:
                 total += more
-                spread += more * of_items / (count - 1)
+                spread += of_items**2 / (count - 1)
         if total < 1e-20:
             return 0.0, n - 1
         return math.sqrt(total), max(min(int(total**2 / spread + 1e-6), n - 1), fewest - 1)
@@ -83,11 +83,17 @@ class Sample:
         items = pd.factorize(self.parts[name])[0]
         units = pd.factorize(self.parts[UNIT])[0][items >= 0]
         influence = self.parts[DEVIATION].to_numpy()[items >= 0] / len(self)
+        shares = self.parts[SHARE].to_numpy()[items >= 0] / self.parts[SHARE].sum()
         items = items[items >= 0]
         count = int(items.max(initial=-1)) + 1
-        by_item = np.bincount(items, influence)
+        # As the jackknife has it, since an item that is asked often pulls the mean toward itself.
+        by_item = np.bincount(items, influence) / (1 - np.bincount(items, shares)).clip(1e-9)
         by_both = np.bincount(pd.factorize(units * count + items)[0], influence)
-        return float(by_item @ by_item) * count / max(count - 1, 1), float(by_both @ by_both), count
+        return (
+            float(by_item @ by_item) * (count - 1) / max(count, 1),
+            float(by_both @ by_both),
+            count,
+        )
 
 
 NO_SAMPLE = Sample(pd.Series(dtype=float))

@@ -20,7 +20,7 @@ found = Analysis(
     pathex=[str(ROOT / "installers" / ".editable")],
     binaries=collect_dynamic_libs("llama_cpp", search_patterns=["*.dll", "*.dylib", "*.so*"]),
     datas=data,
-    hiddenimports=["puzzlebox.core.running.worker", "puzzlebox.models.helper.questions"],
+    hiddenimports=["puzzlebox.core.running.worker", "puzzlebox.models.helper.questions", "puzzlebox.core.analysis.explore.glmm_fit"],
     hooksconfig={"matplotlib": {"backends": ["Agg", "pdf", "svg", "ps"]}},
     excludes=["tkinter", "pytest", "mypy", "hypothesis", "fastapi", "uvicorn", "IPython"],
 )

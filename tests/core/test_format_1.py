@@ -105,7 +105,7 @@ def test_the_summary_is_the_same_but_for_corrected_inferences(path):
         )
         is_ordinary = row["test"] == "t" and 0.25 <= old["mean"] <= 0.75 and not items_recur
         corrected = ["p_holm"] + ([] if is_ordinary else ["ci_low", "ci_high", "t", "df", "p"])
-        if items_recur and row["verdict"] == "inconclusive":
+        if old["sd"] == 0 or (items_recur and row["verdict"] == "inconclusive"):
             corrected.append("verdict")
         kept = [name for name in old if name not in corrected]
         assert [row[name] for name in kept] == pytest.approx([expected[name] for name in kept])

@@ -132,7 +132,7 @@ class Layout:
     def uncertainty(self, contrasts: np.ndarray) -> tuple[np.ndarray, int]:
         """The covariance of some contrasts of the observed means, and Satterthwaite's df.
 
-        It is worked out as that of one `Sample` is.
+        It is worked out much as that of one `Sample` is.
         """
         units, *others = self._clusterings
         covariance = contrasts @ units.covariance @ contrasts.T
@@ -144,7 +144,7 @@ class Layout:
             more = of_items - min(float(np.trace(contrasts @ one.shared @ contrasts.T)), of_units)
             if more > 0:
                 covariance = covariance + by_item * more / of_items
-                spread += more * of_items / one.df
+                spread += of_items**2 / one.df
         fewest = min(one.df for one in self._clusterings)
         df = float(np.trace(covariance)) ** 2 / spread if spread else fewest
         return covariance, max(min(int(df + 1e-6), units.df), fewest)
