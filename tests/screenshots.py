@@ -17,6 +17,7 @@ from support.driving import (
     open_tab,
     pause,
     pick,
+    select,
     settle,
     shown_tab,
     until,
@@ -66,6 +67,11 @@ def tour(window, folder):
     open_tab(sheet, "Style")
     take(sheet, "export")
     click(sheet, "Close")
+    open_tab(window, "Chart builder")
+    select(window, "Measure", "All pairs")
+    select(window, "X", "Symbolic distance")
+    select(window, "Marks", "Lines")
+    take(window, "chart-builder")
     open_tab(window, "Experiments")
     open_tab(window, "Phases")
     take(window, "experiments")
