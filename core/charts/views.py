@@ -248,6 +248,13 @@ def cells_for(name: str, cells: Sequence[Cell]) -> list[Cell]:
     return list(filter(view.suits, named))
 
 
+def is_analysed(name: str, cells: Sequence[Cell]) -> bool:
+    """A built design's learning curves each have a measure and bins of their own."""
+    return name in ANALYSED and not (
+        name == "learning" and any(cell.description.curves for cell in cells)
+    )
+
+
 def spec_of(name: str, cells: Sequence[Cell]) -> ChartSpec:
     return (ANALYSED | NEAREST).get(name, view_specs.main)(cells_for(name, cells) or cells)
 

@@ -53,7 +53,9 @@ class Analysis:
     @property
     def has_a_model(self) -> bool:
         """If so, `explain` gives it, and the sentences too."""
-        return self.chart is not None and (self.view == BUILDER or self.view in views.ANALYSED)
+        return self.chart is not None and (
+            self.view == BUILDER or views.is_analysed(self.view, self.cells)
+        )
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,9 @@ class ChartSpec(Settings):
     mark: Literal["bars", "dots", "lines", "boxes"] = "bars"
     bin: int = 0  # how many values of a numbered x make one; 0 leaves that to the data
 
+    def __hash__(self) -> int:
+        return hash(self.model_dump_json())
+
     @property
     def by(self) -> list[str]:
         return [
