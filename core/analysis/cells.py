@@ -28,6 +28,7 @@ from puzzlebox.models.protocol.responding import Responding
 from puzzlebox.models.protocol.response import LOW_SHARE
 
 T = TypeVar("T")
+NOTHING = pd.DataFrame()
 NEED_AN_ANSWER = ("correct", "chosen_role", "chose_first", "response_value")
 FIRST_OPTION = Measure(
     "chose_first",
@@ -120,21 +121,26 @@ class Cell:
         if sample.chance is not None:
             return sample.chance
         scored = self._scored(measure, [])
-        rows = self.trials.loc[scored.index] if len(scored) else self.where(measure.where)
-        chances = _chances(rows, measure)
-        return None if chances.empty or chances.isna().any() else float(chances.mean())
+        counted = np.flatnonzero(passing(self.trials, measure.where))
+        chances = (
+            scored[CHANCE_LEVEL].to_numpy()
+            if len(scored)
+            else _chances(self.trials, counted, measure)
+        )
+        return None if not len(chances) or np.isnan(chances).any() else float(chances.mean())
 
     def option_share(self, measure: Measure) -> float | None:
         """How much of a model's probability the options held on the measure's median trial."""
-        shares = self.trials["option_share"][passing(self.trials, measure.where)].dropna()
-        return float(shares.median()) if len(shares) else None
+        shares = self.trials["option_share"].to_numpy()[passing(self.trials, measure.where)]
+        return None if np.isnan(shares).all() else float(np.nanmedian(shares))
 
     def unanswered(self, measure: Measure) -> tuple[int, int]:
         """How many of the measure's trials it leaves out for want of an answer, and how many it has."""
         counted = self._counted(measure)
         if measure.unanswered is not None or measure.variable.name not in NEED_AN_ANSWER:
             return 0, int(counted.sum())
-        return int(self.trials["status"][counted].ne(Status.ANSWERED).sum()), int(counted.sum())
+        missing = counted & ~passing(self.trials, {"status": Status.ANSWERED})
+        return int(missing.sum()), int(counted.sum())
 
     def answerable(self, measure: Measure) -> "Cell":
         """Without the trials on which even an answer gives the measure no value."""
@@ -228,13 +234,19 @@ class Cell:
         sessions_vary = not self.is_of_items(measure)
         return scoring.sampling_of(observed, measure, self.description.items, sessions_vary)
 
+    @cached_property
+    def _known_samples(self) -> dict[str, dict[tuple[Any, ...], Sample]]:
+        return {}
+
     def _samples(self, measure: Measure, by: Sequence[str]) -> dict[tuple[Any, ...], Sample]:
-        observed = self.observations(measure, by)
-        return (
-            {}
-            if observed.empty
-            else scoring.samples(observed, by, self.sampling(observed, measure))
-        )
+        if (key := repr((measure, by))) not in self._known_samples:
+            observed = self.observations(measure, by)
+            self._known_samples[key] = (
+                {}
+                if observed.empty
+                else scoring.samples(observed, by, self.sampling(observed, measure))
+            )
+        return self._known_samples[key]
 
     def _counted(self, measure: Measure) -> np.ndarray:
         left_out = set() if self.is_of_items(measure) else self.left_out
@@ -245,21 +257,25 @@ class Cell:
 
     def _scored(self, measure: Measure, by: Sequence[str]) -> pd.DataFrame:
         """The trials that count toward the measure, each with its score."""
-        if not {*measure.columns, *by} <= set(self.trials.columns):
-            return pd.DataFrame()
+        trials = self.trials
+        if not all(name in trials.columns for name in (*measure.columns, *by)):
+            return NOTHING
+        scores = scoring.trial_scores(trials[measure.variable.name], measure)
+        places = np.flatnonzero(self._counted(measure) & ~np.isnan(scores))
+        if not len(places):
+            return NOTHING
         needed = {
             *by,
             "session",
-            CHANCE_LEVEL,
-            ROLES,
+            measure.unit.name,
             *(item.name for item in self.description.items),
         }
-        needed |= replace(measure, where={}).columns
-        rows = self.trials.loc[
-            self._counted(measure), [name for name in self.trials if name in needed]
-        ]
-        rows = rows.assign(**{SCORE: scoring.trial_scores(rows, measure)}).dropna(subset=SCORE)
-        return rows.assign(**{CHANCE_LEVEL: _chances(rows, measure)})
+        needed.update(variable.name for step in measure.steps for variable in step.by)
+        columns = {
+            name: trials[name].array.take(places) for name in needed if name in trials.columns
+        }
+        own = {SCORE: scores[places], CHANCE_LEVEL: _chances(trials, places, measure)}
+        return pd.DataFrame({**columns, **own}, copy=False)
 
 
 def _find_copies(cell: Cell) -> set[int]:
@@ -277,27 +293,34 @@ def _find_copies(cell: Cell) -> set[int]:
     return copied_sessions(cell.path, run.id, cell.condition)
 
 
-def _chances(rows: pd.DataFrame, measure: Measure) -> "pd.Series[float]":
-    """What a guess would score on each trial."""
-    if measure.variable != CHOSEN_ROLE or ROLES not in rows:
-        return rows[CHANCE_LEVEL]
-    counts = {roles: roles.count(measure.equals) for roles in set(rows[ROLES])}
-    return rows[CHANCE_LEVEL] * [
-        counts[roles] for roles in rows[ROLES]
-    ]  # several may have the role
+def _chances(trials: pd.DataFrame, places: np.ndarray, measure: Measure) -> np.ndarray:
+    """What a guess would score on each of some trials."""
+    chances = trials[CHANCE_LEVEL].to_numpy(float)[places]
+    if measure.variable != CHOSEN_ROLE or ROLES not in trials:
+        return np.asarray(chances)
+    codes, offered = pd.factorize(trials[ROLES].to_numpy()[places])
+    counts = [
+        roles.count(measure.equals) for roles in offered
+    ]  # several may have the role, or none
+    return np.asarray(chances * np.array([*counts, np.nan])[codes])
 
 
 def passing(table: pd.DataFrame, values: Filter) -> np.ndarray:
     """For each row, whether it has these values."""
-    if not set(values) <= set(table.columns):
+    if not all(name in table.columns for name in values):
         return np.zeros(len(table), bool)
     wanted = np.ones(len(table), bool)
-    for column, value in values.items():
-        if isinstance(value, range) and value.step == 1:  # which may be very long
-            found = table[column].astype(float).between(value.start, value.stop - 1)
-        else:
-            found = table[column].isin(
-                value if isinstance(value, list | tuple | range) else [value]
-            )
-        wanted &= found.to_numpy(bool)
+    for name, value in values.items():
+        wanted &= _has(table[name], value)
     return wanted
+
+
+def _has(column: "pd.Series[Any]", value: Any) -> np.ndarray:
+    if isinstance(value, range) and value.step == 1:  # which may be very long
+        return column.astype(float).between(value.start, value.stop - 1).to_numpy(bool)
+    listed = value if isinstance(value, list | tuple | range) else [value]
+    if isinstance(levels := column.array, pd.Categorical):  # its own `isin` is slow to start
+        wanted = set(listed)
+        is_wanted = [one in wanted for one in levels.categories.tolist()]
+        return np.array([*is_wanted, False]).take(levels.codes)
+    return column.isin(listed).to_numpy(bool)

@@ -1,6 +1,7 @@
 """Standard columns of a run's trials that are read only when a chart asks for them."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -57,6 +58,15 @@ def typed(values: "pd.Series[Any]", variable: Variable | None) -> "pd.Series[Any
         return values.astype(float)
     if found not in ("string", "empty"):  # grids
         return values
-    seen = values.dropna().unique()
+    codes, seen = pd.factorize(values.to_numpy())
     levels = variable.in_order(seen) if variable else sorted(seen)
-    return values.astype(pd.CategoricalDtype(levels, ordered=declared is VariableKind.ORDERED))
+    places = {level: place for place, level in enumerate(levels)}
+    codes = np.array([*map(places.get, seen), -1])[codes]
+    kind = _categories(tuple(levels), declared is VariableKind.ORDERED)
+    return pd.Series(pd.Categorical.from_codes(codes, dtype=kind, validate=False), values.index)
+
+
+@lru_cache(maxsize=256)
+def _categories(levels: tuple[str, ...], ordered: bool) -> pd.CategoricalDtype:
+    """Most runs of a study have the same ones."""
+    return pd.CategoricalDtype(list(levels), ordered=ordered)

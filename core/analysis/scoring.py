@@ -39,28 +39,23 @@ class Sampling:
         return self.unit.label.lower()
 
 
-def trial_scores(rows: pd.DataFrame, measure: Measure) -> Scores:
-    values = rows[measure.variable.name]
+def trial_scores(values: "pd.Series[Any]", measure: Measure) -> np.ndarray:
+    """From the values of the measure's variable. A trial that has none is NaN."""
     if measure.equals is None:
-        scores = values.astype(float)
+        scores = values.to_numpy(float, na_value=np.nan)
     else:
-        scores = values.isin([measure.equals]).astype(float).where(values.notna())
-    return scores if measure.unanswered is None else scores.fillna(measure.unanswered)
+        scores = np.where(values.isna(), np.nan, values.isin([measure.equals]).to_numpy(float))
+    return scores if measure.unanswered is None else np.nan_to_num(scores, nan=measure.unanswered)
 
 
 def observations(
     scored: pd.DataFrame, measure: Measure, by: Sequence[str], items: Sequence[str]
 ) -> pd.DataFrame:
     """`scored` has a row for each trial that counts, with its score."""
-    rows = scored.dropna(subset=[*by, measure.unit.name])
     units = list(dict.fromkeys([*by, measure.unit.name]))
     if measure.is_plain_mean:
-        groups = rows.groupby(
-            list(dict.fromkeys([*units, SESSION.name, *items])), observed=True, dropna=False
-        )
-        found = groups[SCORE].agg(["mean", "size"]).set_axis([SCORE, COUNT], axis=1)
-        found[CHANCE_LEVEL] = groups[CHANCE_LEVEL].mean(skipna=False)
-        return found.reset_index()
+        return _means(scored, units, [name for name in (SESSION.name, *items) if name not in units])
+    rows = scored.dropna(subset=units)
     for step in measure.steps:
         keys = list(dict.fromkeys([*units, *(variable.name for variable in step.by)]))
         rows = rows.groupby(keys, observed=True)[SCORE].agg(step.reducer.value).reset_index()
@@ -75,6 +70,27 @@ def observations(
     else:
         scores = rows.groupby(units, observed=True)[SCORE].agg(measure.reducer.value)
     return scores.rename(SCORE).reset_index().assign(**{COUNT: 1})
+
+
+def _means(rows: pd.DataFrame, keys: Sequence[str], optional: Sequence[str]) -> pd.DataFrame:
+    """For each combination of the keys. It is called thousands of times, and `groupby` starts slowly."""
+    groups = np.zeros(len(rows), np.int64)
+    is_complete = np.ones(len(rows), bool)
+    for name in (*keys, *optional):
+        codes, levels = rows[name].array.factorize()
+        groups = pd.factorize(groups * (len(levels) + 1) + codes + 1)[0]
+        if name in keys:
+            is_complete &= codes >= 0
+    counts = np.bincount(groups)
+    examples = np.empty(len(counts), np.int64)
+    examples[groups] = np.arange(len(rows))
+    kept = is_complete[examples]
+    columns: dict[str, Any] = {
+        name: rows[name].array.take(examples[kept]) for name in (*keys, *optional)
+    }
+    for name in (SCORE, CHANCE_LEVEL):
+        columns[name] = (np.bincount(groups, rows[name].to_numpy(float)) / counts)[kept]
+    return pd.DataFrame({**columns, COUNT: counts[kept]}, copy=False)
 
 
 def _d_prime(rows: pd.DataFrame, units: list[str]) -> Scores:
@@ -94,7 +110,7 @@ def sampling_of(
     observed: pd.DataFrame, measure: Measure, items: Sequence[Variable], sessions_vary: bool
 ) -> Sampling:
     """Items count as sampled if there are enough. With one session they are all there is to test on."""
-    totals = (observed[SCORE] * observed[COUNT]).to_numpy(float)
+    totals = observed[SCORE].to_numpy(float) * observed[COUNT].to_numpy(float)
     kind = measure.is_proportion, bool(np.allclose(totals, totals.round(), rtol=0, atol=1e-6))
     sessions = observed[SESSION.name].nunique() if SESSION.name in observed else 1
     names = [

@@ -5,7 +5,7 @@ a reader names any column that it needs beyond the paradigm's variables, its mea
 """
 
 import sys
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Hashable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, islice
@@ -27,6 +27,7 @@ from puzzlebox.core.trials.recorded import RecordedTrial
 from puzzlebox.core.trials.variables import Value, Variable, VariableKind
 from puzzlebox.models.base.progress import OnProgress, Progress, ignore_progress
 
+OBJECTS = pd.array([None], dtype=object).dtype  # which a table would otherwise take for text
 PIECE = 20_000  # trials read at once
 PIECE_WITH_TEXTS = 2000
 
@@ -92,23 +93,39 @@ class TrialTable:
         if self.rows.empty:
             return pd.DataFrame()
         profiles = pd.DataFrame(map(packed.read_profile, self.profiles), dtype=object)
-        profiles = profiles.astype({packed.CHANCE_LEVEL: float})
-        session_rows = self.sessions.index.searchsorted(self.rows["session_id"])
-        parts = [
-            self._typed(profiles).take(self.rows["profile"].to_numpy()).reset_index(drop=True),
-            self._typed(self.sessions).take(session_rows).reset_index(drop=True),
-            self._typed(self.rows.drop(columns=["profile", "session_id"])),
-        ]
-        table = pd.concat(parts, axis=1)
-        return table.loc[:, ~table.columns.duplicated()]
+        of_profiles = self.rows["profile"].to_numpy()
+        of_sessions = self.sessions.index.searchsorted(self.rows["session_id"])
+        columns: dict[Hashable, Any] = {}
+        for table, places in (
+            (profiles, of_profiles),
+            (self.sessions, of_sessions),
+            (self.rows, None),
+        ):
+            for name, values in table.items():
+                if name not in (*columns, "profile", "session_id"):
+                    column = self._typed(str(name), values).array
+                    columns[name] = column if places is None else column.take(places)
+        return pd.DataFrame(
+            {
+                name: pd.Series(values, dtype=object) if values.dtype == OBJECTS else values
+                for name, values in columns.items()
+            },
+            copy=False,
+        )
 
     @cached_property
     def cells(self) -> list[Cell]:
         """In the design's order, without excluded sessions."""
-        return [] if self.trials.empty else self.cells_of(self.trials[~self.trials["excluded"]])
+        if self.trials.empty:
+            return []
+        excluded = self.trials["excluded"]
+        return self.cells_of(self.trials[~excluded] if excluded.any() else self.trials)
 
     def cells_of(self, rows: pd.DataFrame) -> list[Cell]:
-        groups = dict(iter(rows.groupby("condition", observed=True)))
+        if len(self.run.plan) == 1 and len(rows):
+            groups: dict[Any, pd.DataFrame] = dict.fromkeys(self.run.plan, rows)
+        else:
+            groups = dict(iter(rows.groupby("condition", observed=True)))
         return [
             Cell(
                 self.run,
@@ -128,11 +145,10 @@ class TrialTable:
     def further(self) -> FurtherColumns:
         return FurtherColumns(self.path, self.run.id, self.rows["id"].to_numpy())
 
-    def _typed(self, table: pd.DataFrame) -> pd.DataFrame:
-        untyped = [name for name in table.columns if table[name].dtype == object]
-        return table.assign(
-            **{name: typed(table[name], self.variables.get(name)) for name in untyped}
-        )
+    def _typed(self, name: str, values: "pd.Series[Any]") -> "pd.Series[Any]":
+        if name == packed.CHANCE_LEVEL:
+            return values.astype(float)
+        return typed(values, self.variables.get(name)) if values.dtype == object else values
 
 
 def _measured(frozen: FrozenDesign) -> set[str]:
@@ -222,13 +238,14 @@ def _sessions_of(
         return pd.DataFrame()
     ids = rows["session_id"]
     stored = packed.sessions(project, run.id, int(ids.min()), int(ids.max()))
-    kinds: dict[str, Any] = {
-        "condition": object,
-        "session": "int32",
-        "excluded": bool,
-        packed.FINISHED: bool,
+    session_ids, conditions, numbers, excluded, finished = zip(*stored, strict=True)
+    columns = {
+        "condition": pd.Series(conditions, session_ids, object),
+        "session": np.array(numbers, np.int32),
+        "excluded": np.array(excluded, bool),
+        packed.FINISHED: np.array(finished, bool),
     }
-    sessions = pd.DataFrame(stored, columns=["id", *kinds]).set_index("id").astype(kinds)
+    sessions = pd.DataFrame(columns)
     for setting, variable in crossed_variables(frozen.design).items():
         levels = {name: _as_value(one.levels[setting]) for name, one in frozen.conditions.items()}
         sessions[variable.name] = sessions["condition"].map(levels).astype(object)

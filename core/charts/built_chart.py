@@ -18,7 +18,6 @@ from puzzlebox.core.charts import plotting
 from puzzlebox.core.trials.measures import CHANCE
 from puzzlebox.models.base.errors import PuzzleboxError
 
-MOST_COLOURS = 24
 MOST_DOTS_IN_ALL = 3000
 NOTES = {
     "bars": "Means with 95% CIs",
@@ -70,10 +69,10 @@ class _Drawing:
         if not (factor := self.factor(self.spec.colour)):
             return {}
         levels = self.levels(factor.name)
-        if len(levels) > MOST_COLOURS:
+        if len(levels) > plotting.MOST_COLOURS:
             raise PuzzleboxError(
-                f"“{factor.variable.label}” has {len(levels):,} levels, and at most {MOST_COLOURS} can "
-                "be told apart by colour. Put it on X, or add a filter."
+                f"“{factor.variable.label}” has {len(levels):,} levels, and at most "
+                f"{plotting.MOST_COLOURS} can be told apart by colour. Put it on X, or add a filter."
             )
         if factor.name == "subject":
             keys = plotting.keys_for([one.cell for one in self.data.sources], kind)

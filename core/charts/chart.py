@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from puzzlebox.core.trials.grids.grid import Grid
@@ -188,6 +188,25 @@ class Chart:
         same_below = below < len(self.panels) and self.panels[below].x.label == panel.x.label
         same_left = index % self.columns > 0 and self.panels[index - 1].y.label == panel.y.label
         return not same_below, not same_left
+
+
+def merged(marks: Sequence[Mark]) -> list[Mark]:
+    """With bars, intervals and dots that look alike as one mark each, since every mark takes time."""
+    others: list[Mark] = []
+    alike: dict[object, list[Any]] = {}
+    for mark in marks:
+        if isinstance(mark, Bars | Intervals | Points):
+            look = mark.appearance.colour, mark.appearance.pattern % len(SUBJECT_COLOURS)
+            alike.setdefault((type(mark), look, getattr(mark, "width", 0)), []).append(mark)
+        else:
+            others.append(mark)
+    for group in alike.values():
+        names = (name for name in ("x", "y", "height", "low", "high") if hasattr(group[0], name))
+        joined = {
+            name: [value for mark in group for value in getattr(mark, name)] for name in names
+        }
+        others.append(replace(group[0], **joined))
+    return others
 
 
 def heat_colour(value: float | None, paper: str = "#FFFFFF") -> str:

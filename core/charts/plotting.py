@@ -24,6 +24,7 @@ TWO_OPTIONS = 1 / 2  # chance, on a pair
 MOST_DOTS = 40  # with more sessions than this, dots would hide the bar
 MOST_INTERVALS = 15  # on one curve; more are drawn as a band
 MOST_PANELS = 36
+MOST_COLOURS = 24
 MOST_NAMED = 30  # levels along an axis
 BARS_NOTE = "Means with 95% CIs; dots are sessions; the dashed line is chance."
 LINES_NOTE = "Means with 95% CIs; the dashed line is chance."
@@ -342,11 +343,15 @@ class Canvas:
         if len(self.panels) > MOST_PANELS:
             note += f" Only the first {MOST_PANELS} of {len(self.panels)} panels are drawn."
         panels = self.panels[:MOST_PANELS]
+        legend = list(dict.fromkeys(self.keys.values() if keys is None else keys))
+        if len(legend) > MOST_COLOURS:
+            note += f" The {len(legend):,} colours are too many for a legend; the source data name each."
+            legend = []
         return c.Chart(
             title,
             panels,
             columns or columns_for(max(len(panels), 1), self.cells[0].run),
-            list(dict.fromkeys([*(self.keys.values() if keys is None else keys), *self.credits])),
+            list(dict.fromkeys([*legend, *self.credits])),
             note,
             caption,
             self.data,

@@ -7,11 +7,12 @@ from puzzlebox.core.analysis.cells import Cell
 from puzzlebox.core.analysis.explore import derived, factors, measures
 from puzzlebox.core.analysis.explore.factors import level_text
 from puzzlebox.core.analysis.explore.spec import ChartSpec
+from puzzlebox.core.analysis.naming import subject_names
 from puzzlebox.core.analysis.wording import first_option_measures
 from puzzlebox.core.charts.chart import SUBJECT_COLOURS
 from puzzlebox.core.charts.general_charts import breakdowns_of
 from puzzlebox.core.charts.learning_charts import stage_column
-from puzzlebox.core.charts.plotting import values_in
+from puzzlebox.core.charts.plotting import MOST_PANELS, values_in
 from puzzlebox.core.trials.measures import Breakdown
 
 SpecOf = Callable[[Sequence[Cell]], ChartSpec]
@@ -23,10 +24,10 @@ def _has_conditions(cells: Sequence[Cell]) -> bool:
 
 def main(cells: Sequence[Cell]) -> ChartSpec:
     """The main measure by subject and condition."""
-    subjects = {(cell.run.experiment, cell.run.id) for cell in cells}
-    most = max(sum(name == experiment for name, _ in subjects) for experiment, _ in subjects)
-    if most > len(SUBJECT_COLOURS):  # too many to tell apart by colour
-        return ChartSpec(x="subject", rows="condition" if _has_conditions(cells) else "")
+    subjects = set(subject_names(cell.run for cell in cells).values())
+    if len(subjects) > len(SUBJECT_COLOURS):  # too many to tell apart by colour
+        has_panels = 1 < len({cell.title for cell in cells}) <= MOST_PANELS
+        return ChartSpec(x="subject", rows="condition" if has_panels else "")
     return ChartSpec(x="condition" if _has_conditions(cells) else "subject", colour="subject")
 
 

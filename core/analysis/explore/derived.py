@@ -29,9 +29,10 @@ FACTORS = (AFTER_REWARD, OPTION_COUNT)
 def _last_time(cell: Cell, values: "pd.Series[Any]") -> "pd.Series[Any]":
     """On the last trial with the same options that the subject can still see."""
     trials = cell.having([ROLES, "in_history"]).trials
-    sets = {roles: frozenset(roles or ()) for roles in set(trials[ROLES])}
-    offered = pd.factorize(pd.Series([sets[roles] for roles in trials[ROLES]]))[0]
-    groups: list[Any] = [trials["session"], offered]
+    codes, orders = pd.factorize(trials[ROLES].to_numpy(), use_na_sentinel=False)
+    sets: dict[frozenset[str], int] = {}
+    offered = np.array([sets.setdefault(frozenset(roles), len(sets)) for roles in orders])[codes]
+    groups = pd.factorize(trials["session"].to_numpy(np.int64) * len(sets) + offered)[0]
     is_seen = trials["in_history"].fillna(False).astype(bool) & (trials[CHANCE_LEVEL] < 1)
     return values.where(is_seen).groupby(groups).shift().groupby(groups).ffill()
 

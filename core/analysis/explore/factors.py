@@ -173,7 +173,7 @@ def filter_text(variable: Variable, values: Sequence[Any], entries: Iterable[str
 
 def _round_size(least: float) -> int:
     sizes = (size * 10**power for power in count() for size in (1, 2, 4, 5))
-    return next(size for size in sizes if size >= least)
+    return int(next(size for size in sizes if size >= least))
 
 
 def factor_of(variable: Variable, values: Sequence[Any], size: float = 0) -> Factor:

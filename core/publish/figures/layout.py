@@ -13,7 +13,7 @@ from matplotlib.legend_handler import HandlerTuple
 from matplotlib.text import Text
 
 from puzzlebox.core.analysis.wording import unbroken
-from puzzlebox.core.charts.chart import Chart, Panel
+from puzzlebox.core.charts.chart import Chart, Panel, merged
 from puzzlebox.core.publish.figures.marks import Painter
 from puzzlebox.core.publish.figures.style import FigureStyle, Page
 
@@ -21,6 +21,7 @@ MM = 1 / 25.4
 
 
 PAD_MM = 1.0
+MOST_KEYS_ACROSS = 10
 
 
 def draw(chart: Chart, style: FigureStyle, page: Page) -> Figure:
@@ -91,7 +92,7 @@ def _frame(
     samples: dict[str, Any] = defaultdict(tuple)
     for key in chart.keys:
         samples[key.label] += (painter.sample(key),)
-    for columns in range(len(samples), 0, -1):
+    for columns in range(min(len(samples), MOST_KEYS_ACROSS), 0, -1):
         legend = figure.legend(
             samples.values(),
             [f"\u200b{label}" if label.startswith("_") else label for label in samples],
@@ -133,7 +134,7 @@ def _fit(text: Text, room_mm: float) -> float:
 
 
 def _draw_panel(axes: Axes, panel: Panel, painter: Painter, x_label: bool, y_label: bool) -> None:
-    for mark in panel.marks:
+    for mark in merged(panel.marks):
         painter.draw(axes, mark)
     axes.set_xticks([at for at, _ in panel.x.ticks], [label for _, label in panel.x.ticks])
     axes.set_yticks([at for at, _ in panel.y.ticks], [label for _, label in panel.y.ticks])

@@ -89,12 +89,10 @@ class Painter:
     def draw(self, axes: Axes, mark: c.Mark) -> None:
         match mark:
             case c.Bars():
-                axes.bar(mark.x, mark.height, mark.width, zorder=2, **self._bar(mark.appearance))
+                self._rectangles(axes, mark, [0.0] * len(mark.x), mark.height)
             case c.Boxes():
                 _, lower, _, upper, _ = np.transpose(mark.values)
-                axes.bar(
-                    mark.x, upper - lower, mark.width, lower, zorder=2, **self._bar(mark.appearance)
-                )
+                self._rectangles(axes, mark, lower, upper)
                 axes.add_collection(
                     LineCollection(mark.strokes(), colors="black", linewidths=0.7, zorder=5)
                 )
@@ -127,6 +125,16 @@ class Painter:
                 _cells(axes, colours, mark.x, mark.y, "#555555", 0.3)
             case _:
                 assert_never(mark)
+
+    def _rectangles(
+        self, axes: Axes, mark: c.Bars | c.Boxes, lows: c.Numbers, highs: c.Numbers
+    ) -> None:
+        half = mark.width / 2
+        corners = [
+            [(x - half, low), (x + half, low), (x + half, high), (x - half, high)]
+            for x, low, high in zip(mark.x, lows, highs, strict=True)
+        ]
+        axes.add_collection(PolyCollection(corners, zorder=2, **self._bar(mark.appearance)))
 
     def _heat(self, axes: Axes, mark: c.Heat) -> None:
         def colour(value: float | None) -> str:
