@@ -47,6 +47,14 @@ class Doubt(StrEnum):
     UNFINISHED = "no session was finished"
 
 
+@dataclass(frozen=True)
+class Exclusions:
+    sessions: int = 0  # of a cell's own
+    # Among all the runs on show of its experiment:
+    reasons: frozenset[str] = frozenset()
+    emptied: tuple[str, ...] = ()  # the subjects and conditions that have no session left
+
+
 @dataclass(frozen=True, eq=False)
 class Cell:
     """One run's trials in one condition."""
@@ -60,6 +68,7 @@ class Cell:
     trials: pd.DataFrame
     subject: str  # the run's label, numbered if another run on show has the same
     title: str = ""  # what tells it from the subject's other cells on show, if anything does
+    exclusions: Exclusions = Exclusions()
     _results: dict[object, Any] = field(default_factory=dict)
 
     def once(self, analyse: Callable[..., T], *arguments: Any) -> T:

@@ -85,6 +85,16 @@ def _over_items(cell: Cell, measure: Measure) -> Sample:
     return cell.sample(replace(measure, unit=cell.description.items[0]))
 
 
+def _could_be_reversed(one: Cell, other: Cell, measure: Measure, test: stats.Test) -> bool:
+    """By the trials without an answer."""
+    if test.verdict not in ("above", "below") or not (one.bounds(measure) or other.bounds(measure)):
+        return False
+    (a_low, a_high), (b_low, b_high) = (
+        cell.bounds(measure) or (sample_on(cell, measure).mean,) * 2 for cell in (one, other)
+    )
+    return a_low <= b_high and b_low <= a_high
+
+
 def compare(cells: Sequence[Cell]) -> list[Comparison]:
     """Conditions within each run, and runs within each condition."""
     found: list[Comparison] = []
@@ -99,7 +109,8 @@ def compare(cells: Sequence[Cell]) -> list[Comparison]:
         if a.unit != b.unit:  # one of them has a single session, and so is tested over items
             a, b = _over_items(one, measure), _over_items(other, measure)
         estimate, test, paired = _difference(one, other, a, b)
-        test = stats.WITHHELD if {one, other} & withheld else test
+        if {one, other} & withheld or _could_be_reversed(one, other, measure, test):
+            test = stats.WITHHELD
         found.append(Comparison(one, other, measure, estimate, paired, test))
     tests = stats.with_holm([one.test for one in found])
     return [replace(one, test=test) for one, test in zip(found, tests, strict=True)]

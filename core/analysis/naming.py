@@ -1,12 +1,12 @@
 """The cells of several runs, named so that no two can be confused."""
 
-from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from puzzlebox.core.analysis import trial_table
-from puzzlebox.core.analysis.cells import Cell
+from puzzlebox.core.analysis.cells import Cell, Exclusions
 from puzzlebox.core.analysis.trial_table import TrialTable
 from puzzlebox.core.design.conditions import ONLY_CONDITION
 from puzzlebox.core.project.file import Project
@@ -29,7 +29,39 @@ def all_cells(some_runs: Sequence[TrialTable], conditions: Collection[str] = ())
     ]
     names = _names([data.run for data in some_runs], lambda run: run.label)
     titles = _titles(cells)
-    return [replace(cell, subject=names[cell.run.id], title=titles[cell]) for cell in cells]
+    counts = Counter((data.run.id, name) for data in some_runs for name, _ in data.exclusions)
+    shared = _exclusions(some_runs, names, conditions)
+    return [
+        replace(
+            cell,
+            subject=names[cell.run.id],
+            title=titles[cell],
+            exclusions=replace(
+                shared[cell.run.experiment], sessions=counts[cell.run.id, cell.condition]
+            ),
+        )
+        for cell in cells
+    ]
+
+
+def _exclusions(
+    some_runs: Sequence[TrialTable], names: Mapping[int, str], conditions: Collection[str]
+) -> dict[str, Exclusions]:
+    """By experiment."""
+    found: dict[str, Exclusions] = defaultdict(Exclusions)
+    for data in some_runs:
+        lost = {name for name, _ in data.exclusions} - {cell.condition for cell in data.cells}
+        emptied = [
+            f"{names[data.run.id]}, {name}" if data.cells else names[data.run.id]
+            for name in data.run.plan
+            if name in lost and (not conditions or name in conditions)
+        ]
+        earlier = found[data.run.experiment]
+        found[data.run.experiment] = Exclusions(
+            reasons=earlier.reasons | {reason for _, reason in data.exclusions},
+            emptied=tuple(dict.fromkeys([*earlier.emptied, *emptied])),
+        )
+    return found
 
 
 def subject_names(runs: Iterable[Run]) -> dict[int, str]:

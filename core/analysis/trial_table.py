@@ -28,6 +28,7 @@ from puzzlebox.core.trials.variables import Value, Variable, VariableKind
 from puzzlebox.models.base.progress import OnProgress, Progress, ignore_progress
 
 OBJECTS = pd.array([None], dtype=object).dtype  # which a table would otherwise take for text
+REASON = "_excluded_because"
 PIECE = 20_000  # trials read at once
 PIECE_WITH_TEXTS = 2000
 
@@ -102,7 +103,7 @@ class TrialTable:
             (self.rows, None),
         ):
             for name, values in table.items():
-                if name not in (*columns, "profile", "session_id"):
+                if name not in (*columns, "profile", "session_id", REASON):
                     column = self._typed(str(name), values).array
                     columns[name] = column if places is None else column.take(places)
         return pd.DataFrame(
@@ -120,6 +121,14 @@ class TrialTable:
             return []
         excluded = self.trials["excluded"]
         return self.cells_of(self.trials[~excluded] if excluded.any() else self.trials)
+
+    @cached_property
+    def exclusions(self) -> list[tuple[str, str]]:
+        """The condition and the reason, for each excluded session."""
+        if self.sessions.empty:
+            return []
+        excluded = self.sessions[self.sessions["excluded"]]
+        return list(zip(excluded["condition"], excluded[REASON], strict=True))
 
     def cells_of(self, rows: pd.DataFrame) -> list[Cell]:
         if len(self.run.plan) == 1 and len(rows):
@@ -238,11 +247,12 @@ def _sessions_of(
         return pd.DataFrame()
     ids = rows["session_id"]
     stored = packed.sessions(project, run.id, int(ids.min()), int(ids.max()))
-    session_ids, conditions, numbers, excluded, finished = zip(*stored, strict=True)
+    session_ids, conditions, numbers, reasons, finished = zip(*stored, strict=True)
     columns = {
         "condition": pd.Series(conditions, session_ids, object),
         "session": np.array(numbers, np.int32),
-        "excluded": np.array(excluded, bool),
+        "excluded": np.array([reason is not None for reason in reasons]),
+        REASON: pd.Series(reasons, session_ids, object),
         packed.FINISHED: np.array(finished, bool),
     }
     sessions = pd.DataFrame(columns)

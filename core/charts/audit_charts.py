@@ -30,6 +30,8 @@ LOOKS = {  # a verdict -> its place on the scale of colours, its cell's text, an
     Explanation.RULED_OUT: (1.0, "Ruled out", "Ruled out"),
     Explanation.WITHHELD: (None, "Withheld", "Verdict withheld"),
 }
+NO_TEST = "There are too few sessions, or too few trials on which the shortcut fails."
+NO_MATCH = "The subject does not score as the shortcut does, but may follow it some of the time."
 HEADINGS = (
     "Subject", "Shortcut", "Verdict", "Chose alike", "Trials it gets wrong", "Trials it must guess",
     "Subject's accuracy on those", "Sessions", "Test",
@@ -66,9 +68,11 @@ def _records(cells: Sequence[Cell], headings: Sequence[str]) -> list[dict[str, A
 
 def _target(cell: Cell, found: Finding, x: int, y: int) -> c.Target:
     lines = [
-        f"{cell_name(cell)}: {VERDICT_NAMES[found.verdict].lower()}",
-        SHORTCUTS[found.strategy].about,
+        f"{cell_name(cell)}: {LOOKS[found.verdict][2].lower()}",
+        f"{found.title}. {SHORTCUTS[found.strategy].about}",
     ]
+    if found.verdict is Explanation.CANNOT_TELL:
+        lines.append(NO_TEST if found.p is None else NO_MATCH)
     if found.agreement is not None:
         lines.append(f"The subject chose as it does on {found.agreement:.0%} of trials.")
     if found.accuracy is not None:
@@ -119,14 +123,23 @@ def matrix(cells: Sequence[Cell], published: bool = False) -> c.Chart:
 
 def numbers(cells: Sequence[Cell], published: bool = False) -> c.Chart:
     caption = (
-        "A shortcut is ruled out if the subject reliably beats it where it is wrong or must guess, "
-        f"or is reliably below chance where it is not. {RULED_OUT}"
+        "A shortcut is ruled out if the subject gets right what the shortcut gets wrong or must "
+        "guess, or is below chance where the shortcut is right. “Chose alike” counts only the trials "
+        f"on which the shortcut makes a choice, so it can be high all the same. {RULED_OUT}"
     )
     note = (
         f"Up to the first {MOST_SESSIONS} sessions are used. p is from a one-sided t test, with "
         "Holm's correction."
     )
-    return c.Chart("Audit", [], caption=caption, note=note, data=_records(cells, HEADINGS))
+    meanings = {VERDICT_NAMES[verdict]: meaning for verdict, (*_, meaning) in LOOKS.items()}
+    owners = (cell for cell in cells for _ in audit(cell))
+    rows = [
+        {"Subject": "", "Condition": cell.title or cell.condition}
+        | record
+        | {"Subject": cell.subject, "Verdict": meanings[record["Verdict"]]}
+        for cell, record in zip(owners, _records(cells, HEADINGS), strict=True)
+    ]
+    return c.Chart("Audit", [], caption=caption, note=note, data=rows)
 
 
 def page(cells: Sequence[Cell], published: bool = False) -> c.Chart:

@@ -62,7 +62,7 @@ def add_panels(canvas: Canvas, title: str, group: Sequence[Cell]) -> None:
                 )
             canvas.curve(cell, points)
         canvas.baselines(group, [measure])
-        across = c.number_axis(f"Trial (in bins of {size})" if size > 1 else "Trial", last + 0.5)
+        across = c.number_axis(f"Trial (in bins of {size})" if size > 1 else "Trial", last)
         canvas.finish_measure(", ".join(filter(None, [title, curve.title])), across, measure)
 
 

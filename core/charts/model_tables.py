@@ -11,6 +11,7 @@ from puzzlebox.core.analysis.explore.dataset import Dataset, Key
 from puzzlebox.core.analysis.explore.model import Effect, Model
 from puzzlebox.core.analysis.wording import decimal, p_text, signed, test_text
 from puzzlebox.core.charts import chart as c
+from puzzlebox.core.charts.plotting import n_text
 from puzzlebox.core.trials.measures import CHANCE
 from puzzlebox.models.base.units import count_text
 
@@ -19,6 +20,7 @@ METHODS = {
     "linear": "A linear mixed model of {what}, with random effects for {groups},",
     "scores": "An analysis of variance of {what} over {groups}s, corrected for unequal variances,",
 }
+EPSILON = "p has Greenhouse and Geisser's correction, which multiplies both df by ε."
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,21 @@ def _listed(parts: list[str], separator: str = ", ") -> str:
 
 
 def _f_text(effect: Effect) -> str:
-    return f"F({effect.df:g}, {effect.df_error:g}) = {signed(effect.f)}, {p_text(effect.p)}"
+    epsilon = f"ε = {decimal(effect.epsilon)}, " if effect.epsilon < 1 else ""
+    return (
+        f"F({effect.df:g}, {effect.df_error:g}) = {signed(effect.f)}, {epsilon}{p_text(effect.p)}"
+    )
+
+
+def _clause(effect: Effect, names: str) -> str:
+    kind, article = ("interaction", "an") if len(effect.term) > 1 else ("main effect", "a")
+    if effect.is_open:
+        return f"{article} {kind} of {names} that the trials without an answer could overturn"
+    return f"{article if effect.is_reliable else 'no reliable'} {kind} of {names}"
+
+
+def _verdict(effect: Effect) -> str:
+    return "Withheld" if effect.is_open else "Reliable" if effect.is_reliable else "Not reliable"
 
 
 def sentence(model: Model) -> str:
@@ -53,17 +69,17 @@ def sentence(model: Model) -> str:
     clauses = []
     for effect in model.effects:
         names = _listed([data.factors[n].phrase for n in effect.term])
-        found, kind = (
-            effect.p < stats.ALPHA,
-            "interaction" if len(effect.term) > 1 else "main effect",
-        )
-        article = ("an" if len(effect.term) > 1 else "a") if found else "no reliable"
-        clauses.append(f"{article} {kind} of {names}, {_f_text(effect)}")
+        clauses.append(f"{_clause(effect, names)}, {_f_text(effect)}")
     groups = dict.fromkeys(
         "session" if name == "session" else "item" for name in model.layout.groupings
     )
     joined = ("s and " if model.kind == "scores" else " and ").join(groups)
-    opening = METHODS[model.kind].format(what=data.measure.quantity, groups=joined)
+    facts = [f"n = {n_text(data.sampling.unit_name, set(map(len, model.layout.samples)))}"]
+    facts += [f"averaged over {data.pooled}"] if data.pooled else []
+    if few := data.sampling.few_items:
+        facts.append(f"all with the same {count_text(few, 'item')}")
+    what = f"{data.measure.quantity} ({', '.join(facts)})"
+    opening = METHODS[model.kind].format(what=what, groups=joined)
     return f"{opening} showed {_listed(clauses, '; ')}."
 
 
@@ -77,7 +93,9 @@ def effect_rows(model: Model) -> list[dict[str, Any]]:
             "df": effect.df,
             "p": effect.p,
             "df_error": effect.df_error,
+            "epsilon": effect.epsilon,
             "model": model.kind,
+            "withheld": effect.is_open,
         }
         for effect in model.effects
     ]
@@ -85,13 +103,15 @@ def effect_rows(model: Model) -> list[dict[str, Any]]:
 
 def _effects(model: Model) -> c.Chart:
     factors = model.layout.data.factors
+    is_corrected = any(effect.epsilon < 1 for effect in model.effects)
     rows = [
         {
             "Effect": " × ".join(factors[n].variable.label for n in effect.term),
             "F": signed(effect.f),
             "df": f"{effect.df:g}, {effect.df_error:g}",
+            **({"ε": decimal(effect.epsilon)} if is_corrected else {}),
             "p": _bare_p(effect.p),
-            "Verdict": "Reliable" if effect.p < stats.ALPHA else "Not shown",
+            "Verdict": _verdict(effect),
         }
         for effect in model.effects
     ]
@@ -99,7 +119,7 @@ def _effects(model: Model) -> c.Chart:
         "Effects",
         [],
         caption="Main effects and interactions.",
-        note=" ".join(model.remarks),
+        note=" ".join([*model.remarks, *([EPSILON] if is_corrected else [])]),
         data=rows,
     )
 
@@ -120,7 +140,7 @@ def _estimated(model: Model, key: Key) -> dict[str, str]:
     values = estimate + np.array([0, -1, 1]) * stats.critical_t(df) * error
     middle, low, high = expit(values) if model.kind == "binomial" else values
     written = decimal if layout.data.measure.is_proportion else signed
-    return {"Model's estimate": f"{written(middle)} {_interval(low, high, layout.data)}"}
+    return {"Fitted mean": f"{written(middle)} {_interval(low, high, layout.data)}"}
 
 
 def _means(model: Model) -> c.Chart:
@@ -153,7 +173,7 @@ def _means(model: Model) -> c.Chart:
         rows.append(row)
     note = f"n counts {data.sampling.unit_name}s."
     if model.kind == "binomial":
-        note += " The model's estimate is for a typical session, and so is often further from .50."
+        note += " The fitted mean is for a typical session, and so is often further from .50."
     if tests:
         note += " Verdicts are not corrected for the number of means, and Holm's p is."
     if few := data.sampling.few_items:
@@ -178,18 +198,26 @@ def _contrasts(model: Model) -> c.Chart:
                 "95% CI": f"[{low}, {high}]",
             }
         else:
-            low, high = (written(end, 3) for end in one.interval)
+            ends = np.clip(one.interval, -1, 1) if data.measure.is_proportion else one.interval
+            low, high = (written(end, 3) for end in ends)
             row |= {"Difference": written(one.estimate, 3), "95% CI": f"[{low}, {high}]"}
         row |= {
             "d": "" if one.d is None else signed(one.d),
             "Test": f"t({one.df}) = {signed(one.t)}, {p_text(one.p)}",
-            "Holm's p": _bare_p(one.p_holm),
+            "Holm's p": "Withheld" if one.is_open else _bare_p(one.p_holm),
         }
         rows.append(row)
     note = (
         f"d is the difference over the pooled SD of the {data.sampling.unit_name}s' scores. Holm's p "
         "corrects for the factor's other contrasts, and the intervals do not."
     )
+    if model.kind == "binomial":
+        note += (
+            " The odds ratio and its CI are from the fitted means, and so the ratio is often further "
+            "from 1 than that of the observed ones."
+        )
+    if any(one.d is None for one in found):
+        note += " There is no d where the scores do not vary."
     return c.Chart(
         "Contrasts", [], caption="Differences between levels.", note=note if rows else "", data=rows
     )

@@ -96,7 +96,7 @@ def sessions(cells: Sequence[Cell], published: bool = False) -> c.Chart:
             }
             for one in session_rows(cell)
         ]
-    note = "Excluded sessions are not listed. The Run tab's session log and the export have them."
+    note = "The Run tab's session log and the export also list any excluded sessions."
     return c.Chart(
         "Sessions", [], caption="Each session's score on each measure.", note=note, data=rows
     )

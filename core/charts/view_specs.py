@@ -99,6 +99,7 @@ def adapted(spec: ChartSpec, cells: Sequence[Cell]) -> ChartSpec:
     }
     if spec.x and "x" in boxes:
         boxes["x"] = main(cells).x
+        boxes |= {box: "" for box in ("rows", "columns") if getattr(spec, box) == boxes["x"]}
     where = {}
     for name in (name for name in spec.where if name in known):
         variable, values = factors.variable_of(cells, name), factors.values_of(cells, name)

@@ -8,6 +8,7 @@ from puzzlebox.core.analysis import series_effects, wording
 from puzzlebox.core.analysis.audit import claims, fitting, verdicts
 from puzzlebox.core.analysis.cells import Cell
 from puzzlebox.core.analysis.comparisons import comparison_sentences
+from puzzlebox.core.analysis.exclusions import exclusion_sentences
 from puzzlebox.core.analysis.explore.dataset import gather
 from puzzlebox.core.analysis.explore.spec import ChartSpec
 from puzzlebox.core.charts import (
@@ -285,6 +286,7 @@ def draw(
 
 def _with_caution(chart: Chart, cells: Sequence[Cell]) -> Chart:
     """A figure travels without its sentences, so it carries the warning itself."""
-    cautions = wording.doubt_sentences((cell, cell.measure) for cell in cells)
+    doubts = wording.doubt_sentences((cell, cell.measure) for cell in cells)
+    cautions = [*exclusion_sentences(cells), *doubts]
     new = [caution for caution in cautions if caution not in chart.note]
     return replace(chart, note=" ".join([chart.note, *new]).strip())

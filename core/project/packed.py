@@ -38,7 +38,7 @@ SQL = f"""
         group_concat(profile, char(10))
     from (
         select id, session_id, number, ifnull(cast(option_share * {BILLION} as int), -1) as share,
-            iif(
+            printf('%s|%s|', in_history, reinforced) || iif(
                 id in (select trial_id from codings) or id in (select trial_id from reasoning_ratings),
                 (select {AS_RECODED} from trial_view v where v.id = t.id),
                 {AS_RECORDED}
@@ -58,11 +58,19 @@ ALWAYS_READ = {
     "chose_first",
     "rating",
     "recoded_by",
+    "in_history",
+    "reinforced",
 }
 LISTS = ("options", "probabilities", "pictures")
-# Columns that no re-coding changes, which can be read without `trial_view` and much faster.
-UNCODED = {
-    ROLES: "ifnull(json_extract(format_details, '$.ids'), options) || ''",
+OPTION_IDS = "ifnull(json_extract(format_details, '$.ids'), options)"
+# Columns that can be read much faster without `trial_view`, since few or no re-codings change them.
+QUICK = {
+    ROLES: f"{OPTION_IDS} || ''",
+    "chosen_role": f"""iif(
+        id in (select trial_id from codings),
+        (select chosen_role from trial_view v where v.id = trials.id),
+        json_extract({OPTION_IDS}, '$[' || position || ']')
+    )""",
     **{
         name: name
         for name in (
@@ -104,9 +112,8 @@ def pieces(project: Project, run_id: int, after: int, size: int) -> Iterator[Pie
 
 def read_profile(profile: str) -> dict[str, Any]:
     """A trial's variables and its outcome as now coded."""
-    phase, kind, possible, stop, status, correct, first, rating, coder, variables = profile.split(
-        "|", 9
-    )
+    kept, reinforced, phase, kind, possible, stop, rest = profile.split("|", 6)
+    status, correct, first, rating, coder, variables = rest.split("|", 5)
     return {
         **read_variables(variables),
         "phase": phase,
@@ -116,6 +123,8 @@ def read_profile(profile: str) -> dict[str, Any]:
         "chose_first": first == "1" if first else None,
         "rating": rating or None,
         "recoded_by": coder or None,
+        "in_history": kept == "1",
+        "reinforced": reinforced == "1" if reinforced else None,
         FORMAT: kind,
         CHANCE_LEVEL: 1 / int(possible) if possible else math.nan,
     }
@@ -140,11 +149,11 @@ def further_columns(
 
 def column(project: Project, run_id: int, first: int, last: int, name: str) -> Sequence[Any]:
     """A standard column, or the ids of the options, for a range of trials' ids."""
-    if name not in UNCODED:
+    if name not in QUICK:
         return further_columns(project, run_id, first, last, [name])[name]
     values = json.loads(
         project.value(
-            f"select json_group_array(value) from (select {UNCODED[name]} as value from trials "
+            f"select json_group_array(value) from (select {QUICK[name]} as value from trials "
             "where run_id = ? and id between ? and ? order by id)",
             run_id,
             first,
@@ -185,10 +194,10 @@ def _decoded(name: str, values: Sequence[Any], formats: Sequence[str]) -> Sequen
 
 def sessions(
     project: Project, run_id: int, first: int, last: int
-) -> list[tuple[int, str, int, int, int]]:
-    """(id, condition, number, whether excluded, whether whole) for a range of ids, in order."""
+) -> list[tuple[int, str, int, str | None, int]]:
+    """(id, condition, number, why it is excluded, whether whole) for a range of ids, in order."""
     return project.tuples(
-        "select id, condition, number, excluded_because is not null, "
+        "select id, condition, number, excluded_because, "
         "ifnull(end_reason in ('completed', 'imported'), 0) from sessions "
         "where run_id = ? and id between ? and ? order by id",
         run_id,

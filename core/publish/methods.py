@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from puzzlebox.core.analysis.cells import Cell
-from puzzlebox.core.analysis.session_scores import BY_RULE
+from puzzlebox.core.analysis.exclusions import BY_RULE, escaped_sentences
 from puzzlebox.core.design.design import Design
 from puzzlebox.core.design.differences import quoted, value_text
 from puzzlebox.core.design.frozen import FrozenDesign
@@ -205,7 +205,12 @@ def facts_of(project: Project, run: Run, cells: Sequence[Cell]) -> Facts:
         responses_text(project, run, cells),
         _memory(project, run),
         _reading(project, run, cells),
-        f"Excluded: {'; '.join(excluded)}." if excluded else "No session was excluded.",
+        " ".join(
+            [
+                f"Excluded: {'; '.join(excluded)}." if excluded else "No session was excluded.",
+                *escaped_sentences(cells),
+            ]
+        ),
     )
 
 

@@ -25,7 +25,7 @@ SYMBOLS = (
 
 
 LOWEST_PANEL = 160  # pixels; a chart with more rows than fit is scrolled
-FINDINGS_LINES = 10
+FINDINGS_LINES = 12
 OPEN = ("rhombus", "triangle", "square")
 
 
@@ -62,7 +62,14 @@ class ChartPage(QSplitter):
         self._wanted_height = 0
         self.addWidget(
             holder(
-                column(self._legend, (self._chart_area, 1), (self.table, 1), self._note, spacing=4)
+                column(
+                    self._legend,
+                    (self._chart_area, 1),
+                    (self.table, 1),
+                    self._note,
+                    QWidget(),
+                    spacing=4,
+                )
             )
         )
         self.addWidget(self.panel)

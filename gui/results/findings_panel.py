@@ -53,7 +53,7 @@ class FindingsPanel(QWidget):
         self.apa = named(label(wrap=True), "APA sentence")
         self.remarks = label(role="help", wrap=True)
         self._notes = [label(role="help", wrap=True) for _ in range(2)]
-        beside = scrolled(column(self.apa, self.remarks, STRETCH))
+        beside = scrolled(column(self.remarks, self.apa, STRETCH))
         self.tabs, self._pages = tabbed(
             {
                 "Effects": holder(row((self.effects, 1), (beside, 1), spacing=16)),
@@ -113,6 +113,7 @@ class FindingsPanel(QWidget):
         self.sentences.show_lines(lines)
         self.tabs.setTabVisible(WORDS, bool(lines))
         self.tabs.setTabVisible(CONTRASTS, bool(findings.contrasts.data))
+        self.tabs.updateGeometry()  # Qt does not make room for a tab that is shown again
         usual = (
             EFFECTS
             if len(findings.means.data) > 1 and findings.effects.data

@@ -6,8 +6,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from puzzlebox.core.analysis.exclusions import BY_RULE, ExclusionRule, excluded_by
 from puzzlebox.core.analysis.naming import load_cells
-from puzzlebox.core.analysis.session_scores import BY_RULE, ExclusionRule, excluded_by
 from puzzlebox.core.analysis.wording import cell_name
 from puzzlebox.core.project import session_log
 from puzzlebox.core.project.runs import Run
@@ -24,7 +24,7 @@ from puzzlebox.gui.common.widgets import (
     menu_button,
     spin_box,
 )
-from puzzlebox.models.base.units import count_text
+from puzzlebox.models.base.units import count_text, some_text
 
 RULES = {  # a kind -> its name, the words before its limit, and the usual limit in per cent
     "learning": ("It did not learn", "Its accuracy is below", 75),
@@ -80,6 +80,8 @@ class ExclusionDialog(Dialog):
             label(ADVICE, "help", wrap=True),
             buttons=[undo, self.apply],
         )
+        self._has_training = any(len(cell.where({"phase": "training"})) for cell in cells)
+        self.kind.select("learning" if self._has_training else "side")
         self.kind.on_change(self._choose_kind)
         for box in (self.limit, self.last):
             box.valueChanged.connect(self._judge)
@@ -108,11 +110,12 @@ class ExclusionDialog(Dialog):
             [cell_name(cell), count := excluded[cell.run.id, cell.condition], size - count]
             for cell, size in zip(self.cells, sizes, strict=True)
         ]
+        rows.sort(key=lambda row: not row[1])
         self.table.show_rows(["Subject and condition", "Excluded", "Left"], rows)
         text = f"That excludes {excluded.total():,} of {count_text(sum(sizes), 'session')}."
-        if found[0].kind == "learning" and not any(
-            len(cell.where({"phase": "training"})) for cell in self.cells
-        ):
+        if emptied := [str(name) for name, _, left in rows if not left]:
+            text += f" None would be left in: {some_text(emptied, 2, '; ')}."
+        if found[0].kind == "learning" and not self._has_training:
             text = "These runs have no training trials, so this rule cannot judge them."
         self.count.setText(text)
         self.apply.setEnabled(bool(excluded))

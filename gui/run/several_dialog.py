@@ -14,7 +14,10 @@ from puzzlebox.gui.models.entries import get_ready
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.units import count_text
 
-PEEKING = "Adding sessions after seeing the results makes p values too small; report it."
+PEEKING = (
+    "Adding sessions after seeing the results makes p values too small; report it. If you have "
+    "excluded sessions by a rule, apply it again afterwards."
+)
 
 
 def can_grow(run: Run) -> bool:
@@ -40,7 +43,8 @@ class SeveralDialog(Dialog):
         )
         self.study, self.listed = study, listed
         labels = {
-            run.id: f"Run {run.id}: {run.label}, {run.experiment} ({count_text(run.sessions, 'session')})"
+            run.id: f"Run {run.id}: {run.label}, {run.experiment} "
+            f"({count_text(run.sessions, 'session')} a condition)"
             for run in listed
         }
         self.runs = TickList("Runs", labels, ticked)

@@ -8,6 +8,8 @@ DESIGNS = {
     "choices, 5 sessions": {"sessions": 5},
     "choices, 30 sessions": {"sessions": 30},
     "choices, 12 sessions and 12 recurring items": {"items": 12},
+    "the same, with items that differ widely": {"items": 12, "item_spread": 3},
+    "the same, with items nearly always answered alike": {"items": 12, "item_spread": 20},
     "choices, with other sessions at each level of A": {"between": True},
     "choices near ceiling, 5 sessions": {"base": 3, "sessions": 5},
     "ratings, 12 sessions": {"rating": True},
@@ -15,12 +17,18 @@ DESIGNS = {
 }
 
 
-def effects(project, studies=1000):
+def effects(project, studies=500):
     cell = simulation.blank_cell(project)
     for name, design in DESIGNS.items():
         rates = simulation.effects_found(cell, studies, **design)
         say(
             f"False positives for A, B and A × B: {name}",
+            ", ".join(f"{rate:.1%}" for rate in rates),
+        )
+    for sessions in (5, 20):
+        rates = (simulation.trend_found(cell, studies, sessions, trend) for trend in (0, 0.25))
+        say(
+            f"Over 12 levels, no trend and one of .25 logits are found: {sessions} sessions",
             ", ".join(f"{rate:.1%}" for rate in rates),
         )
     *_, rate = simulation.effects_found(cell, 200, interaction=1.0)

@@ -1,6 +1,7 @@
 """Built charts hold what the trials export does."""
 
 import csv
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,12 +11,12 @@ from support import built, lab
 from support.processes import cli, exported
 
 from puzzlebox.core.analysis import trial_table
+from puzzlebox.core.analysis.exclusions import ExclusionRule, excluded_by
 from puzzlebox.core.analysis.explore.dataset import gather
 from puzzlebox.core.analysis.explore.spec import MARKS, ChartSpec
-from puzzlebox.core.analysis.session_scores import ExclusionRule, excluded_by
 from puzzlebox.core.analysis.trial_search import TrialFilter, find_trials
 from puzzlebox.core.charts import built_chart, views
-from puzzlebox.core.project import session_log
+from puzzlebox.core.project import runs, session_log
 from puzzlebox.core.publish import methods
 from puzzlebox.core.publish.figures.export import save_figure
 from puzzlebox.core.publish.figures.style import FigureStyle
@@ -67,7 +68,7 @@ def test_the_commands_chart_and_analyse_the_papers_two_by_three(project, tmp_pat
         (":".join(by), "2"),
     ]
     assert done.stdout.startswith(
-        "A binomial mixed model of accuracy, with random effects for session and item"
+        "A binomial mixed model of accuracy (n = 4 sessions), with random effects for session and item"
     )
 
 
@@ -173,5 +174,42 @@ def test_sessions_are_excluded_by_a_rule_that_the_export_and_the_methods_state(p
         (0.5, True)
     ] * 2 + [(0.5, False)]
     assert methods.facts_of(project, made[1], lab.cells(project, made[1])).exclusions == (
-        "Excluded: 2 of 3 sessions by rule, accuracy below .75 over the last 20 training trials."
+        "Excluded: 2 of 3 sessions by rule, accuracy below .75 over the last 20 training trials. "
+        "1 session is still included despite meeting a rule by which others were excluded. Apply "
+        "the rule again."
     )
+
+
+def test_a_chart_says_who_was_excluded_and_who_has_escaped_the_rule_since(project):
+    design = lab.design(sessions=3, phases=lab.SHORT)
+    made = [lab.run(project, design, subject) for subject in ("logical", "first-option")]
+    rule = ExclusionRule("side", 0.85)
+    session_log.exclude(project, excluded_by(rule, lab.cells(project, *made)), rule.reason)
+    for view in ("main", "distance"):
+        note = views.draw(view, lab.cells(project, *made)).note
+        assert note.count("Every session was excluded in: First option (simulated).") == 1
+        assert "still included" not in note
+    runs.add_sessions(project, made[1].id, 2)
+    note = views.draw("main", lab.cells(project, made[0], lab.finish(project, made[1].id))).note
+    assert "Excluded sessions are left out: 3." in note
+    assert "2 sessions are still included despite meeting a rule" in note
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        ExclusionRule("learning", 1, 2000),
+        ExclusionRule("side", 0.85),
+        ExclusionRule("unanswered", 0),
+    ],
+)
+def test_a_rule_is_known_again_by_its_reason(rule):
+    assert ExclusionRule.behind(rule.reason) == rule
+    assert ExclusionRule.behind("power cut") is None
+
+
+def test_keeping_to_the_side_that_is_right_is_no_bias(project):
+    [cell] = lab.cells(project, lab.run(project, lab.design(sessions=2), "first-option"))
+    rule = ExclusionRule("side", 0.85)
+    assert rule.sessions_in(cell) == [1, 2]
+    assert rule.sessions_in(replace(cell, trials=cell.trials.assign(correct=True))) == []

@@ -107,6 +107,8 @@ def test_the_summary_is_the_same_but_for_corrected_inferences(path):
         corrected = ["p_holm"] + ([] if is_ordinary else ["ci_low", "ci_high", "t", "df", "p"])
         if old["sd"] == 0 or (items_recur and row["verdict"] == "inconclusive"):
             corrected.append("verdict")
+        elif old["p_holm"] and row["p_holm"] < 0.05 <= old["p_holm"]:
+            expected["verdict"] = "above"  # a perfect record beside it is no longer untestable
         kept = [name for name in old if name not in corrected]
         assert [row[name] for name in kept] == pytest.approx([expected[name] for name in kept])
         unchanged += is_ordinary

@@ -47,7 +47,7 @@ def test_from_a_template_to_a_pdf_and_back_again(bare_window, starter, tmp_path)
     until(lambda: "Session 2, trial 28" in card.transcript.toPlainText(), 10)
     click(window, "See results")
     chart = shown_tab(window).chart
-    assert {row["n_sessions"] for row in chart.data} == {2}
+    assert {(row["n"], row["unit"]) for row in chart.data} == {(2, "session")}
     assert shown_tab(window).chart_page.view.plots[0].items
     click(window, "Export figure…")
     with choosing(tmp_path / "figure.pdf"):

@@ -43,7 +43,15 @@ def mean_rate(logit, sd):
 
 
 def two_by_three(
-    cell, draw, sessions=12, items=0, base=0.7, interaction=0.0, rating=False, between=False
+    cell,
+    draw,
+    sessions=12,
+    items=0,
+    base=0.7,
+    interaction=0.0,
+    rating=False,
+    between=False,
+    item_spread=1,
 ):
     """Sessions and items differ, and so does every effect between them. There are 12 trials to a mean."""
     trials = pd.DataFrame(
@@ -56,7 +64,9 @@ def two_by_three(
     for grouping in ("session", "item") if items else ("session",):
         for factors, sd in (((), 0.7), (("a",), 0.4), (("b",), 0.4), (("a", "b"), 0.3)):
             groups = trials.groupby([grouping, *factors]).ngroup()
-            logit += draw.normal(0, sd, groups.max() + 1)[groups]
+            logit += draw.normal(
+                0, sd * (item_spread if grouping == "item" else 1), groups.max() + 1
+            )[groups]
     trials = trials.assign(
         a=trials["a"].astype(str),
         b=trials["b"].astype(str),
@@ -129,3 +139,21 @@ def bands_cover(cell, studies, sessions):
         low, high = np.transpose([stats.estimate(line).interval for line in lines])
         covered += (low <= truth) & (truth <= high)
     return covered.min() / studies
+
+
+def trend_found(cell, studies, sessions, trend=0.0):
+    """Over 12 levels within each session. Sessions differ in their slopes."""
+    draw = np.random.default_rng(5)
+    trials = pd.DataFrame(
+        product(range(sessions), range(12), range(6)), columns=["session", "a", "_"]
+    )
+    found = 0
+    for _ in range(studies):
+        slopes = draw.normal(trend, 0.08, sessions)[trials["session"]]
+        logits = draw.normal(0, 0.7, sessions)[trials["session"]] + slopes * (trials["a"] - 5.5)
+        own = trials.assign(
+            a=trials["a"].astype(str), correct=draw.random(len(trials)) < expit(logits)
+        )
+        fitted = model.fit(gather([with_trials(cell, own)], ChartSpec(measure="correct", x="a")))
+        found += fitted.effects[0].is_reliable
+    return found / studies

@@ -39,7 +39,7 @@ def claim(cell: Cell) -> str:
     if consistent := named(cell, Explanation.CONSISTENT):
         text += f", but the choices are consistent with: {consistent}"
     if open_ones := named(cell, Explanation.CANNOT_TELL):
-        text += f"; this design cannot tell it from: {open_ones}"
+        text += f"; these trials cannot tell it from: {open_ones}"
     if consistent or open_ones:
         return f"{text}. No more may be claimed than that."
     return (

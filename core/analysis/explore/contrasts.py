@@ -29,6 +29,7 @@ class Contrast:
     df: int
     p: float
     p_holm: float = 1
+    is_open: bool = False  # whether the trials without an answer could reverse it
 
 
 @dataclass(frozen=True)
@@ -92,9 +93,11 @@ def _tested(model: Model, planned: Sequence[_Planned]) -> list[Contrast]:
         d = observed / sd if sd > 1e-10 else None
         interval = estimate - reach, estimate + reach
         p = 2 * stats.p_of_t(abs(t), df)
-        found.append(
-            Contrast(one.factor, one.name, one.within, observed, estimate, interval, d, t, df, p)
+        contrast = Contrast(
+            one.factor, one.name, one.within, observed, estimate, interval, d, t, df, p
         )
+        is_open = p < stats.ALPHA and layout.least_share(one.weights[None]) < 1e-3
+        found.append(replace(contrast, is_open=is_open))
     corrected = stats.holm([one.p for one in found])
     return [replace(one, p_holm=p) for one, p in zip(found, corrected, strict=True)]
 
@@ -104,7 +107,7 @@ def contrasts(model: Model) -> list[Contrast]:
     if model.kind == "none":
         return []
     interacting = {
-        n for one in model.effects if len(one.term) > 1 and one.p < stats.ALPHA for n in one.term
+        n for one in model.effects if len(one.term) > 1 and one.is_reliable for n in one.term
     }
     families = [(n, False) for n in model.layout.varying] + [(n, True) for n in sorted(interacting)]
     planned = (

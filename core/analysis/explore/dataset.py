@@ -13,6 +13,7 @@ import pandas as pd
 from puzzlebox.core.analysis import scoring, stats
 from puzzlebox.core.analysis.cells import Cell, passing
 from puzzlebox.core.analysis.comparisons import session_family
+from puzzlebox.core.analysis.exclusions import exclusion_sentences
 from puzzlebox.core.analysis.explore import factors, measures
 from puzzlebox.core.analysis.explore.derived import with_columns
 from puzzlebox.core.analysis.explore.factors import OF_CELLS, Factor
@@ -22,7 +23,7 @@ from puzzlebox.core.analysis.scoring import Sampling
 from puzzlebox.core.analysis.summary import could_overturn
 from puzzlebox.core.analysis.wording import cell_name, doubt_sentences
 from puzzlebox.core.trials.columns import SESSION
-from puzzlebox.core.trials.measures import CHANCE, Filter, Measure
+from puzzlebox.core.trials.measures import ANSWERED, CHANCE, Filter, Measure
 from puzzlebox.core.trials.variables import Role, Variable, VariableKind
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.progress import OnProgress, Progress, ignore_progress
@@ -59,6 +60,11 @@ class Dataset:
     @property
     def columns(self) -> list[str]:
         return _columns(len(self.factors))
+
+    @cached_property
+    def pooled(self) -> str:
+        """The subjects and conditions that are not told apart, such as “4 subjects”."""
+        return _pooled([self.sources[n].cell for n in np.unique(self.observed[SOURCE])], self.spec)
 
     @cached_property
     def samples(self) -> dict[Key, Sample]:
@@ -102,7 +108,23 @@ class Dataset:
         found = {
             key for key, own in self.members.items() if any(one.cell in doubtful for one in own)
         }
-        return found | {key for key, (low, high) in self.bounds.items() if high - low > 1 / 2}
+        return found | self._mostly_unanswered()
+
+    def _mostly_unanswered(self) -> set[Key]:
+        if not any(one.cell.unanswered(one.measure)[0] for one in self.sources):
+            return set()
+        if self.bounds:
+            return {key for key, (low, high) in self.bounds.items() if high - low > 1 / 2}
+        sources = [
+            replace(
+                one,
+                cell=one.cell.answerable(one.measure),
+                measure=replace(ANSWERED, where=one.measure.where, unit=one.measure.unit),
+            )
+            for one in self.sources
+        ]
+        shares = scoring.samples(_observed(sources, self.factors), self.columns, self.sampling)
+        return {key for key in self.samples if shares[key].mean < 1 / 2}
 
     def baseline(self, key: Key) -> float | None:
         baselines = {one.measure.baseline for one in self.members[key]}
@@ -348,10 +370,8 @@ def _notes(
         cell_name(cell) for cell in chosen if (cell.run.id, cell.condition) not in shown
     ]:
         yield f"These have no such trials, and are left out: {some_text(missing, 4, '; ')}."
-    if merged := [
-        text for name in ("subject", "condition") if (text := _merged(cells, name, spec))
-    ]:
-        yield f"Each mean is over {' and '.join(merged)}."
+    if pooled := _pooled(cells, spec):
+        yield f"Each mean is over {pooled}."
     unfinished = sum(
         len(one.cell.unfinished & one.cell.left_out)
         for one in drawn
@@ -361,7 +381,14 @@ def _notes(
         yield f"Sessions that were not finished are left out: {unfinished:,}."
     if missing_answers := sum(one.cell.unanswered(one.measure)[0] for one in drawn):
         yield f"Trials without an answer are left out: {missing_answers:,}."
+    yield from exclusion_sentences(cells)
     yield from doubt_sentences((one.cell, one.measure) for one in drawn)
+
+
+def _pooled(cells: Sequence[Cell], spec: ChartSpec) -> str:
+    return " and ".join(
+        filter(None, (_merged(cells, name, spec) for name in ("subject", "condition")))
+    )
 
 
 def _merged(cells: Sequence[Cell], name: str, spec: ChartSpec) -> str:

@@ -28,7 +28,7 @@ FACTORS = (AFTER_REWARD, OPTION_COUNT)
 
 def _last_time(cell: Cell, values: "pd.Series[Any]") -> "pd.Series[Any]":
     """On the last trial with the same options that the subject can still see."""
-    trials = cell.having([ROLES, "in_history"]).trials
+    trials = cell.having([ROLES]).trials
     codes, orders = pd.factorize(trials[ROLES].to_numpy(), use_na_sentinel=False)
     sets: dict[frozenset[str], int] = {}
     offered = np.array([sets.setdefault(frozenset(roles), len(sets)) for roles in orders])[codes]
@@ -45,7 +45,7 @@ def _stay(cell: Cell) -> "pd.Series[Any]":
 
 
 def _after_reward(cell: Cell) -> "pd.Series[Any]":
-    trials = cell.having(["reinforced"]).trials
+    trials = cell.trials
     rewarded = trials["reinforced"].astype(float)
     if "trial_in_session" in trials:  # a later step of the trial may bring its reward
         keys = [trials["session"], trials["trial_in_session"]]

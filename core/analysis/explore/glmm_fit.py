@@ -17,8 +17,9 @@ from puzzlebox.models.base.children import NO_WINDOW, child_command
 
 # (the columns, an R formula, the number of trials in each row if the model is binomial)
 Problem = tuple[Mapping[str, Any], str, np.ndarray | None]
-# (the fixed effects, their covariance, whether a variance is zero), or None if the fit failed
-Solution = tuple[np.ndarray, np.ndarray, bool] | None
+# (the fixed effects, their covariance, whether a variance is zero, the SD of all the random effects
+# together), or None if the fit failed
+Solution = tuple[np.ndarray, np.ndarray, bool, float] | None
 
 
 def solve(problem: Problem) -> Solution:
@@ -37,7 +38,7 @@ def solve(problem: Problem) -> Solution:
     estimates, covariance = np.asarray(fit.beta, float), np.asarray(fit.vcov, float)
     if not (fit.converged and np.isfinite(estimates).all() and np.isfinite(covariance).all()):
         return None
-    return estimates, covariance, bool(fit.singular)
+    return estimates, covariance, bool(fit.singular), float(np.sqrt(np.sum(fit.tau2)))
 
 
 def solve_elsewhere(

@@ -87,6 +87,17 @@ class Layout:
         directions, sizes, _ = np.linalg.svd(own - known @ (known.T @ own), full_matrices=False)
         return np.asarray(directions[:, sizes > 1e-8].T)
 
+    def least_share(self, contrasts: np.ndarray) -> float:
+        """How much of the contrasts' size would remain, whatever the missing answers had been."""
+        from scipy.optimize import lsq_linear
+
+        size = float(np.linalg.norm(contrasts @ self.means))
+        if not (self.data.bounds and size):
+            return 1
+        low, high = np.transpose([self.data.bounds[key] for key in self.keys])
+        nearest = lsq_linear(contrasts, np.zeros(len(contrasts)), (low, high + 1e-9)).x
+        return min(float(np.linalg.norm(contrasts @ nearest)) / size, 1)
+
     def _df(self, grouping: str) -> int:
         between = [n for n in self.varying if n not in self.within[grouping]]
         groups = len({tuple(key[n] for n in between) for key in self.keys})

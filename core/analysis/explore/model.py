@@ -6,7 +6,7 @@ between items, without which its test finds effects that are not there (Barr, 20
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -16,6 +16,7 @@ from puzzlebox.core.analysis.explore import glmm_fit
 from puzzlebox.core.analysis.explore.dataset import Dataset
 from puzzlebox.core.analysis.explore.layout import Layout, Term
 from puzzlebox.core.analysis.scoring import COUNT, SCORE
+from puzzlebox.core.analysis.stats import ALPHA
 from puzzlebox.models.base.progress import OnProgress, Progress, ignore_progress
 from puzzlebox.models.base.units import count_text
 
@@ -26,6 +27,8 @@ MOST_MEANS = 600
 # from its size, in units of roughly a second on a slow processor.
 MOST_WORK = 3.0
 UNNOTICED_WORK = 0.05
+# In log odds. Beyond it most sessions or items are all right or all wrong, and the fit runs away.
+WIDEST_SPREAD = 3.0
 
 Kind = Literal["binomial", "linear", "scores", "none"]
 
@@ -37,6 +40,12 @@ class Effect:
     df: float
     df_error: float
     p: float
+    epsilon: float = 1  # Greenhouse and Geisser's, by which both df were multiplied for p
+    is_open: bool = False  # whether the trials without an answer could overturn it
+
+    @property
+    def is_reliable(self) -> bool:
+        return self.p < ALPHA and not self.is_open
 
 
 @dataclass(frozen=True)
@@ -85,20 +94,31 @@ def fit(data: Dataset, on_progress: OnProgress = ignore_progress, apart: bool = 
         remarks.append(
             f"With fewer than {FEW_UNITS} {data.sampling.unit_name}s, only large effects can be found."
         )
+    if data.sampling.crossed:
+        remarks.append(
+            "Items recur between sessions, so the error df lie between the numbers of sessions and "
+            "of items, by Satterthwaite's rule."
+        )
+    if few := data.sampling.few_items:
+        remarks.append(
+            f"Every session asked about the same {count_text(few, 'item')}, so the tests may not "
+            "hold for other items."
+        )
     is_binomial = data.sampling.is_proportion and data.sampling.is_whole
     fits, obstacle = _fits(layout, terms, is_binomial, on_progress, apart, remarks)
     if obstacle:
-        remarks.append(
-            f"{obstacle} The tests are an analysis of variance on the {data.sampling.unit_name}s' scores."
-        )
+        remarks.insert(0, f"{obstacle} The tests are an analysis of variance on the scores.")
         effects = [found for term in terms if (found := _on_scores(layout, term, hypotheses[term]))]
         if not effects:
             return Model(
                 layout, "none", ["The scores do not vary within any mean, so no test is possible."]
             )
-        return Model(layout, "scores", remarks, effects)
-    effects = [_wald(layout, term, hypotheses[term], fits[term]) for term in terms]
-    return Model(layout, "binomial" if is_binomial else "linear", remarks, effects, fits)
+        kind: Kind = "scores"
+    else:
+        effects = [_wald(layout, term, hypotheses[term], fits[term]) for term in terms]
+        kind = "binomial" if is_binomial else "linear"
+    effects = [_with_bounds(layout, effect, hypotheses[effect.term]) for effect in effects]
+    return Model(layout, kind, remarks, effects, fits)
 
 
 def _layout(data: Dataset) -> tuple[Layout, list[str]]:
@@ -140,9 +160,17 @@ def _fits(
             {},
             "Some means' scores do not vary at all, whereas a linear model takes all to vary alike.",
         )
+    spreads = (np.trace(layout.uncertainty(layout.hypothesis(term))[0]) for term in terms)
+    if not is_binomial and min(spreads) < 1e-20:
+        return {}, "An effect is exactly the same throughout, so it has no error to be tested by."
     rows = _rows(layout)
     planned = [_problem(layout, rows, term, is_binomial) for term in terms]
     problems, work = [problem for problem, _ in planned], sum(work for _, work in planned)
+    if not all("|" in formula for _, formula, _ in problems):
+        return (
+            {},
+            f"Each {layout.data.sampling.unit_name} gives one value, so none needs a random effect.",
+        )
     if work > MOST_WORK:
         return (
             {},
@@ -159,7 +187,12 @@ def _fits(
         len(estimates) != len(layout.keys) for estimates, *_ in found
     ):
         return {}, "The mixed model did not converge."
-    if any(is_singular for *_, is_singular in found):
+    if is_binomial and max(spread for *_, spread in found) > WIDEST_SPREAD:
+        return {}, (
+            "Many sessions or items were always answered in the same way, so their log odds are "
+            "infinite (separation) and a binomial model cannot be trusted."
+        )
+    if any(is_singular for _, _, is_singular, _ in found):
         remarks.append(
             "A fit was singular: one of its random effects was estimated not to vary at all. That is "
             "common, and the tests still hold."
@@ -200,24 +233,40 @@ def _problem(
         "cell": np.char.mod("%04d", rows["cell"].to_numpy()).tolist(),
     }
     crossed = sum(map(sum, chains[1:]))
-    work = len(rows) * (1e-4 + 1e-7 * len(layout.keys) ** 2 + 1e-8 * crossed**2)
+    work = len(rows) * (1.5e-4 + 1e-7 * len(layout.keys) ** 2 + 1e-8 * crossed**2)
     trials = rows[COUNT].to_numpy(float) if is_binomial else None
     return (columns | fixed, formula, trials), work if is_binomial else work / 4
 
 
-def _p_of_f(f: float, df: float, df_error: float) -> float:
+def _effect(term: Term, f: float, df: float, df_error: float, epsilon: float = 1) -> Effect:
     from scipy.special import fdtrc
 
-    return float(fdtrc(df, df_error, f))
+    return Effect(term, f, df, df_error, float(fdtrc(df * epsilon, df_error * epsilon, f)), epsilon)
+
+
+def _box_df(covariance: np.ndarray) -> float:
+    """Box's: how many of the contrasts' df are left when their variances are unequal."""
+    return float(np.trace(covariance)) ** 2 / float((covariance**2).sum())
+
+
+def _is_repeated(layout: Layout, term: Term) -> bool:
+    return all(set(term) <= set(within) for within in layout.within.values())
+
+
+def _repeated(term: Term, f: float, covariance: np.ndarray, df_error: int) -> Effect:
+    df = len(covariance)
+    epsilon = round(_box_df(covariance) / df, 3) if covariance.any() else 1 / df
+    return _effect(term, f, df, df * df_error, epsilon)
 
 
 def _wald(layout: Layout, term: Term, contrasts: np.ndarray, fitted: Fit) -> Effect:
     values = contrasts @ fitted.estimates
-    f = float(values @ np.linalg.solve(contrasts @ fitted.covariance @ contrasts.T, values)) / len(
-        values
-    )
-    _, df_error = layout.uncertainty(contrasts)
-    return Effect(term, f, len(values), df_error, _p_of_f(f, len(values), df_error))
+    df = len(values)
+    f = float(values @ np.linalg.solve(contrasts @ fitted.covariance @ contrasts.T, values)) / df
+    covariance, df_error = layout.uncertainty(contrasts)
+    if _is_repeated(layout, term):
+        return _repeated(term, f, covariance, df_error)
+    return _effect(term, f, df, df_error)
 
 
 def _on_scores(layout: Layout, term: Term, contrasts: np.ndarray) -> Effect | None:
@@ -226,7 +275,15 @@ def _on_scores(layout: Layout, term: Term, contrasts: np.ndarray) -> Effect | No
     if (total := float(np.trace(covariance))) < 1e-20:
         return None
     f = float(((contrasts @ layout.means) ** 2).sum()) / total
-    df = round(total**2 / float((covariance**2).sum()), 2)
-    is_repeated = all(set(term) <= set(within) for within in layout.within.values())
-    df_both = round(df_error * df, 2) if is_repeated else df_error
-    return Effect(term, f, df, df_both, _p_of_f(f, df, df_both))
+    if _is_repeated(layout, term):
+        return _repeated(term, f, covariance, df_error)
+    return _effect(term, f, round(_box_df(covariance), 2), df_error)
+
+
+def _with_bounds(layout: Layout, effect: Effect, contrasts: np.ndarray) -> Effect:
+    """It is open if the missing answers could have made it too small to be reliable."""
+    if not (effect.is_reliable and layout.data.bounds):
+        return effect
+    f = effect.f * layout.least_share(contrasts) ** 2
+    least = _effect(effect.term, f, effect.df, effect.df_error, effect.epsilon)
+    return replace(effect, is_open=not least.is_reliable)
