@@ -26,10 +26,15 @@ OFFERS = "_offers "  # and a role: whether that is among the options
 FACTORS = (AFTER_REWARD, OPTION_COUNT)
 
 
+def _orders(cell: Cell) -> tuple[np.ndarray, np.ndarray]:
+    """Each trial's place among the distinct lists of options, and those lists."""
+    return pd.factorize(cell.having([ROLES]).trials[ROLES].to_numpy(), use_na_sentinel=False)
+
+
 def _last_time(cell: Cell, values: "pd.Series[Any]") -> "pd.Series[Any]":
     """On the last trial with the same options that the subject can still see."""
-    trials = cell.having([ROLES]).trials
-    codes, orders = pd.factorize(trials[ROLES].to_numpy(), use_na_sentinel=False)
+    trials = cell.trials
+    codes, orders = _orders(cell)
     sets: dict[frozenset[str], int] = {}
     offered = np.array([sets.setdefault(frozenset(roles), len(sets)) for roles in orders])[codes]
     groups = pd.factorize(trials["session"].to_numpy(np.int64) * len(sets) + offered)[0]
@@ -37,9 +42,20 @@ def _last_time(cell: Cell, values: "pd.Series[Any]") -> "pd.Series[Any]":
     return values.where(is_seen).groupby(groups).shift().groupby(groups).ffill()
 
 
+def _chosen(cell: Cell) -> "pd.Series[Any]":
+    """A number for each role. Between two options the side tells, which saves reading a column."""
+    codes, orders = _orders(cell)
+    if any(len(roles) != 2 for roles in orders):
+        chosen = cell.having(["chosen_role"]).trials["chosen_role"]
+        return pd.Series(pd.factorize(chosen)[0], chosen.index).where(chosen.notna())
+    numbers = pd.factorize(np.array(list(orders), object).ravel())[0].reshape(-1, 2)
+    first = cell.trials["chose_first"]
+    sides = 1 - first.fillna(False).to_numpy(int)
+    return pd.Series(numbers[codes, sides], first.index).where(first.notna())
+
+
 def _stay(cell: Cell) -> "pd.Series[Any]":
-    chosen = cell.having(["chosen_role"]).trials["chosen_role"]
-    codes = pd.Series(pd.factorize(chosen)[0], chosen.index).where(chosen.notna())
+    codes = _chosen(cell)
     last = _last_time(cell, codes)
     return (codes == last).astype("boolean").where(codes.notna() & last.notna())
 
