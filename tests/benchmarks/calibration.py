@@ -35,7 +35,7 @@ def effects(project, studies=500):
     say("An interaction of one logit a level is found, with 12 sessions", f"{rate:.1%}")
 
 
-def word_likers(project, studies=2000):
+def word_likers(project, studies=1000):
     for sessions in (10, 30, 100):
         rates = (
             simulation.word_likers_found(project, studies, sessions, sharpness)
