@@ -151,13 +151,19 @@ def measure_sentence(cell: Cell) -> str:
     first = cell.sample(measure.narrowed(**{REPEAT.name: 1}))
     if cell.variables[REPEAT.name] == REPEAT and len(first) and cell.trials[REPEAT.name].max() > 1:
         parts.append(f"On each pair's first showing it was {estimate_text(stats.estimate(first))}.")
+    return " ".join([*parts, *contrast_sentences(cell)])
+
+
+def contrast_sentences(cell: Cell) -> list[str]:
+    """Of the differences between measures that the design asks for."""
+    sentences = []
     for one, other in cell.description.contrasts:
         if len(differences := difference(cell.sample(one), cell.sample(other))):
             margin = stats.MARGIN if one.is_proportion else None
             withheld = cell.is_withheld(one) or cell.is_withheld(other)
             what = f"{one.title} minus {other.phrase}"
-            parts.append(against_zero(what, differences, withheld, margin))
-    return " ".join(parts)
+            sentences.append(against_zero(what, differences, withheld, margin))
+    return sentences
 
 
 def side_sentence(cell: Cell) -> str:
@@ -264,7 +270,7 @@ def cautions(cell: Cell) -> list[str]:
     return found
 
 
-def _side_warning(cell: Cell) -> list[str]:
+def side_warnings(cell: Cell) -> list[str]:
     if cell.is_withheld(FIRST_OPTION) or not cell.sides_known:
         return []
     found = []
@@ -286,7 +292,7 @@ def _side_warning(cell: Cell) -> list[str]:
 
 
 def main_sentence(cell: Cell) -> str:
-    return " ".join([measure_sentence(cell), *_side_warning(cell), *cautions(cell)])
+    return " ".join([measure_sentence(cell), *side_warnings(cell), *cautions(cell)])
 
 
 def replies_sentence(cell: Cell) -> str:
@@ -307,3 +313,8 @@ def doubt_sentences(measured: Iterable[tuple[Cell, Measure]]) -> list[str]:
         f"{some_text(list(names), 8, '; ')}."
         for doubt, names in subjects.items()
     ]
+
+
+def cell_text(value: object) -> str:
+    """As a table shows it, on screen and in print."""
+    return decimal(value) if isinstance(value, float) else "" if value is None else str(value)

@@ -32,6 +32,7 @@ from puzzlebox.models.base.units import count_text
 
 COUNTS_NOTE = "Labels are tasks solved of tasks run; lines are 95% CIs."
 MOST_TASKS = 60
+BLUES = 0.5  # where the scale of a heat map turns from white to blue
 
 
 def _solved_axis(canvas: Canvas) -> c.Axis:
@@ -129,7 +130,7 @@ def solved_table(cells: Sequence[Cell], published: bool = False) -> c.Chart:
 
 def _blues(values: Sequence[Sequence[float | None]], texts: Sequence[Sequence[str]]) -> c.Heat:
     """From white at 0, since there is no chance level to diverge from."""
-    return c.Heat([[v if v is None else 0.5 + v / 2 for v in row] for row in values], texts)
+    return c.Heat([[v if v is None else BLUES + v / 2 for v in row] for row in values], texts)
 
 
 def tasks(cells: Sequence[Cell], published: bool = False) -> c.Chart:
@@ -165,7 +166,8 @@ def tasks(cells: Sequence[Cell], published: bool = False) -> c.Chart:
         caption += f" The {len(names)} most often solved are shown."
     return replace(
         canvas.chart("Tasks", caption, "", [], 1),
-        note="✓ is solved and × is not; each cell is one task. A grey cell was not run.",
+        note="✓ is solved and × is not; each cell is one task. An empty cell was not run.",
+        heat_scale=c.HeatScale("Proportion solved", BLUES),
     )
 
 
@@ -241,9 +243,9 @@ def failures(cells: Sequence[Cell], published: bool = False) -> c.Chart:
     caption = (
         "What became of the attempts. Each has one type: the first from the left that applies."
     )
-    return canvas.chart(
-        "Failure types", caption, "Cells are shares of attempts, averaged over tasks.", [], 1
-    )
+    marks = "Cells are shares of attempts, averaged over tasks."
+    chart = canvas.chart("Failure types", caption, marks, [], 1)
+    return replace(chart, heat_scale=c.HeatScale("Share of attempts", BLUES))
 
 
 def cell_accuracy(cells: Sequence[Cell], published: bool = False) -> c.Chart:

@@ -107,7 +107,7 @@ def matrix(cells: Sequence[Cell], published: bool = False) -> c.Chart:
         panels.append(c.Panel(title, *axes, [c.Heat(values, texts)], targets))
     present = {found.verdict for cell in cells for found in audit(cell)}
     keys = [
-        c.Key(meaning, c.Appearance(c.heat_colour(value)))
+        c.Key(meaning, c.Appearance(c.heat_colour(value)), c.Heat, heat=value)
         for verdict, (value, _, meaning) in LOOKS.items()
         if verdict in present
     ]

@@ -1,8 +1,8 @@
 """The chart builder's chart: a measure by any factors, as bars, dots, lines or boxes."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import product
 from typing import Any
 
@@ -11,36 +11,23 @@ import numpy as np
 from puzzlebox.core.analysis import stats
 from puzzlebox.core.analysis.explore.dataset import Dataset, Key
 from puzzlebox.core.analysis.explore.factors import Factor
-from puzzlebox.core.analysis.sample import Sample
 from puzzlebox.core.analysis.wording import estimate_text
 from puzzlebox.core.charts import chart as c
 from puzzlebox.core.charts import plotting
+from puzzlebox.core.charts.levels import factor_levels
+from puzzlebox.core.charts.mean_marks import marks_text, series_marks
 from puzzlebox.core.trials.measures import CHANCE
 from puzzlebox.models.base.errors import PuzzleboxError
 
 MOST_DOTS_IN_ALL = 3000
-NOTES = {
-    "bars": "Means with 95% CIs",
-    "dots": "Large marks are means with 95% CIs",
-    "lines": "Means with 95% CIs",
-    "boxes": "Boxes are medians and quartiles, and whiskers reach the furthest score within 1.5 IQR",
-}
-
-
-@dataclass(frozen=True)
-class _Mean:
-    key: Key
-    x: float
-    width: float
-    sample: Sample
-    estimate: stats.Estimate
-    appearance: c.Appearance
 
 
 class _Drawing:
     def __init__(self, data: Dataset) -> None:
         self.data, self.spec = data, data.spec
         self.estimates = {key: stats.estimate(sample) for key, sample in data.samples.items()}
+        self.rows = {key: row for row, key in enumerate(data.samples)}
+        self.named = {factor.name: factor_levels(data, factor) for factor in data.factors}
         self.legend = self._legend()
         x = self.factor(self.spec.x)
         self.is_number_line = bool(
@@ -82,11 +69,16 @@ class _Drawing:
             }
             return {level: keys[runs[level].id] for level in levels}
         return {
-            level: c.Key(factor.title(level), c.Appearance(c.subject_colour(n), n), kind)
+            level: c.Key(
+                factor.title(level),
+                c.Appearance(c.subject_colour(n), n),
+                kind,
+                self.named[factor.name][level],
+            )
             for n, level in enumerate(levels)
         }
 
-    def placed(self, keys: Sequence[Key]) -> list[_Mean]:
+    def placed(self, keys: Sequence[Key]) -> dict[Key, c.Mean]:
         x, spec = self.factor(self.spec.x), self.spec
         is_dodged = spec.colour not in ("", spec.x, spec.rows, spec.columns)
         colours = (
@@ -98,73 +90,56 @@ class _Drawing:
         if x and self.is_number_line:
             places = dict(enumerate(x.places))
             spread *= float(np.diff(x.places).min())
-        means = []
+        means = {}
         for key in keys:
             colour = self.level(key, spec.colour)
             offset = (colours[colour] - (len(colours) - 1) / 2) * width * spread if colours else 0
             appearance = (
                 self.legend[colour].appearance if self.legend else c.Appearance(c.subject_colour(0))
             )
-            at = places[self.level(key, spec.x)] + offset
-            means.append(
-                _Mean(key, at, width, self.data.samples[key], self.estimates[key], appearance)
+            place = places[self.level(key, spec.x)]
+            means[key] = c.Mean(
+                place,
+                place + offset,
+                width,
+                self.data.samples[key],
+                self.estimates[key],
+                appearance,
+                spec.mark,
+                self.rows[key],
+                self.has_dots,
+                id=mean_id(self.named.values(), key),
             )
-        return sorted(means, key=lambda mean: mean.x)
+        return dict(sorted(means.items(), key=lambda entry: entry[1].x))
 
-    def marks(self, means: Sequence[_Mean]) -> Iterator[c.Mark]:
+    def marks(self, means: Mapping[Key, c.Mean]) -> Iterator[c.Mark]:
         series = defaultdict(list)
-        for mean in means:
+        for mean in means.values():
             series[mean.appearance].append(mean)
-        for appearance, own in series.items():
-            yield from self._series(own, appearance)
+        for own in series.values():
+            yield from series_marks(own, self.is_number_line)
         yield from plotting.rules(
-            [(one.x, one.width, self.data.baseline(one.key)) for one in means]
+            [(one.x, one.width, self.data.baseline(key)) for key, one in means.items()]
         )
 
-    def _series(self, means: Sequence[_Mean], appearance: c.Appearance) -> Iterator[c.Mark]:
-        mark, width = self.spec.mark, means[0].width
-        xs, ys = [one.x for one in means], [one.estimate.mean for one in means]
-        if mark == "bars":
-            yield c.Bars(xs, ys, width * 0.92, appearance)
-        elif mark == "boxes":
-            yield c.Boxes(
-                xs, [_five_numbers(one.sample.values) for one in means], width * 0.8, appearance
-            )
-        else:
-            yield c.Line(
-                xs, ys, appearance, markers=mark == "dots" or len(xs) <= 30, joined=mark == "lines"
-            )
-        spans = [(one.x, *one.estimate.interval) for one in means if one.estimate.interval]
-        if spans and mark != "boxes":
-            is_band = self.is_number_line and len(spans) > plotting.MOST_INTERVALS
-            at, lows, highs = zip(*spans, strict=True)
-            yield (c.Band if is_band else c.Intervals)(
-                at, lows, highs, c.Appearance() if mark == "bars" else appearance
-            )
-        dotted = [one for one in means if self.has_dots and len(one.sample) > 1]
-        if dotted:
-            xs = [
-                one.x + dx for one in dotted for dx in plotting.jitter(len(one.sample), width / 3)
-            ]
-            scores = np.concatenate([one.sample.values for one in dotted]).tolist()
-            yield c.Points(xs, scores, appearance if mark == "dots" else c.Appearance())
-
-    def target(self, mean: _Mean) -> c.Target:
-        name = ", ".join(map(Factor.title, self.data.factors, mean.key)) or self.data.measure.title
+    def target(self, key: Key, mean: c.Mean) -> c.Target:
+        name = ", ".join(map(Factor.title, self.data.factors, key)) or self.data.measure.title
         text = f"{name}: {estimate_text(mean.estimate)}"
         y = (
             float(np.median(mean.sample.values))
             if self.spec.mark == "boxes"
             else mean.estimate.mean
         )
-        return c.Target(mean.x, y, text, self.data.trials_of(mean.key))
+        return c.Target(mean.x, y, text, self.data.trials_of(key))
 
     def x_axis(self) -> c.Axis:
         if not (x := self.factor(self.spec.x)):
             return plotting.category_axis("", [self.data.measure.title])
         label = f"{x.variable.label} (in bins of {x.bin:.3g})" if x.bin else x.variable.label
         if not self.is_number_line:
-            return plotting.category_axis(label, [x.labels[level] for level in self.levels(x.name)])
+            levels = [self.named[x.name][level] for level in self.levels(x.name)]
+            axis = plotting.category_axis(label, [level.text for level in levels])
+            return replace(axis, levels=dict(enumerate(levels)))
         margin = 0.6 * float(np.diff(x.places).min())
         limits = x.places[0] - margin, x.places[-1] + margin
         ticks = list(zip(x.places, x.labels, strict=True))
@@ -189,27 +164,18 @@ class _Drawing:
             self.data.measure, max(drawn), min(drawn) if min(values) < 0 else 0
         )
 
-    def note(self, panels: Sequence[c.Panel]) -> str:
-        drawn = {type(mark) for panel in panels for mark in panel.marks}
-        sampling, text = self.data.sampling, NOTES[self.spec.mark]
-        has_intervals = bool(drawn & {c.Intervals, c.Band})
-        if not has_intervals:
-            text = text.replace(" with 95% CIs", "")
-        elif sampling.crossed:
-            text = text.replace("CIs", "CIs over both sessions and items")
-        if c.Points in drawn:
-            text += f"; dots are {sampling.unit_name}s"
-        if c.Rule in drawn:
+    def marks_note(self, panels: Sequence[c.Panel]) -> str:
+        text = marks_text([mean for panel in panels for mean in panel.means])
+        if any(isinstance(mark, c.Rule) for panel in panels for mark in panel.marks):
             is_chance = self.data.measure.baseline == CHANCE
             text += f"; the dashed line is {'chance' if is_chance else 'the baseline'}"
-        counts = plotting.n_text(sampling.unit_name, {one.n for one in self.estimates.values()})
-        return " ".join([f"{text}. n = {counts}.", *self.data.notes])
+        return f"{text}."
 
 
-def _five_numbers(values: np.ndarray) -> tuple[float, ...]:
-    lower, median, upper = np.quantile(values, [0.25, 0.5, 0.75])
-    near = values[np.abs(values - (lower + upper) / 2) <= 2 * (upper - lower) + 1e-12]
-    return tuple(map(float, (min(near.min(), lower), lower, median, upper, max(near.max(), upper))))
+def mean_id(levels: Iterable[Mapping[int, c.Level]], key: Key) -> str:
+    """`levels` are each factor's."""
+    own = (named[place] for named, place in zip(levels, key, strict=True))
+    return "\n".join(sorted(f"{level.variable}={level.id}" for level in own))
 
 
 def rows(data: Dataset) -> list[dict[str, Any]]:
@@ -257,16 +223,27 @@ def draw(data: Dataset) -> c.Chart:
     for levels in grid:
         means = drawing.placed(keys[levels])
         title = ", ".join(map(Factor.title, factors, levels))
+        named = [
+            replace(drawing.named[factor.name][level], text=factor.title(level))
+            for factor, level in zip(factors, levels, strict=True)
+        ]
+        targets = list(map(drawing.target, means, means.values()))
         panels.append(
-            c.Panel(title, across, up, list(drawing.marks(means)), list(map(drawing.target, means)))
+            c.Panel(
+                title, across, up, list(drawing.marks(means)), targets, [*means.values()], named
+            )
         )
     columns = len(drawing.levels(spec.columns))
+    marks_note = drawing.marks_note(panels)
+    counts = plotting.n_text(data.sampling.unit_name, {one.n for one in drawing.estimates.values()})
     return c.Chart(
         title_of(data),
         panels,
         columns if spec.rows or columns <= 4 else 3 if columns in (5, 6, 9) else 4,
         list(drawing.legend.values()),
-        drawing.note(panels),
+        " ".join([marks_note, f"n = {counts}.", *data.notes]),
         f"{title_of(data)}. {data.measure.definition}".strip(),
         rows(data),
+        marks_note,
+        is_crossed=len(facets) == 2,
     )

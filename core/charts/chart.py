@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from puzzlebox.core.trials.grids.grid import Grid
+from puzzlebox.core.analysis.sample import Sample
+from puzzlebox.core.analysis.stats import Estimate
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart, with Paul Tol's indigo
 # (lightened) and olive in place of its black and yellow.
@@ -20,9 +21,20 @@ Numbers = Sequence[float]
 @dataclass(frozen=True)
 class Appearance:
     colour: str = INK
-    pattern: int = (
-        0  # picks a marker, and in greyscale a shade and a dash, so colour is never alone
-    )
+    # Picks a marker, and in greyscale a shade, a hatching and a dash, so colour is never alone.
+    pattern: int = 0
+    marker: str = ""  # in a figure, the user's choice of these
+    hatching: str = ""
+
+
+@dataclass(frozen=True)
+class Level:
+    """A group of a chart. A figure's edits go by `variable` and `id`, which outlast its text."""
+
+    variable: str
+    id: str
+    text: str
+    variable_label: str
 
 
 @dataclass(frozen=True)
@@ -121,15 +133,23 @@ class Heat:
 
 
 @dataclass(frozen=True)
-class GridMark:
-    """An ARC grid with its top left corner at (x, y), one unit to a cell, on a y axis that runs down."""
+class Mean:
+    """What lies behind a bar or a point, from which a figure can draw it in another way."""
 
-    grid: Grid
-    x: float = 0
-    y: float = 0
+    place: float  # of its level on the x axis
+    x: float  # beside that place, if it shares it with other series
+    width: float
+    sample: Sample
+    estimate: Estimate
+    appearance: Appearance
+    mark: str  # bars, dots, lines or boxes
+    row: int  # of the chart's data
+    has_dots: bool = False
+    spread: str = "ci"  # what its error bar is: ci, sem, sd or none
+    id: str = ""  # in a built chart, its level of every factor
 
 
-Mark = Bars | Boxes | Intervals | Line | Points | Published | Band | Rule | Label | Heat | GridMark
+Mark = Bars | Boxes | Intervals | Line | Points | Published | Band | Rule | Label | Heat
 
 
 @dataclass(frozen=True)
@@ -147,6 +167,7 @@ class Axis:
     label: str
     limits: tuple[float, float]  # the first is at the left, or at the bottom
     ticks: Sequence[tuple[float, str]]
+    levels: Mapping[float, Level] = field(default_factory=dict)  # by place; none on a number line
 
 
 @dataclass(frozen=True)
@@ -156,14 +177,26 @@ class Panel:
     y: Axis
     marks: Sequence[Mark]
     targets: Sequence[Target] = ()
-    bare: bool = False  # no axes, and square units: for pictures
+    means: Sequence[Mean] = ()  # if all of its bars, lines and dots are of means
+    levels: Sequence[Level] = ()  # that its title names
 
 
 @dataclass(frozen=True)
 class Key:
     label: str
     appearance: Appearance
-    kind: type[Bars | Line | Published] = Bars
+    kind: type[Bars | Line | Points | Published | Heat] = Bars
+    level: Level | None = None
+    has_marker: bool = True  # if it is a line
+    heat: float | None = None  # its place on the scale, if it names a colour of a heat map
+
+
+@dataclass(frozen=True)
+class HeatScale:
+    """What a heat map's colours mean."""
+
+    label: str
+    zero: float = 0  # where a proportion of 0 lies on the scale of `heat_colour`
 
 
 @dataclass(frozen=True)
@@ -177,6 +210,9 @@ class Chart:
     note: str = ""  # what the marks are and what n counts
     caption: str = ""  # what is shown
     data: Sequence[Mapping[str, Any]] = field(default_factory=tuple)  # the plotted values
+    marks_note: str = ""  # the opening of the note, which says what the marks are
+    is_crossed: bool = False  # whether each panel has a level for its row and one for its column
+    heat_scale: HeatScale | None = None
 
     @property
     def rows(self) -> int:
@@ -196,8 +232,9 @@ def merged(marks: Sequence[Mark]) -> list[Mark]:
     alike: dict[object, list[Any]] = {}
     for mark in marks:
         if isinstance(mark, Bars | Intervals | Points):
-            look = mark.appearance.colour, mark.appearance.pattern % len(SUBJECT_COLOURS)
-            alike.setdefault((type(mark), look, getattr(mark, "width", 0)), []).append(mark)
+            alike.setdefault((type(mark), mark.appearance, getattr(mark, "width", 0)), []).append(
+                mark
+            )
         else:
             others.append(mark)
     for group in alike.values():

@@ -51,7 +51,7 @@ def add_panels(canvas: Canvas, title: str, group: Sequence[Cell]) -> None:
                     if len(trials) > 1
                     else f"Trial {trials[0]}"
                 )
-                x = (trials[0] + trials[-1]) / 2 + offset * size / 3
+                x = (trials[0] + trials[-1]) / 2
                 points.append(
                     CurvePoint(
                         x,
@@ -60,7 +60,7 @@ def add_panels(canvas: Canvas, title: str, group: Sequence[Cell]) -> None:
                         {**measure.where, counter: trials},
                     )
                 )
-            canvas.curve(cell, points)
+            canvas.curve(cell, points, shift=offset * size / 3)
         canvas.baselines(group, [measure])
         across = c.number_axis(f"Trial (in bins of {size})" if size > 1 else "Trial", last)
         canvas.finish_measure(", ".join(filter(None, [title, curve.title])), across, measure)

@@ -73,7 +73,10 @@ def learning_by_pair(cells: Sequence[Cell], published: bool = False) -> c.Chart:
     canvas = Canvas(cells, c.Line)
     pairs = values_in(cells, "pair", TRAINING.where)
     keys = [
-        c.Key(pair, c.Appearance(c.subject_colour(n), n), c.Line) for n, pair in enumerate(pairs)
+        c.Key(
+            pair, c.Appearance(c.subject_colour(n), n), c.Line, c.Level("pair", pair, pair, "Pair")
+        )
+        for n, pair in enumerate(pairs)
     ]
     for cell in cells:
         for key in keys:
@@ -82,7 +85,7 @@ def learning_by_pair(cells: Sequence[Cell], published: bool = False) -> c.Chart:
                 CurvePoint(n, f"{key.label}, showing {n}", scores, {**of_pair.where, "showing": n})
                 for n, scores in cell.split("showing", of_pair).items()
             ]
-            canvas.curve(cell, points, key.appearance, intervals=False)
+            canvas.curve(cell, points, key.appearance, spread="none")
         canvas.add(c.Rule(TWO_OPTIONS))
         canvas.finish_panel(
             cell_name(cell),

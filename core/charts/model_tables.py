@@ -11,6 +11,7 @@ from puzzlebox.core.analysis.explore.dataset import Dataset, Key
 from puzzlebox.core.analysis.explore.model import Effect, Model
 from puzzlebox.core.analysis.wording import decimal, p_text, signed, test_text
 from puzzlebox.core.charts import chart as c
+from puzzlebox.core.charts.built_chart import title_of
 from puzzlebox.core.charts.plotting import n_text
 from puzzlebox.core.trials.measures import CHANCE
 from puzzlebox.models.base.units import count_text
@@ -118,7 +119,7 @@ def _effects(model: Model) -> c.Chart:
     return c.Chart(
         "Effects",
         [],
-        caption="Main effects and interactions.",
+        caption=f"{title_of(model.layout.data)}: main effects and interactions.",
         note=" ".join([*model.remarks, *([EPSILON] if is_corrected else [])]),
         data=rows,
     )
@@ -178,7 +179,7 @@ def _means(model: Model) -> c.Chart:
         note += " Verdicts are not corrected for the number of means, and Holm's p is."
     if few := data.sampling.few_items:
         note += f" Every session asked about the same {count_text(few, 'item')}."
-    return c.Chart("Means", [], caption="Observed and estimated means.", note=note, data=rows)
+    return c.Chart("Means", [], caption=f"{title_of(data)}: means.", note=note, data=rows)
 
 
 def _contrasts(model: Model) -> c.Chart:
@@ -219,5 +220,9 @@ def _contrasts(model: Model) -> c.Chart:
     if any(one.d is None for one in found):
         note += " There is no d where the scores do not vary."
     return c.Chart(
-        "Contrasts", [], caption="Differences between levels.", note=note if rows else "", data=rows
+        "Contrasts",
+        [],
+        caption=f"{title_of(data)}: differences between levels.",
+        note=note if rows else "",
+        data=rows,
     )

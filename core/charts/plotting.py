@@ -4,25 +4,24 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
-from random import Random
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from puzzlebox.core.analysis import stats
 from puzzlebox.core.analysis.cells import Cell, passing
-from puzzlebox.core.analysis.naming import subject_names
 from puzzlebox.core.analysis.sample import NO_SAMPLE, Sample
 from puzzlebox.core.analysis.scoring import plain
 from puzzlebox.core.analysis.wording import estimate_text
 from puzzlebox.core.charts import chart as c
+from puzzlebox.core.charts.levels import subject_levels
+from puzzlebox.core.charts.mean_marks import jitter, series_marks
 from puzzlebox.core.project.runs import Run
 from puzzlebox.core.trials.measures import Filter, Measure, Reducer
 from puzzlebox.models.base.units import count_text
 
 TWO_OPTIONS = 1 / 2  # chance, on a pair
 MOST_DOTS = 40  # with more sessions than this, dots would hide the bar
-MOST_INTERVALS = 15  # on one curve; more are drawn as a band
 MOST_PANELS = 36
 MOST_COLOURS = 24
 MOST_NAMED = 30  # levels along an axis
@@ -68,14 +67,25 @@ def category_axis(label: str, names: Sequence[object], first: int = 0) -> c.Axis
         for n, name in enumerate(names)
         if (first + n) % step == 0 or (len(names) <= MOST_NAMED and not isinstance(name, int))
     ]
-    return c.Axis(label, (first - 0.6, first + max(len(names), 1) - 0.4), ticks)
+    limits = first - 0.6, first + max(len(names), 1) - 0.4
+    return c.Axis(label, limits, ticks, _levels(label, names, first))
+
+
+def _levels(label: str, names: Sequence[object], first: int = 0) -> dict[float, c.Level]:
+    return {
+        first + n: c.Level(label.lower() or "group", str(name), str(name), label or "Group")
+        for n, name in enumerate(names)
+    }
 
 
 def heat_axes(
     across: str, columns: Sequence[str], down: str, rows: Sequence[str]
 ) -> tuple[c.Axis, c.Axis]:
     x, y = ([(float(n), name) for n, name in enumerate(names)] for names in (columns, rows))
-    return c.Axis(across, (-0.5, len(x) - 0.5), x), c.Axis(down, (len(y) - 0.5, -0.5), y)
+    return (
+        c.Axis(across, (-0.5, len(x) - 0.5), x, _levels(across, columns)),
+        c.Axis(down, (len(y) - 0.5, -0.5), y, _levels(down, rows)),
+    )
 
 
 def values_in(cells: Sequence[Cell], column: str, where: Filter) -> list[Any]:
@@ -87,25 +97,21 @@ def values_in(cells: Sequence[Cell], column: str, where: Filter) -> list[Any]:
     return having[0].variables[column].in_order(map(plain, chain.from_iterable(found)))
 
 
-def jitter(count: int, width: float) -> list[float]:
-    """The same offsets every time, so that a figure can be redrawn exactly."""
-    draw = Random(count)
-    return [draw.uniform(-width, width) for _ in range(count)]
-
-
 def keys_for(cells: Sequence[Cell], kind: type[c.Bars | c.Line]) -> dict[int, c.Key]:
     """Run id -> its legend entry. Two runs of one subject in one experiment are never merged."""
     runs = {cell.run.id: cell.run for cell in cells}
-    names = subject_names(runs.values())
+    levels = subject_levels(runs.values())
     by_label: dict[str, c.Key] = {}
     keys = {}
     for run in runs.values():
-        label = names[run.id]
+        label = levels[run.id].text
         if label not in by_label:
             taken = {key.appearance.colour for key in by_label.values()}
             own = c.subject_colour(run.colour)
             colour = next((k for k in (own, *c.SUBJECT_COLOURS) if k not in taken), own)
-            by_label[label] = c.Key(label, c.Appearance(colour, len(by_label)), kind)
+            by_label[label] = c.Key(
+                label, c.Appearance(colour, len(by_label)), kind, levels[run.id]
+            )
         keys[run.id] = by_label[label]
     return keys
 
@@ -147,6 +153,7 @@ class Canvas:
     _exact: bool = False
     _marks: list[c.Mark] = field(default_factory=list)
     _targets: list[c.Target] = field(default_factory=list)
+    _means: list[c.Mean] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.keys = keys_for(self.cells, self.kind)
@@ -201,14 +208,16 @@ class Canvas:
         if not len(sample):
             return None
         estimate = self.value(cell, x, name, sample, where)
-        self.add(
-            c.Bars(
-                [x], [estimate.mean], width * 0.92, appearance or self.keys[cell.run.id].appearance
-            )
+        appearance = appearance or self.keys[cell.run.id].appearance
+        has_dots = 1 < len(sample) <= MOST_DOTS and sample.unit == "session"
+        row = len(self.data) - 1
+        self._means.append(
+            c.Mean(round(x), x, width, sample, estimate, appearance, "bars", row, has_dots)
         )
+        self.add(c.Bars([x], [estimate.mean], width * 0.92, appearance))
         if estimate.interval:
             self.add(c.Intervals([x], [estimate.interval[0]], [estimate.interval[1]]))
-        if 1 < len(sample) <= MOST_DOTS and sample.unit == "session":
+        if has_dots:
             self.dots(x, width * 0.33, sample.values)
         return estimate
 
@@ -225,18 +234,24 @@ class Canvas:
         cell: Cell,
         points: Iterable[CurvePoint],
         appearance: c.Appearance | None = None,
-        intervals: bool = True,
+        spread: str = "ci",
+        shift: float = 0,
     ) -> None:
+        """`shift` keeps it clear of the other subjects' curves."""
         appearance = appearance or self.keys[cell.run.id].appearance
-        drawn = {point.x: self.value(cell, *point) for point in points if len(point.sample)}
-        spans = [(x, *estimate.interval) for x, estimate in drawn.items() if estimate.interval]
-        if spans and intervals:
-            xs, lows, highs = zip(*spans, strict=True)
-            mark = c.Band if len(spans) > MOST_INTERVALS else c.Intervals
-            self.add(mark(xs, lows, highs, appearance))
-        if drawn:
-            means = [estimate.mean for estimate in drawn.values()]
-            self.add(c.Line(list(drawn), means, appearance, markers=len(drawn) <= 30))
+        means = []
+        for x, name, sample, where in points:
+            if len(sample):
+                estimate = self.value(cell, x + shift, name, sample, where)
+                row = len(self.data) - 1
+                means.append(
+                    c.Mean(
+                        x, x + shift, 0.6, sample, estimate, appearance, "lines", row, spread=spread
+                    )
+                )
+        if means:
+            self.add(*series_marks(means, is_number_line=True))
+            self._means += means
 
     def bars(
         self,
@@ -260,7 +275,7 @@ class Canvas:
         first: int = 0,
     ) -> None:
         for cell, offset, _ in side_by_side(group):
-            self.curve(cell, _points(cell, column, measure, names, first + offset / 3))
+            self.curve(cell, _points(cell, column, measure, names, first), shift=offset / 3)
 
     def begin_measure(self, measure: Measure) -> None:
         """What is drawn next counts this measure's units."""
@@ -317,7 +332,8 @@ class Canvas:
         return max([1, *heights]), min([0, *heights]) if has_negatives else 0
 
     def finish_panel(self, title: str, x: c.Axis, y: c.Axis) -> None:
-        self.panels.append(c.Panel(title, x, y, self._marks, self._targets))
+        self.panels.append(c.Panel(title, x, y, self._marks, self._targets, self._means))
+        self._means = []
         self._marks = []
         self._targets = []
 
@@ -355,6 +371,7 @@ class Canvas:
             note,
             caption,
             self.data,
+            marks,
         )
 
 

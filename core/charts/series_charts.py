@@ -28,8 +28,16 @@ from puzzlebox.core.charts.published import overlay
 from puzzlebox.core.paradigms.series import ALL_PAIRS, INNER_PAIRS, TRAINED_PAIRS
 
 # With one subject, Figure 2 keeps the colours that Rane et al. gave it.
-ADJACENT = c.Key("Adjacent pairs", c.Appearance(c.SUBJECT_COLOURS[2], 1))
+ADJACENT = c.Appearance(c.SUBJECT_COLOURS[2], 1)
 INFERRED = c.Appearance(c.SUBJECT_COLOURS[0])
+FIGURE_2 = {
+    name: c.Level("figure 2", name, text, "Pairs and fit")
+    for name, text in (
+        ("adjacent", "Adjacent pairs"),
+        ("other", "Other pairs"),
+        ("fit", "Linear fit"),
+    )
+}
 BAND_POINTS = 13
 MOST_POINTS = 200  # at each distance; the line is fitted to all
 PINK = c.SUBJECT_COLOURS[3]
@@ -48,7 +56,7 @@ def distance(cells: Sequence[Cell], published: bool = False) -> c.Chart:
     for title, group in by_condition(cells).items():
         for cell, offset, width in side_by_side(group):
             for d, scores in cell.split("distance", ALL_PAIRS).items():
-                appearance = (ADJACENT.appearance if d == 1 else INFERRED) if alone else None
+                appearance = (ADJACENT if d == 1 else INFERRED) if alone else None
                 where = {**ALL_PAIRS.where, "distance": d}
                 canvas.bar(cell, d + offset, width, f"Distance {d}", scores, where, appearance)
         if published:
@@ -58,7 +66,10 @@ def distance(cells: Sequence[Cell], published: bool = False) -> c.Chart:
             title, category_axis("Symbolic distance", distances, 1), proportion_axis()
         )
     name = next(iter(canvas.keys.values())).label
-    keys = [c.Key(f"{name}: adjacent pairs", ADJACENT.appearance), c.Key("Other pairs", INFERRED)]
+    keys = [
+        c.Key(f"{name}: adjacent pairs", ADJACENT, c.Bars, FIGURE_2["adjacent"]),
+        c.Key("Other pairs", INFERRED, c.Bars, FIGURE_2["other"]),
+    ]
     caption = "Probe accuracy by the distance between the two items' ranks."
     return canvas.chart("Symbolic distance", caption, BARS_NOTE, keys if alone else None)
 
@@ -99,12 +110,12 @@ def distance_effect(cells: Sequence[Cell], published: bool = False) -> c.Chart:
         "longer distances, so knowing them alone makes this line rise."
     )
     marks = "Dots are sessions; the line is the least-squares fit with its 95% band."
-    keys = (
-        [replace(key, appearance=c.Appearance(PINK)) for key in canvas.keys.values()]
-        if alone
-        else None
-    )
-    return canvas.chart("Distance effect", caption, marks, keys)
+    name = next(iter(canvas.keys.values())).label
+    keys = [
+        c.Key("Other pairs", INFERRED, c.Points, FIGURE_2["other"]),
+        c.Key(name, c.Appearance(PINK), c.Line, FIGURE_2["fit"], has_marker=False),
+    ]
+    return canvas.chart("Distance effect", caption, marks, keys if alone else None)
 
 
 def _add_line(
@@ -190,6 +201,6 @@ def pair_map(cells: Sequence[Cell], published: bool = False) -> c.Chart:
         "Probe accuracy for each ordered pair. Above the diagonal the higher item came first, so "
         "a side bias makes the two halves differ."
     )
-    return canvas.chart(
-        "Pairs", caption, "Cells are means.", [], min(len(cells), 2 if len(cells) == 4 else 3)
-    )
+    columns = min(len(cells), 2 if len(cells) == 4 else 3)
+    chart = canvas.chart("Pairs", caption, "Cells are means.", [], columns)
+    return replace(chart, heat_scale=c.HeatScale("Proportion correct"))

@@ -30,8 +30,13 @@ def _verdict(summary: Summary, test: Test | None) -> str:
     return test.verdict.capitalize()
 
 
-def measures(cells: Sequence[Cell], published: bool = False) -> c.Chart:
-    summaries = [(cell, summary) for cell in cells for summary in summarise(cell)]
+def measures(cells: Sequence[Cell], published: bool = False, only_main: bool = False) -> c.Chart:
+    summaries = [
+        (cell, summary)
+        for cell in cells
+        for summary in summarise(cell)
+        if not only_main or summary.measure == cell.measure
+    ]
     of_accuracy = all(summary.measure.is_accuracy for _, summary in summaries)
     of_chance = all(summary.measure.baseline in (CHANCE, None) for _, summary in summaries)
     rows = []
@@ -53,6 +58,8 @@ def measures(cells: Sequence[Cell], published: bool = False) -> c.Chart:
         "Holm's correction."
     )
     caption = "Accuracy on each kind of trial." if of_accuracy else "The score on each measure."
+    if only_main:
+        note, caption = f"n counts {units}.", "The main measure."
     return c.Chart("Measures", [], caption=caption, note=note, data=rows)
 
 

@@ -13,6 +13,7 @@ from puzzlebox.core.analysis.explore.dataset import gather
 from puzzlebox.core.analysis.explore.spec import ChartSpec
 from puzzlebox.core.charts import (
     arc_charts,
+    arc_tables,
     audit_charts,
     built_chart,
     fit_charts,
@@ -52,6 +53,10 @@ def has_no_table_of_its_own(cell: Cell) -> bool:
     return "arc-table" not in cell.description.views
 
 
+def is_of_arc(cell: Cell) -> bool:
+    return not has_no_table_of_its_own(cell)
+
+
 def trains_pairs(cell: Cell) -> bool:
     return any(variable.name == "pair" for variable in cell.description.variables)
 
@@ -73,15 +78,16 @@ def has_copies(cell: Cell) -> bool:
     return cell.trials["change"].nunique() > 1
 
 
+def main_spec(cells: Sequence[Cell]) -> ChartSpec | None:
+    """None until the main measure has an answered trial."""
+    cells = cells_for("main", cells)
+    alike = (cell for cell in cells if cell.measure.name == cells[0].measure.name)
+    return view_specs.main(cells) if any(len(cell.sample(cell.measure)) for cell in alike) else None
+
+
 def main_chart(cells: Sequence[Cell], published: bool) -> Chart:
-    """Until the main measure has an answered trial, the others are all there is to show."""
-    if not any(
-        len(cell.sample(cell.measure))
-        for cell in cells
-        if cell.measure.name == cells[0].measure.name
-    ):
-        return general_charts.measures(cells)
-    return built_chart.draw(gather(cells, view_specs.main(cells)))
+    spec = main_spec(cells)
+    return built_chart.draw(gather(cells, spec)) if spec else general_charts.measures(cells)
 
 
 MAIN, SLOPE, LEARNING = map(
@@ -153,6 +159,23 @@ VIEWS = {
         for_any_paradigm=True,
     ),
     "arc-table": View("Tables", "Tasks solved", arc_charts.solved_table, silent, True),
+    "arc-table-1": View(
+        "Tables",
+        "The paper's Table 1",
+        arc_tables.table_1,
+        silent,
+        has_published=True,
+        suits=is_of_arc,
+        for_any_paradigm=True,
+    ),
+    "arc-table-2": View(
+        "Tables",
+        "The paper's Table 2",
+        arc_tables.table_2,
+        silent,
+        suits=is_of_arc,
+        for_any_paradigm=True,
+    ),
     "comparisons": View(
         "Tables",
         "Comparisons",
@@ -235,6 +258,8 @@ TABLES = (
     "measures",
     "table-1",
     "arc-table",
+    "arc-table-1",
+    "arc-table-2",
     "comparisons",
     "sessions",
     "audit-numbers",

@@ -26,7 +26,7 @@ def _colour(appearance: c.Appearance, alpha: int = 255) -> QColor:
 
 
 def _frame(chart: c.Chart) -> object:
-    return chart.columns, [(panel.title, panel.x, panel.y, panel.bare) for panel in chart.panels]
+    return chart.columns, [(panel.title, panel.x, panel.y) for panel in chart.panels]
 
 
 class ChartView(pg.GraphicsLayoutWidget):  # type: ignore[misc]
@@ -111,18 +111,16 @@ class ChartView(pg.GraphicsLayoutWidget):  # type: ignore[misc]
                 item.setTextPen(muted)
                 name = html.escape(axis.label) if labelled and axis.label else None
                 item.setLabel(name, **{"color": muted.name(), "font-size": size})
-                plot.showAxis(side, not panel.bare)
                 lines = [t.split("\n") for _, t in ticks] or [[""]]
-                if side == "bottom" and not panel.bare:
+                if side == "bottom":
                     item.setHeight(
                         (max(map(len, lines)) + bool(name)) * self.fontMetrics().height() + 12
                     )
-                elif not panel.bare:
+                else:
                     widest = max(
                         self.fontMetrics().horizontalAdvance(part) for t in lines for part in t
                     )
                     item.setWidth(widest + 12 + 18 * bool(name))
-            plot.setAspectLocked(panel.bare)
             plot.invertY(panel.y.limits[0] > panel.y.limits[1])
             plot.setRange(xRange=panel.x.limits, yRange=sorted(panel.y.limits), padding=0)
 
@@ -250,9 +248,6 @@ def _items(panel: c.Panel) -> list[Any]:
                     for x, text in enumerate(row)
                     if text and len(row) * len(mark.texts) <= 400
                 ]
-            case c.GridMark():
-                colours = [[grids.palette()[cell] for cell in row] for row in mark.grid]
-                below.append(_cells(colours, mark.x, mark.y))
             case _:
                 assert_never(mark)
     if bars:

@@ -32,6 +32,7 @@ OPEN = ("rhombus", "triangle", "square")
 def _legend_entry(key: c.Key) -> QWidget:
     shapes = {
         c.Bars: "square-rounded",
+        c.Heat: "square-rounded",
         c.Published: f"{OPEN[key.appearance.pattern % len(OPEN)]}-outline",
     }
     shape = shapes.get(key.kind) or SYMBOLS[key.appearance.pattern % len(SYMBOLS)]

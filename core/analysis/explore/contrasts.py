@@ -7,6 +7,7 @@ from itertools import combinations, islice
 import numpy as np
 
 from puzzlebox.core.analysis import stats
+from puzzlebox.core.analysis.explore.dataset import Key
 from puzzlebox.core.analysis.explore.factors import Factor
 from puzzlebox.core.analysis.explore.layout import Layout, Term
 from puzzlebox.core.analysis.explore.model import Model
@@ -14,6 +15,7 @@ from puzzlebox.core.analysis.sample import slope_weights
 
 ALL_PAIRINGS = 6  # with more levels than this, each is compared with the first only
 MOST_CONTRASTS = 300
+TREND = "Linear trend, for a step of 1"
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class Contrast:
     t: float
     df: int
     p: float
+    means: Sequence[Key]  # that it weighs
     p_holm: float = 1
     is_open: bool = False  # whether the trials without an answer could reverse it
 
@@ -58,7 +61,7 @@ def _planned(layout: Layout, n: int, simple: bool) -> Iterator[_Planned]:
     families: list[tuple[str, dict[int, float]]] = []
     if factor.places and len(levels) > 2:
         slope = slope_weights([factor.places[level] for level in levels])
-        families.append(("Linear trend, for a step of 1", dict(zip(levels, slope, strict=True))))
+        families.append((TREND, dict(zip(levels, slope, strict=True))))
     if not (families and len(levels) > ALL_PAIRINGS):
         pairs = (
             combinations(levels, 2)
@@ -87,6 +90,7 @@ def _tested(model: Model, planned: Sequence[_Planned]) -> list[Contrast]:
         estimate, error, df = model.contrast(one.term, one.weights)
         if error < 1e-10:
             continue
+        means = [layout.keys[place] for place in np.flatnonzero(one.weights).tolist()]
         observed = float(one.weights @ layout.means)
         sd = float(np.sqrt(variances[one.weights != 0].mean()))
         reach, t = stats.critical_t(df) * error, estimate / error
@@ -94,7 +98,7 @@ def _tested(model: Model, planned: Sequence[_Planned]) -> list[Contrast]:
         interval = estimate - reach, estimate + reach
         p = 2 * stats.p_of_t(abs(t), df)
         contrast = Contrast(
-            one.factor, one.name, one.within, observed, estimate, interval, d, t, df, p
+            one.factor, one.name, one.within, observed, estimate, interval, d, t, df, p, means
         )
         is_open = p < stats.ALPHA and layout.least_share(one.weights[None]) < 1e-3
         found.append(replace(contrast, is_open=is_open))
@@ -110,6 +114,17 @@ def contrasts(model: Model) -> list[Contrast]:
         n for one in model.effects if len(one.term) > 1 and one.is_reliable for n in one.term
     }
     families = [(n, False) for n in model.layout.varying] + [(n, True) for n in sorted(interacting)]
+    return _of_families(model, families)
+
+
+def between_means(model: Model) -> list[Contrast]:
+    """Of any two means that differ in one factor. Each is as `contrasts` has it, if that lists it."""
+    varying = () if model.kind == "none" else model.layout.varying
+    found = _of_families(model, [(n, len(varying) > 1) for n in varying])
+    return [one for one in found if len(one.means) == 2 and one.name != TREND]
+
+
+def _of_families(model: Model, families: Sequence[tuple[int, bool]]) -> list[Contrast]:
     planned = (
         list(islice(_planned(model.layout, *family), MOST_CONTRASTS + 1)) for family in families
     )

@@ -83,6 +83,10 @@ def fit(data: Dataset, on_progress: OnProgress = ignore_progress, apart: bool = 
     if len(layout.keys) > MOST_MEANS:
         too_many = f"There are {len(layout.keys):,} means, and an analysis can have {MOST_MEANS}."
         return Model(layout, "none", [too_many])
+    if np.ptp(np.concatenate([sample.values for sample in layout.samples])) < 1e-12:
+        return Model(
+            layout, "none", [*remarks, "Every score is the same, so there is nothing to test."]
+        )
     hypotheses = {term: layout.hypothesis(term) for term in layout.terms}
     terms = [term for term, contrasts in hypotheses.items() if len(contrasts)]
     if len(terms) < len(hypotheses):

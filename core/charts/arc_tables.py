@@ -1,0 +1,97 @@
+"""Tables 1 and 2 of Galanti and Baron, in their layout."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from puzzlebox.core.analysis.cells import Cell
+from puzzlebox.core.analysis.naming import subject_names
+from puzzlebox.core.analysis.wording import decimal
+from puzzlebox.core.charts import chart as c
+from puzzlebox.core.charts.published import SOURCE
+from puzzlebox.core.paradigms.arc.measures import SOLVED
+from puzzlebox.core.stimuli.arc import library
+from puzzlebox.models.base.units import count_text
+
+METHODS = {"zero-shot": "Zero-shot", "chain-of-thought": "CoT"}
+MOST_TASKS = 60
+
+
+def _method(cell: Cell) -> str:
+    """A control, or a condition of imported replies, goes by its own name."""
+    own = cell.frozen.conditions[cell.condition].id
+    if not cell.run.can_go_on or any(one.id == own for one in cell.run.design.controls):
+        return cell.condition
+    return METHODS[dict(cell.settings)["prompting"]]
+
+
+def _best(cells: Sequence[Cell]) -> tuple[dict[tuple[str, str], Cell], list[str]]:
+    """The condition in which each subject solved most by each method, and notes on that."""
+    names = subject_names(cell.run for cell in cells)
+    has_several = len({cell.run.experiment for cell in cells}) > 1
+    groups: dict[tuple[str, str], list[Cell]] = {}
+    for cell in cells:
+        name = names[cell.run.id] + (f", {cell.run.experiment}" if has_several else "")
+        groups.setdefault((name, _method(cell)), []).append(cell)
+    notes = ["CoT is chain of thought."] if any(method == "CoT" for _, method in groups) else []
+    if (most := max(map(len, groups.values()))) > 1:
+        notes.append(
+            f"Each result is the best of up to {most} conditions, such as encodings, which flatters it."
+        )
+    if any(cell.trials["session"].nunique() > 1 for cell in cells):
+        notes.append(
+            "A task that was given in several sessions counts by the share that solved it."
+        )
+    best = {
+        key: max(own, key=lambda cell: cell.scores(SOLVED).sum()) for key, own in groups.items()
+    }
+    return best, notes
+
+
+def table_1(cells: Sequence[Cell], published: bool = False) -> c.Chart:
+    best, notes = _best(cells)
+    results = {
+        key: (cell.scores(SOLVED).sum(), len(cell.scores(SOLVED))) for key, cell in best.items()
+    }
+    for credit, models in SOURCE["arc"].items() if published else ():
+        for model, counts in models.items():
+            for method, count in zip(METHODS.values(), counts, strict=True):
+                results[f"{model} ({credit.partition(' (')[0]})", method] = count, 50
+        notes.append(f"Published values are from {credit}.")
+    totals = {tasks for _, tasks in results.values()}
+    rows: dict[str, dict[str, Any]] = {}
+    for (name, method), (solved, tasks) in results.items():
+        whole = int(solved) if float(solved).is_integer() else float(solved)
+        row = rows.setdefault(name, {"Model": name})
+        row[method] = whole if len(totals) == 1 else f"{solved:.4g} of {tasks:,}"
+    of_all = f", out of {min(totals):,}," if len(totals) == 1 else ""
+    caption = f"The number of tasks{of_all} that each model solved by each method of prompting."
+    return c.Chart("Table 1", [], caption=caption, note=" ".join(notes), data=list(rows.values()))
+
+
+def table_2(cells: Sequence[Cell], published: bool = False) -> c.Chart:
+    best, notes = _best(cells)
+    scores = {key: cell.scores(SOLVED).to_dict() for key, cell in best.items()}
+    given = list(dict.fromkeys(str(task) for own in scores.values() for task in own))
+    solved = [task for task in given if any(own.get(task) for own in scores.values())]
+    numbers = {name: str(number) for number, name in enumerate(library.task_names(library.PAPER))}
+    has_numbers = set(given) <= set(numbers)
+    if has_numbers:
+        solved.sort(key=list(numbers).index)
+        notes.append("Tasks are numbered from 0, as in Galanti and Baron (2024).")
+    if len(solved) > MOST_TASKS:
+        notes.append(f"Only the first {MOST_TASKS} of the {len(solved):,} are shown.")
+    rows = []
+    for (name, method), own in scores.items():
+        label = name if method == METHODS["zero-shot"] else f"{name} using {method}"
+        row = {"Model \\ task #" if has_numbers else "Model \\ task": label}
+        for task in solved[:MOST_TASKS]:
+            score = own.get(task)
+            mark = "" if score is None else {0.0: "×", 1.0: "✓"}.get(score, decimal(score))
+            row[numbers[task] if has_numbers else task] = mark
+        rows.append(row)
+    caption = (
+        f"Which model solved which task. Of {count_text(len(given), 'task')}, {len(solved):,} had a "
+        "success, and the others are not shown."
+    )
+    note = " ".join(["✓ is solved, × is not, and an empty cell was not run.", *notes])
+    return c.Chart("Table 2", [], caption=caption, note=note, data=rows)
