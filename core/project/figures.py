@@ -1,36 +1,60 @@
-"""The project's kept figures and charts. What a recipe means is the business of `publish`."""
+"""The project's figures, tables, charts and pictures. What a recipe means is the business of `publish`."""
 
+import hashlib
 from dataclasses import dataclass
 from typing import Literal
 
 from puzzlebox.core.project.editing import Editor, free_name, names_in
 from puzzlebox.core.project.file import Project
 
-Kind = Literal["figure", "chart"]
+Kind = Literal["figure", "table", "chart", "looks"]
+TABLES: dict[Kind, str] = {
+    "figure": "figures",
+    "table": "kept_tables",
+    "chart": "charts",
+    "looks": "looks",
+}
 
 
 @dataclass(frozen=True)
-class StoredFigure:
+class Stored:
     id: int
     name: str
     recipe: str  # JSON
 
 
-def all_figures(project: Project, kind: Kind = "figure") -> list[StoredFigure]:
-    rows = project.tuples(f"select id, name, recipe from {kind}s order by id")
-    return [StoredFigure(*row) for row in rows]
+def all_of(project: Project, kind: Kind) -> list[Stored]:
+    rows = project.tuples(f"select id, name, recipe from {TABLES[kind]} order by id")
+    return [Stored(*row) for row in rows]
 
 
-def save(
-    editor: Editor, figure_id: int | None, name: str, recipe: str, kind: Kind = "figure"
-) -> int:
-    name = free_name(name, names_in(editor.project, f"{kind}s", figure_id))
-    columns = {"name": name, "recipe": recipe}
-    if figure_id is None:
-        return editor.add(f"Save {kind}", f"{kind}s", **columns)
-    editor.change(f"Save {kind}", f"{kind}s", figure_id, **columns)
-    return figure_id
+def taken_names(project: Project, kind: Kind, except_id: int | None = None) -> set[str]:
+    """The command line finds a figure or a table by its name alone, so they never share one."""
+    others: dict[Kind, Kind] = {"figure": "table", "table": "figure"}
+    names = names_in(project, TABLES[kind], except_id)
+    return names | names_in(project, TABLES[others[kind]]) if kind in others else names
 
 
-def delete(editor: Editor, figure_id: int, kind: Kind = "figure") -> None:
-    editor.delete(f"Delete {kind}", f"{kind}s", figure_id)
+def save(editor: Editor, kind: Kind, row_id: int | None, name: str, recipe: str) -> int:
+    if kind != "looks":
+        name = free_name(name, taken_names(editor.project, kind, row_id))
+    if row_id is None:
+        return editor.add(f"Add {kind}", TABLES[kind], name=name, recipe=recipe)
+    editor.change(f"Edit {kind}", TABLES[kind], row_id, name=name, recipe=recipe)
+    return row_id
+
+
+def delete(editor: Editor, kind: Kind, row_id: int) -> None:
+    editor.delete(f"Delete {kind}", TABLES[kind], row_id)
+
+
+def add_picture(project: Project, data: bytes) -> str:
+    """Returns its SHA-256. It stays when its panel is removed, so that that can be undone."""
+    sha256 = hashlib.sha256(data).hexdigest()
+    with project.writing():
+        project.query("insert or ignore into pictures values (?, ?)", sha256, data)
+    return sha256
+
+
+def picture(project: Project, sha256: str) -> bytes:
+    return bytes(project.value("select data from pictures where sha256 = ?", sha256))

@@ -2,7 +2,7 @@
 
 from sqlite_utils import Migrations
 
-from puzzlebox.core.project.formats import format_1, format_2, format_3
+from puzzlebox.core.project.formats import format_1, format_2, format_3, format_4
 
 APPLICATION_ID = int.from_bytes(b"PZBX")
 
@@ -10,3 +10,4 @@ migrations = Migrations("puzzlebox")
 migrations(name="m001_tables")(format_1.create_tables)
 migrations(name="m002_typed_trials")(format_2.type_the_trials)
 migrations(name="m003_built_designs")(format_3.allow_built_designs)
+migrations(name="m004_figure_editor")(format_4.arrange_figures_in_rows)

@@ -1,0 +1,173 @@
+"""The contents of panels that are not charts: ARC grids, conversations and procedures."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from puzzlebox.core.analysis.review import attempt_text
+from puzzlebox.core.analysis.trial_search import trial_messages
+from puzzlebox.core.design.frozen import FrozenDesign
+from puzzlebox.core.design.storyboard import Stage, storyboard
+from puzzlebox.core.paradigms.arc.failures import wrong_cells
+from puzzlebox.core.project import runs, stimuli, trials
+from puzzlebox.core.project.file import Project
+from puzzlebox.core.project.runs import Run
+from puzzlebox.core.publish.figures.contents import (
+    Card,
+    CardsContent,
+    GridPair,
+    GridsContent,
+    Turn,
+    Voice,
+)
+from puzzlebox.core.publish.figures.sources import (
+    AttemptSource,
+    ConversationSource,
+    ProcedureSource,
+    TaskSource,
+)
+from puzzlebox.core.trials.grids.grid import Grid
+from puzzlebox.core.trials.recorded import RecordedTrial, grids_of
+from puzzlebox.models.base.errors import PuzzleboxError
+from puzzlebox.models.base.units import count_text
+
+MOST_STAGES = 12
+VOICES: dict[str, tuple[Voice, str]] = {
+    "system": ("aside", "Instructions"),
+    "user": ("prompt", "Experimenter"),
+    "assistant": ("reply", "Subject"),
+    "Reasoning": ("aside", "Subject's reasoning"),
+}
+
+
+def _numbered(name: str, pairs: Sequence[tuple[Grid, Grid | None]]) -> list[GridPair]:
+    return [
+        GridPair(f"{name} {number}" if len(pairs) > 1 else name, *pair)
+        for number, pair in enumerate(pairs, 1)
+    ]
+
+
+def task_content(project: Project, source: TaskSource) -> GridsContent:
+    entries = stimuli.task_entries(project, source.task_set)
+    entry = next((one for one in entries if one.name == source.task), None)
+    if entry is None:
+        raise PuzzleboxError(f"The set “{source.task_set}” has no task called “{source.task}”.")
+    task = stimuli.load_task(project, entry)
+    tests = [(pair.input, None if source.hides_answer else pair.output) for pair in task.test]
+    return GridsContent(
+        caption=f"ARC task {task.name}.",
+        heading=f"Task {task.name}",
+        pairs=[
+            *_numbered("Example", [(pair.input, pair.output) for pair in task.train]),
+            *_numbered("Test", tests),
+        ],
+    )
+
+
+def _trial(project: Project, run_id: int, trial_id: int) -> tuple[Run, RecordedTrial]:
+    recorded = trials.get(project, trial_id)
+    if recorded is None or recorded.run != run_id:
+        raise PuzzleboxError(f"Its trial was in run {run_id}, which has been deleted.")
+    return runs.get(project, run_id), recorded
+
+
+def _whose(run: Run, recorded: RecordedTrial) -> str:
+    return f"{run.label}, {recorded.condition}" if len(run.plan) > 1 else run.label
+
+
+def attempt_content(project: Project, source: AttemptSource) -> GridsContent:
+    run, recorded = _trial(project, source.run, source.trial)
+    puzzle, expected, answer = grids_of(recorded)
+    crossed = wrong_cells(answer, expected) if answer else []
+    task, attempt = (recorded.trial.variables.get(name) for name in ("task_id", "attempt"))
+    caption = (
+        f"ARC task {task}, with attempt {attempt} of {_whose(run, recorded)}: "
+        f"{attempt_text(recorded).lower().replace('  ·  ', '; ')}."
+    )
+    if crossed:
+        caption += f" Crosses mark its {count_text(len(crossed), 'wrong cell')}."
+    heading = "Answer (right)" if recorded.outcome.correct else "Answer (wrong)"
+    return GridsContent(
+        caption=caption,
+        heading=f"Task {task}: {run.label}",
+        runs=[run],
+        pairs=[
+            *_numbered("Example", puzzle.examples),
+            GridPair("Test", puzzle.given, expected),
+            GridPair(heading if answer else "Answer", None, answer, crossed, "No grid"),
+        ],
+        reply=recorded.response.text,
+    )
+
+
+def conversation_content(project: Project, source: ConversationSource) -> CardsContent:
+    run, recorded = _trial(project, source.run, source.trial)
+    turns = []
+    for message in trial_messages(project, source.trial):
+        voice, speaker = VOICES[message["role"]]
+        turns.append(Turn(voice, message["content"], speaker))
+    opening = [turns.pop(0)] if turns[0].speaker == "Instructions" else []
+    shown = opening if source.with_instructions else []
+    if (skipped := len(turns) - source.turns) > 0:
+        shown.append(Turn("gap", f"[{count_text(skipped, 'earlier turn')}]"))
+    return CardsContent(
+        caption=(
+            f"From session {recorded.session} of {_whose(run, recorded)} in “{run.experiment}”, up to "
+            f"trial {recorded.record.number:,}."
+        ),
+        heading=run.label,
+        runs=[run],
+        cards=[Card("", "", [*shown, *turns[-source.turns :]])],
+        most_lines=source.lines,
+    )
+
+
+def _examples(stage: Stage) -> Iterator[Turn]:
+    for record in stage.examples:
+        outcome = record.outcome
+        yield Turn("prompt", record.trial.prompt)
+        yield Turn("reply", record.response.text)
+        if outcome.feedback:
+            voices: dict[bool | None, Voice] = {True: "right", False: "wrong", None: "feedback"}
+            yield Turn(voices[outcome.correct], outcome.feedback)
+
+
+def _roles_text(roles: dict[str, str]) -> str:
+    """Ranks are letters from A on."""
+    is_series = next(iter(roles)) == "A" and all(
+        len(b) == 1 and ord(b) == ord(a) + 1 for a, b in pairwise(roles)
+    )
+    if is_series:
+        return ", ".join(f"{rank}\xa0=\xa0{word}" for rank, word in roles.items())
+    return "\n".join(f"{role}: {word}" for role, word in roles.items())
+
+
+def procedure_content(name: str, frozen: FrozenDesign, source: ProcedureSource) -> CardsContent:
+    conditions = list(frozen.conditions)
+    condition = source.condition or conditions[0]
+    if condition not in conditions:
+        raise PuzzleboxError(f"“{name}” no longer has the condition “{condition}”.")
+    board = storyboard(frozen, condition, source.session, source.examples)
+    cards = [
+        Card(one.heading, one.summary, [*_examples(one)]) for one in board.stages[:MOST_STAGES]
+    ]
+    if (more := len(board.stages) - MOST_STAGES) > 0:
+        cards.append(Card("Then", count_text(more, "more phase"), []))
+    told = board.instructions if source.with_instructions else ""
+    key = (
+        [Turn("aside", _roles_text(board.roles), "Not told to the subject")] if board.roles else []
+    )
+    if told and len(cards) > 1:
+        cards.insert(0, Card("Instructions", "", [Turn("prompt", told), *key]))
+    else:
+        opening = [Turn("aside", told, "Instructions")] if told else []
+        cards[0] = replace(cards[0], turns=[*opening, *key, *cards[0].turns])
+    which = f" ({condition})" if len(conditions) > 1 else ""
+    return CardsContent(
+        caption=f"The procedure of “{name}”{which}, with the stimuli of session {source.session}.",
+        note="The replies, in grey, are examples and not data.",
+        heading=name,
+        cards=cards,
+        most_lines=source.lines,
+        conditions=conditions,
+    )
