@@ -7,15 +7,19 @@ from typing import Any
 import click
 
 from puzzlebox.core.analysis.explore import model
-from puzzlebox.core.analysis.explore.dataset import Dataset, gather
+from puzzlebox.core.analysis.explore.dataset import gather
 from puzzlebox.core.analysis.explore.spec import MARKS, ChartSpec
 from puzzlebox.core.analysis.naming import load_cells
-from puzzlebox.core.charts import built_chart, model_tables
+from puzzlebox.core.charts import model_tables
 from puzzlebox.core.cli.common import PATH, progress_bar, project_argument, warn
-from puzzlebox.core.cli.exporting import real_runs, run_option, save_chart
+from puzzlebox.core.cli.exporting import real_runs, run_option, save_composition
 from puzzlebox.core.project.file import Project
+from puzzlebox.core.publish.figures.compose import compose
+from puzzlebox.core.publish.figures.contents import ChartContent
+from puzzlebox.core.publish.figures.recipe import Recipe
+from puzzlebox.core.publish.figures.sources import ChartSource
 from puzzlebox.core.publish.figures.style import PRESETS, FigureStyle
-from puzzlebox.core.publish.writers import WRITERS, Table, write_table
+from puzzlebox.core.publish.writers import Table, write_table
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.units import count_text
 
@@ -41,7 +45,7 @@ unit_option = click.option(
 )
 
 
-def _gathered(path: Path, run_ids: Sequence[int], filters: Sequence[str], **boxes: Any) -> Dataset:
+def _spec(filters: Sequence[str], **boxes: Any) -> ChartSpec:
     where: dict[str, list[str]] = {}
     for entry in filters:
         name, has_value, value = entry.partition("=")
@@ -50,11 +54,9 @@ def _gathered(path: Path, run_ids: Sequence[int], filters: Sequence[str], **boxe
                 f"“{entry}” is no filter. Write it as NAME=VALUE, such as phase=probe."
             )
         where.setdefault(name.strip(), []).append(value.strip())
-    spec = ChartSpec.checked(
+    return ChartSpec.checked(
         {"where": where, **{name: value for name, value in boxes.items() if value}}
     )
-    with Project(path) as project, progress_bar() as on_progress:
-        return gather(load_cells(project, real_runs(project, run_ids)), spec, on_progress)
 
 
 @click.command()
@@ -81,17 +83,16 @@ def chart(
 ) -> None:
     """Chart a measure by any variables. OUT is a figure, such as .pdf, or a table, such as .csv."""
     style = {name: options.pop(name) for name in ("preset", "width_mm", "height_mm", "greyscale")}
-    data = _gathered(path, run_ids, filters, **options)
-    if out.suffix.lower() in WRITERS:
-        count = write_table(Table.of(built_chart.rows(data)), out)
-        click.echo(f"Wrote {count_text(count, 'row')} to {out}.")
-    else:
-        given = FigureStyle().changed(
-            **{name: value for name, value in style.items() if value is not None}
-        )
-        save_chart(built_chart.draw(data), given, "chart", out, with_data=False)
-    for note in data.notes:
-        warn(note)
+    given = FigureStyle.checked({name: value for name, value in style.items() if value is not None})
+    with Project(path) as project, progress_bar() as on_progress:
+        ids = tuple(run.id for run in real_runs(project, run_ids))
+        source = ChartSource(chart=_spec(filters, **options), runs=ids)
+        composition = compose(project, Recipe.of(source, style=given), on_progress=on_progress)
+    save_composition(composition, out)
+    [part] = composition.parts.values()
+    if isinstance(part.content, ChartContent) and part.content.dataset:
+        for note in part.content.dataset.notes:
+            warn(note)
 
 
 @click.command()
@@ -116,7 +117,9 @@ def analyse(
     factors = list(dict.fromkeys([*by, *further]))  # as in --by a b
     if len(factors) > len(BOXES):
         raise PuzzleboxError(f"An analysis can have at most {len(BOXES)} factors.")
-    data = _gathered(path, run_ids, filters, **options, **dict(zip(BOXES, factors, strict=False)))
+    spec = _spec(filters, **options, **dict(zip(BOXES, factors, strict=False)))
+    with Project(path) as project, progress_bar() as on_progress:
+        data = gather(load_cells(project, real_runs(project, run_ids)), spec, on_progress)
     fitted = model.fit(data)
     if not fitted.effects:
         raise PuzzleboxError(" ".join(["No effect can be tested.", *fitted.remarks]))

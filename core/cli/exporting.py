@@ -6,20 +6,26 @@ from pathlib import Path
 import click
 
 from puzzlebox.core.charts import views
-from puzzlebox.core.charts.chart import Chart
 from puzzlebox.core.cli.common import PATH, progress_bar, project_argument, warn
 from puzzlebox.core.project import codings, runs
 from puzzlebox.core.project.file import Project
-from puzzlebox.core.publish.figures import compose
+from puzzlebox.core.publish import table_files
+from puzzlebox.core.publish.figures.compose import Composition, compose
+from puzzlebox.core.publish.figures.contents import Missing
 from puzzlebox.core.publish.figures.kept import kept_charts, kept_figures
-from puzzlebox.core.publish.figures.recipe import Part, Recipe
-from puzzlebox.core.publish.figures.style import PRESETS, FigureStyle
+from puzzlebox.core.publish.figures.loading import Loader
+from puzzlebox.core.publish.figures.recipe import Recipe
+from puzzlebox.core.publish.figures.sources import ChartSource
+from puzzlebox.core.publish.figures.style import PRESETS
+from puzzlebox.core.publish.kept_tables import TableRecipe, edited, kept_tables, whole_table
 from puzzlebox.core.publish.tables import TABLES
 from puzzlebox.core.publish.writers import WRITERS, Table, write_table
 from puzzlebox.models.base.errors import PuzzleboxError
+from puzzlebox.models.base.progress import OnProgress
 from puzzlebox.models.base.units import count_text
 
-YIELDING = ("main", "sessions", "audit-numbers")  # views newer than figures kept under their names
+# Views that are newer than any figures kept under their names.
+YIELDING = ("main", "sessions", "audit-numbers", "arc-table-1", "arc-table-2")
 run_option = click.option(
     "--run", "run_ids", type=int, metavar="N", multiple=True, help="Only this run. Can be repeated."
 )
@@ -48,7 +54,7 @@ def export(path: Path, table: str, out: Path, run_ids: Sequence[int]) -> None:
 
 
 @click.command(
-    epilog=f"NAME is a figure or chart kept in the project, or one of: {', '.join(views.VIEWS)}."
+    epilog=f"NAME is a figure, table or chart kept in the project, or one of: {', '.join(views.VIEWS)}."
 )
 @project_argument
 @click.argument("name")
@@ -69,45 +75,71 @@ def figure(
     with_data: bool,
     **style: object,
 ) -> None:
-    """Draw a figure to OUT (.pdf, .svg, .eps, .tiff, .png), or write its values (.csv, .xlsx, .tex)."""
+    """Draw a figure to OUT (.pdf, .svg, .eps, .tiff, .png), or write a table (.docx, .xlsx, .tex, .csv)."""
+    given = {key: value for key, value in style.items() if value is not None}
     with Project(path) as project, progress_bar() as on_progress:
-        recipes = [*kept_charts(project).values(), *kept_figures(project).values()]
-        kept = {recipe.name: recipe for recipe in recipes}
-        part = Part(
-            view=name or "?",
-            runs=tuple(run.id for run in real_runs(project, run_ids)),
-            published=published,
-        )
-        is_kept = name in kept and (name not in views.VIEWS or name in YIELDING)
-        recipe = kept[name] if is_kept else Recipe(parts=(part,))
-        given = {key: value for key, value in style.items() if value is not None}
+        kept = _kept(project)
+        if name in kept and (name not in views.VIEWS or name in YIELDING):
+            recipe = kept[name]
+        else:
+            ids = tuple(run.id for run in real_runs(project, run_ids))
+            source = ChartSource(view=name or "?", runs=ids, published=published)
+            is_table = name in views.TABLES
+            recipe = (
+                TableRecipe(name=name, source=source) if is_table else Recipe.of(source, name=name)
+            )
+        if isinstance(recipe, TableRecipe):
+            _save_table(project, recipe, out, on_progress)
+            return
         recipe = recipe.changed(style=recipe.style.changed(**given))
-        chart = compose.finish(
-            [compose.draw_part(project, part, on_progress) for part in recipe.parts], recipe
+        composition = compose(project, recipe, on_progress=on_progress)
+    save_composition(composition, out, with_data)
+
+
+def _kept(project: Project) -> dict[str, Recipe | TableRecipe]:
+    charts = (Recipe.of(source, name=name) for name, source in kept_charts(project).values())
+    everything: list[Recipe | TableRecipe] = [
+        *charts,
+        *kept_tables(project).values(),
+        *kept_figures(project).values(),
+    ]
+    return {recipe.name: recipe for recipe in everything}
+
+
+def _save_table(project: Project, recipe: TableRecipe, out: Path, on_progress: OnProgress) -> None:
+    table = edited(whole_table(project, recipe, Loader(), on_progress), recipe)
+    if not table.values:
+        raise PuzzleboxError(
+            f"“{recipe.name}” is a table. It has no rows here; see the report command."
         )
-    save_chart(chart, recipe.style, name, out, with_data)
+    if out.suffix.lower() not in table_files.KINDS:
+        endings = ", ".join(table_files.KINDS)
+        raise PuzzleboxError(
+            f"“{recipe.name}” is a table. Give it a file name that ends in one of: {endings}."
+        )
+    table_files.save_table(table, recipe.name, out)
+    click.echo(f"Wrote {count_text(len(table.values), 'row')} to {out}.")
 
 
-def save_chart(chart: Chart, style: FigureStyle, name: str, out: Path, with_data: bool) -> None:
+def save_composition(composition: Composition, out: Path, with_data: bool = False) -> None:
     """As a figure, or as a table of its values."""
-    from puzzlebox.core.publish.figures.export import save_figure  # matplotlib is slow to import
-
-    if out.suffix.lower() in WRITERS and chart.data:
-        click.echo(f"Wrote {count_text(write_table(Table.of(chart.data), out), 'row')} to {out}.")
+    contents = [part.content for part in composition.parts.values()]
+    if all(isinstance(content, Missing) for content in contents):
+        raise PuzzleboxError(contents[0].caption if contents else "That figure has no panels yet.")
+    if out.suffix.lower() in WRITERS:
+        if not (data := composition.data):
+            raise PuzzleboxError(f"“{composition.recipe.name}” has no values to write.")
+        click.echo(f"Wrote {count_text(write_table(Table.of(data), out), 'row')} to {out}.")
         return
-    if not chart.panels:
-        advice = (
-            f"Give it a file name that ends in one of: {', '.join(WRITERS)}."
-            if chart.data
-            else "It has no rows here; see the report command."
-        )
-        raise PuzzleboxError(f"“{name}” is a table. {advice}")
-    saved = save_figure(chart, style, out)
+    from puzzlebox.core.publish.figures import export  # matplotlib is slow to import
+
+    saved = export.save_figure(composition, out)
     if with_data:
-        compose.write_companions(chart, out)
+        export.write_companions(composition, out)
     for warning in saved.warnings:
         warn(warning)
     click.echo(f"Wrote {out}: {saved.width_mm:g} × {saved.height_mm:g} mm, in {saved.font}.")
+    click.echo(f"Draft caption: {composition.caption}")
 
 
 @click.command("report")
@@ -116,7 +148,7 @@ def save_chart(chart: Chart, style: FigureStyle, name: str, out: Path, with_data
 @run_option
 def word_report(path: Path, out: Path, run_ids: Sequence[int]) -> None:
     """Write a draft of the Methods and Results to OUT, which ends in .docx."""
-    from puzzlebox.core.publish.report import write_report  # matplotlib is slow to import
+    from puzzlebox.core.publish.report.document import write_report  # slow to import
 
     with Project(path) as project, progress_bar() as on_progress:
         write_report(project, real_runs(project, run_ids), out, on_progress)

@@ -2,19 +2,18 @@
 
 import io
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from docx import Document
+from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from docx.shared import Mm, Pt, RGBColor
 from docx.table import _Cell
+from docx.text.paragraph import Paragraph
 
-from puzzlebox.core.analysis.wording import decimal
-from puzzlebox.core.charts.chart import Chart
-from puzzlebox.core.publish.figures.export import render
-from puzzlebox.core.publish.figures.style import FigureStyle
+from puzzlebox.core.analysis.wording import cell_text
+from puzzlebox.core.publish.shown_table import ShownTable
 
 TEXT_MM = 165
 SIZES = {
@@ -25,13 +24,14 @@ SIZES = {
 
 def _printable(value: object) -> str:
     """Word's files cannot hold control characters."""
-    text = decimal(value) if isinstance(value, float) else "" if value is None else str(value)
-    return re.sub(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]", "\ufffd", text)
+    return re.sub(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]", "\ufffd", cell_text(value))
 
 
-def _border(cell: _Cell, side: str) -> None:
-    line = f'<w:tcBorders {nsdecls("w")}><w:{side} w:val="single" w:sz="6"/></w:tcBorders>'
-    cell._tc.get_or_add_tcPr().append(parse_xml(line))
+def _rule(cell: _Cell, sides: Sequence[str]) -> None:
+    lines = "".join(f'<w:{side} w:val="single" w:sz="6"/>' for side in sides)
+    cell._tc.get_or_add_tcPr().append(
+        parse_xml(f"<w:tcBorders {nsdecls('w')}>{lines}</w:tcBorders>")
+    )
 
 
 def _widths(rows: Sequence[Sequence[str]]) -> list[float]:
@@ -52,7 +52,6 @@ def _widths(rows: Sequence[Sequence[str]]) -> list[float]:
 class Paper:
     def __init__(self) -> None:
         self.document = Document()
-        self._captions = Counter[str]()
         self.document.core_properties.author = self.document.core_properties.comments = ""
         for section in self.document.sections:
             section.page_width, section.page_height = Mm(210), Mm(297)
@@ -80,38 +79,57 @@ class Paper:
         font = paragraph.add_run(_printable(text)).font
         font.name, font.size = "Courier New", Pt(9)
 
-    def table(self, headings: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
-        """With a rule under the headings and at the end, as APA asks."""
-        texts = [list(map(_printable, row)) for row in (headings, *rows)]
-        table, widths = self.document.add_table(0, len(headings)), _widths(texts)
+    def table(self, shown: ShownTable) -> None:
+        """With rules around the headings and at the end, as APA asks."""
+        texts = [list(map(_printable, row)) for row in (shown.headings, *shown.texts)]
+        table, widths = self.document.add_table(0, len(shown.headings)), _widths(texts)
         for number, row in enumerate(texts):
-            for cell, text, mm in zip(table.add_row().cells, row, widths, strict=True):
+            cells = zip(table.add_row().cells, row, widths, shown.is_centred, strict=True)
+            for cell, text, mm, is_centred in cells:
                 cell.width, [paragraph] = Mm(mm), cell.paragraphs
                 paragraph.paragraph_format.space_after = Pt(2)
                 paragraph.paragraph_format.keep_with_next = number == 0
+                if is_centred:
+                    paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER
                 font = paragraph.add_run(text).font
                 font.size, font.bold = Pt(9), number == 0
                 if number in (0, len(texts) - 1):
-                    _border(cell, "bottom")
+                    _rule(cell, ["bottom"] if number else ["top", "bottom"])
         for column, mm in zip(table.columns, widths, strict=True):
             column.width = Mm(mm)
-        self.document.add_paragraph()
+        header = parse_xml(f"<w:tblHeader {nsdecls('w')}/>")  # which repeats it on each page
+        table.rows[0]._tr.get_or_add_trPr().append(header)
+        paragraph = self.document.add_paragraph()
+        if shown.note:
+            paragraph.style = "Caption"
+            paragraph.add_run("Note. ").italic = True
+            paragraph.add_run(_printable(shown.note))
 
-    def chart(self, chart: Chart) -> None:
-        """A figure above its caption, or a table below its own."""
-        if chart.panels:
-            style = FigureStyle(preset="apa", font_pt=8, with_note=False)
-            picture, paragraph = render(chart, style, "png", 300), self.document.add_paragraph()
-            paragraph.add_run().add_picture(io.BytesIO(picture.data), Mm(picture.width_mm))
-            paragraph.paragraph_format.keep_with_next = True
-            self._caption("Figure", chart)
-        elif chart.data:
-            self._caption("Table", chart)
-            self.table(list(chart.data[0]), (row.values() for row in chart.data))
+    def captioned_table(self, name: str, shown: ShownTable) -> None:
+        self._caption(name, shown.caption).paragraph_format.keep_with_next = True
+        self.table(shown)
 
-    def _caption(self, kind: str, chart: Chart) -> None:
-        self._captions[kind] += 1
+    def figure(self, name: str, png: bytes, width_mm: float, caption: str) -> None:
+        """At its own size, unless that is wider than the text."""
+        paragraph = self.document.add_paragraph()
+        paragraph.add_run().add_picture(io.BytesIO(png), Mm(min(width_mm, TEXT_MM)))
+        paragraph.paragraph_format.keep_with_next = True
+        self._caption(name, caption)
+
+    def _caption(self, name: str, text: str) -> Paragraph:
         paragraph = self.document.add_paragraph(style="Caption")
-        paragraph.add_run(f"{kind} {self._captions[kind]}. ").bold = True
-        paragraph.add_run(_printable(f"{chart.caption} {chart.note}"))
-        paragraph.paragraph_format.keep_with_next = kind == "Table"
+        paragraph.add_run(f"{_printable(name)}. ").bold = True
+        paragraph.add_run(_printable(text))
+        return paragraph
+
+    def reference(self, text: str) -> None:
+        look = self.document.add_paragraph(text).paragraph_format
+        look.left_indent, look.first_line_indent, look.space_after = Mm(10), Mm(-10), Pt(4)
+
+    @property
+    def text(self) -> str:
+        return " ".join(paragraph.text for paragraph in self.document.paragraphs)
+
+    def as_bytes(self) -> bytes:
+        self.document.save(saved := io.BytesIO())
+        return saved.getvalue()

@@ -20,6 +20,7 @@ LATEX = {c: "\\" + c for c in "&%$#_{}"} | {
     "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
     "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}",
     "“": "``", "”": "''", "−": "$-$", "–": "--", "±": r"$\pm$", "\n": " ",
+    "×": r"$\times$", "✓": r"$\surd$", "′": "$'$", "ε": r"$\varepsilon$", "…": r"\dots{}",
 }  # fmt: skip
 
 
@@ -77,23 +78,33 @@ def _write_csv(path: Path, table: Table, rows: Iterable[list[Any]]) -> None:
         writer.writerows(map(cell, row) for row in rows)
 
 
+def excel_cell(sheet: Any, value: Any) -> Any:
+    """For a sheet that is only written."""
+    from openpyxl.cell import WriteOnlyCell
+
+    if not isinstance(value, str):
+        return WriteOnlyCell(sheet, value)
+    text = NOT_IN_XML.sub(lambda match: f"_x{ord(match[0]):04X}_", value)
+    if len(text) > EXCEL_CHARACTERS:
+        text = text[: EXCEL_CHARACTERS - 50] + " [cut here: Excel's cells hold no more]"
+    written = WriteOnlyCell(sheet, text)
+    written.data_type = "s"  # never a formula or an error code
+    return written
+
+
+def latex_text(text: str) -> str:
+    return "".join(LATEX.get(character, character) for character in text)
+
+
 def _write_xlsx(path: Path, table: Table, rows: Iterable[list[Any]]) -> None:
     from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
 
     book = Workbook(write_only=True)
     sheet = book.create_sheet("Data")
     sheet.freeze_panes = "A2"
 
     def cell(value: Any) -> Any:
-        if not isinstance(value := _flat(value), str):
-            return value
-        text = NOT_IN_XML.sub(lambda match: f"_x{ord(match[0]):04X}_", value)
-        if len(text) > EXCEL_CHARACTERS:
-            text = text[: EXCEL_CHARACTERS - 50] + " [cut here: Excel's cells hold no more]"
-        written = WriteOnlyCell(sheet, text)
-        written.data_type = "s"  # never a formula or an error code
-        return written
+        return excel_cell(sheet, value) if isinstance(value := _flat(value), str) else value
 
     try:
         sheet.append([cell(column) for column in table.columns])
@@ -116,7 +127,7 @@ def _write_xlsx(path: Path, table: Table, rows: Iterable[list[Any]]) -> None:
 def _write_latex(path: Path, table: Table, rows: Iterable[list[Any]]) -> None:
     def cell(value: Any) -> str:
         text = "" if value is None else f"{value:.3f}" if isinstance(value, float) else _flat(value)
-        return "".join(LATEX.get(character, character) for character in str(text))
+        return latex_text(str(text))
 
     body = list(rows)
     numeric = [any(type(row[n]) in (int, float) for row in body) for n in range(len(table.columns))]
