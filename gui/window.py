@@ -28,7 +28,7 @@ if TYPE_CHECKING:  # what a study needs is imported when one is opened, so the w
     from puzzlebox.gui.workspace import Workspace
 
 STUDY = {".puzzlebox": "Puzzlebox study"}
-TABS = ("Stimuli", "Models", "Experiments", "Run", "Results")
+TABS = ("Stimuli", "Models", "Experiments", "Run", "Results", "Figures")
 Keys = QKeySequence.StandardKey
 
 
@@ -169,6 +169,7 @@ class Window(QMainWindow):
             with_progress(
                 self, "Saving a copy", study.elsewhere(lambda project, _: project.save_copy(path))
             )
+            study.saved.emit(path)
 
     def close_study(self) -> bool:
         """False if the user would rather keep it open."""

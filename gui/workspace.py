@@ -1,4 +1,4 @@
-"""An open study: the five tabs."""
+"""An open study: its tabs."""
 
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
@@ -11,11 +11,14 @@ from puzzlebox.core.project import runs
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.runs import RunState
 from puzzlebox.gui.common import dialogs, theme
+from puzzlebox.gui.common.export_notice import ExportNotice
 from puzzlebox.gui.common.layouts import column
 from puzzlebox.gui.common.study import Study
 from puzzlebox.gui.common.tab import Tab
 from puzzlebox.gui.common.widgets import Notice, icon_button
 from puzzlebox.gui.experiments.tab import ExperimentsTab
+from puzzlebox.gui.figures.pickers import PICTURE_ENDINGS
+from puzzlebox.gui.figures.tab import FiguresTab
 from puzzlebox.gui.models.tab import ModelsTab
 from puzzlebox.gui.results.tab import ResultsTab
 from puzzlebox.gui.run.tab import RunTab
@@ -29,6 +32,7 @@ TABS: dict[type[Tab], str] = {
     ExperimentsTab: "flask-outline",
     RunTab: "play-circle-outline",
     ResultsTab: "chart-bar",
+    FiguresTab: "image-multiple-outline",
 }
 IMPORTS = "Stimuli, models and data (*.csv *.tsv *.txt *.xlsx *.json *.jsonl *.gguf *.experiment)"
 
@@ -39,6 +43,7 @@ class Workspace(QFrame):
         self.setObjectName("workspace")
         self.study = Study(project, self)
         self.notice = Notice("problem", icon_button("Dismiss", "close", lambda: self.notice.hide()))
+        self.exports = ExportNotice()
         self.tabs = QTabWidget()
         self.tabs.setObjectName("main")
         self.tabs.setIconSize(QSize(20, 20))
@@ -46,7 +51,9 @@ class Workspace(QFrame):
         for cls, icon in TABS.items():
             self.tabs.addTab(QStackedWidget(), theme.icon(icon), cls.title)
         self.tabs.currentChanged.connect(self._build)
-        self.setLayout(column((self.tabs, 1), self.notice, spacing=0))
+        self.setLayout(column((self.tabs, 1), self.exports, self.notice, spacing=0))
+        self.study.saved.connect(self.exports.tell_of_file)
+        self.study.copied.connect(self.exports.tell)
         self.study.trouble.connect(self.notice.say)
         self.study.reveal.connect(self.reveal)
         self.study.runs_changed.connect(self._count_runs)
@@ -81,6 +88,7 @@ class Workspace(QFrame):
 
     def take_files(self, paths: Sequence[Path]) -> None:
         takers = {".gguf": "Models", ".experiment": "Experiments", ".jsonl": "Results"}
+        takers |= dict.fromkeys(PICTURE_ENDINGS, "Figures")
         for title in dict.fromkeys(takers.get(path.suffix.lower(), "Stimuli") for path in paths):
             mine = [path for path in paths if takers.get(path.suffix.lower(), "Stimuli") == title]
             self.reveal(title).take_files(mine)

@@ -23,7 +23,9 @@ EDITED_IN = {
     "arc_tasks": "Stimuli",
     "subjects": "Models",
     "experiments": "Experiments",
-    "figures": "Results",
+    "figures": "Figures",
+    "kept_tables": "Figures",
+    "looks": "Figures",
     "charts": "Results",
 }
 
@@ -33,6 +35,8 @@ class Study(QObject):
     runs_changed = Signal()  # their states, or new trials
     recoded = Signal()  # exclusions or readings of trials already recorded
     trouble = Signal(str)
+    saved = Signal(object)  # the Path of a file that was exported
+    copied = Signal(str)  # a sentence on what is now on the clipboard
     reveal = Signal(str, object)  # a tab's title, and what to select there
 
     def __init__(self, project: Project, parent: QObject) -> None:

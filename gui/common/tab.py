@@ -1,4 +1,4 @@
-"""What the five tabs share: a list on the left, and the selected thing on the right."""
+"""What the tabs share: a list on the left, and the selected thing on the right."""
 
 from collections.abc import Hashable, Sequence
 from pathlib import Path
@@ -15,11 +15,10 @@ from puzzlebox.gui.common.sidebar import Sidebar
 from puzzlebox.gui.common.study import Study
 from puzzlebox.gui.common.theme import SPACE
 
-SIDEBAR_WIDTH = 248
-
 
 class Tab(QSplitter):
     title: ClassVar[str]
+    sidebar_width: ClassVar[int] = 248
 
     def __init__(self, study: Study, *buttons: Item) -> None:
         super().__init__(childrenCollapsible=False, handleWidth=1)
@@ -30,7 +29,7 @@ class Tab(QSplitter):
         self.addWidget(side)
         self.addWidget(self.pages)
         self.setStretchFactor(1, 1)
-        self.setSizes([SIDEBAR_WIDTH, 1280 - SIDEBAR_WIDTH])
+        self.setSizes([self.sidebar_width, 1280 - self.sidebar_width])
         if isinstance(state := theme.preferences().value(f"splitter/{self.title}"), QByteArray):
             self.restoreState(state)
         self.splitterMoved.connect(self._remember)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QTableView
 
-from puzzlebox.core.analysis.wording import decimal
+from puzzlebox.core.analysis.wording import cell_text
 from puzzlebox.gui.common.sidebar import Index
 from puzzlebox.gui.common.widgets import plain_tip
 
@@ -69,9 +69,7 @@ class TextTable(QTableView):
         names = list(dict.fromkeys(name for record in records for name in record))
 
         def cells(index: int) -> list[object]:
-            return [
-                decimal(v) if isinstance(v, float) else v for v in map(records[index].get, names)
-            ]
+            return [cell_text(records[index].get(name)) for name in names]
 
         self.show_lazily(names, len(records), cells)
 

@@ -88,6 +88,7 @@ class ExperimentsTab(Tab):
         kinds = {experiment_file.SUFFIX: "Puzzlebox experiment"}
         if path := dialogs.save_file(self, "Export the experiment", self.current.name, kinds):
             experiment_file.write_experiment(self.study.project, self.current, path)
+            self.study.saved.emit(path)
 
     def _browse(self) -> None:
         kinds = f"Puzzlebox experiment (*{experiment_file.SUFFIX})"

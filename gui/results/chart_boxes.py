@@ -48,7 +48,7 @@ def _labels(variables: Sequence[Variable]) -> dict[str, str]:
 class ChartBoxes(QWidget):
     changed = Signal(object)  # the new ChartSpec
 
-    def __init__(self, *beside_filters: Item) -> None:
+    def __init__(self, *beside_filters: Item, is_narrow: bool = False) -> None:
         super().__init__()
         self.spec = ChartSpec()
         self._cells: Sequence[Cell] = ()
@@ -69,10 +69,17 @@ class ChartBoxes(QWidget):
         self._add = menu_button("Filter", {}, "filter-outline")
         self._filters = Flow(across=4)
         widths = {"measure": 8, "x": 7, "unit": 5, "mark": 4}
-        captioned = (
+        captioned = [
             (column(label(box.accessibleName(), "help"), box, spacing=2), widths.get(name, 5))
             for name, box in self.boxes.items()
-        )
+        ]
+        if is_narrow:
+            measure, *others = (box for box, _ in captioned)
+            pairs = (row(*((box, 1) for box in others[n : n + 2])) for n in (0, 2, 4))
+            self.setLayout(
+                column(measure, *pairs, row(self._add, self._bin), holder(self._filters))
+            )
+            return
         self.setLayout(
             column(
                 row(*captioned),

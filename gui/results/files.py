@@ -6,12 +6,11 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from puzzlebox.core.charts.chart import Chart
 from puzzlebox.core.imports.replies import import_replies
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.runs import Run
 from puzzlebox.core.publish.tables import TABLES
-from puzzlebox.core.publish.writers import Table, write_table
+from puzzlebox.core.publish.writers import write_table
 from puzzlebox.core.stimuli.records import read_records
 from puzzlebox.gui.common import dialogs
 from puzzlebox.gui.common.study import Study
@@ -59,6 +58,7 @@ class Files:
                 lambda project, on_progress: write(project, path, on_progress)
             )
             with_progress(self.parent, f"Exporting {what}", work)
+            self.study.saved.emit(path)
 
     def export_data(self, name: str) -> None:
         chosen = self._ticked()
@@ -68,18 +68,11 @@ class Files:
             lambda p, path, on_progress: write_table(TABLES[name](p, chosen), path, on_progress),
         )
 
-    def export_table(self, chart: Chart) -> None:
-        self._write(
-            chart.title,
-            TABLE_KINDS,
-            lambda _, path, on_progress: write_table(Table.of(chart.data), path, on_progress),
-        )
-
     def export_report(self) -> None:
         chosen = self._ticked()
 
         def write(project: Project, path: Path, on_progress: OnProgress) -> None:
-            from puzzlebox.core.publish.report import write_report  # matplotlib is slow to import
+            from puzzlebox.core.publish.report.document import write_report  # slow to import
 
             write_report(project, chosen, path, on_progress)
 

@@ -9,9 +9,10 @@ from puzzlebox.core.charts.chart import Chart
 from puzzlebox.core.charts.model_tables import Findings
 from puzzlebox.gui.common.layouts import STRETCH, column, holder, row, scrolled, tabbed
 from puzzlebox.gui.common.tables import TextTable
-from puzzlebox.gui.common.widgets import button, label, named
+from puzzlebox.gui.common.widgets import Action, button, label, more_button, named
 
 EFFECTS, MEANS, CONTRASTS, WORDS = range(4)
+TABLES = ("effects", "means", "contrasts")
 FITTING = "Fitting the model…"
 
 
@@ -43,6 +44,8 @@ class Sentences(QTextEdit):
 
 class FindingsPanel(QWidget):
     export = Signal(object)  # a Chart that is a table
+    copy = Signal(object)
+    keep = Signal(str)  # which of the findings' tables
 
     def __init__(self) -> None:
         super().__init__()
@@ -68,7 +71,12 @@ class FindingsPanel(QWidget):
         self._export = button(
             "Export this table…", lambda: self.export.emit(self._table()), role="quiet"
         )
-        self._top = holder(row(self.tabs, STRETCH, self._copy, self._export))
+        entries: dict[str, Action] = {
+            "Copy this table": lambda: self.copy.emit(self._table()),
+            "Keep it under Figures": lambda: self.keep.emit(TABLES[self.tabs.currentIndex()]),
+        }
+        self._more = more_button("More for this table", entries)
+        self._top = holder(row(self.tabs, STRETCH, self._copy, self._export, self._more))
         self.setLayout(column(self._top, (self._pages, 1), spacing=4))
 
     def _choose(self, index: int) -> None:
@@ -84,6 +92,7 @@ class FindingsPanel(QWidget):
     def _offer_buttons(self) -> None:
         table = self._table()
         self._export.setVisible(bool(table and table.data))
+        self._more.setVisible(bool(table and table.data))
         self._copy.setVisible(
             bool(table and self.findings and self.findings.sentence)
             and self.tabs.currentIndex() == EFFECTS

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from puzzlebox.core.project import figures
 from puzzlebox.core.publish.figures.kept import keep_chart, kept_charts
-from puzzlebox.core.publish.figures.recipe import Part
+from puzzlebox.core.publish.figures.sources import ChartSource
 from puzzlebox.gui.common import dialogs
 from puzzlebox.gui.common.study import Study
 from puzzlebox.gui.common.widgets import Action, button, fill_menu, menu_button
@@ -19,8 +19,8 @@ class KeptCharts:
         self,
         parent: QWidget,
         study: Study,
-        current: Callable[[], tuple[Part, str]],
-        show: Callable[[Part], object],
+        current: Callable[[], tuple[ChartSource, str]],
+        show: Callable[[ChartSource], object],
     ) -> None:
         """`current` gives the chart on show, and a name for it."""
         self.parent, self.study, self._current, self._show = parent, study, current, show
@@ -30,20 +30,20 @@ class KeptCharts:
 
     def refresh(self) -> None:
         kept = kept_charts(self.study.project)
-        entries: dict[str, Action] = {one.name: partial(self.open, n) for n, one in kept.items()}
+        entries: dict[str, Action] = {name: partial(self.open, n) for n, (name, _) in kept.items()}
         if self.opened in kept:
-            entries[f"Delete “{kept[self.opened].name}”"] = partial(self._delete, self.opened)
+            entries[f"Delete “{kept[self.opened][0]}”"] = partial(self._delete, self.opened)
         fill_menu(self.menu.menu(), entries)
         self.menu.setEnabled(bool(kept))
 
     def open(self, chart_id: int) -> None:
-        if recipe := kept_charts(self.study.project).get(chart_id):
+        if kept := kept_charts(self.study.project).get(chart_id):
             self.opened = chart_id
-            self._show(recipe.parts[0])
+            self._show(kept[1])
 
     def _keep(self) -> None:
-        part, suggested = self._current()
-        kept = {recipe.name: n for n, recipe in kept_charts(self.study.project).items()}
+        source, suggested = self._current()
+        kept = {name: n for n, (name, _) in kept_charts(self.study.project).items()}
         typed = dialogs.ask_text(self.parent, "Keep this chart", "Its name:", suggested)
         if typed is None:
             return
@@ -62,8 +62,8 @@ class KeptCharts:
             )
         if answer:
             replaced = kept[name] if answer == "Replace it" else None
-            self.opened = keep_chart(self.study.editor, replaced, name, part)
+            self.opened = keep_chart(self.study.editor, replaced, name, source)
             self.refresh()
 
     def _delete(self, chart_id: int) -> None:
-        figures.delete(self.study.editor, chart_id, "chart")
+        figures.delete(self.study.editor, "chart", chart_id)

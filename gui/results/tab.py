@@ -12,17 +12,20 @@ from puzzlebox.core.analysis.explore.spec import ChartSpec
 from puzzlebox.core.analysis.trial_table import TrialTable
 from puzzlebox.core.charts import views
 from puzzlebox.core.charts.chart import Chart, Target
+from puzzlebox.core.project import trials
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.runs import Run
-from puzzlebox.core.publish.figures.kept import kept_charts, kept_figures
-from puzzlebox.core.publish.figures.recipe import BUILT, Part, Recipe
-from puzzlebox.core.publish.figures.style import FigureStyle
+from puzzlebox.core.publish.figures.sources import AttemptSource, ChartSource, ConversationSource
+from puzzlebox.core.publish.kept_tables import TableRecipe
+from puzzlebox.core.publish.shown_table import ShownTable
 from puzzlebox.gui.common import theme
 from puzzlebox.gui.common.background import QUIET_MS, Latest, on_refusal
 from puzzlebox.gui.common.dialogs import guarded
+from puzzlebox.gui.common.figure_menu import figure_entries, new_table, open_figure_of
 from puzzlebox.gui.common.layouts import STRETCH, card, column, holder, row
 from puzzlebox.gui.common.study import Study
 from puzzlebox.gui.common.tab import Tab
+from puzzlebox.gui.common.table_export import copy_table, export_table
 from puzzlebox.gui.common.theme import SPACE
 from puzzlebox.gui.common.widgets import (
     Action,
@@ -45,7 +48,6 @@ from puzzlebox.gui.results.analysis import (
 )
 from puzzlebox.gui.results.chart_boxes import ChartBoxes
 from puzzlebox.gui.results.chart_page import ChartPage
-from puzzlebox.gui.results.export_dialog import ExportDialog
 from puzzlebox.gui.results.files import Files
 from puzzlebox.gui.results.kept_charts import KeptCharts
 from puzzlebox.gui.results.review_page import ReviewPage
@@ -64,11 +66,8 @@ class ResultsTab(Tab):
 
     def __init__(self, study: Study) -> None:
         self.imports = menu_button("Import", {}, "import")
-        self.kept = menu_button("Figures", {}, "bookmark-outline")
         ticking = [button(text, role="quiet") for text in ("Tick all", "Tick none", "Fold")]
-        super().__init__(
-            study, row(*ticking, STRETCH, spacing=0), row((self.imports, 1), (self.kept, 1))
-        )
+        super().__init__(study, row(*ticking, STRETCH, spacing=0), self.imports)
         self.runs = RunList(self.sidebar, study)
         self.runs.changed.connect(guarded(self.refresh))
         actions: tuple[Action, ...] = (
@@ -94,7 +93,7 @@ class ResultsTab(Tab):
         self.chooser, self._busy = ViewChooser(self), Bar()
         self.chooser.chosen.connect(self.show_view)
         self.chooser.published.toggled.connect(self.show_selection)
-        self._busy.setFixedWidth(120)
+        self._busy.setFixedWidth(60)
         self.chooser.build.clicked.connect(guarded(self._open_in_builder))
         self.chooser.exclude.clicked.connect(guarded(self._exclude))
         self.kept_charts = KeptCharts(self, study, self._chart_to_keep, self._open_kept)
@@ -102,9 +101,10 @@ class ResultsTab(Tab):
         self.boxes.changed.connect(self.build)
         self.boxes.hide()
         self.chart_page = ChartPage()
-        self.chart_page.panel.export.connect(
-            lambda table: guarded(partial(self.files.export_table, table))()
-        )
+        panel = self.chart_page.panel
+        panel.export.connect(lambda table: guarded(partial(self._export_table, table))())
+        panel.copy.connect(self._copy_table)
+        panel.keep.connect(lambda name: guarded(partial(self._keep_table, name))())
         self.trials_page = TrialsPage(study)
         self.review_page = ReviewPage(study)
         self._content = QStackedWidget()
@@ -118,11 +118,14 @@ class ResultsTab(Tab):
             self._content.addWidget(page)
         self.chart_page.view.picked.connect(self._open_trials)
         self.export = button("Export figure…", self._export, "export-variant", "primary")
+        self.send = menu_button("Send to", {})
+        self.send.menu().aboutToShow.connect(lambda: fill_menu(self.send.menu(), self._sending()))
         top = row(
             self.chooser.groups,
             STRETCH,
             self._busy,
             menu_button("Export data", self.files.exports()),
+            self.send,
             self.export,
         )
         self._page = holder(
@@ -164,12 +167,6 @@ class ResultsTab(Tab):
 
     def refresh(self) -> None:
         self.runs.show()
-        kept = kept_figures(self.study.project)
-        fill_menu(
-            self.kept.menu(),
-            {r.name: partial(self._open_figure, r, n) for n, r in kept.items()},
-        )
-        self.kept.setEnabled(bool(kept))
         self.kept_charts.refresh()
         self.show_selection()
 
@@ -196,6 +193,7 @@ class ResultsTab(Tab):
         if not is_update:
             self._analysis = None
             self.export.setEnabled(False)
+            self.send.setEnabled(False)
             self._busy.show_share(0, 0)
             self._busy.show()
             if self.view != REVIEW or not self.review_page.isVisible():  # rating goes on unbroken
@@ -239,6 +237,10 @@ class ResultsTab(Tab):
         self._slow.stop()
         self._busy.setVisible(analysis.is_sketch)
         self.export.setEnabled(not analysis.is_sketch)
+        is_sendable = self.view in (TRIALS, REVIEW) or bool(
+            self.chart and (self.chart.panels or self.chart.data)
+        )
+        self.send.setEnabled(is_sendable and not analysis.is_sketch)
         if analysis.is_sketch:
             self._analyse(afresh=False)
         self.export.setText(" Export trials…")
@@ -293,12 +295,12 @@ class ResultsTab(Tab):
         if self._analysis:
             self.build(views.spec_of(self.view, self._analysis.cells))
 
-    def _open_kept(self, part: Part) -> None:
-        self.spec, self.view = part.chart, BUILDER
-        self.runs.tick(part.runs)
+    def _open_kept(self, source: ChartSource) -> None:
+        self.spec, self.view = source.chart, BUILDER
+        self.runs.tick(source.runs)
 
-    def _chart_to_keep(self) -> tuple[Part, str]:
-        return self._part(BUILDER), self.chart.title if self.chart else ""
+    def _chart_to_keep(self) -> tuple[ChartSource, str]:
+        return self._source(), self.chart.title if self.chart else ""
 
     def _exclude(self) -> None:
         ExclusionDialog(self, self.study, self.ticked_runs()).open()
@@ -307,32 +309,44 @@ class ResultsTab(Tab):
         self.trials_page.narrow(target.trials, target.text.rpartition(": ")[0].replace("\n", ": "))
         self.show_view(TRIALS)
 
-    def _part(self, view: str) -> Part:
-        run_ids = tuple(run.id for run in self.ticked_runs())
-        if view == BUILDER:
-            return Part(view=BUILT, chart=self.boxes.spec, runs=run_ids)
-        return Part(view=view, runs=run_ids, published=self.chooser.published.isChecked())
+    def _source(self) -> ChartSource:
+        run_ids = tuple(sorted(run.id for run in self.ticked_runs()))
+        if self.view == BUILDER:
+            return ChartSource(chart=self.boxes.spec, runs=run_ids)
+        has_published = views.VIEWS[self.view].has_published and self.chooser.published.isChecked()
+        return ChartSource(view=self.view, runs=run_ids, published=has_published)
 
-    def _open_figure(self, recipe: Recipe, figure_id: int | None = None) -> None:
-        drawn = [
-            name
-            for name in self.chooser.offered
-            if name in views.VIEWS and name not in views.TABLES
-        ]
-        kept = [one.parts[0] for one in kept_charts(self.study.project).values()]
-        ExportDialog(self, self.study, recipe, [*map(self._part, drawn), *kept], figure_id).open()
+    def _keep_table(self, analysis: str = "") -> None:
+        new_table(self.study, TableRecipe.checked({"source": self._source(), "analysis": analysis}))
+
+    def _export_table(self, chart: Chart) -> None:
+        export_table(self, self.study, ShownTable.of(chart), chart.title)
+
+    def _copy_table(self, chart: Chart) -> None:
+        copy_table(self.study, ShownTable.of(chart))
+
+    def _sending(self) -> dict[str, Action]:
+        """The ways in which what is on show can go to the Figures tab, or to the clipboard."""
+        if self.chart and self.chart.panels:
+            return figure_entries(self.study, self._source())
+        if self.chart and self.chart.data:
+            return {
+                "A new table": self._keep_table,
+                "The clipboard": partial(self._copy_table, self.chart),
+            }
+        if self.view == REVIEW and (attempt := self.review_page.recorded):
+            return figure_entries(self.study, AttemptSource(run=attempt.run, trial=attempt.id))
+        if self.view == TRIALS and (
+            trial := trials.get(self.study.project, self.trials_page.trial_id or 0)
+        ):
+            return figure_entries(self.study, ConversationSource(run=trial.run, trial=trial.id))
+        return {}
 
     def _export(self) -> None:
         if self.chart and self.chart.panels:
-            kept = list(kept_figures(self.study.project).values())
-            style = (
-                kept[-1].style.changed(title="", height_mm=0, columns=0) if kept else FigureStyle()
-            )
-            self._open_figure(
-                Recipe(name=self.chart.title, parts=(self._part(self.view),), style=style)
-            )
+            open_figure_of(self.study, self._source())
         elif self.chart and self.chart.data:
-            self.files.export_table(self.chart)
+            self._export_table(self.chart)
         elif self.chart:
             self.files.export_report()
         else:

@@ -95,6 +95,12 @@ class TrialsPage(QWidget):
         self.code.setVisible(bool(unread_replies(all_cells(data))))
         self._find()
 
+    @property
+    def trial_id(self) -> int | None:
+        """Of the one that is selected."""
+        row = self.table.current_row
+        return int(self.ids[row]) if 0 <= row < len(self.ids) else None
+
     def _code(self) -> None:
         CodingDialog(self, self.study, unread_replies(all_cells(self.data))).open()
 

@@ -133,7 +133,7 @@ class LibraryPage(QWidget):
             work = self.study.elsewhere(
                 lambda p, _: files.write_tasks(stimuli.load_tasks(p, name), parent, name)
             )
-            self.count.setText(f"Exported to {with_progress(self, 'Exporting', work).name}")
+            self.study.saved.emit(with_progress(self, "Exporting", work))
 
     def _delete(self) -> None:
         tasks = count_text(len(stimuli.task_entries(self.study.project, self.set_name)), "task")

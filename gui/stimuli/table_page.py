@@ -229,6 +229,7 @@ class TablePage(QWidget):
             with_progress(
                 self, "Exporting", lambda on_progress: write_table(table, path, on_progress)
             )
+            self.study.saved.emit(path)
 
     def _delete(self) -> None:
         question = (

@@ -242,6 +242,7 @@ class TaskEditor(QWidget):
             self, "Export the task", self.task.name, {".json": "ARC task"}
         ):
             files.write_task(self.task, path)
+            self.study.saved.emit(path)
 
     def _delete(self) -> None:
         if self.entry.id and dialogs.ask(self, f"Delete the task “{self.task.name}”?", "Delete"):

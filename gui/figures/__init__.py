@@ -1,0 +1,1 @@
+"""The Figures tab: the study's figures and tables, and their editor."""
