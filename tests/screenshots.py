@@ -12,11 +12,9 @@ from support.driving import (
     choose,
     click,
     click_row,
-    dialog,
     find,
     open_tab,
     pause,
-    pick,
     select,
     settle,
     shown_tab,
@@ -61,12 +59,6 @@ def tour(window, folder):
     until(lambda: window.workspace)
     window.workspace.reveal("Results", 1)
     take(window, "results")
-    click(window, "Export figure…")
-    open_tab(sheet := dialog(window), "Panels")
-    pick(sheet, "Add a panel", "Learning: Curve")
-    open_tab(sheet, "Style")
-    take(sheet, "export")
-    click(sheet, "Close")
     open_tab(window, "Chart builder")
     select(window, "Measure", "All pairs")
     select(window, "X", "Symbolic distance")
