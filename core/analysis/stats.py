@@ -182,9 +182,10 @@ def compare_with(sample: Sample, value: float, margin: float | None = MARGIN) ->
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
-    from statsmodels.stats.multitest import multipletests
-
-    return [float(p) for p in multipletests(p_values, method="holm")[1]] if p_values else []
+    """statsmodels' own collects the garbage on every call, which takes a tenth of a second."""
+    order = np.argsort(p_values)
+    scaled = np.asarray(p_values, float)[order] * np.arange(len(order), 0, -1)
+    return list(map(float, np.maximum.accumulate(scaled).clip(max=1)[np.argsort(order)]))
 
 
 def with_holm(tests: Sequence[Test]) -> list[Test]:

@@ -24,19 +24,30 @@ def _method(cell: Cell) -> str:
     return METHODS[dict(cell.settings)["prompting"]]
 
 
+def _other_levels(cell: Cell) -> list[str]:
+    """Of the crossed settings but for prompting and encoding. They may change the tasks."""
+    design, levels = cell.run.design, cell.frozen.conditions[cell.condition].levels
+    return [
+        design.names_of_levels(path)[design.factors[path].index(levels[path])]
+        for path in design.factors
+        if cell.run.can_go_on
+        and path not in ("prompting", "encoding")
+        and levels[path] in design.factors[path]
+    ]
+
+
 def _best(cells: Sequence[Cell]) -> tuple[dict[tuple[str, str], Cell], list[str]]:
     """The condition in which each subject solved most by each method, and notes on that."""
     names = subject_names(cell.run for cell in cells)
     has_several = len({cell.run.experiment for cell in cells}) > 1
     groups: dict[tuple[str, str], list[Cell]] = {}
     for cell in cells:
-        name = names[cell.run.id] + (f", {cell.run.experiment}" if has_several else "")
+        experiment = [cell.run.experiment] if has_several else []
+        name = ", ".join([names[cell.run.id], *experiment, *_other_levels(cell)])
         groups.setdefault((name, _method(cell)), []).append(cell)
     notes = ["CoT is chain of thought."] if any(method == "CoT" for _, method in groups) else []
     if (most := max(map(len, groups.values()))) > 1:
-        notes.append(
-            f"Each result is the best of up to {most} conditions, such as encodings, which flatters it."
-        )
+        notes.append(f"Each result is the best of up to {most} encodings, which flatters it.")
     if any(cell.trials["session"].nunique() > 1 for cell in cells):
         notes.append(
             "A task that was given in several sessions counts by the share that solved it."

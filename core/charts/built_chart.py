@@ -218,7 +218,8 @@ def draw(data: Dataset) -> c.Chart:
     for key in data.samples:
         keys[tuple(drawing.level(key, name) for name in facets)].append(key)
     factors = [factor for name in facets if (factor := drawing.factor(name))]
-    across, up = drawing.x_axis(), drawing.y_axis()
+    across = replace(drawing.x_axis(), meaning=spec.x)
+    up = replace(drawing.y_axis(), meaning=data.measure.name)
     panels = []
     for levels in grid:
         means = drawing.placed(keys[levels])

@@ -168,6 +168,7 @@ class Axis:
     limits: tuple[float, float]  # the first is at the left, or at the bottom
     ticks: Sequence[tuple[float, str]]
     levels: Mapping[float, Level] = field(default_factory=dict)  # by place; none on a number line
+    meaning: str = ""  # the name of its measure or variable, if its label does not settle that
 
 
 @dataclass(frozen=True)

@@ -38,18 +38,20 @@ def _condition_id(cell: Cell) -> str:
 def factor_levels(data: Dataset, factor: Factor) -> dict[int, c.Level]:
     """By their places, of those that have a mean."""
     column = data.factors.index(factor)
-    cells = {key[column]: sources[0].cell for key, sources in data.members.items()}
+    cells = {key[column]: sources[0].cell for key, sources in sorted(data.members.items())}
     if factor.name == SUBJECT:
         subjects = subject_levels(one.cell.run for one in data.sources)
         return {place: subjects[cell.run.id] for place, cell in cells.items()}
-    return {
-        place: c.Level(
-            factor.name,
-            _condition_id(cell) if factor.name == "condition" else level_text(factor.value(place)),
-            factor.labels[place],
-            factor.variable.label,
+    ids: dict[int, str] = {}
+    for place, cell in sorted(cells.items(), key=lambda entry: entry[1].run.id):
+        name = (
+            _condition_id(cell) if factor.name == "condition" else level_text(factor.value(place))
         )
-        for place, cell in cells.items()
+        is_a_later_version = name in ids.values()  # the experiment was edited between its runs
+        ids[place] = f"{name} in run {cell.run.id}" if is_a_later_version else name
+    return {
+        place: c.Level(factor.name, name, factor.labels[place], factor.variable.label)
+        for place, name in ids.items()
     }
 
 

@@ -1,7 +1,6 @@
 """Tables that are kept in the project, with the user's headings, and worked out from the latest data."""
 
 import json
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Literal, cast
 
@@ -58,16 +57,6 @@ def _analysis(
     return cast(Chart, getattr(findings, recipe.analysis))
 
 
-def _renamed(value: object, names: Mapping[str, str]) -> object:
-    """A subject's name may open a cell, as in “Elo (simulated), Ranked”."""
-    for old, new in names.items():
-        if isinstance(value, str) and (
-            value == old or value.startswith((f"{old}, ", f"{old} using "))
-        ):
-            return new + value.removeprefix(old)
-    return value
-
-
 def whole_table(
     project: Project,
     recipe: TableRecipe,
@@ -83,14 +72,12 @@ def whole_table(
         _analysis(content, recipe, on_progress, apart) if recipe.analysis else content.chart
     )
     looks = {name: one for name, one in study_looks(project).items() if name == SUBJECT}
-    wording = Wording(Panel(id=0, source=recipe.source), looks, {})
-    names = {
-        level.text: wording.name(level) or level.text
-        for level in subject_levels(content.runs).values()
-    }
-    return replace(
-        table, values=[[_renamed(value, names) for value in row] for row in table.values]
-    )
+    subjects = list(subject_levels(content.runs).values())
+    wording = Wording(Panel(id=0, source=recipe.source), looks, {}, subjects)
+    values = [
+        [wording.with_names(v) if isinstance(v, str) else v for v in row] for row in table.values
+    ]
+    return replace(table, values=values)
 
 
 def edited(table: ShownTable, recipe: TableRecipe) -> ShownTable:

@@ -6,6 +6,7 @@ import io
 from pathlib import Path
 from typing import Any
 
+from puzzlebox.core.project.editing import free_name
 from puzzlebox.core.publish.shown_table import ShownTable
 from puzzlebox.core.publish.writers import FORMULA, Table, excel_cell, latex_text, write_table
 from puzzlebox.core.stimuli.files import replacing
@@ -112,8 +113,14 @@ def save_table(table: ShownTable, name: str, path: Path) -> None:
     if not table.values:
         raise PuzzleboxError(f"“{name}” has no rows. {table.caption}")
     if ending in (".csv", ".jsonl"):
-        rows = [dict(zip(table.headings, row, strict=True)) for row in table.values]
-        write_table(Table(table.headings, rows), path)
+        columns: list[str] = []
+        for heading in table.headings:  # which the user may have made alike
+            columns.append(
+                free_name(heading, set(columns)) if heading in ("", *columns) else heading
+            )
+        write_table(
+            Table(columns, [dict(zip(columns, row, strict=True)) for row in table.values]), path
+        )
         return
     if ending == ".docx":
         data = _word(table, name)

@@ -1,6 +1,7 @@
 """An axis' label, limits and ticks, and the panel with which it is shared."""
 
 import math
+from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
@@ -38,7 +39,9 @@ class AxisForm(QWidget):
         super().__init__()
         self.setAccessibleName(f"The {name} axis")
         self.draft, self.panel, self.name = draft, panel, name
-        self.labels = TextFields(lambda texts: draft.change_panel(panel, texts=texts))
+        self._slots = [""]  # of the panel's axes. Limits that were set for another are not shown
+        self.labels = TextFields(partial(draft.reword, panel))
+        self._shown_scale = Scale()
         self.numbers = {
             field: Entry(title, lambda _: self._edit()) for field, title in NUMBERS.items()
         }
@@ -67,7 +70,7 @@ class AxisForm(QWidget):
     @property
     def _scale(self) -> Scale:
         scale: Scale = getattr(self.draft.panel(self.panel), self.name)
-        return scale
+        return scale if scale.of in self._slots else Scale(of=self._slots[0], same_as=scale.same_as)
 
     def show_part(self, part: Part, composition: Composition) -> None:
         slots = {
@@ -76,6 +79,7 @@ class AxisForm(QWidget):
             if slot.partition(" ")[0] == self.name
         }
         self.labels.show_texts(slots, part.panel.texts)
+        self._slots = list(slots) or [""]
         has_numbers, scale = _has_numbers(part, self.name), self._scale
         others = {
             one.panel.id: one.name.capitalize()
@@ -88,6 +92,10 @@ class AxisForm(QWidget):
         self._limits.setEnabled(not self.shared.value)
         self._sharing.setVisible(has_numbers and bool(others))
         self._advice.setVisible(not has_numbers)
+        if scale != self._shown_scale:  # by Undo or a remedy, which ends any mistake
+            self._shown_scale = scale
+            self.error.clear()
+            self.error.hide()
         for field, entry in self.numbers.items():
             value = getattr(scale, field)
             entry.setPlaceholderText("Auto")

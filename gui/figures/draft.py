@@ -32,6 +32,13 @@ class Draft:
     def change_panel(self, panel_id: int, **changes: Any) -> None:
         self.save(arranging.with_panel(self.recipe, panel_id, **changes))
 
+    def reword(self, panel_id: int, slot: str, text: str | None) -> None:
+        """None brings the usual text back. A caption replaces any that was for other data."""
+        replaced = "caption " if slot.startswith("caption ") else None
+        texts = self.panel(panel_id).texts.items()
+        others = {k: v for k, v in texts if k != slot and not (replaced and k.startswith(replaced))}
+        self.change_panel(panel_id, texts=others if text is None else {**others, slot: text})
+
     def shares_looks(self, variable: str) -> bool:
         """With the study's other figures."""
         return variable not in self.recipe.looks

@@ -46,7 +46,7 @@ class PanelPage(QWidget):
         super().__init__()
         self.draft, self.panel = draft, panel
         self._shown: tuple[Part, Drawing] | None = None
-        self.texts = TextFields(lambda texts: draft.change_panel(panel, texts=texts))
+        self.texts = TextFields(partial(draft.reword, panel))
         self.share = spin_box("Share of its row", 5, 100)
         self.share.setSuffix("%")
         self.share.setFixedWidth(140)
@@ -180,9 +180,7 @@ class PanelPage(QWidget):
 
     def _set_chart(self, source: ChartSource) -> None:
         self.data.source = source  # which a further click may build on before it is drawn
-        self.draft.save(
-            arranging.with_chart(self.draft.recipe, self.draft.panel(self.panel), source)
-        )
+        self.draft.change_panel(self.panel, source=source)
 
     def _set_marking(self, name: str, levels: list[Any]) -> None:
         marking = self.draft.panel(self.panel).marking

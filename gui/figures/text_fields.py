@@ -39,13 +39,12 @@ class Entry(QLineEdit):
 
 
 class TextFields(QWidget):
-    def __init__(self, save: Callable[[dict[str, str]], object]) -> None:
-        """`save` is given the texts that differ from the usual ones, by their slots."""
+    def __init__(self, save: Callable[[str, str | None], object]) -> None:
+        """`save` is given a slot and its text, or None for the usual one."""
         super().__init__()
         self._save, self._stack = save, column(spacing=4)
         self.entries: dict[str, Entry] = {}
         self._slots: Mapping[str, tuple[str, str]] = {}
-        self._texts: Mapping[str, str] = {}
         self.setLayout(self._stack)
 
     def show_texts(self, slots: Mapping[str, tuple[str, str]], texts: Mapping[str, str]) -> None:
@@ -60,12 +59,9 @@ class TextFields(QWidget):
                 reset = icon_button(f"Reset: {what}", "restore", partial(self._edit, slot, None))
                 self._stack.addWidget(label(what, "help"))
                 self._stack.addLayout(row((entry, 1), reset, spacing=0))
-        self._slots, self._texts = dict(slots), texts
+        self._slots = dict(slots)
         for slot, entry in self.entries.items():
             entry.show_text(texts.get(slot, slots[slot][1]))
 
     def _edit(self, slot: str, text: str | None) -> None:
-        others = {name: own for name, own in self._texts.items() if name != slot}
-        self._save(
-            others if text is None or text == self._slots[slot][1] else {**others, slot: text}
-        )
+        self._save(slot, None if text == self._slots[slot][1] else text)

@@ -11,7 +11,7 @@ from puzzlebox.core.running.study import new_study
 sys.path.insert(0, str(Path(__file__).parent.parent))
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
-from benchmarks import analysis, calibration, crowded, engine, running, window
+from benchmarks import analysis, calibration, crowded, engine, figures, running, window
 
 SPEED = {
     "premises": engine.premises,
@@ -31,6 +31,7 @@ SPEED = {
     "built": analysis.built_hundred_thousand,
     "built-million": analysis.built_million,
     "many-runs": analysis.many_runs,
+    "figure-edits": figures.edits,
 }
 OTHERS = {
     "effects": calibration.effects,

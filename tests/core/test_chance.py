@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 from paradigms.association import Association
 from support import lab
+from support.figures import Page, figure, view
 
 from puzzlebox.core.analysis.wording import main_sentence
 from puzzlebox.core.charts import chart as c
@@ -12,8 +13,6 @@ from puzzlebox.core.charts import views
 from puzzlebox.core.design.design import Design
 from puzzlebox.core.paradigms.base import Description, Paradigm
 from puzzlebox.core.paradigms.registry import PARADIGMS
-from puzzlebox.core.publish.figures.export import save_figure
-from puzzlebox.core.publish.figures.style import FigureStyle
 from puzzlebox.core.publish.tables import TABLES
 from puzzlebox.core.trials.columns import CHOSEN_ROLE, RESPONSE_VALUE, STATUS
 from puzzlebox.core.trials.formats import Choice, FreeText, Rating, choice_among
@@ -66,7 +65,7 @@ def test_chance_of_a_role_is_its_share_of_the_options(guessed):
     assert guessed([trial(Choice(options))] * 2, measures=(new,)).baseline(new) == 0.75
 
 
-def test_each_level_has_its_own_chance_line(guessed, tmp_path):
+def test_each_level_has_its_own_chance_line(project, guessed):
     trials = [trial(TWO, TWO.options[0], size="s"), trial(FOUR, FOUR.options[0], size="t")]
     cell = guessed([*trials, trial(TWO, TWO.options[0])], variables=(SIZE,), measures=(ALL,))
     chart = views.draw("factors", [cell])
@@ -75,7 +74,8 @@ def test_each_level_has_its_own_chance_line(guessed, tmp_path):
     assert rules == [c.Rule(0.5, (-0.3, 0.3)), c.Rule(0.25, (0.7, 1.3))]
     assert [name for _, name in panel.x.ticks] == ["Small", "t"]
     assert "Trials with no level of “Set size” are left out" in chart.caption
-    save_figure(chart, FigureStyle(), tmp_path / "figure.png")
+    [plot] = Page(project, figure(view("factors", cell.run))).plots()
+    assert [mark for mark in plot.marks() if isinstance(mark, c.Rule)] == rules
 
 
 def test_every_level_is_drawn(guessed):

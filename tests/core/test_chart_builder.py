@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import norm
-from support import built, lab
+from support import built, figures, lab
 from support.processes import cli, exported
 
 from puzzlebox.core.analysis import trial_table
@@ -17,9 +17,7 @@ from puzzlebox.core.analysis.explore.spec import MARKS, ChartSpec
 from puzzlebox.core.analysis.trial_search import TrialFilter, find_trials
 from puzzlebox.core.charts import built_chart, views
 from puzzlebox.core.project import runs, session_log
-from puzzlebox.core.publish import methods
-from puzzlebox.core.publish.figures.export import save_figure
-from puzzlebox.core.publish.figures.style import FigureStyle
+from puzzlebox.core.publish.report.sessions import exclusions_text
 from puzzlebox.models.base.errors import PuzzleboxError
 
 
@@ -86,9 +84,8 @@ def test_a_long_series_is_binned_and_each_mark_opens_its_own_trials(project, tmp
     )
     assert len(chart_of(cells, **boxes, bin=1).data) == 90
     for mark in MARKS:
-        assert not save_figure(
-            chart_of(cells, **boxes, bin=30, mark=mark), FigureStyle(), tmp_path / "f.png"
-        ).warnings
+        recipe = figures.figure(figures.built(run, **boxes, bin=30, mark=mark))
+        assert not figures.saved(project, recipe, tmp_path / "f.png").warnings
 
 
 def test_win_stay_and_lose_shift(project):
@@ -173,10 +170,8 @@ def test_sessions_are_excluded_by_a_rule_that_the_export_and_the_methods_state(p
     assert [(row["inner_pairs"], row["excluded"]) for row in rows] == [(1, False)] * 3 + [
         (0.5, True)
     ] * 2 + [(0.5, False)]
-    assert methods.facts_of(project, made[1], lab.cells(project, made[1])).exclusions == (
-        "Excluded: 2 of 3 sessions by rule, accuracy below .75 over the last 20 training trials. "
-        "1 session is still included despite meeting a rule by which others were excluded. Apply "
-        "the rule again."
+    assert exclusions_text(project, made[1]) == (
+        "The exclusions were 2 of 3 sessions by rule, accuracy below .75 over the last 20 training trials."
     )
 
 

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import pytest
 from support import lab
+from support.figures import Page
 from support.mock_openai import completion
 from support.processes import cli, exported
 
@@ -21,7 +22,7 @@ from puzzlebox.core.imports.experiment_file import import_experiment
 from puzzlebox.core.project import experiments, file, runs
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.formats import format_2
-from puzzlebox.core.publish.figures import compose
+from puzzlebox.core.publish.figures.compose import compose
 from puzzlebox.core.publish.figures.kept import kept_figures
 from puzzlebox.core.running.sitting import Sitting
 from puzzlebox.models.base.errors import PuzzleboxError
@@ -158,7 +159,7 @@ def test_old_trials_gain_the_new_columns(path):
 def test_the_kept_figure_has_the_same_values(path, tmp_path):
     with Project(path) as project:
         [recipe] = kept_figures(project).values()
-        drawn = [compose.draw_part(project, part).data for part in recipe.parts]
+        drawn = [part.content.chart.data for part in compose(project, recipe).parts.values()]
     pairs = [
         pair
         for now, then in zip(json.loads(json.dumps(drawn)), EXPECTED["figure"], strict=True)
@@ -249,3 +250,37 @@ def test_its_experiment_file_gives_the_same_trials(project, editor):
         )
 
     assert asked(rows) == asked(began)
+
+
+def test_a_kept_figure_has_all_its_wording_and_its_letters(path):
+    """Format 1 could reword a plot's title, a legend's entry and a tick, by their texts."""
+    wording = {
+        "“>”, Reversed": "My title",
+        "Subject (simulated): adjacent pairs": "Taught",
+        "Inner pairs": "Critical",
+        "a–f: Other pairs": "a–f: New",
+        "25ff71a9": "My task",
+    }
+    part = {"runs": [3], "conditions": [], "published": False, "task_set": "", "task": ""}
+    parts = [{**part, "view": "distance"}, {**part, "view": "accuracy", "runs": [7]}]
+    parts.append({**part, "view": "", "runs": [], "task_set": "Paper's 50", "task": "25ff71a9"})
+    with closing(sqlite3.connect(path)) as db, db:
+        old = json.loads(db.execute("select recipe from figures").fetchone()[0])
+        old["style"] |= {"width_mm": 170, "columns": 1, "title": "Mine"}
+        db.execute(
+            "update figures set recipe = ?",
+            [json.dumps({**old, "parts": parts, "wording": wording})],
+        )
+    with Project(path) as project:
+        page = Page(project, kept_figures(project)[1])
+    assert {
+        "My title",
+        "Taught (simulated)",
+        "Critical",
+        "New",
+        "My task",
+        "Mine",
+        *"abcdefgh",
+    } <= set(page.texts())
+    assert "n = " in " ".join(page.texts("page"))
+    assert page.scene.width == 170

@@ -8,7 +8,7 @@ from statistics import fmean
 
 import docx
 import pytest
-from support import lab
+from support import figures, lab
 from support.mock_openai import completion
 
 from puzzlebox.core.analysis.audit import design_check
@@ -21,9 +21,7 @@ from puzzlebox.core.design.preview import preview
 from puzzlebox.core.paradigms.base import Description
 from puzzlebox.core.paradigms.registry import PARADIGMS
 from puzzlebox.core.project import codings, trials
-from puzzlebox.core.publish.figures.export import save_figure
-from puzzlebox.core.publish.figures.style import FigureStyle
-from puzzlebox.core.publish.report import write_report
+from puzzlebox.core.publish.report.document import write_report
 from puzzlebox.core.publish.tables import TABLES
 from puzzlebox.core.publish.writers import write_table
 from puzzlebox.core.trials.formats import FreeText
@@ -78,9 +76,8 @@ def test_every_view_and_export_works_and_none_speaks_of_accuracy(project, tmp_pa
         )
         assert not re.search(r"(?i)accuracy|correct|\bnan\b", said), view
         if chart.panels:
-            assert not save_figure(
-                chart, FigureStyle(span="page"), tmp_path / "figure.pdf"
-            ).warnings
+            recipe = figures.figure(figures.view(view, *made), span="page")
+            assert not figures.saved(project, recipe, tmp_path / "figure.pdf").warnings
     assert ("side-bias" in views.offered(cells)) == (name == "bandit")
     for export in ("trials", "summary", "codebook"):
         assert table(project, made[0], export, tmp_path)

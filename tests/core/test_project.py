@@ -26,7 +26,7 @@ from puzzlebox.core.project import (
 from puzzlebox.core.project.editing import Editor
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.migrations import migrations
-from puzzlebox.core.publish.figures import compose
+from puzzlebox.core.publish.figures.compose import compose
 from puzzlebox.core.publish.figures.kept import kept_figures
 from puzzlebox.core.running.runner import run_queue
 from puzzlebox.core.running.study import add_from_template, example_study, new_study
@@ -187,5 +187,5 @@ def test_a_file_of_the_first_format_opens_whole_and_its_paused_run_goes_on(tmp_p
             "simulated",
         ]
         assert experiments.all_experiments(old)[0].design.settings == paused.design.settings
-        assert compose.draw_part(old, kept_figures(old)[1].parts[0]).data
+        assert compose(old, kept_figures(old)[1]).data
         assert trials.count(old, lab.finish(old, paused.id).id) == 20

@@ -4,8 +4,11 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy import stats as scipy
 from scipy.special import expit
+from statsmodels.stats.multitest import multipletests
 from support import lab
 from support.mock_openai import completion
 
@@ -237,3 +240,9 @@ def test_runs_of_an_edited_experiment_are_told_apart(project):
         views.draw("accuracy", cells[-1:]).note
         == "Means; the dashed line is chance. n = 1 session."
     )
+
+
+@given(st.lists(st.floats(0, 1), min_size=1, max_size=6))
+@settings(max_examples=10)
+def test_holms_correction_is_that_of_statsmodels(p_values):
+    assert stats.holm(p_values) == pytest.approx(multipletests(p_values, method="holm")[1])

@@ -8,7 +8,8 @@ from puzzlebox.core.cli.changes import adjusted
 from puzzlebox.core.design.factors import variable_settings
 from puzzlebox.core.design.plan import make_plan
 from puzzlebox.core.design.rearranging import rearranged
-from puzzlebox.core.publish import methods
+from puzzlebox.core.publish.report.procedure import procedure_text
+from puzzlebox.core.publish.report.responses import responses_text
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.endpoint.spec import EndpointSpec
 
@@ -21,7 +22,8 @@ def short():
 
 def methods_of(project, design, subject="random"):
     run = lab.run(project, design, subject)
-    return methods.facts_of(project, run, lab.cells(project, run))
+    cells = lab.cells(project, run)
+    return f"{procedure_text(cells[0].frozen)} {responses_text(project, run, cells)}"
 
 
 def test_a_value_inside_a_phase_is_crossed_with_how_subjects_respond(project):
@@ -127,14 +129,14 @@ def test_a_control_keeps_its_seeds_when_it_is_reopened():
     ],
 )
 def test_the_methods_says_exactly_how_a_control_differs(project, changes, said):
-    assert said in methods_of(project, short().with_control("Mine", changes)).procedure
+    assert said in methods_of(project, short().with_control("Mine", changes))
 
 
 def test_the_methods_gives_each_levels_value_and_each_conditions_sampling(project, server):
     design = short().with_levels("temperature", [0, 0.7], ["cold", "warm"])
-    facts = methods_of(project, design, EndpointSpec(model="mock", address=server.address))
-    assert "“Temperature” had the levels: cold (0); warm (0.7)." in facts.procedure
-    assert "In “warm”, replies were written freely at temperature 0.7" in facts.responses
+    said = methods_of(project, design, EndpointSpec(model="mock", address=server.address))
+    assert "“Temperature” had the levels: cold (0); warm (0.7)." in said
+    assert "In “warm”, replies were written freely at temperature 0.7" in said
     assert {request["temperature"] for request in server.requests} == {0, 0.7}
 
 

@@ -71,8 +71,8 @@ def test_an_interaction_is_charted_tested_kept_and_exported(window, project, tmp
     cli("figure", project.path, "=2 × 3", tmp_path / "kept.svg")
     click(tab, "Export figure…")
     with choosing(tmp_path / "saved.svg"):
-        click(dialog(window), "Save…")
-    click(dialog(window), "Close")
+        click(window, "Export…")
+    open_tab(window, "Results")
     assert all(
         ">Reversed</text>" in (tmp_path / f"{name}.svg").read_text("utf-8")
         for name in ("kept", "saved")

@@ -12,7 +12,7 @@ from support.driving import (
     find,
     keys,
     open_tab,
-    pick,
+    select,
     settle,
     shown_tab,
     table_text,
@@ -97,7 +97,7 @@ def test_a_study_of_format_1_opens_with_its_kept_figure(bare_window, tmp_path):
     (tmp_path / "old.puzzlebox").write_bytes(lzma.decompress(packed.read_bytes()))
     bare_window.open(tmp_path / "old.puzzlebox")
     settle()
-    for title in ("Stimuli", "Models", "Experiments", "Run", "Results"):
+    for title in ("Stimuli", "Models", "Experiments", "Run", "Results", "Figures"):
         open_tab(bare_window, title)
-    pick(bare_window, "Figures", "Kept")
-    assert "premises-paper" in dialog(bare_window).caption.toPlainText()
+    select(bare_window, "Selected", "The caption")
+    assert "premises-paper" in words(bare_window)

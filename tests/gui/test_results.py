@@ -1,18 +1,15 @@
 import json
 import threading
 
-from pypdf import PdfReader
 from PySide6.QtCore import QPointF
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from support import lab
 from support.driving import (
     LEFT,
-    choose,
     choosing,
     click,
     dialog,
-    enter,
     find,
     keys,
     open_tab,
@@ -30,7 +27,6 @@ from puzzlebox.core.analysis import trial_table
 from puzzlebox.core.analysis.audit import fitting
 from puzzlebox.core.charts import views
 from puzzlebox.core.project import runs
-from puzzlebox.core.publish.figures.kept import kept_figures
 from puzzlebox.core.stimuli.arc.library import PAPER, load_set
 from puzzlebox.core.trials.grids.encodings import ENCODINGS
 from puzzlebox.gui.common.tables import TextTable
@@ -63,51 +59,6 @@ def test_every_view_is_shown_and_a_click_opens_the_trials(window, project):
     select(tab, "Outcome", "Wrong")
     assert {row[6] for row in table_text(tab.trials_page.table)} == {"✗ Wrong"}
     assert tab.trials_page.conversation.toPlainText().count("[Next trial]") == 61
-
-
-def test_a_figure_of_three_panels_is_kept_and_redrawn_after_more_sessions(
-    window, project, tmp_path
-):
-    run = lab.run(project, lab.design(sessions=2), "random")
-    results(window)
-    click(window, "Export figure…")
-    sheet = dialog(window)
-    select(sheet, "Journal", "PLOS")
-    open_tab(sheet, "Panels")
-    pick(sheet, "Add a panel", "Learning: Curve")
-    pick(sheet, "Add a panel", "An ARC task…")
-    click(dialog(window), "Add")
-    open_tab(sheet, "Wording")
-    enter(sheet, "Proportion correct", "Accuracy (p)")
-    click(sheet, "Save the caption and source data beside it")
-    with choosing(tmp_path / "Figure 1.pdf"):
-        click(sheet, "Save…")
-    text = PdfReader(tmp_path / "Figure 1.pdf").pages[0].extract_text()
-    assert all(part in text for part in ("Accuracy (p)", "05f2a901", "n = 2 sessions"))
-    assert (tmp_path / "Figure 1 data.csv").exists()
-    click(sheet, "Copy")
-    assert QApplication.clipboard().image().width() == 2250
-    click(sheet, "Close")
-    runs.add_sessions(project, run.id, 1)
-    lab.finish(project, run.id)
-    pick(window, "Figures", "Accuracy on inner pairs, by subject")
-    assert "n = 3 sessions" in dialog(window).caption.toPlainText()
-    assert dialog(window).recipe == kept_figures(project)[1]
-
-
-def test_a_figure_can_be_of_one_condition(window, project):
-    lab.run(project, lab.design(sessions=2).with_control("Shorter", {"length": 5}))
-    click(results(window), "By kind of trial")
-    click(window, "Export figure…")
-    sheet = dialog(window)
-    open_tab(sheet, "Panels")
-    choose(sheet, "Standard")
-    choose(sheet, "Shorter")  # the last one stays
-    pick(sheet, "Add a panel", "Learning: Curve")
-    titles = [[panel.title for panel in sheet.charts[part].panels] for part in sheet.recipe.parts]
-    assert titles == [["Shorter"], ["Shorter"]]
-    choose(sheet, "Standard")
-    assert [part.conditions for part in sheet.recipe.parts] == [("Shorter",), ()]
 
 
 def test_the_subject_is_drawn_while_the_learners_are_fitted(window, project, monkeypatch):

@@ -51,9 +51,8 @@ def test_from_a_template_to_a_pdf_and_back_again(bare_window, starter, tmp_path)
     assert shown_tab(window).chart_page.view.plots[0].items
     click(window, "Export figure…")
     with choosing(tmp_path / "figure.pdf"):
-        click(dialog(window), "Save…")
-    assert "Inner" in PdfReader(tmp_path / "figure.pdf").pages[0].extract_text()
-    click(dialog(window), "Close")
+        click(window, "Export…")
+    assert "Proportion correct" in PdfReader(tmp_path / "figure.pdf").pages[0].extract_text()
 
     assert window.close_study()
     settle()

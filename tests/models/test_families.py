@@ -11,7 +11,7 @@ from support import lab
 from support.lab import SHORT, answers, design, played, request
 
 from puzzlebox.core.project import runs
-from puzzlebox.core.publish.methods import facts_of
+from puzzlebox.core.publish.report.responses import responses_text
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.library.header import read_header
 from puzzlebox.models.local.chat import Chat
@@ -87,7 +87,7 @@ def test_reasoning_is_recorded_and_never_sent_back(project, spec_of, monkeypatch
     assert {row["reasoning"] for row in lab.rows(project, run)} == {"Okay, the answer is ant."}
     assert "whale" in sent
     assert not any("Okay" in text for text in sent)
-    said = facts_of(project, run, lab.cells(project, run)).responses
+    said = responses_text(project, run, lab.cells(project, run))
     assert "Thinking was switched on. A further 1,024 tokens" in said
     assert "reasoning on 10 trials" in said
 

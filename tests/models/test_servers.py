@@ -9,7 +9,7 @@ from support import lab
 from support.lab import SHORT, design
 from support.mock_openai import completion, error
 
-from puzzlebox.core.publish.methods import facts_of
+from puzzlebox.core.publish.report.responses import responses_text
 from puzzlebox.models.endpoint import client
 from puzzlebox.models.endpoint.parameters import optional
 from puzzlebox.models.endpoint.spec import ANTHROPIC, EndpointSpec
@@ -43,7 +43,7 @@ def statuses(project, run):
 
 
 def methods(project, run):
-    return facts_of(project, run, lab.cells(project, run)).responses
+    return responses_text(project, run, lab.cells(project, run))
 
 
 def test_a_full_shared_cache_slows_the_run_and_ends_no_session(project, server, run_on):

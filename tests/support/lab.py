@@ -11,11 +11,12 @@ from puzzlebox.core.design.frozen import FrozenDesign
 from puzzlebox.core.design.plan import design_warnings, make_plan
 from puzzlebox.core.design.rehearsal import always_right, rehearse
 from puzzlebox.core.design.templates import template, templates
-from puzzlebox.core.project import codings, runs, subjects, trials
+from puzzlebox.core.project import codings, runs, stimuli, subjects, trials
 from puzzlebox.core.project.editing import Editor
 from puzzlebox.core.running import study
 from puzzlebox.core.running.runner import run_queue
 from puzzlebox.core.stimuli.arc import library
+from puzzlebox.core.stimuli.arc.task_edits import control_copies
 from puzzlebox.core.stimuli.sets import (
     Stimuli,
     built_in_item_tables,
@@ -151,3 +152,11 @@ def outcome(project, a_design, subject):
 
 
 RUNNABLE = [name for name in templates() if not name.endswith("blank")]
+
+
+def set_with_copies(editor):
+    """The name of a set with two small tasks, and control copies of them."""
+    tasks = [library.load_task(library.PAPER, name) for name in ("25ff71a9", "b1948b0a")]
+    copies = [copy for task in tasks for copy in control_copies(task)]
+    stimuli.add_task_set(editor, "With copies", [*tasks, *copies])
+    return "With copies"

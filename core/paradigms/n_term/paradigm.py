@@ -219,7 +219,9 @@ INTERIM = Measure(
 def procedure(settings: NTerm, stimuli: Stimuli) -> str:
     items = f"words from “{settings.word_list}”" if settings.stimuli == "words" else "pseudowords"
     as_list = settings.presentation == "list"
-    trains = not as_list and any(phase.kind == "training" for phase in settings.phases)
+    trains = not as_list and any(
+        phase.kind == "training" and phase.feedback_rate for phase in settings.phases
+    )
     opening = (
         f"In each session {settings.length} {items} were ranked at random, from A down, and the "
         "subject chose between two at a time."

@@ -167,7 +167,9 @@ class PhaseSettings(Settings):
             details.append(
                 f"up to {count_text(self.corrections, 'correction trial')} after an error"
             )
-        if self.feedback_rate < 1:
+        if not self.feedback_rate:
+            details.append("no feedback")
+        elif self.feedback_rate < 1:
             details.append(f"feedback with probability {self.feedback_rate:g}")
         return f"Training on {pairs} had {trials} of each, {order} ({'; '.join(details)})."
 

@@ -1,10 +1,12 @@
 """Format 4: figures as rows of panels, kept tables, the looks of groups, and picture files."""
 
 import json
+import re
 from typing import Any
 
 from sqlite_utils import Database
 
+LETTERS = re.compile(r"^[A-Za-z](–[A-Za-z])?: ")
 TABLES = (
     """create table kept_tables (
         id integer primary key autoincrement,
@@ -21,8 +23,16 @@ TABLES = (
 
 
 def _source(part: dict[str, Any]) -> dict[str, Any]:
-    task = {name: part.pop(name, "") for name in ("task_set", "task")}
-    return {"kind": "chart", **part} if part["view"] else {"kind": "task", **task}
+    task = {name: part[name] for name in ("task_set", "task")}
+    chart = {name: value for name, value in part.items() if name not in task}
+    return {"kind": "chart", **chart} if part["view"] else {"kind": "task", **task}
+
+
+def _wording(old: dict[str, str], parts: list[dict[str, Any]]) -> dict[str, str]:
+    """A task's title now begins “Task”, and a legend's entry no longer begins with its letters."""
+    tasks = {f"Task {part['task']}": old[part["task"]] for part in parts if part["task"] in old}
+    entries = {LETTERS.sub("", text): LETTERS.sub("", new) for text, new in old.items()}
+    return entries | tasks | old
 
 
 def _in_rows(recipe_json: str) -> str:
@@ -40,7 +50,7 @@ def _in_rows(recipe_json: str) -> str:
     ]
     across = columns or (2 if len(parts) in (2, 4) else 3)
     rows = [{"panels": panels[start : start + across]} for start in range(0, len(panels), across)]
-    new = {"rows": rows, "style": old["style"], "wording": old["wording"]}
+    new = {"rows": rows, "style": old["style"], "wording": _wording(old["wording"], parts)}
     return json.dumps(new, ensure_ascii=False)
 
 

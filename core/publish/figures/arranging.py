@@ -2,8 +2,8 @@
 
 from typing import Any, Literal
 
-from puzzlebox.core.publish.figures.recipe import Panel, Recipe, Row, Scale
-from puzzlebox.core.publish.figures.sources import ChartSource, Source
+from puzzlebox.core.publish.figures.recipe import Panel, Recipe, Row
+from puzzlebox.core.publish.figures.sources import Source
 from puzzlebox.models.base.errors import PuzzleboxError
 
 Side = Literal["left", "right", "above", "below"]
@@ -101,16 +101,3 @@ def with_height(recipe: Recipe, number: int, height_mm: float) -> Recipe:
     rows = list(recipe.rows)
     rows[number] = rows[number].changed(height_mm=height_mm)
     return _with_rows(recipe, rows)
-
-
-def with_chart(recipe: Recipe, panel: Panel, source: ChartSource) -> Recipe:
-    """An axis that now shows something else loses its label and its limits, which would be false."""
-    assert isinstance(panel.source, ChartSource)
-    old, new = panel.source.chart, source.chart
-    is_another_view = panel.source.view != source.view
-    changes: dict[str, Any] = {"source": source, "texts": panel.texts}
-    for axis, box in (("x", "x"), ("y", "measure")):
-        if is_another_view or getattr(old, box, "") != getattr(new, box, ""):
-            texts = {k: v for k, v in changes["texts"].items() if k.partition(" ")[0] != axis}
-            changes |= {axis: Scale(), "texts": texts}
-    return with_panel(recipe, panel.id, **changes)

@@ -6,6 +6,7 @@ from string import ascii_lowercase
 from typing import Any
 
 from puzzlebox.core.charts.chart import Appearance, Axis
+from puzzlebox.core.charts.levels import subject_levels
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.publish.figures import brackets, scales, styling
 from puzzlebox.core.publish.figures.caption import Described, caption_of, shared_notes
@@ -14,7 +15,7 @@ from puzzlebox.core.publish.figures.kept import study_looks
 from puzzlebox.core.publish.figures.loading import Loader
 from puzzlebox.core.publish.figures.looks import AllLooks
 from puzzlebox.core.publish.figures.palette import Identity, appearances
-from puzzlebox.core.publish.figures.recipe import Panel, Recipe
+from puzzlebox.core.publish.figures.recipe import Panel, Recipe, Scale
 from puzzlebox.core.publish.figures.styling import StyledChart
 from puzzlebox.core.publish.figures.wording import Wording
 from puzzlebox.models.base.progress import OnProgress, ignore_progress
@@ -30,7 +31,20 @@ class Part:
     chart: StyledChart | None = None
     heading: str = ""
     letters: Sequence[str] = ()  # one, or one for each plot, or none
-    lost_brackets: int = 0  # that were chosen, and can no longer be tested
+    heading_slot: str = "heading"
+    caption: str = ""
+
+    @property
+    def caption_slot(self) -> str:
+        """The user's wording was of these subjects, and of what the usual caption says."""
+        return " ".join(
+            ["caption", self.content.caption, *(run.label for run in self.content.runs)]
+        )
+
+    @property
+    def lost_brackets(self) -> int:
+        """That were chosen, and can no longer be tested."""
+        return len(self.panel.brackets) - len(self.chart.brackets) if self.chart else 0
 
     @property
     def span(self) -> str:
@@ -57,7 +71,7 @@ class Composition:
 
     @property
     def _described(self) -> list[Described]:
-        return [Described(one.span, _caption(one), one.note) for one in self.parts.values()]
+        return [Described(one.span, one.caption, one.note) for one in self.parts.values()]
 
     @property
     def note(self) -> str:
@@ -84,9 +98,18 @@ class Composition:
         ]
 
 
-def _caption(part: Part) -> str:
-    usual = "" if isinstance(part.content, Missing) else part.content.caption
-    return part.wording.text("caption", "In the caption", usual)
+def _head(parts: Sequence[Part]) -> None:
+    """A chart that does not name its subject is headed by it. If the figure has no other, once."""
+    has_one_subject = len({run.label for part in parts for run in part.content.runs}) == 1
+    is_named = False
+    for part in parts:
+        usual = part.content.heading
+        if part.chart and isinstance(part.content, ChartContent):
+            subject = styling.unnamed_subject(part.content, part.content.chart.keys)
+            if subject and not (has_one_subject and is_named):
+                usual, is_named = part.wording.name(subject), True
+                part.heading_slot = f"heading {subject.id}"
+        part.heading = part.wording.text(part.heading_slot, "Heading", usual)
 
 
 def _letter(parts: Sequence[Part], recipe: Recipe) -> None:
@@ -123,14 +146,21 @@ def _scale(parts: Mapping[int, Part], name: str) -> None:
     for first, group in groups.items():
         group.sort(key=lambda part: part.panel.id != first)
         scale = getattr(group[0].panel, name)
+        if scale.of not in ("", *(styling.axis_slot(name, axis) for axis in own(group[0]))):
+            scale = Scale()
         shared = scales.joined([axis for part in group for axis in own(part)])
         for part in group:
             assert part.chart
-            label, plots = own(part)[0].label, []
+            slots = [styling.axis_slot(name, axis) for axis in own(part)]
+            slot, plots = scale.of if scale.of in slots else slots[0], []
             for plot in part.chart.plots:
                 axis = getattr(plot, name)
-                if axis.label == label and not axis.levels:
-                    axis = replace(shared, label=label) if len(group) > 1 else axis
+                if styling.axis_slot(name, axis) == slot and not axis.levels:
+                    axis = (
+                        replace(axis, limits=shared.limits, ticks=shared.ticks)
+                        if group[1:]
+                        else axis
+                    )
                     axis = scales.scaled(axis, scale)
                     plot = replace(plot, x=axis) if name == "x" else replace(plot, y=axis)
                 plots.append(plot)
@@ -147,33 +177,23 @@ def compose(
     """`apart` leaves the slow fits behind brackets to another process."""
     loader = loader or Loader()
     looks = study_looks(project) | recipe.looks
-    parts = {
-        panel.id: Part(
-            panel,
-            loader.content(project, panel.source, on_progress),
-            Wording(panel, looks, recipe.wording),
-        )
-        for panel in recipe.panels
-    }
+    parts = {}
+    for panel in recipe.panels:
+        content = loader.content(project, panel.source, on_progress)
+        subjects = list(subject_levels(content.runs).values())
+        parts[panel.id] = Part(panel, content, Wording(panel, looks, recipe.wording, subjects))
     contents = (part.content for part in parts.values())
     colours = appearances([one.chart for one in contents if isinstance(one, ChartContent)], looks)
-    everyone = {run.label for part in parts.values() for run in part.content.runs}
-    subjects: set[str] = set()  # if there is only one, it is named once
     for part in parts.values():
-        content, heading = part.content, part.content.heading
-        if isinstance(content, ChartContent):
-            part.chart = styling.style_chart(content.chart, part.wording, colours)
-            subject = styling.unnamed_subject(content, part.wording)
-            heading = "" if subject in subjects and len(everyone) == 1 else subject
-            subjects.add(subject)
+        if isinstance(part.content, ChartContent):
+            part.chart = styling.style_chart(part.content.chart, part.wording, colours)
             if chosen := part.panel.brackets:
-                found = [
-                    b for b in brackets.on_offer(content, on_progress, apart) if b.means in chosen
-                ]
-                part.chart = replace(part.chart, brackets=found)
-                part.lost_brackets = len(chosen) - len(found)
-        part.heading = part.wording.text("heading", "Heading", heading)
-        _caption(part)
+                offered = brackets.on_offer(part.content, on_progress, apart)
+                part.chart = replace(part.chart, brackets=[b for b in offered if b.means in chosen])
+    _head(list(parts.values()))
+    for part in parts.values():
+        usual = "" if isinstance(part.content, Missing) else part.content.caption
+        part.caption = part.wording.text(part.caption_slot, "In the caption", usual)
     for name in ("x", "y"):
         _scale(parts, name)
     _letter(list(parts.values()), recipe)

@@ -50,6 +50,9 @@ def chart_content(
         chart = with_conditions(chart, [cell for cell, _ in measured])
     drawn = list(dict.fromkeys(cell.run for cell, _ in measured))
     names = some_text(list(dict.fromkeys(run.experiment for run in drawn)), 6, "; ")
+    conditions = list(dict.fromkeys(cell.condition for cell, _ in measured))
+    if set(conditions) < {name for run in drawn for name in run.plan}:
+        names += f" ({some_text(conditions, 4, '; ')})"
     return ChartContent(
         caption=f"{names}. {chart.caption}".removesuffix(".") + ".",
         runs=drawn,

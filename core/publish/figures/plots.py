@@ -40,7 +40,6 @@ class Plot:
     y: c.Axis
     means: Sequence[PlacedMean]
     others: Sequence[c.Mark]
-    axis_slots: tuple[str, str] = ("x", "y")
 
     @property
     def heat(self) -> c.Heat | None:

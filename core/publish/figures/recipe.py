@@ -21,6 +21,7 @@ class Scale(Settings):
     low: float | None = None
     high: float | None = None
     step: float | None = None
+    of: str = ""  # the slot of the axis that they were set for; they hold for no other
     same_as: int = 0  # the id of the panel whose axis it shares
 
 

@@ -65,35 +65,29 @@ def _keys(chart: c.Chart, wording: Wording, series: Mapping[c.Appearance, Series
     return keys
 
 
-def _titled(plot: Plot, wording: Wording, number: int) -> Plot:
+def _titled(plot: Plot, wording: Wording) -> Plot:
     names = ", ".join(wording.name(level) for level in plot.levels)
     if len(plot.levels) == 1:
         return replace(plot, title=names)
     if not plot.title:
         return plot
-    slot = "title " + ("/".join(level.id for level in plot.levels) or f"{number} {plot.title}")
+    slot = "title " + ("/".join(level.id for level in plot.levels) or plot.title)
     usual = plot.title if plot.title in wording.by_text or not names else names
     return replace(plot, title=wording.text(slot, "Title of a plot", usual), slot=slot)
 
 
-def _labelled(plots: Sequence[Plot], wording: Wording) -> list[Plot]:
-    """Plots whose axes show different things have a text for each."""
-    slots: dict[str, dict[str, str]] = {"x": {}, "y": {}}
+def axis_slot(name: str, axis: c.Axis) -> str:
+    """Among the panel's texts."""
+    return f"{name} {axis.meaning or axis.label.partition(' (in bins')[0] or 'groups'}"
 
-    def axis(name: str, old: c.Axis) -> c.Axis:
-        known = slots[name]
-        slot = known.setdefault(old.label, f"{name} {old.label}" if known else name)
-        return replace(old, label=wording.text(slot, f"Label of the {name} axis", old.label))
 
-    return [
-        replace(
-            plot,
-            x=axis("x", plot.x),
-            y=axis("y", plot.y),
-            axis_slots=(slots["x"][plot.x.label], slots["y"][plot.y.label]),
-        )
-        for plot in plots
-    ]
+def _labelled(plot: Plot, wording: Wording) -> Plot:
+    def labelled(name: str, axis: c.Axis) -> c.Axis:
+        slot = axis_slot(name, axis)
+        label = wording.text(slot, f"Label of the {name} axis", axis.label)
+        return replace(axis, label=label, meaning=slot.removeprefix(f"{name} "))
+
+    return replace(plot, x=labelled("x", plot.x), y=labelled("y", plot.y))
 
 
 def _with_room(plots: Sequence[Plot], wording: Wording) -> list[Plot]:
@@ -107,6 +101,10 @@ def _with_room(plots: Sequence[Plot], wording: Wording) -> list[Plot]:
             known = axes.get(repr(plot.y), plot.y)
             axes[repr(plot.y)] = scales.covering(known, *reach)
     return [replace(plot, y=axes.get(repr(plot.y), plot.y)) for plot in plots]
+
+
+def legend_slot(keys: Sequence[c.Key]) -> str:
+    return " ".join(["legend", *sorted({level_of(key).variable for key in keys})])
 
 
 def style_chart(
@@ -133,36 +131,32 @@ def style_chart(
         columns = [(p.levels[1], wording.name(p.levels[1])) for p in plots[: chart.columns]]
         plots = [replace(plot, title="") for plot in plots]
     else:
-        plots = [_titled(plot, wording, number) for number, plot in enumerate(plots)]
+        plots = [_titled(plot, wording) for plot in plots]
     variables = {level_of(key).variable_label for key in keys}
     is_a_factor = len(variables) == 1 and all(key.level for key in chart.keys) and len(keys) > 1
     is_plain = not is_a_factor or level_of(keys[0]).variable in (SUBJECT, "condition", "figure 2")
+    usual_title = "" if is_plain else variables.pop()
     scale = chart.heat_scale
     return StyledChart(
-        _with_room(_labelled(plots, wording), wording),
+        _with_room([_labelled(plot, wording) for plot in plots], wording),
         chart.columns,
         chart.is_crossed,
         rows,
         columns,
         keys,
-        wording.text("legend", "Title of the legend", "" if is_plain else variables.pop())
-        if keys
-        else "",
+        wording.text(legend_slot(keys), "Title of the legend", usual_title) if keys else "",
         scale and replace(scale, label=wording.text("key", "Label of the colour key", scale.label)),
     )
 
 
-def unnamed_subject(content: ChartContent, wording: Wording) -> str:
-    """The name of a chart's only subject, if nothing in it gives that."""
+def unnamed_subject(content: ChartContent, keys: Sequence[c.Key]) -> c.Level | None:
+    """A chart's only subject, if nothing in it gives its name."""
     levels = set(subject_levels(content.runs).values())
-    titles = " ".join(
-        text
-        for panel in content.chart.panels
-        for text in (panel.title, *dict(panel.y.ticks).values())
-    )
-    if len(levels) != 1 or any(variable == SUBJECT for variable, _ in wording.levels):
-        return ""
-    return "" if content.runs[0].label in titles else wording.name(levels.pop())
+    texts = [level_of(key).text for key in keys]
+    for panel in content.chart.panels:
+        texts += [panel.title, *(text for _, text in (*panel.x.ticks, *panel.y.ticks))]
+    is_named = any(text.startswith(content.runs[0].label) for text in texts)
+    return levels.pop() if len(levels) == 1 and not is_named else None
 
 
 def note_of(chart: c.Chart, styled: StyledChart) -> str:

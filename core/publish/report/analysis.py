@@ -8,11 +8,12 @@ from puzzlebox.core.analysis.explore import model
 from puzzlebox.core.analysis.explore.dataset import gather
 from puzzlebox.core.analysis.explore.spec import ChartSpec
 from puzzlebox.core.analysis.summary import summarise
-from puzzlebox.core.publish.report.experiments import listed
+from puzzlebox.core.analysis.wording import cell_name
 from puzzlebox.core.trials.measures import CHANCE
 from puzzlebox.core.trials.outcome import Status
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.progress import OnProgress
+from puzzlebox.models.base.units import some_text
 
 MOST_CROSSED = 2
 TESTS = {
@@ -55,7 +56,7 @@ def _of_the_measure(cells: Sequence[Cell]) -> Iterator[str]:
         where = (
             ""
             if len(own) == len(cells)
-            else f" in {listed([*dict.fromkeys(c.condition for c in own)])}"
+            else f" for {some_text(list(map(cell_name, own)), 6, '; ')}"
         )
         yield f"The main measure{where} was {measure.quantity}, with one score for each {units}."
         yield measure.definition
@@ -64,7 +65,7 @@ def _of_the_measure(cells: Sequence[Cell]) -> Iterator[str]:
         if any(cell.unanswered(measure)[0] for cell in own):
             yield "Trials without an answer were left out of it."
     if not any(cell.trials["status"].ne(Status.ANSWERED).any() for cell in cells):
-        yield "Every trial was answered."
+        yield "Every analysed trial was answered."
 
 
 def _of_the_tests(cells: Sequence[Cell], with_further: bool) -> Iterator[str]:

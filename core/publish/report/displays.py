@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import count
 
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.publish.figures.compose import compose
+from puzzlebox.core.publish.figures.contents import ChartContent, Missing
 from puzzlebox.core.publish.figures.kept import kept_figures
 from puzzlebox.core.publish.figures.loading import Loader
 from puzzlebox.core.publish.figures.page import paint
@@ -21,6 +24,14 @@ from puzzlebox.models.base.progress import OnProgress
 
 DPI = 300
 NUMBERED = re.compile(r"(Figure|Table) S?\d+[a-z]?")
+
+
+@dataclass(frozen=True)
+class Drawn:
+    png: bytes
+    width_mm: float
+    caption: str
+    charted: set[int]  # the runs
 
 
 def _runs_in(sources: Iterable[Source]) -> set[int]:
@@ -66,32 +77,55 @@ class Displays:
             )
         return self._titles[name]
 
-    def _add_figure(self, title: str, recipe: Recipe) -> None:
+    def _drawn(self, recipe: Recipe) -> Drawn:
         composition = compose(self._project, recipe, self._loader, self._on_progress, apart=True)
+        contents = [part.content for part in composition.parts.values()]
+        if all(isinstance(content, Missing) for content in contents):
+            raise PuzzleboxError(contents[0].caption)
         scene = lay_out(composition)
+        charted = {run.id for one in contents if isinstance(one, ChartContent) for run in one.runs}
         png = paint.as_file(scene, recipe.style.font, "png", DPI)
-        self._paper.figure(title, png, scene.width, composition.caption)
+        return Drawn(png, scene.width, composition.caption, charted)
+
+    @cached_property
+    def _own_figures(self) -> dict[str, Drawn | PuzzleboxError]:
+        """By their names. One that cannot be drawn does not keep the report from being written."""
+        found: dict[str, Drawn | PuzzleboxError] = {}
+        for recipe in self.figures:
+            try:
+                found[recipe.name] = self._drawn(recipe)
+            except PuzzleboxError as error:
+                found[recipe.name] = error
+        return found
+
+    def _add_figure(self, title: str, drawn: Drawn) -> None:
+        self._paper.figure(title, drawn.png, drawn.width_mm, drawn.caption)
 
     def own_figures_of(self, experiment: Experiment) -> list[str]:
         """The numbers of those with a chart of its data."""
         ids = {run.id for run in experiment.runs}
         return [
-            self._title("Figure", one.name).partition(". ")[0]
-            for one in self.figures
-            if ids & _runs_in(p.source for p in one.panels if isinstance(p.source, ChartSource))
+            self._title("Figure", name).partition(". ")[0]
+            for name, drawn in self._own_figures.items()
+            if isinstance(drawn, Drawn) and ids & drawn.charted
         ]
 
     def add_usual_figure(self, title: str, experiment: Experiment) -> None:
         view = "arc-solved" if "arc-solved" in experiment.cells[0].description.views else "main"
         source = ChartSource(view=view, runs=tuple(run.id for run in experiment.runs))
         span = "page" if len(experiment.cells) > 8 else "automatic"
-        self._add_figure(
-            title, Recipe.of(source, style=FigureStyle(preset="apa", font_pt=8, span=span))
-        )
+        recipe = Recipe.of(source, style=FigureStyle(preset="apa", font_pt=8, span=span))
+        try:
+            self._add_figure(title, self._drawn(recipe))
+        except PuzzleboxError as error:
+            self._paper.say(f"[{title} could not be made. {error}]")
 
     def add_own(self) -> None:
-        for recipe in self.figures:
-            self._add_figure(self._title("Figure", recipe.name), recipe)
+        for name, drawn in self._own_figures.items():
+            if isinstance(drawn, Drawn):
+                self._add_figure(self._title("Figure", name), drawn)
+            else:
+                self._paper.say(f"[“{name}” could not be made. {drawn}]")
         for one in self.tables:
             try:
                 table = edited(

@@ -7,7 +7,7 @@ from puzzlebox.core.analysis.cells import Cell
 from puzzlebox.core.analysis.exclusions import escaped_sentences
 from puzzlebox.core.analysis.trial_search import trial_messages
 from puzzlebox.core.project.file import Project
-from puzzlebox.core.project.runs import Run
+from puzzlebox.core.project.runs import Run, RunState
 from puzzlebox.core.publish.report import procedure, results, subjects
 from puzzlebox.core.publish.report.analysis import analysis_text, comparing_model
 from puzzlebox.core.publish.report.checklist import checklist
@@ -35,7 +35,11 @@ def _methods(paper: Paper, project: Project, experiment: Experiment) -> None:
     is_known = experiment.was_run_here
     paper.say(procedure.stimuli_text(experiment.frozen) if is_known else FROM_ELSEWHERE)
     paper.heading("Procedure", 2)
-    paper.say(procedure.procedure_text(experiment.frozen) if is_known else FROM_ELSEWHERE)
+    is_whole = not is_known or all(run.state is RunState.FINISHED for run in experiment.runs)
+    paper.say(
+        "" if is_whole else "This is the plan, which not every subject completed (see Analysis).",
+        procedure.procedure_text(experiment.frozen) if is_known else FROM_ELSEWHERE,
+    )
 
     def of_run(run: Run) -> list[str]:
         cells = experiment.cells_of(run)

@@ -2,15 +2,19 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from puzzlebox.core.analysis import trial_table
 from puzzlebox.core.analysis.cells import Cell
 from puzzlebox.core.analysis.naming import all_cells, subject_names
 from puzzlebox.core.analysis.trial_table import TrialTable
+from puzzlebox.core.charts.levels import SUBJECT
 from puzzlebox.core.design.frozen import FrozenDesign
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.runs import Run
+from puzzlebox.core.publish.figures.kept import study_looks
+from puzzlebox.core.publish.figures.looks import Look, Looks
+from puzzlebox.core.publish.figures.wording import MARKS
 from puzzlebox.models.base.progress import OnProgress, ignore_progress
 
 
@@ -85,14 +89,21 @@ def _name(tables: Sequence[TrialTable], counts: Mapping[str, int]) -> str:
     )
 
 
+def _renamed(run: Run, looks: Looks) -> Run:
+    """With the name that its subject has in the study's figures."""
+    name = MARKS.sub("", looks.levels.get(run.label, Look()).name or "").strip()
+    return replace(run, subject=name) if name else run
+
+
 def experiments_in(
     project: Project, chosen: Sequence[Run], on_progress: OnProgress = ignore_progress
 ) -> list[Experiment]:
     """One that was edited between its runs counts as two. Runs without a trial are left out."""
     versions: list[object] = []
     groups: dict[int, list[TrialTable]] = defaultdict(list)
+    looks = study_looks(project).get(SUBJECT, Looks())
     for run in chosen:
-        table = trial_table.load(project, run, None, on_progress)
+        table = trial_table.load(project, _renamed(run, looks), None, on_progress)
         if len(table.rows):
             if (version := _version(table)) not in versions:
                 versions.append(version)

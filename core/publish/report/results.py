@@ -1,7 +1,7 @@
 """The Results section: a sentence for each of a few means, and a table for many."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from puzzlebox.core.analysis import series_effects, stats, wording
@@ -39,9 +39,10 @@ def _verdict(cell: Cell) -> str:
 
 
 def _in_conditions(cells: Sequence[Cell], everywhere: Sequence[Cell]) -> str:
-    if len(everywhere) == 1:
+    planned = len(everywhere[0].run.plan)
+    if planned == 1:
         return ""
-    if len(cells) == len(everywhere):
+    if len(cells) == planned:
         return " in every condition"
     return (
         f" in {listed([cell.condition for cell in cells])}"
@@ -119,7 +120,10 @@ def results_paragraphs(experiment: Experiment, fitted: Model | None) -> list[str
     compared = model_tables.sentence(fitted) if fitted else ""
     if has_few(cells):
         pairs = comparison_sentences(cells) if len(cells) > 2 or not compared else []
+        only = {cell.condition for cell in cells}
+        is_unnamed = len(only) == 1 < len(cells[0].run.plan) and not cells[0].title
         return [
+            f"Only the condition {only.pop()} has results." if is_unnamed else "",
             " ".join(map(wording.main_sentence, cells)),
             " ".join([compared, *pairs]).strip(),
             *_further(cells),
@@ -145,9 +149,9 @@ def results_tables(cells: Sequence[Cell]) -> Iterator[ShownTable]:
     elif not has_few(cells) or any(len(summarise(cell)) > 1 for cell in cells):
         chart = tables.measures(cells, only_main=not has_few(cells))
         if chart.data:
-            yield _without_constants(
-                chart, ["Subject", "Condition", *([] if has_few(cells) else ["Trials", "Measure"])]
-            )
+            only_condition = ["Condition"] if len(cells[0].run.plan) == 1 else []
+            only_measure = [] if has_few(cells) else ["Trials", "Measure"]
+            yield _without_constants(chart, ["Subject", *only_condition, *only_measure])
 
 
 def _claim(cell: Cell) -> str:
@@ -159,6 +163,12 @@ def _claim(cell: Cell) -> str:
     return "Above chance, but a shortcut is not ruled out"
 
 
+def _counted(names: Iterable[str], total: int) -> str:
+    """Each with the number of conditions that it is true of, unless that is all of them."""
+    counts = Counter(names).items()
+    return "; ".join(name if n == total else f"{name} ({n} of {total})" for name, n in counts)
+
+
 def audit_table(experiment: Experiment, on_progress: OnProgress) -> ShownTable | None:
     """Of the conditions in which shortcuts can be played against accuracy."""
     rows = []
@@ -166,25 +176,23 @@ def audit_table(experiment: Experiment, on_progress: OnProgress) -> ShownTable |
         cells = [
             c for c in experiment.cells_of(run) if c.measure.is_accuracy and audit(c, on_progress)
         ]
-        explaining, claimed = defaultdict(list), defaultdict(list)
-        for cell in cells:
-            claimed[_claim(cell)].append(cell)
-            for found in audit(cell):
-                if found.verdict is Explanation.CONSISTENT:
-                    explaining[found.title].append(cell)
-
-        def counted(groups: dict[str, list[Cell]], total: int = len(cells)) -> str:
-            return "; ".join(
-                n if len(c) == total else f"{n} ({len(c)} of {total})" for n, c in groups.items()
-            )
-
+        findings = [found for cell in cells for found in audit(cell)]
+        is_withheld = all(found.verdict is Explanation.WITHHELD for found in findings)
+        shortcuts = (
+            _counted((found.title for found in findings if found.verdict is verdict), len(cells))
+            or ("Withheld" if is_withheld else "None")
+            for verdict in (Explanation.CONSISTENT, Explanation.CANNOT_TELL)
+        )
         if cells:
-            rows.append([experiment.names[run.id], counted(explaining) or "None", counted(claimed)])
+            rows.append(
+                [experiment.names[run.id], *shortcuts, _counted(map(_claim, cells), len(cells))]
+            )
     if not rows:
         return None
     return ShownTable(
-        ["Subject", "Shortcuts that could explain its choices", "What may be claimed"],
+        ["Subject", "Could explain its choices", "These trials cannot tell", "What may be claimed"],
         rows,
         "Simple shortcuts, played on the same trials, after Rane et al. (2025).",
-        f"Numbers count conditions, where it was not all of them. {claims.RULED_OUT}",
+        "Numbers count conditions, where it was not all of them. Any other shortcut was ruled out, "
+        f"unless the verdict was withheld. {claims.RULED_OUT}",
     )

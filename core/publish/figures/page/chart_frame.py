@@ -258,14 +258,11 @@ class ChartFrame:
         margins.x_ticks[n].draw_below(scene, box, x, self._names_x(n))
         margins.y_ticks[n].draw_beside(scene, box, y, self._names_y(n))
         middle_x, middle_y = box.middle
-        x_slot, y_slot = (Thing("text", panel.id, slot) for slot in plot.axis_slots)
         at = middle_x, box.bottom + margins.x_ticks[n].depth + GAP
-        scene.write(
-            self._label(n, "x", box.width), at, x if x_slot.name == "x" else x_slot, "center"
-        )
+        scene.write(self._label(n, "x", box.width), at, x, "center")
         at = box.left - margins.y_ticks[n].depth - GAP, middle_y
         lines = self._label(n, "y", box.height + 4)
-        scene.write(lines, at, y if y_slot.name == "y" else y_slot, "center", "bottom", angle=90)
+        scene.write(lines, at, y, "center", "bottom", angle=90)
         self._draw_titles(scene, n, box, margins.tops[n // self.columns])
 
     def _draw_titles(self, scene: Scene, n: int, box: Box, above: float) -> None:

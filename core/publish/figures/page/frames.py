@@ -133,7 +133,9 @@ class PanelFrame:
         corner, points = (box.left, box.top - 0.15), scene.type.points + 1
         scene.write([self._letter], corner, Thing("panel", panel), bold=True, points=points)
         scene.write(
-            self._heading, (box.left + self._indent, box.top), Thing("text", panel, "heading")
+            self._heading,
+            (box.left + self._indent, box.top),
+            Thing("text", panel, self.part.heading_slot),
         )
         self.frame.draw(
             scene,

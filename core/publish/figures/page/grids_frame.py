@@ -171,8 +171,8 @@ class GridsFrame:
                     "center",
                 )
         corner = box.left, box.top + height - len(self._reply) * self.type.line
-        heading = Thing("text", self.panel, "reply")
-        scene.write([self._reply_heading], corner, heading, "left", "bottom", bold=True)
+        thing = Thing("text", self.panel, "reply")
+        scene.write([self._reply_heading], corner, thing, "left", "bottom", bold=True)
         scene.write(self._reply, corner, Thing("panel", self.panel))
 
     def _draw_grid(

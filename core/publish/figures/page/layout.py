@@ -1,6 +1,7 @@
 """Set a figure's rows of panels on a page of exact size."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from puzzlebox.core.charts.chart import Key
@@ -13,7 +14,7 @@ from puzzlebox.core.publish.figures.page.legend import Legend
 from puzzlebox.core.publish.figures.page.scene import PAGE, Box, Scene, Text
 from puzzlebox.core.publish.figures.page.type import Type
 from puzzlebox.core.publish.figures.style import FigureStyle
-from puzzlebox.core.publish.figures.wording import NOT_REAL
+from puzzlebox.core.publish.figures.wording import MARKS, NOT_REAL
 from puzzlebox.models.base.errors import PuzzleboxError
 
 EDGE = 1.0
@@ -73,7 +74,7 @@ def _shares_y(left: Part, part: Part) -> bool:
     if not (left.chart and part.chart):
         return False
     ids = {left.panel.y.same_as or left.panel.id, part.panel.y.same_as or part.panel.id}
-    axes = {repr(plot.y) for plot in (*left.chart.plots, *part.chart.plots)}
+    axes = {repr(replace(plot.y, meaning="")) for plot in (*left.chart.plots, *part.chart.plots)}
     return len(ids) == len(axes) == 1 and len(left.chart.plots) == len(part.chart.plots) == 1
 
 
@@ -126,7 +127,8 @@ def _heights(
 def _unreal(composition: Composition, scene: Scene) -> list[str]:
     """The marks on simulated data and pilots that no text on the page carries."""
     runs = [run for part in composition.parts.values() for run in part.content.runs]
-    said = " ".join(shape.text for shape in scene.shapes if isinstance(shape, Text)).lower()
+    text = " ".join(shape.text for shape in scene.shapes if isinstance(shape, Text))
+    said = " ".join(MARKS.findall(text))
     marks = [
         mark for mark in NOT_REAL if any(getattr(run, mark) for run in runs) and mark not in said
     ]

@@ -8,6 +8,7 @@ from puzzlebox.core.publish.figures.page.inks import Inks
 from puzzlebox.core.publish.figures.page.scene import Box, Patches, Point, Scene, Thing
 from puzzlebox.core.publish.figures.page.type import Type
 from puzzlebox.core.publish.figures.palette import level_of
+from puzzlebox.core.publish.figures.styling import legend_slot
 
 KEY_WIDTH, KEY_STEPS = 28, 40
 
@@ -24,6 +25,7 @@ class Legend:
         for kinds in self._entries.values():
             if len(kinds) > 1:
                 kinds.pop(c.Points, None)  # its colour says enough
+        self._slot = legend_slot(keys)
         self._sample = 1.7 * type.em
         self._indents = [
             self._sample * len(kinds) + 0.3 * type.em for kinds in self._entries.values()
@@ -57,7 +59,7 @@ class Legend:
         box = Box(left, top, left + self.width, top + self.height)
         room = scene.panels.get(panel) or Box(0, 0, scene.width, scene.height)
         scene.spots.append((box.grown(0.6), Thing("legend", panel)))
-        scene.write(self._title, corner, Thing("text", title_of, "legend"), room=room)
+        scene.write(self._title, corner, Thing("text", title_of, self._slot), room=room)
         entries = zip(self._entries.items(), self._labels, self._places, self._indents, strict=True)
         for ((level, _), keys), lines, (x, y), indent in entries:
             x, y = left + x, top + y

@@ -8,9 +8,11 @@ import numpy as np
 
 from puzzlebox.core.publish.figures import arranging
 from puzzlebox.core.publish.figures.compose import Composition
+from puzzlebox.core.publish.figures.contents import Missing
 from puzzlebox.core.publish.figures.page.layout import lay_out
 from puzzlebox.core.publish.figures.page.scene import PAGE, Box, Point, Scene, Text, Thing
 from puzzlebox.core.publish.figures.page.type import can_print
+from puzzlebox.core.publish.figures.plots import Plot
 from puzzlebox.core.publish.figures.recipe import Recipe, Row, Scale
 from puzzlebox.models.base.units import count_text, some_text
 
@@ -136,6 +138,16 @@ def _of_data(composition: Composition) -> Iterator[Problem]:
             text = f"{count_text(part.lost_brackets, 'bracket')} can no longer be tested or drawn"
             remedy = Remedy("Forget them", arranging.with_panel(recipe, panel.id, brackets=kept))
             yield Problem(_sentence(composition, thing, text), thing, remedy=remedy)
+        typed = [slot for slot in panel.texts if slot.startswith("caption ")]
+        if typed and part.caption_slot not in typed and not isinstance(part.content, Missing):
+            thing = Thing("text", panel.id, part.caption_slot)
+            text = "your wording of the caption was for other data, and is not used"
+            texts = {slot: own for slot, own in panel.texts.items() if slot not in typed}
+            texts[part.caption_slot] = panel.texts[typed[-1]]
+            remedy = Remedy(
+                "Use it all the same", arranging.with_panel(recipe, panel.id, texts=texts)
+            )
+            yield Problem(_sentence(composition, thing, text), thing, remedy=remedy)
         for name in ("x", "y"):
             thing = Thing("x" if name == "x" else "y", panel.id)
             owner = recipe.panel(getattr(panel, name).same_as) or panel
@@ -148,7 +160,7 @@ def _of_data(composition: Composition) -> Iterator[Problem]:
                 yield Problem(text, thing, remedy=Remedy("Let the data set the limits", whole))
 
 
-def _cuts_off(plots: Sequence[Any], name: str, scale: Scale) -> bool:
+def _cuts_off(plots: Sequence[Plot], name: str, scale: Scale) -> bool:
     if scale.low is None and scale.high is None:
         return False
     for plot in plots:
