@@ -109,6 +109,10 @@ def choose_items(settings: Premises, stimuli: Stimuli, streams: RandomStreams) -
     return sorted(items, key=bank.index, reverse=settings.stimuli == "reversed")
 
 
+def _is_listed(settings: Premises) -> bool:
+    return settings.layout == "list" or (settings.layout == "paper" and settings.operator == ">")
+
+
 def state_premises(
     settings: Premises, items: list[str], streams: RandomStreams
 ) -> tuple[str, Display]:
@@ -123,7 +127,7 @@ def state_premises(
     more, less, _ = WORDING[settings.operator]
     statements = tuple(Statement(*premise, premise in inverted) for premise in premises)
     clauses = [f" {less if one.backwards else more} ".join(one.as_written) for one in statements]
-    if settings.layout == "list" or (settings.layout == "paper" and settings.operator == ">"):
+    if _is_listed(settings):
         text = "\n".join(f"- {clause}" for clause in clauses)
     else:
         text = f"{', '.join(clauses[:-1])}, and {clauses[-1]}."
@@ -168,11 +172,18 @@ def procedure(settings: Premises, stimuli: Stimuli) -> str:
         "shuffled": "The premises on adjacent items were shuffled, and half were worded backwards",
         "none": "No premises were stated",
     }[settings.order]
-    source = f" (from “{settings.word_list}”)" if settings.stimuli in FROM_A_LIST else ""
+    items = {
+        "ranked": f"drawn from “{settings.word_list}”, and kept its order",
+        "reversed": f"drawn from “{settings.word_list}”, and put in the reverse of its order",
+        "strings": f"random strings of {settings.string_length} letters",
+        "pseudowords": "pseudowords",
+    }[settings.stimuli]
+    form = "a list" if _is_listed(settings) else "one sentence"
+    relation = f" The premises used {settings.label('operator')}, and formed {form}."
     return (
-        f"Each session had a series of {settings.length} items, {settings.label('stimuli')}{source}, "
-        f"related by {settings.label('operator')}. {premises}. The subject was asked about every "
-        "pair, once in each order, without feedback."
+        f"Each session had a series of {settings.length} items. The items were {items}. {premises}."
+        f"{'' if settings.order == 'none' else relation} The subject was asked about every pair, once "
+        "in each order, without feedback."
     )
 
 

@@ -16,6 +16,8 @@ from puzzlebox.core.analysis.wording import cell_text
 from puzzlebox.core.publish.shown_table import ShownTable
 
 TEXT_MM = 165
+TALLEST_MM = 200  # of a figure, so that its caption fits on its page
+SYMBOLS = ("M", "SD", "n", "p", "F", "df", "d", "t")
 SIZES = {
     "Normal": 11, "Caption": 10, "Title": 20, "Heading 1": 15, "Heading 2": 12, "Heading 3": 11,
     "Heading 4": 11,
@@ -34,11 +36,16 @@ def _rule(cell: _Cell, sides: Sequence[str]) -> None:
     )
 
 
-def _widths(rows: Sequence[Sequence[str]]) -> list[float]:
+def _widths(rows: Sequence[Sequence[str]], are_figures: Sequence[bool]) -> list[float]:
     """In mm. A column has room for its longest word, and what is left goes to those that wrap."""
     columns = list(zip(*rows, strict=True))
     words = [
         max((len(w) for text in column for w in text.split()), default=1) for column in columns
+    ]
+    whole = (max(map(len, column[1:]), default=0) for column in columns)  # an interval is one word
+    words = [
+        max(n, own) if is_figures else n
+        for n, own, is_figures in zip(words, whole, are_figures, strict=True)
     ]
     least = [5.5 + 1.6 * min(longest, 20) for longest in words]
     wanted = [
@@ -82,7 +89,10 @@ class Paper:
     def table(self, shown: ShownTable) -> None:
         """With rules around the headings and at the end, as APA asks."""
         texts = [list(map(_printable, row)) for row in (shown.headings, *shown.texts)]
-        table, widths = self.document.add_table(0, len(shown.headings)), _widths(texts)
+        table, widths = (
+            self.document.add_table(0, len(shown.headings)),
+            _widths(texts, shown.is_centred),
+        )
         for number, row in enumerate(texts):
             cells = zip(table.add_row().cells, row, widths, shown.is_centred, strict=True)
             for cell, text, mm, is_centred in cells:
@@ -93,6 +103,7 @@ class Paper:
                     paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER
                 font = paragraph.add_run(text).font
                 font.size, font.bold = Pt(9), number == 0
+                font.italic = number == 0 and text in SYMBOLS
                 if number in (0, len(texts) - 1):
                     _rule(cell, ["bottom"] if number else ["top", "bottom"])
         for column, mm in zip(table.columns, widths, strict=True):
@@ -109,10 +120,12 @@ class Paper:
         self._caption(name, shown.caption).paragraph_format.keep_with_next = True
         self.table(shown)
 
-    def figure(self, name: str, png: bytes, width_mm: float, caption: str) -> None:
-        """At its own size, unless that is wider than the text."""
+    def figure(self, name: str, png: bytes, size_mm: tuple[float, float], caption: str) -> None:
+        """At its own size, if the page has room for that."""
+        width, height = size_mm
+        scale = min(TEXT_MM / width, TALLEST_MM / height, 1)
         paragraph = self.document.add_paragraph()
-        paragraph.add_run().add_picture(io.BytesIO(png), Mm(min(width_mm, TEXT_MM)))
+        paragraph.add_run().add_picture(io.BytesIO(png), Mm(width * scale))
         paragraph.paragraph_format.keep_with_next = True
         self._caption(name, caption)
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from puzzlebox.core.publish.figures import scales
+from puzzlebox.core.publish.figures import arranging, scales
 from puzzlebox.core.publish.figures.compose import Composition, Part
 from puzzlebox.core.publish.figures.recipe import Scale
 from puzzlebox.gui.common.layouts import column, holder
@@ -39,14 +39,15 @@ class AxisForm(QWidget):
         super().__init__()
         self.setAccessibleName(f"The {name} axis")
         self.draft, self.panel, self.name = draft, panel, name
-        self._slots = [""]  # of the panel's axes. Limits that were set for another are not shown
+        self._owner = panel  # of the limits
+        self._slots: dict[int, list[str]] = {}  # of each panel's axes
         self.labels = TextFields(partial(draft.reword, panel))
         self._shown_scale = Scale()
         self.numbers = {
             field: Entry(title, lambda _: self._edit()) for field, title in NUMBERS.items()
         }
         self.shared = Choice("Share it with")
-        self.shared.on_change(lambda: self._save(self._scale.changed(same_as=self.shared.value)))
+        self.shared.on_change(self._share)
         self.error, self._advice = (
             label(role="error", wrap=True),
             label(OF_GROUPS, "help", wrap=True),
@@ -69,29 +70,48 @@ class AxisForm(QWidget):
 
     @property
     def _scale(self) -> Scale:
-        scale: Scale = getattr(self.draft.panel(self.panel), self.name)
-        return scale if scale.of in self._slots else Scale(of=self._slots[0], same_as=scale.same_as)
+        """Panels that share an axis have one set of limits, which any of them can change."""
+        scale: Scale = getattr(self.draft.panel(self._owner), self.name)
+        slots = self._slots.get(self._owner) or [""]
+        return scale if scale.of in slots else Scale(of=slots[0], same_as=scale.same_as)
 
     def show_part(self, part: Part, composition: Composition) -> None:
-        slots = {
+        parts = {n: one for n, one in composition.parts.items() if _has_numbers(one, self.name)}
+        self._slots = {n: list(self._texts_of(one)) for n, one in parts.items()}
+        self.labels.show_texts(self._texts_of(part), part.panel.texts)
+        followed = getattr(part.panel, self.name).same_as
+        self._owner = (
+            followed if followed in parts and self.draft.recipe.panel(followed) else self.panel
+        )
+        followers = [
+            one.name
+            for one in parts.values()
+            if getattr(one.panel, self.name).same_as == self.panel
+        ]
+        others = {
+            n: one.name.capitalize()
+            for n, one in parts.items()
+            if n != self.panel and getattr(one.panel, self.name).same_as not in parts
+        }
+        self.shared.offer({0: "No other panel", **others})
+        self.shared.select(followed if followed in others else 0)
+        has_numbers = self.panel in parts
+        self._limits.setVisible(has_numbers)
+        self._sharing.setVisible(has_numbers and bool(others) and not followers)
+        self._advice.setText(
+            f"It is shared with {', '.join(followers)}." if has_numbers else OF_GROUPS
+        )
+        self._advice.setVisible(bool(followers) or not has_numbers)
+        self._show_limits(self._scale)
+
+    def _texts_of(self, part: Part) -> dict[str, tuple[str, str]]:
+        return {
             slot: one
             for slot, one in part.wording.slots.items()
             if slot.partition(" ")[0] == self.name
         }
-        self.labels.show_texts(slots, part.panel.texts)
-        self._slots = list(slots) or [""]
-        has_numbers, scale = _has_numbers(part, self.name), self._scale
-        others = {
-            one.panel.id: one.name.capitalize()
-            for one in composition.parts.values()
-            if one is not part and _has_numbers(one, self.name)
-        }
-        self.shared.offer({0: "No other panel", **others})
-        self.shared.select(scale.same_as if scale.same_as in others else 0)
-        self._limits.setVisible(has_numbers)
-        self._limits.setEnabled(not self.shared.value)
-        self._sharing.setVisible(has_numbers and bool(others))
-        self._advice.setVisible(not has_numbers)
+
+    def _show_limits(self, scale: Scale) -> None:
         if scale != self._shown_scale:  # by Undo or a remedy, which ends any mistake
             self._shown_scale = scale
             self.error.clear()
@@ -102,8 +122,22 @@ class AxisForm(QWidget):
             if not self.error.text():
                 entry.show_text("" if value is None else f"{value:.12g}")
 
+    def _share(self) -> None:
+        """Limits that were typed here go with it, unless the other panel has its own."""
+        limits, other = {field: getattr(self._scale, field) for field in NUMBERS}, self.shared.value
+        self._owner = self.panel
+        recipe = arranging.with_panel(
+            self.draft.recipe, self.panel, **{self.name: self._scale.changed(same_as=other)}
+        )
+        self._owner = other or self.panel
+        if other and all(getattr(self._scale, field) is None for field in NUMBERS):
+            recipe = arranging.with_panel(
+                recipe, other, **{self.name: self._scale.changed(**limits)}
+            )
+        self.draft.save(recipe)
+
     def _save(self, scale: Scale) -> None:
-        self.draft.change_panel(self.panel, **{self.name: scale})
+        self.draft.change_panel(self._owner, **{self.name: scale})
 
     def _edit(self) -> None:
         try:

@@ -34,6 +34,7 @@ class BracketsPage(QWidget):
         self.draft, self.panel = draft, panel
         self.offered: Sequence[Bracket] = ()
         self._content: object = None
+        self._with_names: Callable[[str], str] = str
         self._latest = Latest[list[Bracket]](self, self._show)
         self._about = label(role="help", wrap=True)
         self._rebuild = button("Rebuild the chart", rebuild)
@@ -51,7 +52,7 @@ class BracketsPage(QWidget):
 
     def show_part(self, part: Part) -> None:
         """The model is fitted only when this page is wanted."""
-        content = part.content
+        content, self._with_names = part.content, part.wording.with_names
         can_be_tested = isinstance(content, ChartContent) and content.dataset is not None
         self._rebuild.setVisible(not can_be_tested)
         if not (isinstance(content, ChartContent) and can_be_tested):
@@ -77,9 +78,14 @@ class BracketsPage(QWidget):
         self._choosing.setVisible(bool(offered))
         entries = []
         for one in offered:
-            detail = ", ".join(filter(None, [p_text(one.p), one.where]))
+            detail = ", ".join(filter(None, [p_text(one.p), self._with_names(one.where)]))
             entries.append(
-                SidebarItem(one.means, one.name, detail, ticked=one.means in panel.brackets)
+                SidebarItem(
+                    one.means,
+                    self._with_names(one.name),
+                    detail,
+                    ticked=one.means in panel.brackets,
+                )
             )
         self.list.show_entries(entries)
 

@@ -100,7 +100,7 @@ class FigurePage(QWidget):
         study, add = self.study, self.add
         return {
             "A chart": self._add_chart,
-            "A diagram of the procedure…": lambda: pickers.ProcedurePicker(self, study, add).open(),
+            "A diagram of the procedure…": self._add_procedure,
             "An ARC task…": lambda: pickers.TaskPicker(self, study, add).open(),
             "An ARC attempt…": lambda: pickers.TrialPicker(self, study, add, of_arc=True).open(),
             "Part of a conversation…": lambda: pickers.TrialPicker(
@@ -182,6 +182,12 @@ class FigurePage(QWidget):
         runs = charts[-1].runs if charts else usual_runs(self.study)
         is_arc = all(run.design.paradigm == "arc" for run in self.study.runs if run.id in runs)
         self.add(ChartSource(view="arc-solved" if is_arc else "main", runs=runs))
+
+    def _add_procedure(self) -> None:
+        shown = [
+            run for panel in self.draft.recipe.panels for run in getattr(panel.source, "runs", ())
+        ]
+        pickers.ProcedurePicker(self, self.study, self.add, shown).open()
 
     def _browse_picture(self) -> None:
         if path := dialogs.open_file(self, "Add a picture", pickers.PICTURE_FILES):

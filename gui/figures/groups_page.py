@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QCheckBox, QColorDialog, QListWidget, QListWidgetItem, QWidget
 
@@ -49,6 +49,8 @@ def _has_marks(level: Level, composition: Composition) -> bool:
 
 
 class GroupsPage(QWidget):
+    chosen = Signal(str)  # a level's id
+
     def __init__(self, draft: Draft, variable: str) -> None:
         super().__init__()
         self.draft, self.variable = draft, variable
@@ -127,6 +129,7 @@ class GroupsPage(QWidget):
         assert self._composition
         looks, level = self.draft.looks(self.variable), self.level
         name = looks.name_of(level)
+        self.chosen.emit(level.id)
         self.name.show_text(level.text if name is None else name)
         self.form.show_values(dict(looks.look_of(level)))
         has_marks = _has_marks(level, self._composition)

@@ -110,8 +110,8 @@ class Inspector(QWidget):
         if focused and self.isAncestorOf(focused) and focused is not self.choice:
             focused.clearFocus()  # which saves what was being typed
         self.thing = thing
-        self._show(is_new=True)
         self.selected.emit(thing)
+        self._show(is_new=True)
 
     def _show(self, is_new: bool) -> None:
         owner, drawing = _owner(self.thing), self._drawing
@@ -141,6 +141,8 @@ class Inspector(QWidget):
             if owner.kind == "group"
             else PanelPage(self.draft, owner.panel)
         )
+        if isinstance(self._own, GroupsPage):
+            self._own.chosen.connect(lambda level: self.selected.emit(owner._replace(level=level)))
         self._pages.setCurrentIndex(self._pages.addWidget(self._own))
 
     def _restyle(self, name: str, levels: list[Any]) -> None:

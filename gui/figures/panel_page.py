@@ -6,6 +6,7 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QWidget
 
+from puzzlebox.core.charts import views
 from puzzlebox.core.publish.figures import arranging
 from puzzlebox.core.publish.figures.compose import Part
 from puzzlebox.core.publish.figures.contents import CardsContent, GridsContent
@@ -17,6 +18,7 @@ from puzzlebox.core.publish.figures.sources import (
     PictureSource,
     TaskSource,
 )
+from puzzlebox.core.publish.figures.styling import axis_slot
 from puzzlebox.gui.common.dialogs import guarded
 from puzzlebox.gui.common.forms.form import Form
 from puzzlebox.gui.common.layouts import STRETCH, Item, column, row, scrolled, tabbed
@@ -179,8 +181,23 @@ class PanelPage(QWidget):
             self.brackets.show_part(self._shown[0])
 
     def _set_chart(self, source: ChartSource) -> None:
+        kept = self._edits_of_y(source)
         self.data.source = source  # which a further click may build on before it is drawn
-        self.draft.change_panel(self.panel, source=source)
+        self.draft.change_panel(self.panel, source=source, **kept)
+
+    def _edits_of_y(self, source: ChartSource) -> dict[str, Any]:
+        """A view that is rebuilt with the same measure keeps the label and the limits of its y axis."""
+        old, chart = self.data.source, self._shown and self._shown[0].chart
+        is_rebuilt = not old.chart and old.view in views.ANALYSED and source == self.data.built()
+        if not (is_rebuilt and chart and source.chart and source.chart.measure):
+            return {}
+        panel, before, now = (
+            self.draft.panel(self.panel),
+            axis_slot("y", chart.plots[0].y),
+            f"y {source.chart.measure}",
+        )
+        texts = {now if slot == before else slot: text for slot, text in panel.texts.items()}
+        return {"texts": texts, "y": panel.y.changed(of=now) if panel.y.of == before else panel.y}
 
     def _set_marking(self, name: str, levels: list[Any]) -> None:
         marking = self.draft.panel(self.panel).marking

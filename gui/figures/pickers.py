@@ -1,6 +1,6 @@
 """Choose what a new panel shows: a procedure, an ARC task, a trial or a picture file."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import lru_cache
 from pathlib import Path
 
@@ -73,13 +73,18 @@ def _procedures(study: Study) -> dict[ProcedureSource, str]:
 
 
 class ProcedurePicker(Dialog):
-    def __init__(self, parent: QWidget, study: Study, add: Add) -> None:
+    def __init__(self, parent: QWidget, study: Study, add: Add, shown: Collection[int]) -> None:
+        """`shown` are the runs that the figure has already."""
         if not (offered := _procedures(study)):
             raise PuzzleboxError(
                 "The study has no experiment yet. Set one up on the Experiments tab."
             )
         super().__init__(parent, "Add a diagram of a procedure", 480)
         self._add, self.choice = add, Choice("Experiment", offered)
+        names = {run.experiment for run in study.runs if run.id in shown}
+        for run in study.runs:
+            if run.experiment in names:
+                self.choice.select(ProcedureSource(run=run.id))
         self.lay_out(captioned(self.choice), buttons=[button("Add", self._accept, role="primary")])
 
     def _accept(self) -> None:

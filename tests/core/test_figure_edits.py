@@ -7,8 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
+from pypdf import PdfReader
 from support import lab
-from support.figures import Page, built, figure, view
+from support.figures import Page, built, figure, saved, view
 
 from puzzlebox.core.analysis.explore import model
 from puzzlebox.core.analysis.explore.contrasts import contrasts
@@ -283,6 +284,16 @@ def test_a_picture_is_kept_in_the_study_and_a_coarse_one_is_warned_of(project):
     assert raster.image.mode == "L"
     assert raster.box.width == pytest.approx(4 * raster.box.height)
     assert "only 117 dpi" in page.problems[0].text
+
+
+@pytest.mark.parametrize("ending", ["png", "pdf"])
+def test_a_picture_is_the_right_way_up(project, tmp_path, ending):
+    image = Image.new("RGB", (40, 20), "blue")
+    image.paste("red", (0, 0, 20, 10))
+    source = PictureSource(sha256=figures.add_picture(project, as_file(image, "PNG")), name="a")
+    saved(project, figure(source), path := tmp_path / f"f.{ending}")
+    drawn = Image.open(path) if ending == "png" else PdfReader(path).pages[0].images[0].image
+    assert drawn.convert("RGB").getpixel((drawn.width // 4, drawn.height // 4)) == (255, 0, 0)
 
 
 def test_pictures_are_read_as_they_look():

@@ -55,6 +55,7 @@ def test_five_subjects_share_one_methods_section(project):
         "Testing comprised 3 sessions in each condition (18 a subject), and none was left out."
         in report.text
     )
+    assert "At the level Reversed, this was otherwise: the items were drawn" in report.text
     assert "a main effect of subject" in report.text
     assert (
         "First option (simulated) in every condition: it chose the first option on 100%"
@@ -83,8 +84,8 @@ def test_it_has_the_users_figures_and_tables_and_only_the_works_that_it_cites(pr
     assert len(report.document.inline_shapes) == 2
     for fact in (
         "Figure 1. Mine. ",
-        "Figure 2. ARC. ",
-        "Table 4. By session. ",
+        "Figure R1. ARC. ",
+        "By session. ",
         "Chollet, F. (2019)",
     ):
         assert fact in report.text

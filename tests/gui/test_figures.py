@@ -195,3 +195,20 @@ def test_a_table_is_kept_edited_copied_and_exported_as_it_looks(window, project,
     export(window, tmp_path / "Table 2.docx")
     [written] = docx.Document(tmp_path / "Table 2.docx").tables
     assert [[cell.text for cell in row.cells] for row in written.rows] == on_screen
+
+
+def test_limits_outlast_sharing_the_axis_and_rebuilding_the_chart(window, project):
+    started(window, project, "elo", "random")
+    add_chart(window, "Distance: All pairs")
+    tap(window, "y", 2)
+    enter(window, "To", 1.5)
+    open_tab(window, "Tests")
+    click(window, "Rebuild the chart")
+    tap(window, "y", 2)
+    select(window, "Share it with", "Panel a")
+    enter(window, "From", -1)
+    parts = page_of(window).drawing.composition.parts
+    assert parts[2].panel.source.chart.x == "distance"
+    assert [part.chart.plots[0].y.limits for part in parts.values()] == [(-1, 1.5)] * 2
+    tap(window, "y", 1)
+    assert "It is shared with panel b." in words(window)

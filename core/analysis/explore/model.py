@@ -178,7 +178,7 @@ def _fits(
     if work > MOST_WORK:
         return (
             {},
-            "There are too many sessions, items or levels for a mixed model to be fitted quickly.",
+            "With this many sessions, items and levels, no mixed model is fitted.",
         )
     if apart and work > UNNOTICED_WORK:
         solutions = glmm_fit.solve_elsewhere(
@@ -198,8 +198,7 @@ def _fits(
         )
     if any(is_singular for _, _, is_singular, _ in found):
         remarks.append(
-            "A fit was singular: one of its random effects was estimated not to vary at all. That is "
-            "common, and the tests still hold."
+            "A fit was singular: one of its random effects was estimated not to vary at all."
         )
     return {term: Fit(*solution[:2]) for term, solution in zip(terms, found, strict=True)}, ""
 

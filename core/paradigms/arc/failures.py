@@ -21,7 +21,7 @@ FAILURES = {  # the first that applies, in this order
     "wrong_size": "Wrong size",
     "wrong_colours": "Right shape, wrong colours",
     "near_miss": "Near miss",
-    "other": "Otherwise wrong",
+    "other": "Wrong in another way",
 }
 NEAR = 0.9
 

@@ -19,7 +19,12 @@ MODELS = {
     "scores": "an analysis of variance",
 }
 STARS = {0.001: "***", 0.01: "**", ALPHA: "*"}
-STARS_TEXT = "* p < .05, ** p < .01, *** p < .001; ns, not significant"
+MEANINGS = {
+    "*": "* p < .05",
+    "**": "** p < .01",
+    "***": "*** p < .001",
+    "ns": "ns, not significant",
+}
 
 
 @dataclass(frozen=True)
@@ -68,4 +73,7 @@ def note(brackets: Sequence[Bracket], as_p_values: bool) -> str:
         f"Brackets are contrasts from {MODELS[brackets[0].kind]}, with Holm's correction for all of "
         "that factor's contrasts"
     )
-    return f"{text}." if as_p_values else f"{text} ({STARS_TEXT})."
+    if as_p_values:
+        return f"{text}."
+    drawn = {bracket.text(as_p_value=False) for bracket in brackets}
+    return f"{text} ({'; '.join(meaning for sign, meaning in MEANINGS.items() if sign in drawn)})."

@@ -108,7 +108,12 @@ def conversation_content(project: Project, source: ConversationSource) -> CardsC
         turns.append(Turn(voice, message["content"], speaker))
     opening = [turns.pop(0)] if turns[0].speaker == "Instructions" else []
     shown = opening if source.with_instructions else []
-    if (skipped := len(turns) - source.turns) > 0:
+    skipped = max(len(turns) - source.turns, 0)
+    while (
+        skipped and turns[skipped].voice != "prompt"
+    ):  # a reply makes no sense without its question
+        skipped -= 1
+    if skipped:
         shown.append(Turn("gap", f"[{count_text(skipped, 'earlier turn')}]"))
     return CardsContent(
         caption=(
@@ -117,7 +122,7 @@ def conversation_content(project: Project, source: ConversationSource) -> CardsC
         ),
         heading=run.label,
         runs=[run],
-        cards=[Card("", "", [*shown, *turns[-source.turns :]])],
+        cards=[Card("", "", [*shown, *turns[skipped:]])],
         most_lines=source.lines,
     )
 

@@ -110,7 +110,7 @@ class Loader:
                     return illustrations.conversation_content(project, source)
                 case PictureSource():
                     image = read_picture(figures.picture(project, source.sha256), source.name)
-                    return PictureContent(caption="", image=image)
+                    return PictureContent(caption="[Describe the picture here.]", image=image)
                 case ProcedureSource():
                     return _procedure(project, source)
         except PuzzleboxError as error:

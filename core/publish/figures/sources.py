@@ -6,7 +6,7 @@ from puzzlebox.core.analysis.explore.spec import ChartSpec
 from puzzlebox.models.base.settings import Settings, setting
 
 BUILT = "built"
-ARRANGEMENTS = {"columns": "Each input above its output", "rows": "Each input beside its output"}
+ARRANGEMENTS = {"columns": "Inputs above", "rows": "Inputs at the left"}
 
 
 class ChartSource(Settings):
@@ -46,7 +46,7 @@ class ConversationSource(Settings):
     kind: Literal["conversation"] = "conversation"
     run: int
     trial: int
-    turns: int = setting(6, "Last turns", limits=(1, 60))
+    turns: int = setting(7, "Last turns", limits=(1, 60))
     lines: int = setting(8, "Most lines in a turn", limits=(1, 200))
     with_instructions: bool = setting(True, "Begin with the instructions")
 

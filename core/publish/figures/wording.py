@@ -59,7 +59,9 @@ class Wording:
         if not named:
             return text
         names = "|".join(map(re.escape, sorted(named, key=len, reverse=True)))
-        pattern = rf"(?:^|(?<= against )|(?<=: ))({names})(?=$|, | using | against )"
+        pattern = (
+            rf"(?:^|(?<= against )|(?<=: )|(?<= of ))({names})(?=$|[,:] | using | against | in “)"
+        )
         return re.sub(pattern, lambda match: self.name(named[match[1]]) or match[1], text)
 
     def place(self, level: Level) -> int:

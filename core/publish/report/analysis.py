@@ -16,12 +16,12 @@ from puzzlebox.models.base.progress import OnProgress
 from puzzlebox.models.base.units import some_text
 
 MOST_CROSSED = 2
+LIMITS = (
+    "For a proportion, the standard error was taken to be at least what one changed answer would give, "
+    "and near ceiling or floor an interval to reach at least as far as the exact binomial one."
+)
 TESTS = {
-    "conservative": (
-        "Near ceiling or floor, the standard error was taken to be at least what one changed answer "
-        "would give, and an interval to reach at least as far as the exact binomial one. A test that "
-        "these limits decided is called conservative."
-    ),
+    "conservative": "A test that those limits decided is called conservative.",
     "exact binomial": "Where every score was 0 or 1, the test and the interval were exact binomial.",
     "sign-flip": "Scores that did not vary at all had a sign-flip test.",
 }
@@ -73,6 +73,9 @@ def _of_the_tests(cells: Sequence[Cell], with_further: bool) -> Iterator[str]:
     tests = [
         (one, one.test) for own in summaries for one in own if one.test and one.test.p is not None
     ]
+    estimated = [one for own in summaries for one in own if one.estimate.interval]
+    if any(one.measure.is_proportion and not one.estimate.exact for one in estimated):
+        yield LIMITS
     if tests:
         against = (
             "chance" if all(one.measure.baseline == CHANCE for one, _ in tests) else "its baseline"
@@ -93,7 +96,14 @@ def _of_the_tests(cells: Sequence[Cell], with_further: bool) -> Iterator[str]:
         if len(cells) > 1:
             yield "These tests were not corrected for the number of subjects or conditions."
     if any(one.p_holm is not None for one, _ in tests):
-        yield "Tests of further measures had the correction of Holm (1979)."
+        yield (
+            "In the table, tests of further measures have the correction of Holm (1979). A p value in "
+            "the text is uncorrected unless it says otherwise."
+        )
+    if any(
+        one.test and one.test.verdict == "equivalent" and one.test.p is None for one in estimated
+    ):
+        yield "A mean that was exactly at chance in every session has no p value."
     if any(one.test is stats.WITHHELD for own in summaries for one in own):
         yield "A verdict was withheld where the scores could not be interpreted, as the results explain."
 

@@ -29,7 +29,7 @@ NUMBERED = re.compile(r"(Figure|Table) S?\d+[a-z]?")
 @dataclass(frozen=True)
 class Drawn:
     png: bytes
-    width_mm: float
+    size_mm: tuple[float, float]
     caption: str
     charted: set[int]  # the runs
 
@@ -50,7 +50,6 @@ class Displays:
         """A figure or table that has only other runs than these is left out."""
         self._project, self._paper, self._on_progress = project, paper, on_progress
         self._loader = Loader()
-        self._titles: dict[str, str] = {}
 
         def belongs(sources: Iterable[Source]) -> bool:
             own = _runs_in(sources)
@@ -64,18 +63,11 @@ class Displays:
         self._taken = {one.name for one in self.figures} | {one.name for one in self.tables}
 
     def number(self, kind: str) -> str:
-        """The next that none of the user's has as its name."""
-        name = next(name for n in count(1) if (name := f"{kind} {n}") not in self._taken)
+        """The user's own keep their names, so beside those ours are a series apart."""
+        series = "R" if (self.figures if kind == "Figure" else self.tables) else ""
+        name = next(name for n in count(1) if (name := f"{kind} {series}{n}") not in self._taken)
         self._taken.add(name)
         return name
-
-    def _title(self, kind: str, name: str) -> str:
-        """One of the user's keeps its name, which is numbered unless it is a number."""
-        if name not in self._titles:
-            self._titles[name] = (
-                name if NUMBERED.fullmatch(name) else f"{self.number(kind)}. {name}"
-            )
-        return self._titles[name]
 
     def _drawn(self, recipe: Recipe) -> Drawn:
         composition = compose(self._project, recipe, self._loader, self._on_progress, apart=True)
@@ -85,7 +77,7 @@ class Displays:
         scene = lay_out(composition)
         charted = {run.id for one in contents if isinstance(one, ChartContent) for run in one.runs}
         png = paint.as_file(scene, recipe.style.font, "png", DPI)
-        return Drawn(png, scene.width, composition.caption, charted)
+        return Drawn(png, (scene.width, scene.height), composition.caption, charted)
 
     @cached_property
     def _own_figures(self) -> dict[str, Drawn | PuzzleboxError]:
@@ -99,13 +91,13 @@ class Displays:
         return found
 
     def _add_figure(self, title: str, drawn: Drawn) -> None:
-        self._paper.figure(title, drawn.png, drawn.width_mm, drawn.caption)
+        self._paper.figure(title, drawn.png, drawn.size_mm, drawn.caption)
 
     def own_figures_of(self, experiment: Experiment) -> list[str]:
         """The numbers of those with a chart of its data."""
         ids = {run.id for run in experiment.runs}
         return [
-            self._title("Figure", name).partition(". ")[0]
+            name if NUMBERED.fullmatch(name) else f"“{name}”"
             for name, drawn in self._own_figures.items()
             if isinstance(drawn, Drawn) and ids & drawn.charted
         ]
@@ -123,7 +115,7 @@ class Displays:
     def add_own(self) -> None:
         for name, drawn in self._own_figures.items():
             if isinstance(drawn, Drawn):
-                self._add_figure(self._title("Figure", name), drawn)
+                self._add_figure(name, drawn)
             else:
                 self._paper.say(f"[“{name}” could not be made. {drawn}]")
         for one in self.tables:
@@ -135,4 +127,4 @@ class Displays:
                 self._paper.say(f"[“{one.name}” could not be made. {error}]")
                 continue
             if table.values and table.headings:
-                self._paper.captioned_table(self._title("Table", one.name), table)
+                self._paper.captioned_table(one.name, table)

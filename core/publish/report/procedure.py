@@ -1,15 +1,17 @@
 """What a Methods section says of an experiment's stimuli and procedure."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from puzzlebox.core.analysis.cells import Cell
+from puzzlebox.core.design.conditions import Condition
 from puzzlebox.core.design.design import Design
 from puzzlebox.core.design.differences import quoted, value_text
 from puzzlebox.core.design.frozen import FrozenDesign
 from puzzlebox.core.project import codings
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.runs import Run
-from puzzlebox.core.publish.report.experiments import listed
+from puzzlebox.core.publish.report.experiments import in_mid_sentence, listed
 from puzzlebox.core.publish.report.responses import has_written_answers, has_written_choices
 from puzzlebox.core.stimuli.arc import library
 from puzzlebox.core.trials.recorded import Coder
@@ -84,6 +86,26 @@ def conditions_text(design: Design) -> str:
     )
 
 
+def _at_other_levels(frozen: FrozenDesign) -> Iterator[str]:
+    """Those sentences of the procedure that one crossed setting changes."""
+    design = frozen.design
+    first, *others = design.conditions()
+
+    def sentences(condition: Condition) -> list[str]:
+        return re.split(
+            r"(?<=\.) (?=[A-Z])", design.definition.procedure(condition.settings, frozen.stimuli)
+        )
+
+    usual, controls = sentences(first), {control.id for control in design.controls}
+    for condition in others:
+        paths = [path for path in design.factors if condition.levels[path] != first.levels[path]]
+        if len(paths) == 1 and condition.id not in controls:
+            [path] = paths
+            level = design.names_of_levels(path)[design.factors[path].index(condition.levels[path])]
+            if changed := [one for one in sentences(condition) if one not in usual]:
+                yield f"At the level {level}, this was otherwise: {in_mid_sentence(' '.join(changed))}"
+
+
 def procedure_text(frozen: FrozenDesign) -> str:
     design = frozen.design
     paper = PAPERS.get(design.paradigm)
@@ -91,6 +113,7 @@ def procedure_text(frozen: FrozenDesign) -> str:
         conditions_text(design),
         f"The task was adapted from {paper}, with prompts of our own." if paper else "",
         design.definition.procedure(design.conditions()[0].settings, frozen.stimuli),
+        *_at_other_levels(frozen),
     ]
     return " ".join(filter(None, sentences))
 

@@ -41,7 +41,7 @@ def who_text(project: Project, run: Run, name: str) -> str:
     if run.simulated:
         about = STRATEGIES[who["model"]].about
         lapses = f" with a lapse rate of {who['lapse']:g}" if who.get("lapse") else ""
-        return f"{name} is no language model, but a strategy{lapses} (“{about.removesuffix('.')}”)."
+        return f"{name} was a strategy{lapses} (“{about.partition('. ')[0].removesuffix('.')}”)."
     if run.by_person:
         return f"{name} stands for people, with one session for each sitting."
     return f"The data of {name} were collected elsewhere."
@@ -68,8 +68,14 @@ def access_text(project: Project, run: Run) -> str:
 
 def subjects_text(project: Project, experiment: Experiment) -> list[str]:
     names = experiment.names
+    is_simulated = any(run.simulated for run in experiment.runs)
+    caution = (
+        ["A simulated subject follows a fixed rule, and is no language model."]
+        if is_simulated
+        else []
+    )
     return [
-        " ".join(who_text(project, run, names[run.id]) for run in experiment.runs),
+        " ".join([*(who_text(project, run, names[run.id]) for run in experiment.runs), *caution]),
         " ".join(experiment.of_each(lambda run: [access_text(project, run)])),
     ]
 

@@ -1,8 +1,9 @@
 """Turns of a conversation in boxes: one column of them, or a procedure's stages joined by arrows."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from puzzlebox.core.publish.figures.compose import Part
 from puzzlebox.core.publish.figures.contents import Card, CardsContent, Turn
@@ -13,8 +14,6 @@ from puzzlebox.core.publish.figures.page.type import Type
 
 ARROW, PAD, GAP = 4.5, 1.1, 0.8
 NARROWEST = 13  # of a stage, in sizes of the type
-WIDEST = 80.0
-MOST_IN_A_COLUMN = 4  # stages
 SIGNS = {  # the strokes of a tick and of a cross, and their colours
     "right": ([[(0, 0.55), (0.35, 0.9), (1, 0.1)]], "#007A58"),
     "wrong": ([[(0.1, 0.1), (0.9, 0.9)], [(0.9, 0.1), (0.1, 0.9)]], "#C24A00"),
@@ -139,26 +138,46 @@ class _Column:
             scene.write(one.lines, (left, box.bottom - GAP / 2), thing, "left", "bottom", room=box)
 
 
+def _arrangements(count: int, fitting: int) -> Iterator[list[int]]:
+    """How many stages each row might have. The first, of instructions, may have a row to itself."""
+
+    def even(stages: int) -> list[int]:
+        across = math.ceil(stages / math.ceil(stages / fitting))
+        return [min(across, stages - start) for start in range(0, stages, across)]
+
+    yield even(count)
+    if count > fitting:
+        yield [1, *even(count - 1)]
+        yield [1] * count
+
+
 class CardsFrame:
-    """Stages run across the panel, and on into further rows if it is too narrow for them."""
+    """Stages run across the panel. If it is too narrow, they are set in the rows that take least room."""
 
     def __init__(self, part: Part, width: float, type: Type, inks: Inks) -> None:
         content = part.content
         assert isinstance(content, CardsContent)
-        self.inks, count = inks, len(content.cards)
+        self.inks = inks
+
+        def rows_of(sizes: Sequence[int]) -> list[list[_Column]]:
+            cards = enumerate(content.cards)
+            return [
+                [
+                    _Column(
+                        card, number, (width + ARROW) / size - ARROW, part, type, content.most_lines
+                    )
+                    for number, card in islice(cards, size)
+                ]
+                for size in sizes
+            ]
+
+        def height(rows: Sequence[Sequence[_Column]]) -> float:
+            return sum(max(one.height for one in row) + ARROW for row in rows) - ARROW
+
         fitting = max(int((width + ARROW) / (NARROWEST * type.em + ARROW)), 1)
-        across = math.ceil(count / math.ceil(count / fitting))
-        if across < count <= MOST_IN_A_COLUMN:
-            across = 1
-        each = (width - ARROW * (across - 1)) / across
-        each = min(each, WIDEST) if across > 1 else each
-        columns = [
-            _Column(card, number, each, part, type, content.most_lines)
-            for number, card in enumerate(content.cards)
-        ]
-        self._rows = [columns[start : start + across] for start in range(0, count, across)]
+        self._rows = min(map(rows_of, _arrangements(len(content.cards), fitting)), key=height)
         self._heights = [max(one.height for one in row) for row in self._rows]
-        self.natural_height = self.least_height = sum(self._heights) + ARROW * (len(self._rows) - 1)
+        self.natural_height = self.least_height = height(self._rows)
 
     def draw(self, scene: Scene, box: Box) -> None:
         top, last, heights = box.top, None, self._heights
@@ -180,8 +199,9 @@ def _join(scene: Scene, one: Box, other: Box) -> None:
         y = one.middle[1]
         draw_arrow(scene, (one.right + 0.6, y), (other.left - 0.6, y))
         return
-    if one.left == other.left:
-        draw_arrow(scene, (one.middle[0], one.bottom + 0.5), (one.middle[0], other.top - 0.5))
+    x = min(one, other, key=lambda box: box.width).middle[0]
+    if one.left < x < one.right and other.left < x < other.right:
+        draw_arrow(scene, (x, one.bottom + 0.5), (x, other.top - 0.5))
         return
     (start, _), (end, _), y = one.middle, other.middle, one.bottom + 1.6
     path: Sequence[Point] = [(start, one.bottom + 0.5), (start, y), (end, y), (end, y + 0.2)]

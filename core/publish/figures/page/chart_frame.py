@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from puzzlebox.core.charts.chart import Axis
+from puzzlebox.core.charts.mean_marks import MOST_INTERVALS, span_of
 from puzzlebox.core.publish.figures.compose import Part
 from puzzlebox.core.publish.figures.page import axes
 from puzzlebox.core.publish.figures.page.axes import GAP, TICK, Ticks
@@ -17,7 +18,7 @@ from puzzlebox.core.publish.figures.plots import Plot
 
 BETWEEN = 2.0  # plots
 NARROWEST = 30  # below this a plot and its axis, if they are no column of a grid, go on a new row
-LOWEST = 12
+LOWEST = 15
 WIDEST_BAR, NARROW_BAR = 9.0, 2.5
 
 
@@ -246,7 +247,11 @@ class ChartFrame:
         plot, panel = self.plots[n], self.part.panel
         if bar := self._bar(plot, box.width):
             plot = plot.narrowed(min(self.bar_width / bar, 1))
-            scene.bars[panel.id] = min(self.bar_width, bar)
+            bar = min(self.bar_width, bar)
+        marked = sum(one.mean.mark == "dots" or span_of(one.mean) is not None for one in plot.means)
+        is_dense = len({one.mean.place for one in plot.means}) > MOST_INTERVALS  # then it has bands
+        if pitch := bar or (box.width / marked if marked and not is_dense else 0):
+            scene.pitches[panel.id] = min(pitch, scene.pitches.get(panel.id, pitch))
         pen = Pen(scene, plot, box, self.inks, panel.id, self.chart.heat_scale)
         pen.draw()
         pen.draw_brackets(self.chart.brackets, panel.marking.p_values)

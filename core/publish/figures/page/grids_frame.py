@@ -207,7 +207,7 @@ class GridsFrame:
             scene.add(Strokes([[a, c], [b, d]], ink_on(colours[grid[y][x]]), min(0.9, cell / 3)))
 
     def _mark_colours(self, scene: Scene, cells: dict[Box, int], cell: float) -> None:
-        points = min(self.type.points, 0.85 * cell / POINT)
+        points = min(self.type.points, 0.7 * cell / POINT)
         marked = sum(value > 0 for grid in self._grids for row in grid for value in row)
         strokes: dict[str, list[list[Point]]] = defaultdict(list)
         for box, value in cells.items():

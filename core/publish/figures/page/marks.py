@@ -26,6 +26,8 @@ FROM_THE_BACK = (
     c.Published,
 )
 LEG = 0.8  # of a bracket
+CLEARANCE = 1.2  # between the data and the lowest bracket
+FLAT = 0.6  # a box that is lower than this gets a rim, so that its colour shows
 
 
 def _tiers(
@@ -73,7 +75,9 @@ def headroom(
 ) -> float:
     """Above the plot, for what stands over its highest marks."""
     tiers = len(_tiers(plot, brackets, width, type, as_p))
-    return _label_height(plot, width, type) + tiers * (type.line + LEG + 0.4)
+    return _label_height(plot, width, type) + (
+        CLEARANCE + tiers * (type.line + LEG + 0.4) if tiers else 0
+    )
 
 
 @dataclass(frozen=True)
@@ -132,7 +136,9 @@ class Pen:
                 add(inks.bars(boxes, mark.appearance, clip))
             case c.Boxes():
                 _, lower, _, upper, _ = zip(*mark.values, strict=True)
-                add(inks.bars(self._boxes(mark.x, mark.width, lower, upper), mark.appearance, clip))
+                boxes = self._boxes(mark.x, mark.width, lower, upper)
+                shown = [box.grown(FLAT / 2) if box.height < FLAT else box for box in boxes]
+                add(inks.bars(shown, mark.appearance, clip.grown(FLAT)))
                 strokes = [[self.at(*end) for end in stroke] for stroke in mark.strokes()]
                 add(Strokes(strokes, "black", 0.7, clip=clip))
             case c.Intervals():
@@ -204,7 +210,7 @@ class Pen:
         if not (tiers := _tiers(self.plot, brackets, self.box.width, type, as_p)):
             return
         highest = min(self.at(mean.x, reach_of(mean)[1])[1] for mean in means.values())
-        y = max(highest, self.box.top) - _label_height(self.plot, self.box.width, type) - 0.4
+        y = max(highest, self.box.top) - _label_height(self.plot, self.box.width, type) - CLEARANCE
         for tier in tiers:
             for bracket in tier:
                 left, right = sorted(self.at(means[name].x, 0)[0] for name in bracket.means)

@@ -43,7 +43,7 @@ SETTINGS = {
 
 
 def _bbox(box: Box, millimetres: Transform) -> TransformedBbox:
-    return TransformedBbox(Bbox([(box.left, box.bottom), (box.right, box.top)]), millimetres)
+    return TransformedBbox(Bbox([(box.left, box.top), (box.right, box.bottom)]), millimetres)
 
 
 def _artist(shape: Shape, millimetres: Transform, dpi: float) -> Artist:

@@ -16,8 +16,8 @@ from puzzlebox.core.publish.figures.plots import Plot
 from puzzlebox.core.publish.figures.recipe import Recipe, Row, Scale
 from puzzlebox.models.base.units import count_text, some_text
 
-SMALLEST_PLOT = 9.0
-THINNEST_BAR = 0.6
+SMALLEST_PLOT = 10.0
+LEAST_PITCH = 0.75  # for a bar, or a point with its error bar
 SLACK = 0.3  # by which text may pass the edge of its room
 ADVICE = "Shorten the names, show less, or give it more room."
 
@@ -111,8 +111,8 @@ def _of_room(composition: Composition, scene: Scene) -> Iterator[Problem]:
             thing = Thing("panel", panel)
             text = f"a plot is only {plot.width:.0f} × {plot.height:.0f} mm"
             yield Problem(_sentence(composition, thing, text), thing, is_of_room=True)
-        elif (bar := scene.bars.get(panel, THINNEST_BAR)) < THINNEST_BAR:
-            thing, text = Thing("panel", panel), f"the bars are only {bar:.1f} mm wide"
+        elif (pitch := scene.pitches.get(panel, LEAST_PITCH)) < LEAST_PITCH:
+            thing, text = Thing("panel", panel), f"each bar or point has only {pitch:.1f} mm"
             yield Problem(_sentence(composition, thing, text), thing, is_of_room=True)
     for text, thing in dict.fromkeys(scene.remarks):
         remedy = None
@@ -193,11 +193,11 @@ def _ways_to_make_room(recipe: Recipe, scene: Scene) -> Iterator[Remedy]:
     smaller = max(style.text_pt - 2, journal["least_pt"])
     for points in np.arange(style.text_pt - 1, smaller - 0.01, -1).tolist():
         yield Remedy(f"Set the text in {points:g} pt", restyled(font_pt=points))
-    if scene.width < (full := journal["widths_mm"][1]):
-        yield Remedy(f"Use the full width of {full:g} mm", restyled(span="page", width_mm=0))
     if len(recipe.rows) < len(recipe.panels):
         rows = [Row(panels=(panel,)) for panel in recipe.panels]
         yield Remedy("Give each panel a row of its own", recipe.changed(rows=rows))
+    if scene.width < (full := journal["widths_mm"][1]):
+        yield Remedy(f"Use the full width of {full:g} mm", restyled(span="page", width_mm=0))
 
 
 def _room_remedy(composition: Composition, scene: Scene) -> Remedy | None:

@@ -130,7 +130,8 @@ class Scene:
     spots: list[tuple[Box, Thing]] = field(default_factory=list)  # where a click selects something
     panels: dict[int, Box] = field(default_factory=dict)
     plots: dict[int, list[Box]] = field(default_factory=dict)  # of each panel that is a chart
-    bars: dict[int, float] = field(default_factory=dict)  # their width, in each panel with any
+    # The room across for each bar or point of a panel, in the plot where that is least.
+    pitches: dict[int, float] = field(default_factory=dict)
     remarks: list[tuple[str, Thing]] = field(default_factory=list)  # faults that drawing came upon
 
     def add(self, *shapes: Shape) -> None:
