@@ -108,6 +108,8 @@ class Paper:
                     _rule(cell, ["bottom"] if number else ["top", "bottom"])
         for column, mm in zip(table.columns, widths, strict=True):
             column.width = Mm(mm)
+        for whole in table.rows:
+            whole._tr.get_or_add_trPr().append(parse_xml(f"<w:cantSplit {nsdecls('w')}/>"))
         header = parse_xml(f"<w:tblHeader {nsdecls('w')}/>")  # which repeats it on each page
         table.rows[0]._tr.get_or_add_trPr().append(header)
         paragraph = self.document.add_paragraph()

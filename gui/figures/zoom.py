@@ -34,7 +34,7 @@ class ZoomArea(QScrollArea):
     @property
     def pixels_per_mm(self) -> float:
         """That a rendering needs to be sharp."""
-        return max(self._chosen, 1.5 * LARGEST_FIT) * self.devicePixelRatioF()
+        return max(self._chosen, LARGEST_FIT) * self.devicePixelRatioF()
 
     @property
     def _chosen(self) -> float:

@@ -14,6 +14,7 @@ from puzzlebox.core.publish.figures.page.type import Type
 
 ARROW, PAD, GAP = 4.5, 1.1, 0.8
 NARROWEST = 13  # of a stage, in sizes of the type
+UNTIDINESS = 1.15  # one column of stages is easier to follow, and may be this much taller
 SIGNS = {  # the strokes of a tick and of a cross, and their colours
     "right": ([[(0, 0.55), (0.35, 0.9), (1, 0.1)]], "#007A58"),
     "wrong": ([[(0.1, 0.1), (0.9, 0.9)], [(0.9, 0.1), (0.1, 0.9)]], "#C24A00"),
@@ -175,7 +176,10 @@ class CardsFrame:
             return sum(max(one.height for one in row) + ARROW for row in rows) - ARROW
 
         fitting = max(int((width + ARROW) / (NARROWEST * type.em + ARROW)), 1)
-        self._rows = min(map(rows_of, _arrangements(len(content.cards), fitting)), key=height)
+        self._rows = min(
+            map(rows_of, _arrangements(len(content.cards), fitting)),
+            key=lambda rows: height(rows) * (1 if len(rows) == len(content.cards) else UNTIDINESS),
+        )
         self._heights = [max(one.height for one in row) for row in self._rows]
         self.natural_height = self.least_height = height(self._rows)
 

@@ -9,7 +9,7 @@ from puzzlebox.core.charts import chart as c
 from puzzlebox.core.charts.mean_marks import reach_of
 from puzzlebox.core.publish.figures.brackets import Bracket
 from puzzlebox.core.publish.figures.page.axes import share_along
-from puzzlebox.core.publish.figures.page.inks import Inks, ink_on
+from puzzlebox.core.publish.figures.page.inks import Inks, ink_on, tint
 from puzzlebox.core.publish.figures.page.scene import Box, Patches, Point, Scene, Strokes, Thing
 from puzzlebox.core.publish.figures.page.type import Type
 from puzzlebox.core.publish.figures.plots import Plot
@@ -111,9 +111,11 @@ class Pen:
     def draw(self) -> None:
         marks = c.merged(list(self.plot.marks()))
         for kind in FROM_THE_BACK:
-            for mark in marks:
-                if isinstance(mark, kind):
-                    self._draw(mark)
+            own = [mark for mark in marks if isinstance(mark, kind)]
+            for mark in own:
+                self._draw(mark)
+            if kind is c.Band and len(own) > 1:
+                self._edges([mark for mark in own if isinstance(mark, c.Band)])
         self._labels([mark for mark in marks if isinstance(mark, c.Label)])
         for box, thing in self._spots():
             if box.meets(self.box):
@@ -175,6 +177,13 @@ class Pen:
             case _:
                 assert_never(mark)
 
+    def _edges(self, bands: Sequence[c.Band]) -> None:
+        """Bands are opaque, so their edges are drawn again over any that hide them."""
+        for band in bands:
+            edges = [list(map(self.at, band.x, ys)) for ys in (band.low, band.high)]
+            colour = tint(self.inks.colour(band.appearance), 0.55)
+            self.scene.add(Strokes(edges, colour, clip=self.box))
+
     def _labels(self, labels: Sequence[c.Label]) -> None:
         thing = Thing("panel", self.panel)
         is_upright = bool(labels) and _labels_are_upright(
@@ -197,6 +206,7 @@ class Pen:
         ]
         fills = [self.inks.heat(value, self.heat_scale) for _, value, _ in cells]
         self.scene.add(Patches([box.corners for box, *_ in cells], fills, "white"))
+        self.scene.add(Patches([self.box.corners], "none", "#777777"))
         type = self.scene.type
         if all(
             type.width(text) + 0.4 < box.width and type.em < box.height for box, _, text in cells

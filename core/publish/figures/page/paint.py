@@ -7,9 +7,11 @@ from typing import Any, assert_never
 import matplotlib
 import numpy as np
 from matplotlib.artist import Artist
+from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
 from matplotlib.image import BboxImage
 from matplotlib.lines import Line2D
 from matplotlib.text import Text as TextArtist
@@ -26,7 +28,7 @@ from puzzlebox.core.publish.figures.page.scene import (
     Strokes,
     Text,
 )
-from puzzlebox.core.publish.figures.page.type import lock
+from puzzlebox.core.publish.figures.page.type import can_print, lock
 from puzzlebox.core.publish.figures.style import FONTS
 from puzzlebox.models.base.errors import PuzzleboxError
 
@@ -40,6 +42,22 @@ SETTINGS = {
     "svg.fonttype": "none",  # real text, which can be edited
     "hatch.linewidth": 0.4,
 }
+
+
+class _QuickText(Artist):
+    """For pixels. A Text would measure itself again, which is a third of a preview's time."""
+
+    def __init__(self, shape: Text) -> None:
+        super().__init__()
+        self._shape = shape
+
+    def draw(self, renderer: RendererBase) -> None:
+        shape, context = self._shape, renderer.new_gc()
+        context.set_foreground(shape.colour)
+        x, y = self.get_transform().transform(shape.start)
+        font = FontProperties(size=shape.points, weight="bold" if shape.bold else "normal")
+        height = renderer.get_canvas_width_height()[1]
+        renderer.draw_text(context, x, height - y, shape.text, font, shape.angle)
 
 
 def _bbox(box: Box, millimetres: Transform) -> TransformedBbox:
@@ -90,13 +108,17 @@ def _artist(shape: Shape, millimetres: Transform, dpi: float) -> Artist:
             assert_never(shape)
 
 
-def _figure(scene: Scene, dpi: float) -> Figure:
+def _figure(scene: Scene, dpi: float, in_pixels: bool) -> Figure:
     figure = Figure((scene.width / INCH, scene.height / INCH), dpi)
     millimetres = (
         Affine2D().translate(0, -scene.height).scale(1 / INCH, -1 / INCH) + figure.dpi_scale_trans
     )
     for shape in scene.shapes:
-        artist = _artist(shape, millimetres, dpi)
+        artist = (
+            _QuickText(shape)
+            if in_pixels and isinstance(shape, Text)
+            else _artist(shape, millimetres, dpi)
+        )
         if not isinstance(shape, Raster):
             artist.set_transform(millimetres)
         artist.set_zorder(1)  # so that they are painted in their order
@@ -111,15 +133,20 @@ def _painted(scene: Scene, font: str, file_format: str, dpi: float) -> bytes | I
         raise PuzzleboxError(
             "That size at that resolution is over 150 megapixels. Lower one of them."
         )
+    main, *_ = fonts = scene.type.fonts
+    characters = {one for shape in scene.shapes if isinstance(shape, Text) for one in shape.text}
+    if all(can_print(character, (main,)) for character in characters):
+        fonts = (main,)  # each further font is looked up again for every text
     # An SVG is set in its reader's fonts, so it asks first for the one that was chosen.
-    fonts = [*FONTS[font][:2], *scene.type.fonts] if file_format == "svg" else scene.type.fonts
+    if file_format == "svg":
+        fonts = (*FONTS[font][:2], *fonts)
     defaults = {
         name: value for name, value in matplotlib.rcParamsDefault.items() if name != "backend"
     }
     settings: dict[Any, Any] = {**defaults, **SETTINGS, "font.family": list(dict.fromkeys(fonts))}
     with lock, matplotlib.rc_context(settings), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # of missing characters, which the check reports
-        figure = _figure(scene, dpi)
+        figure = _figure(scene, dpi, file_format == "pixels")
         if file_format != "pixels":
             figure.savefig(out := io.BytesIO(), format=file_format, dpi=dpi)
             return out.getvalue()

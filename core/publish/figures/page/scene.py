@@ -71,7 +71,8 @@ PAGE = Thing("page")
 class Text:
     """One line."""
 
-    at: Point  # on its baseline
+    at: Point  # on its baseline, where it is aligned
+    start: Point  # of its baseline
     text: str
     points: float
     bold: bool
@@ -177,6 +178,7 @@ class Scene:
             self.add(
                 Text(
                     turned(0, baseline),
+                    turned(start, baseline),
                     line,
                     points,
                     bold,
