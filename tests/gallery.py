@@ -38,6 +38,7 @@ from puzzlebox.core.project.editing import Editor
 from puzzlebox.core.running.study import new_study
 from puzzlebox.core.stimuli.arc import library
 from puzzlebox.core.strategies.spec import SimulatedSpec
+from puzzlebox.gui.common import theme
 from puzzlebox.gui.window import Window
 from puzzlebox.models.local.spec import LocalSpec
 
@@ -115,6 +116,7 @@ if __name__ == "__main__":
         with new_study(Path(scratch) / "Gallery.puzzlebox") as study:
             run_experiments(study)
         app = QApplication([])
+        theme.apply()
         main = Window()
         main.resize(1280, 800)
         main.show()

@@ -12,12 +12,10 @@ from puzzlebox.core.analysis.cells import Cell, passing
 from puzzlebox.core.analysis.sample import Sample
 from puzzlebox.core.analysis.wording import cell_name, decimal
 from puzzlebox.core.charts import chart as c
+from puzzlebox.core.charts.axes import category_axis, heat_axes, proportion_axis
 from puzzlebox.core.charts.plotting import (
     Canvas,
     by_condition,
-    category_axis,
-    heat_axes,
-    proportion_axis,
     side_by_side,
     values_in,
 )

@@ -21,7 +21,8 @@ from puzzlebox.core.analysis.wording import (
     p_text,
 )
 from puzzlebox.core.charts import chart as c
-from puzzlebox.core.charts.plotting import MOST_PANELS, by_condition, heat_axes, n_text
+from puzzlebox.core.charts.axes import heat_axes
+from puzzlebox.core.charts.plotting import MOST_PANELS, by_condition, n_text
 from puzzlebox.core.strategies.shortcuts import SHORTCUTS
 
 LOOKS = {  # a verdict -> its place on the scale of colours, its cell's text, and what that means

@@ -14,6 +14,7 @@ from puzzlebox.core.analysis.explore.factors import Factor
 from puzzlebox.core.analysis.wording import estimate_text
 from puzzlebox.core.charts import chart as c
 from puzzlebox.core.charts import plotting
+from puzzlebox.core.charts.axes import category_axis, measure_axis
 from puzzlebox.core.charts.levels import factor_levels
 from puzzlebox.core.charts.mean_marks import marks_text, series_marks
 from puzzlebox.core.trials.measures import CHANCE
@@ -134,11 +135,11 @@ class _Drawing:
 
     def x_axis(self) -> c.Axis:
         if not (x := self.factor(self.spec.x)):
-            return plotting.category_axis("", [self.data.measure.title])
+            return category_axis("", [self.data.measure.title])
         label = f"{x.variable.label} (in bins of {x.bin:.3g})" if x.bin else x.variable.label
         if not self.is_number_line:
             levels = [self.named[x.name][level] for level in self.levels(x.name)]
-            axis = plotting.category_axis(label, [level.text for level in levels])
+            axis = category_axis(label, [level.text for level in levels])
             return replace(axis, levels=dict(enumerate(levels)))
         margin = 0.6 * float(np.diff(x.places).min())
         limits = x.places[0] - margin, x.places[-1] + margin
@@ -160,9 +161,7 @@ class _Drawing:
         drawn = values if self.has_dots or self.spec.mark == "boxes" else []
         drawn += [y for one in self.estimates.values() for y in (one.mean, *(one.interval or ()))]
         # An interval may reach below zero though no score does.
-        return plotting.measure_axis(
-            self.data.measure, max(drawn), min(drawn) if min(values) < 0 else 0
-        )
+        return measure_axis(self.data.measure, max(drawn), min(drawn) if min(values) < 0 else 0)
 
     def marks_note(self, panels: Sequence[c.Panel]) -> str:
         text = marks_text([mean for panel in panels for mean in panel.means])

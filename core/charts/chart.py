@@ -139,7 +139,7 @@ class Mean:
     place: float  # of its level on the x axis
     x: float  # beside that place, if it shares it with other series
     width: float
-    sample: Sample
+    sample: Sample = field(compare=False)
     estimate: Estimate
     appearance: Appearance
     mark: str  # bars, dots, lines or boxes

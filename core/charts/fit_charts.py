@@ -6,7 +6,8 @@ from puzzlebox.core.analysis.audit import fitting
 from puzzlebox.core.analysis.cells import Cell
 from puzzlebox.core.analysis.wording import cell_name
 from puzzlebox.core.charts import chart as c
-from puzzlebox.core.charts.plotting import TWO_OPTIONS, Canvas, category_axis, proportion_axis
+from puzzlebox.core.charts.axes import category_axis, proportion_axis
+from puzzlebox.core.charts.plotting import TWO_OPTIONS, Canvas
 from puzzlebox.core.charts.series_charts import by_distance
 from puzzlebox.core.paradigms.series import ALL_PAIRS
 from puzzlebox.core.strategies.subject import STRATEGIES

@@ -8,12 +8,11 @@ from puzzlebox.core.analysis.cells import FIRST_OPTION, Cell
 from puzzlebox.core.analysis.sample import Sample
 from puzzlebox.core.analysis.wording import first_option_measures
 from puzzlebox.core.charts import chart as c
+from puzzlebox.core.charts.axes import category_axis, proportion_axis
 from puzzlebox.core.charts.plotting import (
     BARS_NOTE,
     Canvas,
     by_condition,
-    category_axis,
-    proportion_axis,
     side_by_side,
     values_in,
 )

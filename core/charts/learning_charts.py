@@ -8,14 +8,13 @@ from puzzlebox.core.analysis.cells import Cell
 from puzzlebox.core.analysis.wording import against_baseline, cell_name, decimal
 from puzzlebox.core.charts import chart as c
 from puzzlebox.core.charts import curves
+from puzzlebox.core.charts.axes import category_axis, proportion_axis
 from puzzlebox.core.charts.plotting import (
     LINES_NOTE,
     TWO_OPTIONS,
     Canvas,
     CurvePoint,
     by_condition,
-    category_axis,
-    proportion_axis,
     side_by_side,
     values_in,
 )

@@ -14,17 +14,17 @@ from puzzlebox.core.analysis.sample import NO_SAMPLE, Sample
 from puzzlebox.core.analysis.scoring import plain
 from puzzlebox.core.analysis.wording import estimate_text
 from puzzlebox.core.charts import chart as c
+from puzzlebox.core.charts.axes import measure_axis
 from puzzlebox.core.charts.levels import subject_levels
 from puzzlebox.core.charts.mean_marks import jitter, series_marks
 from puzzlebox.core.project.runs import Run
-from puzzlebox.core.trials.measures import Filter, Measure, Reducer
+from puzzlebox.core.trials.measures import Filter, Measure
 from puzzlebox.models.base.units import count_text
 
 TWO_OPTIONS = 1 / 2  # chance, on a pair
 MOST_DOTS = 40  # with more sessions than this, dots would hide the bar
 MOST_PANELS = 36
 MOST_COLOURS = 24
-MOST_NAMED = 30  # levels along an axis
 BARS_NOTE = "Means with 95% CIs; dots are sessions; the dashed line is chance."
 LINES_NOTE = "Means with 95% CIs; the dashed line is chance."
 
@@ -37,55 +37,6 @@ CLAUSES: dict[str, set[type]] = {  # a note's words, and the marks without which
     "; the dashed line is the baseline": {c.Rule},
     " with its 95% band": {c.Band},
 }
-
-
-def proportion_axis(label: str = "Proportion correct") -> c.Axis:
-    return c.Axis(label, (0, 1.04), [(n / 4, f"{n / 4:.2f}") for n in range(5)])
-
-
-def measure_axis(measure: Measure, most: float, least: float) -> c.Axis:
-    """With room for these values, if the measure has no scale of its own."""
-    if measure.is_proportion:
-        return proportion_axis(measure.axis_label)
-    if not measure.scale:
-        finest_power = 0 if measure.reducer is Reducer.SUM else -4
-        return c.number_axis(
-            measure.axis_label, max(most, 0) or int(not least), least, finest_power
-        )
-    low, high = measure.scale
-    if high - min(low, 0) > 10:
-        return c.number_axis(measure.axis_label, high, low)
-    ticks = [(float(n), str(n).replace("-", "−")) for n in range(int(low), int(high) + 1)]
-    return c.Axis(measure.axis_label, (min(low, 0) * 1.04, max(high, 0) * 1.04), ticks)
-
-
-def category_axis(label: str, names: Sequence[object], first: int = 0) -> c.Axis:
-    """Every level has its place, but of very many only some are named."""
-    step = next((s for s in (1, 2, 5, 10, 20, 50) if len(names) <= 12 * s), 100)
-    ticks = [
-        (float(first + n), str(name))
-        for n, name in enumerate(names)
-        if (first + n) % step == 0 or (len(names) <= MOST_NAMED and not isinstance(name, int))
-    ]
-    limits = first - 0.6, first + max(len(names), 1) - 0.4
-    return c.Axis(label, limits, ticks, _levels(label, names, first))
-
-
-def _levels(label: str, names: Sequence[object], first: int = 0) -> dict[float, c.Level]:
-    return {
-        first + n: c.Level(label.lower() or "group", str(name), str(name), label or "Group")
-        for n, name in enumerate(names)
-    }
-
-
-def heat_axes(
-    across: str, columns: Sequence[str], down: str, rows: Sequence[str]
-) -> tuple[c.Axis, c.Axis]:
-    x, y = ([(float(n), name) for n, name in enumerate(names)] for names in (columns, rows))
-    return (
-        c.Axis(across, (-0.5, len(x) - 0.5), x, _levels(across, columns)),
-        c.Axis(down, (len(y) - 0.5, -0.5), y, _levels(down, rows)),
-    )
 
 
 def values_in(cells: Sequence[Cell], column: str, where: Filter) -> list[Any]:

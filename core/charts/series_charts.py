@@ -12,15 +12,13 @@ from puzzlebox.core.analysis.sample import NO_SAMPLE, Sample, difference
 from puzzlebox.core.analysis.series_effects import gain_line
 from puzzlebox.core.analysis.wording import cell_name, decimal
 from puzzlebox.core.charts import chart as c
+from puzzlebox.core.charts.axes import category_axis, heat_axes, proportion_axis
 from puzzlebox.core.charts.plotting import (
     BARS_NOTE,
     LINES_NOTE,
     TWO_OPTIONS,
     Canvas,
     by_condition,
-    category_axis,
-    heat_axes,
-    proportion_axis,
     side_by_side,
     values_in,
 )

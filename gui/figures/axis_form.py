@@ -1,6 +1,7 @@
 """An axis' label, limits and ticks, and the panel with which it is shared."""
 
 import math
+import re
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
@@ -15,10 +16,13 @@ from puzzlebox.gui.figures.text_fields import Entry, TextFields
 from puzzlebox.models.base.errors import PuzzleboxError
 
 NUMBERS = {"low": "From", "high": "To", "step": "Step"}
+THOUSANDS = re.compile(r"[-−]?[1-9]\d{0,2}(,\d{3})+")
 OF_GROUPS = "Click a name along it to rename or reorder its groups."
 
 
 def _number(text: str) -> float | None:
+    if THOUSANDS.fullmatch(text.strip()):
+        raise PuzzleboxError(f"“{text}” could be thousands or a decimal. Write it without a comma.")
     try:
         value = float(text.replace("−", "-").replace(",", ".")) if text.strip() else None
     except ValueError:
@@ -39,7 +43,7 @@ class AxisForm(QWidget):
         super().__init__()
         self.setAccessibleName(f"The {name} axis")
         self.draft, self.panel, self.name = draft, panel, name
-        self._owner = panel  # of the limits
+        self._owner = panel  # of the limits, which any panel that shares the axis can change
         self._slots: dict[int, list[str]] = {}  # of each panel's axes
         self.labels = TextFields(partial(draft.reword, panel))
         self._shown_scale = Scale()
@@ -48,10 +52,8 @@ class AxisForm(QWidget):
         }
         self.shared = Choice("Share it with")
         self.shared.on_change(self._share)
-        self.error, self._advice = (
-            label(role="error", wrap=True),
-            label(OF_GROUPS, "help", wrap=True),
-        )
+        self.error = label(role="error", wrap=True)
+        self._advice = label(OF_GROUPS, "help", wrap=True)
         self._limits = holder(captioned(*self.numbers.values()))
         self._sharing = holder(captioned(self.shared))
         heading = label(f"The {name} axis", "heading")
@@ -68,11 +70,10 @@ class AxisForm(QWidget):
         )
         self.error.hide()
 
-    @property
-    def _scale(self) -> Scale:
-        """Panels that share an axis have one set of limits, which any of them can change."""
-        scale: Scale = getattr(self.draft.panel(self._owner), self.name)
-        slots = self._slots.get(self._owner) or [""]
+    def _scale_of(self, panel: int) -> Scale:
+        """Without any limits that were set for another measure."""
+        scale: Scale = getattr(self.draft.panel(panel), self.name)
+        slots = self._slots.get(panel) or [""]
         return scale if scale.of in slots else Scale(of=slots[0], same_as=scale.same_as)
 
     def show_part(self, part: Part, composition: Composition) -> None:
@@ -102,7 +103,7 @@ class AxisForm(QWidget):
             f"It is shared with {', '.join(followers)}." if has_numbers else OF_GROUPS
         )
         self._advice.setVisible(bool(followers) or not has_numbers)
-        self._show_limits(self._scale)
+        self._show_limits(self._scale_of(self._owner))
 
     def _texts_of(self, part: Part) -> dict[str, tuple[str, str]]:
         return {
@@ -123,30 +124,25 @@ class AxisForm(QWidget):
                 entry.show_text("" if value is None else f"{value:.12g}")
 
     def _share(self) -> None:
-        """Limits that were typed here go with it, unless the other panel has its own."""
-        limits, other = {field: getattr(self._scale, field) for field in NUMBERS}, self.shared.value
-        self._owner = self.panel
-        recipe = arranging.with_panel(
-            self.draft.recipe, self.panel, **{self.name: self._scale.changed(same_as=other)}
-        )
-        self._owner = other or self.panel
-        if other and all(getattr(self._scale, field) is None for field in NUMBERS):
-            recipe = arranging.with_panel(
-                recipe, other, **{self.name: self._scale.changed(**limits)}
-            )
+        """The limits on show go with it, unless the other panel has its own."""
+        other = self.shared.value
+        limits = self._scale_of(self._owner).model_dump(include=set(NUMBERS))
+        scales_by_panel = {self.panel: self._scale_of(self.panel).changed(same_as=other)}
+        if other and not self._scale_of(other).has_limits:
+            scales_by_panel[other] = self._scale_of(other).changed(**limits)
+        recipe = self.draft.recipe
+        for panel, scale in scales_by_panel.items():
+            recipe = arranging.with_panel(recipe, panel, **{self.name: scale})
         self.draft.save(recipe)
-
-    def _save(self, scale: Scale) -> None:
-        self.draft.change_panel(self._owner, **{self.name: scale})
 
     def _edit(self) -> None:
         try:
             typed = {name: _number(entry.text()) for name, entry in self.numbers.items()}
-            scales.check(scale := self._scale.changed(**typed))
+            scales.check(scale := self._scale_of(self._owner).changed(**typed))
         except PuzzleboxError as error:
             self.error.setText(str(error))
             self.error.show()
             return
         self.error.clear()
         self.error.hide()
-        self._save(scale)
+        self.draft.change_panel(self._owner, **{self.name: scale})

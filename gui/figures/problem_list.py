@@ -38,7 +38,7 @@ class ProblemList(QWidget):
         )
         self.facts.setText(
             f"{style.journal['title']}, {scene.width:g} × {scene.height:g} mm, in "
-            f"{scene.type.fonts[0]} {style.text_pt:g} pt. {found}"
+            f"{scene.face.fonts[0]} {style.text_pt:g} pt. {found}"
         )
         clear(self._notices)
         of_room = [problem for problem in problems if problem.is_of_room]

@@ -207,13 +207,12 @@ class Sheet(QWidget):
     def _paint_selection(self, painter: QPainter) -> None:
         assert self.scene
         accent = QColor("#0B66C3")  # on paper, in either theme
-        painter.setPen(QPen(accent, 1))
+        painter.setPen(QPen(accent, 1, Qt.PenStyle.DashLine))
         for box, thing in self.scene.spots:
             if self._is_selected(thing):
                 painter.drawRect(self._area(box))
         panel = self._dragged if isinstance(self._dragged, int) else self.selected.panel
         if panel in self.scene.panels and self.selected.kind != "group":
-            painter.setPen(QPen(accent, 1, Qt.PenStyle.DashLine))
             painter.drawRect(self._area(self.scene.panels[panel].grown(0.6)))
         if guide := self._guide():
             painter.fillRect(self._area(guide).adjusted(-2, -2, 2, 2), accent)

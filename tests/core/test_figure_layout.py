@@ -20,7 +20,7 @@ from puzzlebox.core.publish.figures.loading import Loader
 from puzzlebox.core.publish.figures.page import paint
 from puzzlebox.core.publish.figures.page.problems import check
 from puzzlebox.core.publish.figures.page.scene import Box, Patches, Strokes, Text
-from puzzlebox.core.publish.figures.page.type import POINT, Type
+from puzzlebox.core.publish.figures.page.typeface import POINT, Typeface
 from puzzlebox.core.publish.figures.recipe import Marking
 from puzzlebox.core.publish.figures.sources import ProcedureSource, TaskSource
 from puzzlebox.core.publish.figures.style import PRESETS
@@ -52,7 +52,7 @@ def outline(text, name):
 
 def faults(page):
     texts, scene = page.shapes(Text), page.scene
-    outlines = np.array([outline(text, scene.type.fonts[0]) for text in texts])
+    outlines = np.array([outline(text, scene.face.fonts[0]) for text in texts])
     lows, highs = outlines.min(axis=1), outlines.max(axis=1)
     is_outside = (lows < -0.05).any(axis=1) | (
         highs > (scene.width + 0.05, scene.height + 0.05)
@@ -180,10 +180,10 @@ def test_a_legend_over_the_data_is_named(project, premises):
 
 
 def test_no_word_is_broken():
-    type = Type("Arial", 7)
-    assert type.wrap("bigger than", 1) == ["bigger", "than"]
-    assert type.wrap("Mixtral-8x7B/Instruct", 5) == ["Mixtral-8x7B/Instruct"]
-    assert type.wrap("a\nb\nc", 50, most=2) == ["a", "b", "…"]
+    face = Typeface("Arial", 7)
+    assert face.wrap("bigger than", 1) == ["bigger", "than"]
+    assert face.wrap("Mixtral-8x7B/Instruct", 5) == ["Mixtral-8x7B/Instruct"]
+    assert face.wrap("a\nb\nc", 50, most=2) == ["a", "b", "…"]
 
 
 def test_a_heat_map_has_a_colour_key(project):

@@ -275,7 +275,8 @@ def test_a_kept_figure_has_all_its_wording_and_its_letters(path):
         page = Page(project, kept_figures(project)[1])
     assert {
         "My title",
-        "Taught (simulated)",
+        "Taught",
+        "Subject (simulated)",
         "Critical",
         "New",
         "My task",

@@ -110,6 +110,7 @@ def test_bad_limits_are_explained_and_a_remedy_is_one_click(window, project):
     assert "cut off some of the data" in words(window)
     for typed, reason in (
         ("low", "“low” is not a number"),
+        ("1,000", "could be thousands or a decimal"),
         ("0.2", "“From” must be less than “To”"),
     ):
         enter(window, "To", typed)

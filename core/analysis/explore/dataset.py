@@ -13,21 +13,20 @@ import pandas as pd
 from puzzlebox.core.analysis import scoring, stats
 from puzzlebox.core.analysis.cells import Cell, passing
 from puzzlebox.core.analysis.comparisons import session_family
-from puzzlebox.core.analysis.exclusions import exclusion_sentences
 from puzzlebox.core.analysis.explore import factors, measures
 from puzzlebox.core.analysis.explore.derived import with_columns
 from puzzlebox.core.analysis.explore.factors import OF_CELLS, Factor
+from puzzlebox.core.analysis.explore.notes import notes_of, pooled_text
 from puzzlebox.core.analysis.explore.spec import ChartSpec
 from puzzlebox.core.analysis.sample import Sample
 from puzzlebox.core.analysis.scoring import Sampling
 from puzzlebox.core.analysis.summary import could_overturn
-from puzzlebox.core.analysis.wording import cell_name, doubt_sentences
 from puzzlebox.core.trials.columns import SESSION
 from puzzlebox.core.trials.measures import ANSWERED, CHANCE, Filter, Measure
 from puzzlebox.core.trials.variables import Role, Variable, VariableKind
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.progress import OnProgress, Progress, ignore_progress
-from puzzlebox.models.base.units import count_text, some_text
+from puzzlebox.models.base.units import some_text
 
 Key = tuple[int, ...]  # a level of each factor, by its place
 SOURCE = "_source"  # the place of an observation's cell among the sources
@@ -64,7 +63,9 @@ class Dataset:
     @cached_property
     def pooled(self) -> str:
         """The subjects and conditions that are not told apart, such as “4 subjects”."""
-        return _pooled([self.sources[n].cell for n in np.unique(self.observed[SOURCE])], self.spec)
+        return pooled_text(
+            [self.sources[n].cell for n in np.unique(self.observed[SOURCE])], self.spec
+        )
 
     @cached_property
     def samples(self) -> dict[Key, Sample]:
@@ -186,9 +187,9 @@ def gather(
         raise PuzzleboxError(
             f"That would be {means:,} means, and a chart can have {MOST_MEANS:,}. Add a filter."
         )
-    drawn = [kept[n] for n in np.unique(observed[SOURCE])]
+    drawn = [(kept[n].cell, kept[n].measure) for n in np.unique(observed[SOURCE])]
     controls = [one.cell for one in sources if _is_a_hidden_control(one.cell, spec)]
-    notes = [*filter_note, *_notes(list(chosen), drawn, controls, spec)]
+    notes = [*filter_note, *notes_of(list(chosen), drawn, controls, spec)]
     return Dataset(spec, kept, found, observed, _sampling(kept, observed), notes)
 
 
@@ -356,52 +357,3 @@ def _sampling(sources: Sequence[Source], observed: pd.DataFrame) -> Sampling:
         measure = replace(measure, unit=replace(ITEM, label=measure.unit.label))
     sessions_vary = not any(one.cell.is_of_items(one.measure) for one in sources)
     return scoring.sampling_of(observed, measure, list(items.values()), sessions_vary)
-
-
-def _notes(
-    chosen: Sequence[Cell], drawn: Sequence[Source], controls: Sequence[Cell], spec: ChartSpec
-) -> Iterator[str]:
-    cells = [one.cell for one in drawn]
-    if controls:
-        names = some_text(list(dict.fromkeys(cell.condition for cell in controls)), 4, "; ")
-        yield f"Controls are left out, since they are not crossed with the rest: {names}."
-    shown = {(cell.run.id, cell.condition) for cell in (*cells, *controls)}
-    if missing := [
-        cell_name(cell) for cell in chosen if (cell.run.id, cell.condition) not in shown
-    ]:
-        yield f"These have no such trials, and are left out: {some_text(missing, 4, '; ')}."
-    if pooled := _pooled(cells, spec):
-        yield f"Each mean is over {pooled}."
-    unfinished = sum(
-        len(one.cell.unfinished & one.cell.left_out)
-        for one in drawn
-        if not one.cell.is_of_items(one.measure)
-    )
-    if unfinished:
-        yield f"Sessions that were not finished are left out: {unfinished:,}."
-    if missing_answers := sum(one.cell.unanswered(one.measure)[0] for one in drawn):
-        yield f"Trials without an answer are left out: {missing_answers:,}."
-    yield from exclusion_sentences(cells)
-    yield from doubt_sentences((one.cell, one.measure) for one in drawn)
-
-
-def _pooled(cells: Sequence[Cell], spec: ChartSpec) -> str:
-    return " and ".join(
-        filter(None, (_merged(cells, name, spec) for name in ("subject", "condition")))
-    )
-
-
-def _merged(cells: Sequence[Cell], name: str, spec: ChartSpec) -> str:
-    """How many subjects or conditions the chart does not tell apart, if several."""
-    apart = [factors.of_cells(cells, one) for one in spec.by if one in OF_CELLS]
-    crossed = [one for one in spec.by if one.startswith("condition_")]
-    groups = defaultdict(set)
-    for cell, value in factors.of_cells(cells, name).items():
-        levels = (cell.trials[one].iloc[0] for one in crossed)
-        groups[*(values[cell] for values in apart), *levels].add(value)
-    sizes = {len(group) for group in groups.values()}
-    return (
-        ""
-        if sizes == {1}
-        else f"{'up to ' if len(sizes) > 1 else ''}{count_text(max(sizes), name)}"
-    )

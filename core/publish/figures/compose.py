@@ -5,17 +5,18 @@ from dataclasses import dataclass, field, replace
 from string import ascii_lowercase
 from typing import Any
 
-from puzzlebox.core.charts.chart import Appearance, Axis
+from puzzlebox.core.charts.chart import Appearance
 from puzzlebox.core.charts.levels import subject_levels
 from puzzlebox.core.project.file import Project
-from puzzlebox.core.publish.figures import brackets, scales, styling
+from puzzlebox.core.publish.figures import brackets, styling
 from puzzlebox.core.publish.figures.caption import Described, caption_of, shared_notes
 from puzzlebox.core.publish.figures.contents import ChartContent, Content, Missing
 from puzzlebox.core.publish.figures.kept import study_looks
 from puzzlebox.core.publish.figures.loading import Loader
 from puzzlebox.core.publish.figures.looks import AllLooks
 from puzzlebox.core.publish.figures.palette import Identity, appearances
-from puzzlebox.core.publish.figures.recipe import Panel, Recipe, Scale
+from puzzlebox.core.publish.figures.recipe import Panel, Recipe
+from puzzlebox.core.publish.figures.sharing import with_scales
 from puzzlebox.core.publish.figures.styling import StyledChart
 from puzzlebox.core.publish.figures.wording import Wording
 from puzzlebox.models.base.progress import OnProgress, ignore_progress
@@ -125,48 +126,6 @@ def _letter(parts: Sequence[Part], recipe: Recipe) -> None:
         start += count
 
 
-def _scale(parts: Mapping[int, Part], name: str) -> None:
-    """Panels that share an axis get one with room for them all, and the limits of the one they follow."""
-
-    def own(part: Part) -> list[Axis]:
-        axes = (getattr(plot, name) for plot in (part.chart.plots if part.chart else ()))
-        return [axis for axis in axes if not axis.levels]
-
-    def leader(part: Part) -> int:
-        seen = [part.panel.id]
-        while (
-            other := getattr(parts[seen[-1]].panel, name).same_as
-        ) in parts and other not in seen:
-            seen.append(other)
-        return min(seen) if other in seen else seen[-1]
-
-    groups: dict[int, list[Part]] = {}
-    for part in filter(own, parts.values()):
-        groups.setdefault(leader(part), []).append(part)
-    for first, group in groups.items():
-        group.sort(key=lambda part: part.panel.id != first)
-        scale = getattr(group[0].panel, name)
-        if scale.of not in ("", *(styling.axis_slot(name, axis) for axis in own(group[0]))):
-            scale = Scale()
-        shared = scales.joined([axis for part in group for axis in own(part)])
-        for part in group:
-            assert part.chart
-            slots = [styling.axis_slot(name, axis) for axis in own(part)]
-            slot, plots = scale.of if scale.of in slots else slots[0], []
-            for plot in part.chart.plots:
-                axis = getattr(plot, name)
-                if styling.axis_slot(name, axis) == slot and not axis.levels:
-                    axis = (
-                        replace(axis, limits=shared.limits, ticks=shared.ticks)
-                        if group[1:]
-                        else axis
-                    )
-                    axis = scales.scaled(axis, scale)
-                    plot = replace(plot, x=axis) if name == "x" else replace(plot, y=axis)
-                plots.append(plot)
-            part.chart = replace(part.chart, plots=plots)
-
-
 def compose(
     project: Project,
     recipe: Recipe,
@@ -180,6 +139,8 @@ def compose(
     parts = {}
     for panel in recipe.panels:
         content = loader.content(project, panel.source, on_progress)
+        if isinstance(content, ChartContent) and not content.chart.panels:
+            content = Missing(caption="This view is a table, and no chart.", cells=content.cells)
         subjects = list(subject_levels(content.runs).values())
         parts[panel.id] = Part(panel, content, Wording(panel, looks, recipe.wording, subjects))
     contents = (part.content for part in parts.values())
@@ -194,7 +155,10 @@ def compose(
     for part in parts.values():
         usual = "" if isinstance(part.content, Missing) else part.content.caption
         part.caption = part.wording.text(part.caption_slot, "In the caption", usual)
+    charts = {n: part.chart for n, part in parts.items() if part.chart}
     for name in ("x", "y"):
-        _scale(parts, name)
+        charts = with_scales(charts, {n: getattr(parts[n].panel, name) for n in charts}, name)
+    for n, chart in charts.items():
+        parts[n].chart = chart
     _letter(list(parts.values()), recipe)
     return Composition(recipe, parts, looks, colours)

@@ -31,7 +31,7 @@ def save_figure(composition: Composition, path: Path) -> Saved:
     with replacing(path) as draft:
         draft.write_bytes(data)
     warnings = [problem.with_remedy for problem in check(composition, scene)]
-    font = style.font if file_format == "svg" else scene.type.fonts[0]
+    font = style.font if file_format == "svg" else scene.face.fonts[0]
     return Saved(scene.width, scene.height, font, warnings)
 
 

@@ -24,6 +24,10 @@ class Scale(Settings):
     of: str = ""  # the slot of the axis that they were set for; they hold for no other
     same_as: int = 0  # the id of the panel whose axis it shares
 
+    @property
+    def has_limits(self) -> bool:
+        return (self.low, self.high, self.step) != (None, None, None)
+
 
 class Marking(Settings):
     """How a chart is drawn."""

@@ -56,7 +56,7 @@ def joined(axes: Sequence[c.Axis]) -> c.Axis:
 def scaled(axis: c.Axis, scale: Scale) -> c.Axis:
     low = axis.limits[0] if scale.low is None else scale.low
     high = axis.limits[1] if scale.high is None else scale.high
-    if high - low < 1e-9 or (scale.low, scale.high, scale.step) == (None, None, None):
+    if high - low < 1e-9 or not scale.has_limits:
         return axis
     if scale.step:
         ticks = _ticks(low, high, scale.step, scale.low or 0)

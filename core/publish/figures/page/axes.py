@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from puzzlebox.core.charts.chart import Axis
 from puzzlebox.core.publish.figures.page.scene import Box, Scene, Strokes, Thing
-from puzzlebox.core.publish.figures.page.type import Type
+from puzzlebox.core.publish.figures.page.typeface import Typeface
 
 TICK = 0.7
 GAP = 0.6  # between a tick and its label, and between that and the axis' label
@@ -58,7 +58,7 @@ class Ticks:
         for at, lines in self.labels.items() if with_labels else ():
             own = _thing(self.axis, at, thing)
             if self.angle:
-                drop = len(lines) * scene.type.line / 2 * math.cos(math.radians(self.angle))
+                drop = len(lines) * scene.face.line / 2 * math.cos(math.radians(self.angle))
                 scene.write(
                     lines, (xs[at], y + drop + GAP / 2), own, "right", "center", angle=self.angle
                 )
@@ -79,13 +79,13 @@ class Ticks:
         scene.spots.append((Box(plot.left - depth, plot.top, plot.left + 0.5, plot.bottom), thing))
 
 
-def x_ticks(axis: Axis, length: float, type: Type) -> Ticks:
+def x_ticks(axis: Axis, length: float, face: Typeface) -> Ticks:
     """Level and wrapped between words if that fits, else slanted, and else upright."""
-    space = 0.4 * type.em
-    ticks = _thinned(axis, length, type.widest([text for _, text in axis.ticks]) + space)
+    space = 0.4 * face.em
+    ticks = _thinned(axis, length, face.widest([text for _, text in axis.ticks]) + space)
     pitch = _pitch(axis, [at for at, _ in ticks], length)
-    labels = {at: type.wrap(text, pitch - space) for at, text in ticks}
-    widths = {at: type.widest(lines) for at, lines in labels.items()}
+    labels = {at: face.wrap(text, pitch - space) for at, text in ticks}
+    widths = {at: face.widest(lines) for at, lines in labels.items()}
     xs = {at: share_along(axis, at) * length for at in labels}
     lines = max(map(len, labels.values()), default=0)
     fits = all(
@@ -95,27 +95,27 @@ def x_ticks(axis: Axis, length: float, type: Type) -> Ticks:
         left = max((widths[at] / 2 - xs[at] for at in labels), default=0)
         right = max((xs[at] + widths[at] / 2 - length for at in labels), default=0)
         return Ticks(
-            axis, labels, TICK + GAP / 2 + lines * type.line, 0, (max(left, 0), max(right, 0))
+            axis, labels, TICK + GAP / 2 + lines * face.line, 0, (max(left, 0), max(right, 0))
         )
     for angle, across in ((45, pitch * SLANT), (90, pitch)):
-        most = max(int(across / type.line), 1)
-        labels = {at: _in_lines(text, most, type) for at, text in ticks}
-        widths = {at: type.widest(lines) for at, lines in labels.items()}
-        reach = max(widths[at] * SLANT - xs[at] for at in labels) + most * type.line * SLANT / 2
-        if angle == 45 and across >= type.line * 0.95 and reach < max(length / 4, 16):
-            tallest = max(widths[at] + len(labels[at]) * type.line for at in labels)
+        most = max(int(across / face.line), 1)
+        labels = {at: _in_lines(text, most, face) for at, text in ticks}
+        widths = {at: face.widest(lines) for at, lines in labels.items()}
+        reach = max(widths[at] * SLANT - xs[at] for at in labels) + most * face.line * SLANT / 2
+        if angle == 45 and across >= face.line * 0.95 and reach < max(length / 4, 16):
+            tallest = max(widths[at] + len(labels[at]) * face.line for at in labels)
             return Ticks(axis, labels, TICK + GAP + tallest * SLANT, 45, (max(reach, 0), 0))
     return Ticks(axis, labels, TICK + GAP + max(widths.values()), 90)
 
 
-def _in_lines(text: str, most: int, type: Type) -> list[str]:
+def _in_lines(text: str, most: int, face: Typeface) -> list[str]:
     room = float(LONGEST_TURNED)
-    while len(lines := type.wrap(" ".join(text.split()), room)) > most:
+    while len(lines := face.wrap(" ".join(text.split()), room)) > most:
         room *= 1.2
     return lines
 
 
-def y_ticks(axis: Axis, length: float, widest: float, type: Type) -> Ticks:
-    ticks = axis.ticks if axis.levels else _thinned(axis, length, type.line)
-    labels = {at: type.wrap(text, widest) for at, text in ticks}
-    return Ticks(axis, labels, TICK + GAP + max(map(type.widest, labels.values()), default=0))
+def y_ticks(axis: Axis, length: float, widest: float, face: Typeface) -> Ticks:
+    ticks = axis.ticks if axis.levels else _thinned(axis, length, face.line)
+    labels = {at: face.wrap(text, widest) for at, text in ticks}
+    return Ticks(axis, labels, TICK + GAP + max(map(face.widest, labels.values()), default=0))

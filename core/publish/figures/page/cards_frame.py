@@ -10,7 +10,7 @@ from puzzlebox.core.publish.figures.contents import Card, CardsContent, Turn
 from puzzlebox.core.publish.figures.page.grids_frame import draw_arrow
 from puzzlebox.core.publish.figures.page.inks import Inks
 from puzzlebox.core.publish.figures.page.scene import Box, Patches, Point, Scene, Strokes, Thing
-from puzzlebox.core.publish.figures.page.type import Type
+from puzzlebox.core.publish.figures.page.typeface import Typeface
 
 ARROW, PAD, GAP = 4.5, 1.1, 0.8
 NARROWEST = 13  # of a stage, in sizes of the type
@@ -43,9 +43,9 @@ class _Set:
 
 class _Column:
     def __init__(
-        self, card: Card, number: int, width: float, part: Part, type: Type, most: int
+        self, card: Card, number: int, width: float, part: Part, face: Typeface, most: int
     ) -> None:
-        self.width, self.type, self.panel = width, type, part.panel.id
+        self.width, self.face, self.panel = width, face, part.panel.id
         self.slots = f"stage {number}", f"summary {number}"
         self.is_boxed = bool(card.heading)
         self.inner = width - (2 * PAD if self.is_boxed else 0.2)
@@ -53,27 +53,27 @@ class _Column:
         self.summary: list[str] = []
         if self.is_boxed:
             say = part.wording.text
-            self.heading = type.wrap(
+            self.heading = face.wrap(
                 say(self.slots[0], "Name of a stage", card.heading), self.inner, True
             )
-            self.summary = type.wrap(
+            self.summary = face.wrap(
                 say(self.slots[1], "Under that name", card.summary), self.inner
             )
         self.rows = self._in_rows([self._set(turn, most) for turn in card.turns])
-        self.opening = (len(self.heading) + len(self.summary)) * type.line + (
+        self.opening = (len(self.heading) + len(self.summary)) * face.line + (
             PAD + GAP if self.is_boxed else 0
         )
         self.height = self.opening + sum(row[0].height + GAP for row in self.rows) + PAD - GAP
 
     def _set(self, turn: Turn, most: int) -> _Set:
-        type = self.type
+        face = self.face
         is_boxed = turn.voice in ("prompt", "reply", "aside")
-        margins = 2 * GAP if is_boxed else 1.4 * type.em
+        margins = 2 * GAP if is_boxed else 1.4 * face.em
         room = self.inner - margins - (3 if turn.voice == "reply" else 0)
-        lines = type.wrap(turn.text.strip() or "[nothing]", room, most=most)
-        speaker = type.wrap(turn.speaker, self.inner - 2 * GAP, True)
-        width = min(max(type.widest(lines), type.widest(speaker, True)) + margins, self.inner)
-        height = (len(speaker) + len(lines)) * type.line + (GAP if is_boxed else 0)
+        lines = face.wrap(turn.text.strip() or "[nothing]", room, most=most)
+        speaker = face.wrap(turn.speaker, self.inner - 2 * GAP, True)
+        width = min(max(face.widest(lines), face.widest(speaker, True)) + margins, self.inner)
+        height = (len(speaker) + len(lines)) * face.line + (GAP if is_boxed else 0)
         return _Set(turn, speaker, lines, self.inner if turn.voice == "gap" else width, height)
 
     def _in_rows(self, turns: Sequence[_Set]) -> list[list[_Set]]:
@@ -111,19 +111,19 @@ class _Column:
             y += row[0].height + GAP
 
     def _draw_turn(self, scene: Scene, one: _Set, box: Box, inks: Inks) -> None:
-        type, voice, thing = self.type, one.turn.voice, Thing("panel", self.panel)
+        face, voice, thing = self.face, one.turn.voice, Thing("panel", self.panel)
         middle = box.middle[1]
         box = box._replace(top=middle - one.height / 2, bottom=middle + one.height / 2)
         if voice == "gap":
             scene.write(one.lines, (box.middle[0], box.top), thing, "center", room=box)
         elif voice in SIGNS:
             strokes, colour = SIGNS[voice]
-            size, top = 0.85 * type.em, box.top + 0.15 * type.em
+            size, top = 0.85 * face.em, box.top + 0.15 * face.em
             lines = [
                 [(box.left + x * size + 0.2, top + y * size) for x, y in line] for line in strokes
             ]
             scene.add(Strokes(lines, "black" if inks.greyscale else colour, 1.0))
-            scene.write(one.lines, (box.left + 1.4 * type.em, box.top), thing, room=box)
+            scene.write(one.lines, (box.left + 1.4 * face.em, box.top), thing, room=box)
         elif voice == "feedback":
             scene.write(one.lines, (box.left + GAP, box.top), thing, room=box)
         else:
@@ -155,7 +155,7 @@ def _arrangements(count: int, fitting: int) -> Iterator[list[int]]:
 class CardsFrame:
     """Stages run across the panel. If it is too narrow, they are set in the rows that take least room."""
 
-    def __init__(self, part: Part, width: float, type: Type, inks: Inks) -> None:
+    def __init__(self, part: Part, width: float, face: Typeface, inks: Inks) -> None:
         content = part.content
         assert isinstance(content, CardsContent)
         self.inks = inks
@@ -165,7 +165,7 @@ class CardsFrame:
             return [
                 [
                     _Column(
-                        card, number, (width + ARROW) / size - ARROW, part, type, content.most_lines
+                        card, number, (width + ARROW) / size - ARROW, part, face, content.most_lines
                     )
                     for number, card in islice(cards, size)
                 ]
@@ -175,7 +175,7 @@ class CardsFrame:
         def height(rows: Sequence[Sequence[_Column]]) -> float:
             return sum(max(one.height for one in row) + ARROW for row in rows) - ARROW
 
-        fitting = max(int((width + ARROW) / (NARROWEST * type.em + ARROW)), 1)
+        fitting = max(int((width + ARROW) / (NARROWEST * face.em + ARROW)), 1)
         self._rows = min(
             map(rows_of, _arrangements(len(content.cards), fitting)),
             key=lambda rows: height(rows) * (1 if len(rows) == len(content.cards) else UNTIDINESS),

@@ -13,7 +13,7 @@ from puzzlebox.core.publish.figures.page.inks import Inks
 from puzzlebox.core.publish.figures.page.legend import colour_key_height, draw_colour_key
 from puzzlebox.core.publish.figures.page.marks import Pen, headroom
 from puzzlebox.core.publish.figures.page.scene import Box, Scene, Strokes, Thing
-from puzzlebox.core.publish.figures.page.type import Type
+from puzzlebox.core.publish.figures.page.typeface import Typeface
 from puzzlebox.core.publish.figures.plots import Plot
 
 BETWEEN = 2.0  # plots
@@ -44,14 +44,16 @@ class _Margins:
 
 
 class ChartFrame:
-    def __init__(self, part: Part, width: float, type: Type, inks: Inks, shares_y: bool) -> None:
+    def __init__(
+        self, part: Part, width: float, face: Typeface, inks: Inks, shares_y: bool
+    ) -> None:
         """`shares_y` if the panel at its left has the same y axis, and names it."""
         assert part.chart
-        self.part, self.chart, self.width, self.type, self.inks = (
+        self.part, self.chart, self.width, self.face, self.inks = (
             part,
             part.chart,
             width,
-            type,
+            face,
             inks,
         )
         self.plots = list(self.chart.plots)
@@ -82,34 +84,34 @@ class ChartFrame:
         """Of a plot's own axis. A label that all share is written once, by `_shared_label`."""
         is_named = self._names_x(n) if name == "x" else self._names_y(n)
         is_own = is_named and not self._has_one_label[name]
-        return self.type.wrap(getattr(self.plots[n], name).label, room) if is_own else []
+        return self.face.wrap(getattr(self.plots[n], name).label, room) if is_own else []
 
     def _shared_label(self, name: str, room: float) -> list[str]:
         is_shared = self._has_one_label[name] and not (name == "y" and self._shares_y)
-        return self.type.wrap(getattr(self.plots[0], name).label, room) if is_shared else []
+        return self.face.wrap(getattr(self.plots[0], name).label, room) if is_shared else []
 
     def _title(self, n: int, width: float) -> list[str]:
         is_heading = n < len(self.chart.column_headings)
         text = self.chart.column_headings[n][1] if is_heading else self.plots[n].title
-        return self.type.wrap(text, width - (2 * self.type.em if self._letters else 0))
+        return self.face.wrap(text, width - (2 * self.face.em if self._letters else 0))
 
     @cached_property
     def _level_room(self) -> float:
         """For rows' headings, if they are short enough not to be turned: a turned “>” is a “v”."""
-        room = max(0.1 * self.width, 3.6 * self.type.em)
-        wrapped = [self.type.wrap(text, room) for _, text in self.chart.row_headings]
-        fits = all(len(lines) <= 3 and self.type.widest(lines) <= room for lines in wrapped)
+        room = max(0.1 * self.width, 3.6 * self.face.em)
+        wrapped = [self.face.wrap(text, room) for _, text in self.chart.row_headings]
+        fits = all(len(lines) <= 3 and self.face.widest(lines) <= room for lines in wrapped)
         return room if fits else 0
 
     def _row_heading(self, text: str, height: float) -> list[str]:
-        return self.type.wrap(text, self._level_room or height + BETWEEN)
+        return self.face.wrap(text, self._level_room or height + BETWEEN)
 
     def _depth(self, lines: Sequence[str]) -> float:
-        return len(lines) * self.type.line + GAP if lines else 0
+        return len(lines) * self.face.line + GAP if lines else 0
 
     def _margins(self, height: float) -> _Margins:
-        type, count, columns = self.type, len(self.plots), self.columns
-        y_ticks = [axes.y_ticks(p.y, height, self.width / columns * 0.42, type) for p in self.plots]
+        face, count, columns = self.face, len(self.plots), self.columns
+        y_ticks = [axes.y_ticks(p.y, height, self.width / columns * 0.42, face) for p in self.plots]
         beside = [
             y_ticks[n].depth + self._depth(self._label(n, "y", height + 4))
             if self._names_y(n)
@@ -122,7 +124,7 @@ class ChartFrame:
         lefts[0] = max(lefts[0], self._least_left)
         headings = [self._row_heading(text, height) for _, text in self.chart.row_headings]
         depths = (
-            type.widest(lines) + GAP if self._level_room else self._depth(lines)
+            face.widest(lines) + GAP if self._level_room else self._depth(lines)
             for lines in headings
         )
         right = max((depth + GAP for depth in depths), default=0)
@@ -137,13 +139,13 @@ class ChartFrame:
                 else:
                     lefts[column + 1] = max(lefts[column + 1], 2 * right_of + BETWEEN / 2)
             width = max((self.width - sum(lefts) - right) / columns, 2)
-            x_ticks = [axes.x_ticks(plot.x, width, type) for plot in self.plots]
+            x_ticks = [axes.x_ticks(plot.x, width, face) for plot in self.plots]
         as_p = self.part.panel.marking.p_values
         above = [
-            max(self._depth(self._title(n, width + 1)), type.line + GAP if self._letters else 0)
+            max(self._depth(self._title(n, width + 1)), face.line + GAP if self._letters else 0)
             + max(
-                headroom(plot, self.chart.brackets, width, type, as_p),
-                0 if plot.heat else type.em / 2,
+                headroom(plot, self.chart.brackets, width, face, as_p),
+                0 if plot.heat else face.em / 2,
             )
             for n, plot in enumerate(self.plots)
         ]
@@ -155,7 +157,7 @@ class ChartFrame:
         tops = [max(above[n : n + columns]) + (BETWEEN / 2 if n else 0) for n in starts]
         bottoms = [max(below[n : n + columns]) for n in starts]
         bottoms[-1] += self._depth(self._shared_label("x", self.width - lefts[0]))
-        bottoms[-1] += colour_key_height(type) if self.chart.heat_scale else 0
+        bottoms[-1] += colour_key_height(face) if self.chart.heat_scale else 0
         return _Margins(width, lefts, right, tops, bottoms, x_ticks, y_ticks)
 
     def _span(self, height: float) -> float:
@@ -168,10 +170,10 @@ class ChartFrame:
         for plot, ticks in zip(self.plots, margins.y_ticks, strict=True):
             if plot.heat:
                 lines = max(map(len, ticks.labels.values()), default=1)
-                lowest = max(lowest, len(plot.y.levels) * (lines * self.type.line + 0.2))
+                lowest = max(lowest, len(plot.y.levels) * (lines * self.face.line + 0.2))
         turned = () if self._level_room else self.chart.row_headings
         words = [word for _, text in turned for word in text.split()]
-        return max(lowest, self.type.widest(words) - BETWEEN / 2)
+        return max(lowest, self.face.widest(words) - BETWEEN / 2)
 
     @cached_property
     def _natural(self) -> tuple[float, _Margins]:
@@ -280,12 +282,12 @@ class ChartFrame:
             if level
             else Thing("text", panel, plot.slot)
         )
-        indent = self.type.em if self._letters else 0
+        indent = self.face.em if self._letters else 0
         scene.write(
             self._title(n, box.width + 1), (box.middle[0] + indent / 2, top), thing, "center"
         )
         if self._letters:
-            at, points = (box.left - TICK, top), self.type.points + 1
+            at, points = (box.left - TICK, top), self.face.points + 1
             scene.write([self._letters[n]], at, Thing("panel", panel), bold=True, points=points)
         if self.chart.row_headings and column == self.columns - 1:
             level, text = self.chart.row_headings[row]
@@ -305,10 +307,10 @@ class ChartFrame:
         scene.write(lines, at, Thing("y", panel), "center", "bottom", angle=90)
         bottom = plots.bottom + margins.bottoms[-1]
         if scale:
-            bottom -= colour_key_height(self.type)
+            bottom -= colour_key_height(self.face)
             draw_colour_key(
                 scene, scale, Box(plots.left, bottom, plots.right, box.bottom), self.inks, panel
             )
         lines = self._shared_label("x", self.width - margins.lefts[0])
-        middle = min(plots.middle[0], box.right - self.type.widest(lines) / 2)
+        middle = min(plots.middle[0], box.right - self.face.widest(lines) / 2)
         scene.write(lines, (middle, bottom), Thing("x", panel), "center", "bottom")

@@ -12,7 +12,7 @@ from puzzlebox.core.publish.figures.page.grids_frame import GridsFrame
 from puzzlebox.core.publish.figures.page.inks import Inks
 from puzzlebox.core.publish.figures.page.legend import Legend
 from puzzlebox.core.publish.figures.page.scene import Box, Patches, Raster, Scene, Thing
-from puzzlebox.core.publish.figures.page.type import Type
+from puzzlebox.core.publish.figures.page.typeface import Typeface
 from puzzlebox.core.publish.figures.recipe import CORNERS
 from puzzlebox.core.publish.figures.style import FigureStyle
 
@@ -54,10 +54,10 @@ class PictureFrame:
 
 
 class MissingFrame:
-    def __init__(self, part: Part, width: float, type: Type) -> None:
+    def __init__(self, part: Part, width: float, face: Typeface) -> None:
         self._thing, self._reason = Thing("panel", part.panel.id), part.content.caption
-        self._lines = type.wrap(self._reason, width - 4, most=6)
-        self.natural_height = self.least_height = max(len(self._lines) * type.line + 4, 20)
+        self._lines = face.wrap(self._reason, width - 4, most=6)
+        self.natural_height = self.least_height = max(len(self._lines) * face.line + 4, 20)
 
     def draw(self, scene: Scene, box: Box) -> None:
         scene.add(Patches([box.corners], "#F2F2F2"))
@@ -65,17 +65,17 @@ class MissingFrame:
         scene.remarks.append((f"there is nothing to show. {self._reason.rstrip('.')}", self._thing))
 
 
-def _frame(part: Part, width: float, type: Type, style: FigureStyle, shares_y: bool) -> Frame:
+def _frame(part: Part, width: float, face: Typeface, style: FigureStyle, shares_y: bool) -> Frame:
     inks = Inks(style.greyscale, style.has_patterns)
     if part.chart:
-        return ChartFrame(part, width, type, inks, shares_y)
+        return ChartFrame(part, width, face, inks, shares_y)
     if isinstance(part.content, GridsContent):
-        return GridsFrame(part, width, type, inks, style.journal["least_pt"])
+        return GridsFrame(part, width, face, inks, style.journal["least_pt"])
     if isinstance(part.content, CardsContent):
-        return CardsFrame(part, width, type, inks)
+        return CardsFrame(part, width, face, inks)
     if isinstance(part.content, PictureContent):
         return PictureFrame(part, part.content, width, inks)
-    return MissingFrame(part, width, type)
+    return MissingFrame(part, width, face)
 
 
 class PanelFrame:
@@ -83,7 +83,7 @@ class PanelFrame:
         self,
         part: Part,
         width: float,
-        type: Type,
+        face: Typeface,
         style: FigureStyle,
         legend: tuple[str, Sequence[Key]],
         shares_y: bool,
@@ -91,26 +91,26 @@ class PanelFrame:
         """`legend` is its place and its entries."""
         self.part, self.width, self._inks = part, width, Inks(style.greyscale, style.has_patterns)
         self._letter = part.letters[0] if len(part.letters) == 1 else ""
-        self._indent = 1.5 * type.em if self._letter else 0
-        self._heading = type.wrap(part.heading, width - self._indent)
+        self._indent = 1.5 * face.em if self._letter else 0
+        self._heading = face.wrap(part.heading, width - self._indent)
         self._place, keys = legend
         is_a_column = self._place == "right" or self._place in CORNERS
         room = width * 0.38 if is_a_column else width - self._indent
         self._legend = Legend(
-            keys, part.chart.key_title if part.chart else "", room, type, is_a_column
+            keys, part.chart.key_title if part.chart else "", room, face, is_a_column
         )
         beside = self._legend.width + 2 * GAP if keys and self._place == "right" else 0
-        self.frame = _frame(part, width - beside, type, style, shares_y)
+        self.frame = _frame(part, width - beside, face, style, shares_y)
         self._beside = beside
-        self._legend_top = len(self._heading) * type.line + (GAP / 2 if self._heading else 0)
-        heading_width = type.widest(self._heading) + self._indent + 3 * type.em
+        self._legend_top = len(self._heading) * face.line + (GAP / 2 if self._heading else 0)
+        heading_width = face.widest(self._heading) + self._indent + 3 * face.em
         if len(self._heading) == 1 and heading_width + self._legend.width < width:
             self._legend_top = 0  # it fits beside the heading
         legend_bottom = (
             self._legend_top + self._legend.height if keys and self._place == "top" else 0
         )
         above = max(
-            len(self._heading) * type.line, type.line * 1.1 if self._letter else 0, legend_bottom
+            len(self._heading) * face.line, face.line * 1.1 if self._letter else 0, legend_bottom
         )
         self.above = above + GAP / 2 if above else 0
         self.below = self._legend.height + GAP if keys and self._place == "bottom" else 0
@@ -130,7 +130,7 @@ class PanelFrame:
         panel = self.part.panel.id
         scene.panels[panel] = box
         scene.spots.append((box, Thing("panel", panel)))
-        corner, points = (box.left, box.top - 0.15), scene.type.points + 1
+        corner, points = (box.left, box.top - 0.15), scene.face.points + 1
         scene.write([self._letter], corner, Thing("panel", panel), bold=True, points=points)
         scene.write(
             self._heading,

@@ -9,7 +9,7 @@ from puzzlebox.core.publish.figures.compose import Part
 from puzzlebox.core.publish.figures.contents import GridPair, GridsContent
 from puzzlebox.core.publish.figures.page.inks import Inks, ink_on, lightness
 from puzzlebox.core.publish.figures.page.scene import Box, Patches, Point, Scene, Strokes, Thing
-from puzzlebox.core.publish.figures.page.type import POINT, Type
+from puzzlebox.core.publish.figures.page.typeface import POINT, Typeface
 from puzzlebox.core.publish.figures.sources import AttemptSource, TaskSource
 from puzzlebox.core.trials.grids.grid import PALETTE, Grid, shape
 
@@ -43,12 +43,12 @@ class GridsFrame:
     """Pairs are the columns of a table whose rows are Input and Output, or the other way about."""
 
     def __init__(
-        self, part: Part, width: float, type: Type, inks: Inks, least_points: float
+        self, part: Part, width: float, face: Typeface, inks: Inks, least_points: float
     ) -> None:
         content, source = part.content, part.panel.source
         assert isinstance(content, GridsContent)
         assert isinstance(source, TaskSource | AttemptSource)
-        self.panel, self.width, self.type, self.inks = part.panel.id, width, type, inks
+        self.panel, self.width, self.face, self.inks = part.panel.id, width, face, inks
         self._least_points, self._in_columns = least_points, source.arrangement == "columns"
         shown = [n for n in range(len(content.pairs)) if n not in source.left_out] or [0]
         self.pairs = [content.pairs[n] for n in shown]
@@ -63,7 +63,7 @@ class GridsFrame:
         }
         lines = source.reply_lines if isinstance(source, AttemptSource) else 0
         written = "\n".join(filter(str.strip, content.reply.splitlines())) or "[nothing]"
-        self._reply = type.wrap(written, width - 1, most=lines) if lines else []
+        self._reply = face.wrap(written, width - 1, most=lines) if lines else []
         self._reply_heading = say("reply", "Above the reply", "The reply") if lines else ""
         longest = max(max(shape(grid)) for grid in self._grids)
         self._cell = self._largest(
@@ -86,35 +86,35 @@ class GridsFrame:
         if grid is None and pair.input is None and pair.output is not None:
             return 0, 0
         if grid is None and pair.input is None:
-            return self.type.width(pair.absence) + 2, 2 * self.type.line
+            return self.face.width(pair.absence) + 2, 2 * self.face.line
         rows, columns = shape(grid or pair.input or ())
         return columns * cell, rows * cell
 
     def _table(self, cell: float) -> tuple[list[float], list[float], float, float]:
         """The room of each pair, and of the two sides; and that of the labels at the left and on top."""
-        type, along = self.type, 0 if self._in_columns else 1
+        face, along = self.face, 0 if self._in_columns else 1
         extents = [
             [self._extent(g, pair, cell) for g in (pair.input, pair.output)] for pair in self.pairs
         ]
         pairs = [max(one[along] for one in both) for both in extents]
         sides = [max(both[n][1 - along] for both in extents) for n in (0, 1)]
         if self._in_columns:
-            least = (type.widest(heading.split()) for heading in self._headings)
+            least = (face.widest(heading.split()) for heading in self._headings)
             pairs = list(map(max, pairs, least))
-            lines = max(len(type.wrap(*one)) for one in zip(self._headings, pairs, strict=True))
-            return pairs, sides, type.widest([*self._sides.values()]) + 1.5, lines * type.line + 0.8
-        sides = list(map(max, sides, map(type.width, self._sides.values())))
+            lines = max(len(face.wrap(*one)) for one in zip(self._headings, pairs, strict=True))
+            return pairs, sides, face.widest([*self._sides.values()]) + 1.5, lines * face.line + 0.8
+        sides = list(map(max, sides, map(face.width, self._sides.values())))
         return (
-            [max(one, type.line) for one in pairs],
+            [max(one, face.line) for one in pairs],
             sides,
-            type.widest(self._headings) + 1.5,
-            type.line + 0.8,
+            face.widest(self._headings) + 1.5,
+            face.line + 0.8,
         )
 
     def _size(self, cell: float) -> tuple[float, float]:
         pairs, sides, left, top = self._table(cell)
         along, across = sum(pairs) + BETWEEN * (len(pairs) - 1), sum(sides) + ARROW
-        reply = (len(self._reply) + 1) * self.type.line + 2 if self._reply else 0
+        reply = (len(self._reply) + 1) * self.face.line + 2 if self._reply else 0
         if self._in_columns:
             return left + along, top + across + reply
         return left + across, top + along + reply
@@ -150,7 +150,7 @@ class GridsFrame:
             self.pairs, self._headings, self._slots, pairs, strict=True
         ):
             along, edge = edge + room / 2, edge + room + BETWEEN
-            lines = self.type.wrap(heading, room) if self._in_columns else [heading]
+            lines = self.face.wrap(heading, room) if self._in_columns else [heading]
             label(lines, slot, at(along, 0), self._in_columns)
             if pair.input:
                 extent = shape(pair.input)[0 if self._in_columns else 1] * cell
@@ -170,7 +170,7 @@ class GridsFrame:
                     "center",
                     "center",
                 )
-        corner = box.left, box.top + height - len(self._reply) * self.type.line
+        corner = box.left, box.top + height - len(self._reply) * self.face.line
         thing = Thing("text", self.panel, "reply")
         scene.write([self._reply_heading], corner, thing, "left", "bottom", bold=True)
         scene.write(self._reply, corner, Thing("panel", self.panel))
@@ -207,7 +207,7 @@ class GridsFrame:
             scene.add(Strokes([[a, c], [b, d]], ink_on(colours[grid[y][x]]), min(0.9, cell / 3)))
 
     def _mark_colours(self, scene: Scene, cells: dict[Box, int], cell: float) -> None:
-        points = min(self.type.points, 0.7 * cell / POINT)
+        points = min(self.face.points, 0.7 * cell / POINT)
         marked = sum(value > 0 for grid in self._grids for row in grid for value in row)
         strokes: dict[str, list[list[Point]]] = defaultdict(list)
         for box, value in cells.items():

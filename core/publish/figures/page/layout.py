@@ -12,7 +12,7 @@ from puzzlebox.core.publish.figures.page.frames import PanelFrame
 from puzzlebox.core.publish.figures.page.inks import Inks
 from puzzlebox.core.publish.figures.page.legend import Legend
 from puzzlebox.core.publish.figures.page.scene import PAGE, Box, Scene, Text
-from puzzlebox.core.publish.figures.page.type import Type
+from puzzlebox.core.publish.figures.page.typeface import Typeface
 from puzzlebox.core.publish.figures.style import FigureStyle
 from puzzlebox.core.publish.figures.wording import MARKS, NOT_REAL
 from puzzlebox.models.base.errors import PuzzleboxError
@@ -154,12 +154,12 @@ def _lay_out(composition: Composition, foot: Sequence[str]) -> Scene:
     )
     if min(width, style.height_mm or 20) < 20 or style.text_pt < 3:
         raise PuzzleboxError("A figure needs at least 20 mm each way, and text of 3 pt.")
-    type, room = Type(style.font, style.text_pt), width - 2 * EDGE
+    face, room = Typeface(style.font, style.text_pt), width - 2 * EDGE
     place, served, own = _legends(parts, style)
     keys = [key for part in served if part.chart for key in part.chart.keys]
     titles = {part.chart.key_title for part in served if part.chart}
     title = titles.pop() if len(titles) == 1 else ""
-    legend = Legend(keys, title, room * 0.3 if place == "right" else room, type, place == "right")
+    legend = Legend(keys, title, room * 0.3 if place == "right" else room, face, place == "right")
     beside = legend.width + BETWEEN / 2 if keys and place == "right" else 0
     rows = []
     for row in recipe.rows:
@@ -171,23 +171,23 @@ def _lay_out(composition: Composition, foot: Sequence[str]) -> Scene:
         rows.append(
             [
                 PanelFrame(
-                    part, max(part.panel.width * unit, 5), type, style, own[part.panel.id], shares_y
+                    part, max(part.panel.width * unit, 5), face, style, own[part.panel.id], shares_y
                 )
                 for part, shares_y in zip(own_parts, shares, strict=True)
             ]
         )
     _line_up(rows)
     _equal_bars([panel for row in rows for panel in row])
-    heading, note = type.wrap(style.title, room, True), type.wrap(" ".join(foot), room)
-    legend_top = EDGE + (len(heading) * type.line + EDGE if heading else 0)
+    heading, note = face.wrap(style.title, room, True), face.wrap(" ".join(foot), room)
+    legend_top = EDGE + (len(heading) * face.line + EDGE if heading else 0)
     top = legend_top + (legend.height + EDGE if keys and place == "top" else 0)
-    note_height = len(note) * type.line + EDGE if note else 0
+    note_height = len(note) * face.line + EDGE if note else 0
     below = EDGE + note_height + (legend.height + EDGE if keys and place == "bottom" else 0)
     fixed = top + below + BETWEEN * max(len(rows) - 1, 0)
     heights = _heights(composition, rows, fixed) if rows else []
     least = max(legend.height + top + below if beside else 0, 20)
     scene = Scene(
-        type, width, style.height_mm or max(round(fixed + sum(heights) + 0.049, 1), least)
+        face, width, style.height_mm or max(round(fixed + sum(heights) + 0.049, 1), least)
     )
     if not style.height_mm and 0 < scene.height - style.journal["max_height_mm"] < 0.2:
         scene.height = style.journal["max_height_mm"]

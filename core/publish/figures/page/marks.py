@@ -11,7 +11,7 @@ from puzzlebox.core.publish.figures.brackets import Bracket
 from puzzlebox.core.publish.figures.page.axes import share_along
 from puzzlebox.core.publish.figures.page.inks import Inks, ink_on, tint
 from puzzlebox.core.publish.figures.page.scene import Box, Patches, Point, Scene, Strokes, Thing
-from puzzlebox.core.publish.figures.page.type import Type
+from puzzlebox.core.publish.figures.page.typeface import Typeface
 from puzzlebox.core.publish.figures.plots import Plot
 
 FROM_THE_BACK = (
@@ -31,14 +31,14 @@ FLAT = 0.6  # a box that is lower than this gets a rim, so that its colour shows
 
 
 def _tiers(
-    plot: Plot, brackets: Sequence[Bracket], width: float, type: Type, as_p: bool
+    plot: Plot, brackets: Sequence[Bracket], width: float, face: Typeface, as_p: bool
 ) -> list[list[Bracket]]:
     """Of the brackets that are in this plot, the shortest lowest, and none touching another."""
     xs = {one.mean.id: share_along(plot.x, one.mean.x) * width for one in plot.means}
 
     def reach(bracket: Bracket) -> tuple[float, float]:
         left, right = sorted(xs[name] for name in bracket.means)
-        half = max(right - left, type.width(bracket.text(as_p))) / 2 + 0.3
+        half = max(right - left, face.width(bracket.text(as_p))) / 2 + 0.3
         return (left + right) / 2 - half, (left + right) / 2 + half
 
     tiers: list[list[Bracket]] = []
@@ -54,29 +54,29 @@ def _tiers(
     return tiers
 
 
-def _labels_are_upright(plot: Plot, width: float, type: Type) -> bool:
+def _labels_are_upright(plot: Plot, width: float, face: Typeface) -> bool:
     """Counts above bars are turned if they would touch."""
     labels = sorted((m for m in plot.marks() if isinstance(m, c.Label)), key=lambda mark: mark.x)
     xs = [share_along(plot.x, label.x) * width for label in labels]
     pitch = min((b - a for a, b in pairwise(xs)), default=width)
-    return type.widest([label.text for label in labels]) + 0.4 > pitch
+    return face.widest([label.text for label in labels]) + 0.4 > pitch
 
 
-def _label_height(plot: Plot, width: float, type: Type) -> float:
+def _label_height(plot: Plot, width: float, face: Typeface) -> float:
     texts = [one.label for one in plot.means if one.label]
     texts += [mark.text for mark in plot.others if isinstance(mark, c.Label)]
     if not texts:
         return 0
-    return type.widest(texts) + 0.6 if _labels_are_upright(plot, width, type) else type.line
+    return face.widest(texts) + 0.6 if _labels_are_upright(plot, width, face) else face.line
 
 
 def headroom(
-    plot: Plot, brackets: Sequence[Bracket], width: float, type: Type, as_p: bool
+    plot: Plot, brackets: Sequence[Bracket], width: float, face: Typeface, as_p: bool
 ) -> float:
     """Above the plot, for what stands over its highest marks."""
-    tiers = len(_tiers(plot, brackets, width, type, as_p))
-    return _label_height(plot, width, type) + (
-        CLEARANCE + tiers * (type.line + LEG + 0.4) if tiers else 0
+    tiers = len(_tiers(plot, brackets, width, face, as_p))
+    return _label_height(plot, width, face) + (
+        CLEARANCE + tiers * (face.line + LEG + 0.4) if tiers else 0
     )
 
 
@@ -187,7 +187,7 @@ class Pen:
     def _labels(self, labels: Sequence[c.Label]) -> None:
         thing = Thing("panel", self.panel)
         is_upright = bool(labels) and _labels_are_upright(
-            self.plot, self.box.width, self.scene.type
+            self.plot, self.box.width, self.scene.face
         )
         for label in labels:
             x, y = self.at(label.x, label.y)
@@ -207,20 +207,20 @@ class Pen:
         fills = [self.inks.heat(value, self.heat_scale) for _, value, _ in cells]
         self.scene.add(Patches([box.corners for box, *_ in cells], fills, "white"))
         self.scene.add(Patches([self.box.corners], "none", "#777777"))
-        type = self.scene.type
+        face = self.scene.face
         if all(
-            type.width(text) + 0.4 < box.width and type.em < box.height for box, _, text in cells
+            face.width(text) + 0.4 < box.width and face.em < box.height for box, _, text in cells
         ):
             for (box, _, text), fill in zip(cells, fills, strict=True):
                 thing = Thing("panel", self.panel)
                 self.scene.write([text], box.middle, thing, "center", "center", colour=ink_on(fill))
 
     def draw_brackets(self, brackets: Sequence[Bracket], as_p: bool) -> None:
-        type, means = self.scene.type, {one.mean.id: one.mean for one in self.plot.means}
-        if not (tiers := _tiers(self.plot, brackets, self.box.width, type, as_p)):
+        face, means = self.scene.face, {one.mean.id: one.mean for one in self.plot.means}
+        if not (tiers := _tiers(self.plot, brackets, self.box.width, face, as_p)):
             return
         highest = min(self.at(mean.x, reach_of(mean)[1])[1] for mean in means.values())
-        y = max(highest, self.box.top) - _label_height(self.plot, self.box.width, type) - CLEARANCE
+        y = max(highest, self.box.top) - _label_height(self.plot, self.box.width, face) - CLEARANCE
         for tier in tiers:
             for bracket in tier:
                 left, right = sorted(self.at(means[name].x, 0)[0] for name in bracket.means)
@@ -229,9 +229,9 @@ class Pen:
                 )
                 text, thing = bracket.text(as_p), Thing("brackets", self.panel)
                 sink = (
-                    0.3 * type.em if text.startswith("*") else 0
+                    0.3 * face.em if text.startswith("*") else 0
                 )  # stars stand high in their line
                 self.scene.write(
                     [text], ((left + right) / 2, y - LEG + sink), thing, "center", "bottom"
                 )
-            y -= type.line + LEG + 0.4
+            y -= face.line + LEG + 0.4

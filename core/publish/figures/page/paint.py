@@ -28,7 +28,7 @@ from puzzlebox.core.publish.figures.page.scene import (
     Strokes,
     Text,
 )
-from puzzlebox.core.publish.figures.page.type import can_print, lock
+from puzzlebox.core.publish.figures.page.typeface import can_print, lock
 from puzzlebox.core.publish.figures.style import FONTS
 from puzzlebox.models.base.errors import PuzzleboxError
 
@@ -133,7 +133,7 @@ def _painted(scene: Scene, font: str, file_format: str, dpi: float) -> bytes | I
         raise PuzzleboxError(
             "That size at that resolution is over 150 megapixels. Lower one of them."
         )
-    main, *_ = fonts = scene.type.fonts
+    main, *_ = fonts = scene.face.fonts
     characters = {one for shape in scene.shapes if isinstance(shape, Text) for one in shape.text}
     if all(can_print(character, (main,)) for character in characters):
         fonts = (main,)  # each further font is looked up again for every text

@@ -11,7 +11,7 @@ from puzzlebox.core.publish.figures.compose import Composition
 from puzzlebox.core.publish.figures.contents import Missing
 from puzzlebox.core.publish.figures.page.layout import lay_out
 from puzzlebox.core.publish.figures.page.scene import PAGE, Box, Point, Scene, Text, Thing
-from puzzlebox.core.publish.figures.page.type import can_print
+from puzzlebox.core.publish.figures.page.typeface import can_print
 from puzzlebox.core.publish.figures.plots import Plot
 from puzzlebox.core.publish.figures.recipe import Recipe, Row, Scale
 from puzzlebox.models.base.units import count_text, some_text
@@ -94,7 +94,7 @@ def _of_text(composition: Composition, scene: Scene) -> Iterator[Problem]:
         more = f", with {count_text(len(others), 'more fault')} like it" if others else ""
         yield Problem(_sentence(composition, thing, first + more), thing, is_of_room=True)
     used = {character for text in texts for character in text.text if not character.isspace()}
-    if missing := sorted(one for one in used if not can_print(one, scene.type.fonts)):
+    if missing := sorted(one for one in used if not can_print(one, scene.face.fonts)):
         yield Problem(
             f"No installed font has {some_text(missing, 8, ' ')}, so boxes are printed there.", PAGE
         )

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from PIL.Image import Image
 
-from puzzlebox.core.publish.figures.page.type import LEADING, POINT, Type
+from puzzlebox.core.publish.figures.page.typeface import LEADING, POINT, Typeface
 
 Point = tuple[float, float]
 Align = Literal["left", "center", "right"]
@@ -124,7 +124,7 @@ Shape = Text | Patches | Strokes | Markers | Raster
 
 @dataclass
 class Scene:
-    type: Type
+    face: Typeface
     width: float
     height: float = 0
     shapes: list[Shape] = field(default_factory=list)  # from the back
@@ -158,7 +158,7 @@ class Scene:
         room: Box | None = None,
     ) -> None:
         """`align` and `hang` say which point of the block is `at`, before it is turned about that."""
-        points = points or self.type.points
+        points = points or self.face.points
         em, cos, sin = points * POINT, math.cos(math.radians(angle)), math.sin(math.radians(angle))
 
         def turned(along: float, down: float) -> Point:
@@ -170,7 +170,7 @@ class Scene:
                 continue
             middle = (number + 0.5 - SHARES[hang] * len(lines)) * em * LEADING
             baseline = middle + ASCENT * em / 2
-            width = self.type.width(line, bold) * points / self.type.points
+            width = self.face.width(line, bold) * points / self.face.points
             start = -SHARES[align] * width
             box = Box(start, baseline - ASCENT * em, start + width, baseline + DESCENT * em)
             outline = [turned(*corner) for corner in box.corners]

@@ -48,7 +48,7 @@ def can_print(character: str, fonts: tuple[str, ...]) -> bool:
     return any(font_manager.get_font(file).get_char_index(ord(character)) for file in files)
 
 
-class Type:
+class Typeface:
     def __init__(self, font: str, points: float) -> None:
         self.fonts = installed_fonts(font)
         self.points = points
