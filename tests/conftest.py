@@ -35,6 +35,8 @@ def pytest_configure(config):
     for name in list(os.environ):
         if name.startswith(("OPENAI_", "PUZZLEBOX_", "HF_TOKEN")):
             del os.environ[name]
+    # Or each of some hundreds of child processes would compile the whole program afresh.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     os.environ.update(
         HF_ENDPOINT=HUB.url,
         HF_HUB_DISABLE_TELEMETRY="1",

@@ -8,6 +8,8 @@ import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from puzzlebox.core.cli import main
+
 CLI = Path(sys.executable).with_name("puzzlebox-cli")
 RPC_SERVER = """
 import ctypes, sys
@@ -45,8 +47,9 @@ def cli(*arguments, ok=True, env=None):
 
 
 def exported(path, table="trials"):
+    """By the command, but in this process, since starting another takes longer than the export."""
     out = path.with_name(f"{path.stem}-{table}.jsonl")
-    cli("export", path, table, out)
+    main.cli.main(["export", str(path), table, str(out)], standalone_mode=False)
     return [json.loads(line) for line in out.read_text().splitlines()]
 
 
