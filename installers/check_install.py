@@ -19,6 +19,7 @@ import os, sys, traceback
 from pathlib import Path
 from PySide6.QtCore import QEventLoop, QTimer
 from puzzlebox.gui import app, manual
+from puzzlebox.gui.common.sidebar import Sidebar
 
 def wait_for(condition):
     while not condition():
@@ -29,13 +30,16 @@ def use(window):
     window.open(Path("study.puzzlebox"))
     study = window.workspace.study
     [editor] = window.workspace.reveal("Experiments").editors.values()
-    editor.subjects.toggled.emit(("subjects", 1))
+    editor.subjects.findChild(Sidebar).toggled.emit(("subjects", 1))
     wait_for(lambda: editor.forecast)
     editor.run.click()
     wait_for(lambda: len(study.runs) == 2 and not study.active_runs())
     assert study.runs[1].state == "finished", study.runs[1].message
     results = window.workspace.reveal("Results")
     wait_for(lambda: results.chart and len(results.chart.keys) == 2)
+    results.export.click()
+    page = window.workspace.reveal("Figures").figure_page
+    wait_for(lambda: page.drawing)
     window.close()
 
 def fail(*error):
