@@ -16,6 +16,7 @@ from puzzlebox.models.protocol.answer_format import ANY_TEXT
 from puzzlebox.models.protocol.history import History
 from puzzlebox.models.protocol.request import Message, Request
 
+SPEAKERS = {"system": "Instructions", "user": "Experimenter", "assistant": "Subject"}
 OUTCOMES = {"": "Any outcome", "correct": "Correct", "wrong": "Wrong"} | {
     status.value: status.label for status in Status if status is not Status.ANSWERED
 }

@@ -26,6 +26,7 @@ MOST_DOTS = 40  # with more sessions than this, dots would hide the bar
 MOST_PANELS = 36
 MOST_COLOURS = 24
 BARS_NOTE = "Means with 95% CIs; dots are sessions; the dashed line is chance."
+EXACT_NOTE = " Where every session scored 0 or 1, the CI is exact binomial."
 LINES_NOTE = "Means with 95% CIs; the dashed line is chance."
 
 
@@ -306,7 +307,7 @@ class Canvas:
         counts = self._counts or {self.unit: {0}}
         note = f"{marks} n = {' or '.join(n_text(*entry) for entry in counts.items())}."
         if self._exact and "CI" in marks:
-            note += " Where every session scored 0 or 1, the CI is exact binomial."
+            note += EXACT_NOTE
         if len(self.panels) > MOST_PANELS:
             note += f" Only the first {MOST_PANELS} of {len(self.panels)} panels are drawn."
         panels = self.panels[:MOST_PANELS]

@@ -11,7 +11,6 @@ from puzzlebox.core.project import codings, runs
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.publish import table_files
 from puzzlebox.core.publish.figures.compose import Composition, compose
-from puzzlebox.core.publish.figures.contents import Missing
 from puzzlebox.core.publish.figures.kept import kept_charts, kept_figures
 from puzzlebox.core.publish.figures.loading import Loader
 from puzzlebox.core.publish.figures.recipe import Recipe
@@ -123,9 +122,7 @@ def _save_table(project: Project, recipe: TableRecipe, out: Path, on_progress: O
 
 def save_composition(composition: Composition, out: Path, with_data: bool = False) -> None:
     """As a figure, or as a table of its values."""
-    contents = [part.content for part in composition.parts.values()]
-    if all(isinstance(content, Missing) for content in contents):
-        raise PuzzleboxError(contents[0].caption if contents else "That figure has no panels yet.")
+    composition.refuse_if_blank()
     if out.suffix.lower() in WRITERS:
         if not (data := composition.data):
             raise PuzzleboxError(f"“{composition.recipe.name}” has no values to write.")

@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent
 from PySide6.QtGui import QFont, QTextBlockFormat, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QTextEdit
 
+from puzzlebox.core.analysis.trial_search import SPEAKERS
 from puzzlebox.core.design.conditions import ONLY_CONDITION
 from puzzlebox.core.trials.formats import GridAnswer
 from puzzlebox.core.trials.outcome import Outcome, Status
@@ -14,7 +15,6 @@ from puzzlebox.gui.common import grids, theme
 from puzzlebox.models.base.units import count_text, points_text
 from puzzlebox.models.protocol.request import Message
 
-ROLES = {"system": "Instructions", "user": "Experimenter", "assistant": "Subject"}
 LONGEST = 20_000  # of one turn; the export has all of it
 MOST_TURNS = 2000
 
@@ -99,7 +99,7 @@ class Transcript(QTextEdit):
         for message in _abridged(messages):
             own = message["role"] == "assistant"
             self._paragraph(cursor, 8, 24 if own else 0)
-            role = ROLES.get(message["role"], message["role"])
+            role = SPEAKERS.get(message["role"], message["role"])
             self._write(cursor, f"{role}\n", "accent" if own else "muted", heading=True)
             self._write(cursor, message["content"])
         cursor.endEditBlock()

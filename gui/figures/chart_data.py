@@ -1,6 +1,6 @@
 """Choose what a chart or a table is of: its view or its boxes, its runs and its conditions."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Collection, Hashable
 from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QWidget
@@ -35,6 +35,10 @@ def usual_runs(study: Study) -> tuple[int, ...]:
     real = [run for run in having if not run.pilot] or having
     last = max(real, key=lambda run: run.id)
     return tuple(run.id for run in real if run.experiment == last.experiment)
+
+
+def are_of_arc(study: Study, run_ids: Collection[int]) -> bool:
+    return all(run.design.paradigm == "arc" for run in study.runs if run.id in run_ids)
 
 
 class ChartData(QWidget):

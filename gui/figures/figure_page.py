@@ -37,7 +37,7 @@ from puzzlebox.gui.common.widgets import (
     more_button,
 )
 from puzzlebox.gui.figures import pickers
-from puzzlebox.gui.figures.chart_data import usual_runs
+from puzzlebox.gui.figures.chart_data import are_of_arc, usual_runs
 from puzzlebox.gui.figures.draft import Draft
 from puzzlebox.gui.figures.drawing import Drawing, draw, image_of, with_remedies
 from puzzlebox.gui.figures.inspector import Inspector
@@ -180,7 +180,7 @@ class FigurePage(QWidget):
         """Of the same runs as the figure's last chart, if it has one."""
         charts = [p.source for p in self.draft.recipe.panels if isinstance(p.source, ChartSource)]
         runs = charts[-1].runs if charts else usual_runs(self.study)
-        is_arc = all(run.design.paradigm == "arc" for run in self.study.runs if run.id in runs)
+        is_arc = are_of_arc(self.study, runs)
         self.add(ChartSource(view="arc-solved" if is_arc else "main", runs=runs))
 
     def _add_procedure(self) -> None:

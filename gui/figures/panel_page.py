@@ -57,8 +57,8 @@ class PanelPage(QWidget):
         share_label = label("Share of its row", wrap=True)
         share_label.setFixedWidth(LABEL_WIDTH)
         size = row(share_label, self.share, STRETCH), self.height_form
-        self.is_a_chart = isinstance(draft.panel(panel).source, ChartSource)
-        pages = self._chart_pages(size) if self.is_a_chart else self._other_pages(size)
+        is_a_chart = isinstance(draft.panel(panel).source, ChartSource)
+        pages = self._chart_pages(size) if is_a_chart else self._other_pages(size)
         self.tabs, stack = tabbed({**pages, "Text": _page(self.texts)})
         self.tabs.setObjectName("narrow")
         self.tabs.currentChanged.connect(self._show_tests)
@@ -124,8 +124,7 @@ class PanelPage(QWidget):
 
     def show_thing(self, thing: Thing) -> None:
         names = [self.tabs.tabText(n) for n in range(self.tabs.count())]
-        is_of_an_axis = thing.kind == "text" and thing.name.partition(" ")[0] in ("x", "y")
-        if (wanted := "Axes" if is_of_an_axis else TABS.get(thing.kind)) in names:
+        if (wanted := TABS.get(thing.kind)) in names:
             self.tabs.setCurrentIndex(names.index(wanted))
         if thing.kind == "text" and (entry := self.texts.entries.get(thing.name)):
             entry.setFocus()

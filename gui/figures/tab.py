@@ -19,7 +19,7 @@ from puzzlebox.gui.common.sidebar import SidebarItem, section
 from puzzlebox.gui.common.study import Study
 from puzzlebox.gui.common.tab import Tab
 from puzzlebox.gui.common.widgets import Action, button, empty_page, menu_button
-from puzzlebox.gui.figures.chart_data import usual_runs
+from puzzlebox.gui.figures.chart_data import are_of_arc, usual_runs
 from puzzlebox.gui.figures.figure_page import FigurePage
 from puzzlebox.gui.figures.table_page import TablePage
 from puzzlebox.models.base.units import count_text
@@ -100,7 +100,7 @@ class FiguresTab(Tab):
 
     def _new_table(self) -> None:
         runs = usual_runs(self.study)
-        is_arc = all(run.design.paradigm == "arc" for run in self.study.runs if run.id in runs)
+        is_arc = are_of_arc(self.study, runs)
         source = ChartSource(view="arc-table-1" if is_arc else "measures", runs=runs)
         new_table(self.study, TableRecipe(source=source))
 

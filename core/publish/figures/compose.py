@@ -19,6 +19,7 @@ from puzzlebox.core.publish.figures.recipe import Panel, Recipe
 from puzzlebox.core.publish.figures.sharing import with_scales
 from puzzlebox.core.publish.figures.styling import StyledChart
 from puzzlebox.core.publish.figures.wording import Wording
+from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.progress import OnProgress, ignore_progress
 
 
@@ -98,6 +99,13 @@ class Composition:
             for row in styling.data_of(part.content.chart, part.chart)
         ]
 
+    def refuse_if_blank(self) -> None:
+        contents = [part.content for part in self.parts.values()]
+        if not contents:
+            raise PuzzleboxError("That figure has no panels yet.")
+        if all(isinstance(content, Missing) for content in contents):
+            raise PuzzleboxError(contents[0].caption)
+
 
 def _head(parts: Sequence[Part]) -> None:
     """A chart that does not name its subject is headed by it. If the figure has no other, once."""
@@ -106,7 +114,7 @@ def _head(parts: Sequence[Part]) -> None:
     for part in parts:
         usual = part.content.heading
         if part.chart and isinstance(part.content, ChartContent):
-            subject = styling.unnamed_subject(part.content, part.content.chart.keys)
+            subject = styling.unnamed_subject(part.content)
             if subject and not (has_one_subject and is_named):
                 usual, is_named = part.wording.name(subject), True
                 part.heading_slot = f"heading {subject.id}"

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from puzzlebox.core.analysis.review import attempt_text
-from puzzlebox.core.analysis.trial_search import trial_messages
+from puzzlebox.core.analysis.trial_search import SPEAKERS, trial_messages
 from puzzlebox.core.design.frozen import FrozenDesign
 from puzzlebox.core.design.storyboard import Stage, storyboard
 from puzzlebox.core.paradigms.arc.failures import wrong_cells
@@ -33,9 +33,9 @@ from puzzlebox.models.base.units import count_text
 
 MOST_STAGES = 12
 VOICES: dict[str, tuple[Voice, str]] = {
-    "system": ("aside", "Instructions"),
-    "user": ("prompt", "Experimenter"),
-    "assistant": ("reply", "Subject"),
+    "system": ("aside", SPEAKERS["system"]),
+    "user": ("prompt", SPEAKERS["user"]),
+    "assistant": ("reply", SPEAKERS["assistant"]),
     "Reasoning": ("aside", "Subject's reasoning"),
 }
 
@@ -106,7 +106,7 @@ def conversation_content(project: Project, source: ConversationSource) -> CardsC
     for message in trial_messages(project, source.trial):
         voice, speaker = VOICES[message["role"]]
         turns.append(Turn(voice, message["content"], speaker))
-    opening = [turns.pop(0)] if turns[0].speaker == "Instructions" else []
+    opening = [turns.pop(0)] if turns[0].speaker == SPEAKERS["system"] else []
     shown = opening if source.with_instructions else []
     skipped = max(len(turns) - source.turns, 0)
     while (

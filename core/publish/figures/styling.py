@@ -8,6 +8,7 @@ from typing import Any
 from puzzlebox.core.charts import chart as c
 from puzzlebox.core.charts.levels import SUBJECT, subject_levels
 from puzzlebox.core.charts.mean_marks import marks_text, span_of
+from puzzlebox.core.charts.plotting import EXACT_NOTE
 from puzzlebox.core.publish.figures import scales
 from puzzlebox.core.publish.figures.brackets import Bracket
 from puzzlebox.core.publish.figures.contents import ChartContent
@@ -22,7 +23,6 @@ from puzzlebox.core.publish.figures.palette import (
 from puzzlebox.core.publish.figures.plots import Plot, Series, plot_of
 from puzzlebox.core.publish.figures.wording import Wording
 
-EXACT = " Where every session scored 0 or 1, the CI is exact binomial."
 Named = tuple[c.Level, str]  # a level, with its name in this figure
 
 
@@ -149,10 +149,10 @@ def style_chart(
     )
 
 
-def unnamed_subject(content: ChartContent, keys: Sequence[c.Key]) -> c.Level | None:
+def unnamed_subject(content: ChartContent) -> c.Level | None:
     """A chart's only subject, if nothing in it gives its name."""
     levels = set(subject_levels(content.runs).values())
-    texts = [level_of(key).text for key in keys]
+    texts = [level_of(key).text for key in content.chart.keys]
     for panel in content.chart.panels:
         texts += [panel.title, *(text for _, text in (*panel.x.ticks, *panel.y.ticks))]
     is_named = any(text.startswith(content.runs[0].label) for text in texts)
@@ -173,7 +173,7 @@ def note_of(chart: c.Chart, styled: StyledChart) -> str:
     counts = "Labels are tasks solved of tasks run. " if any(one.label for one in placed) else ""
     rest = chart.note.removeprefix(chart.marks_note)
     if means[0].spread != "ci" or means[0].mark == "boxes":
-        rest = rest.replace(EXACT, "")
+        rest = rest.replace(EXACT_NOTE, "")
     return f"{counts}{marks_text(means)}{baseline[0] if baseline else ''}.{rest}"
 
 

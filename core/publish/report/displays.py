@@ -8,7 +8,7 @@ from itertools import count
 
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.publish.figures.compose import compose
-from puzzlebox.core.publish.figures.contents import ChartContent, Missing
+from puzzlebox.core.publish.figures.contents import ChartContent
 from puzzlebox.core.publish.figures.kept import kept_figures
 from puzzlebox.core.publish.figures.loading import Loader
 from puzzlebox.core.publish.figures.page import paint
@@ -71,10 +71,9 @@ class Displays:
 
     def _drawn(self, recipe: Recipe) -> Drawn:
         composition = compose(self._project, recipe, self._loader, self._on_progress, apart=True)
-        contents = [part.content for part in composition.parts.values()]
-        if all(isinstance(content, Missing) for content in contents):
-            raise PuzzleboxError(contents[0].caption)
+        composition.refuse_if_blank()
         scene = lay_out(composition)
+        contents = [part.content for part in composition.parts.values()]
         charted = {run.id for one in contents if isinstance(one, ChartContent) for run in one.runs}
         png = paint.as_file(scene, recipe.style.font, "png", DPI)
         return Drawn(png, (scene.width, scene.height), composition.caption, charted)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from puzzlebox.core.analysis.cells import Cell
 from puzzlebox.core.analysis.exclusions import escaped_sentences
-from puzzlebox.core.analysis.trial_search import trial_messages
+from puzzlebox.core.analysis.trial_search import SPEAKERS, trial_messages
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.runs import Run, RunState
 from puzzlebox.core.publish.report import procedure, results, subjects
@@ -23,7 +23,6 @@ from puzzlebox.resources import read_toml
 
 FIRST_TURNS, LAST_TURNS = 4, 2
 LONGEST_TURN = 1500  # characters
-SPEAKERS = {"system": "Instructions", "user": "Experimenter", "assistant": "Subject"}
 FROM_ELSEWHERE = "[The data were imported, so this is for the author to complete.]"
 
 

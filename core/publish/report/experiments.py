@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from puzzlebox.core.analysis import trial_table
 from puzzlebox.core.analysis.cells import Cell
@@ -40,7 +41,7 @@ class Experiment:
     def was_run_here(self) -> bool:
         return self.runs[0].can_go_on
 
-    @property
+    @cached_property
     def names(self) -> dict[int, str]:
         """Of the subjects, by their runs' ids."""
         return subject_names(self.runs)
@@ -51,10 +52,9 @@ class Experiment:
     def of_each(self, describe: Callable[[Run], Sequence[str]]) -> list[str]:
         """Each sentence once, with the subjects that it is true of unless it is true of all."""
         said: dict[str, list[str]] = defaultdict(list)
-        names = self.names
         for run in self.runs:
             for sentence in dict.fromkeys(filter(None, describe(run))):
-                said[sentence].append(names[run.id])
+                said[sentence].append(self.names[run.id])
         groups: dict[tuple[str, ...], list[str]] = defaultdict(list)
         for sentence, who in said.items():
             groups[tuple(who)].append(sentence)

@@ -15,6 +15,7 @@ from puzzlebox.core.charts import learning_charts, model_tables, tables, views
 from puzzlebox.core.charts.chart import Chart
 from puzzlebox.core.publish.report.experiments import Experiment, in_mid_sentence, listed
 from puzzlebox.core.publish.shown_table import ShownTable
+from puzzlebox.core.trials.measures import CHANCE
 from puzzlebox.models.base.progress import OnProgress
 
 FEW_CELLS = 4  # more than this are given in a table
@@ -64,7 +65,7 @@ def _overview(experiment: Experiment) -> Iterator[str]:
             by_verdict = defaultdict(list)
             for cell in own:
                 by_verdict[_verdict(cell)].append(cell)
-            baseline = "chance" if measure.baseline == "chance" else "its baseline"
+            baseline = "chance" if measure.baseline == CHANCE else "its baseline"
             verdicts = [
                 VERDICTS[v].format(baseline) + _in_conditions(c, cells)
                 for v, c in by_verdict.items()
