@@ -15,7 +15,7 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from puzzlebox.core.trials.choices.reader import read_choice
 from puzzlebox.core.trials.grids.encodings import ENCODINGS
-from puzzlebox.core.trials.grids.grid import Grid, as_grid
+from puzzlebox.core.trials.grids.grid import Grid, as_grid, unpacked
 from puzzlebox.core.trials.grids.reader import read_grid
 from puzzlebox.core.trials.number_reader import read_number
 from puzzlebox.core.trials.options import Option, word_option
@@ -305,9 +305,6 @@ class GridAnswer(ResponseFormat[Grid]):
 
     @classmethod
     def restore(cls, labels: Sequence[str], details: Mapping[str, Any]) -> Self:
-        def unpacked(text: str) -> Grid:
-            return as_grid(map(int, row) for row in text.split())
-
         examples = tuple((unpacked(one), unpacked(other)) for one, other in details["examples"])
         return cls(unpacked(details["given"]), examples)
 

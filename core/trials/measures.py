@@ -54,6 +54,7 @@ class Measure:
     steps: tuple[Reduction, ...] = ()  # within a unit, before `reducer`
     reducer: Reducer = Reducer.MEAN
     unit: Variable = SESSION
+    member: Variable | None = None  # where a unit pools several items, what its trials name
     baseline: float | Literal["chance"] | None = CHANCE  # what the scores are tested against
     needs_whole_sessions: bool = False  # a total, which an unfinished session would understate
     scale: tuple[float, float] | None = None  # the ends of a rating scale, for its axis
@@ -105,6 +106,11 @@ class Measure:
     def over_items(self) -> bool:
         """Whether its units are items, which every subject meets, and not sessions."""
         return self.unit.role is Role.ITEM
+
+    @property
+    def item(self) -> Variable:
+        """What a run's plan counts, if its units are items."""
+        return self.member or self.unit
 
     @property
     def unit_name(self) -> str:

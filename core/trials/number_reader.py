@@ -16,12 +16,15 @@ NAMING = re.compile(
     r"\b(?:cue|trial|item|question|option|stimulus|patient|day|step|example|food) #?[0-9]+\b"
     r"|\b(?!(?:say|rate|it|is|of|think|a|the|so|that|but|and)\b)[a-z]+ [0-9]+ (?=(?:is|was|has)\b)"
 )
+CONCLUSION = re.compile(r"(?:^|\n|(?<=[.!] ))[# ]*(?:final |overall )?rating ?:([^\n]*)\s*\Z")
 
 
 def read_number(reply: str, low: int, high: int, cut_off: bool) -> float | None:
     """The one number in the reply, leaving aside any mention of the scale itself."""
     text = unicodedata.normalize("NFKC", reply).lower().replace("−", "-").replace("’", "'")
     text = re.sub(r"[*_`$]", "", text)
+    if not cut_off and (conclusion := CONCLUSION.search(text[-300:])):
+        text = conclusion[1]  # whatever numbers the working before it had
     if cut_off and re.search(r"[0-9][.,]?$", text):  # it may have had more digits
         return None
     scale = rf"(?<![0-9.]){low} ?(?:to|and|-|–) ?\+?{high}|(?:out of|/) ?{high}"

@@ -20,6 +20,11 @@ class Phase(StrEnum):
     INTERIM = "interim"  # a probe between phases of training
     PROBE = "probe"
     TEST = "test"  # a problem that stands alone
+    THOUGHT = "thought"  # a step on the way to an answer, as in a tree of thoughts
+    EXAMPLE = "example"  # a problem whose solution the subject had been shown
+
+
+UNSCORED = (Phase.THOUGHT, Phase.EXAMPLE)  # recorded and exported, but in no analysis
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 Grid = tuple[tuple[int, ...], ...]
+Cell = tuple[int, int]  # row, column
 
 LARGEST_SIDE = 100  # ARC itself stops at 30; 1D-ARC has rows of 93
 COLOUR_NAMES = (
@@ -21,6 +22,11 @@ COLOUR_BLIND_PALETTE = (
 
 def as_grid(rows: Iterable[Iterable[int]]) -> Grid:
     return tuple(map(tuple, rows))
+
+
+def unpacked(text: str) -> Grid:
+    """From rows of digits, parted by spaces or lines."""
+    return as_grid(map(int, row) for row in text.split())
 
 
 def blank(rows: int, columns: int) -> Grid:
