@@ -3,7 +3,6 @@ from functools import partial
 from itertools import pairwise
 from typing import get_args
 
-import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from support import lab
@@ -13,7 +12,6 @@ from puzzlebox.core.project import stimuli, task_sets
 from puzzlebox.core.project.editing import Editor
 from puzzlebox.core.stimuli.arc import edits, task_edits
 from puzzlebox.core.stimuli.arc.drawing import Drawing, Pen, Tool
-from puzzlebox.core.stimuli.arc.library import PAPER, load_set
 from puzzlebox.core.stimuli.arc.task import Pair, Task
 from puzzlebox.models.base.errors import PuzzleboxError
 
@@ -23,6 +21,8 @@ strokes = st.tuples(
 )
 COMMANDS = [
     Drawing.clear, Drawing.crop, Drawing.put_down, Drawing.cancel, Drawing.select_all,
+    Drawing.stamp, Drawing.recolour, lambda d: d.select_touching((1, 1)),
+    lambda d: d.paste(((1, 0, 2) * 4,) * 3), lambda d: d.nudge(2, 2),
     lambda d: d.paste(d.copy()), lambda d: d.nudge(1, -1), lambda d: d.resize(3, 7),
     lambda d: d.transform(edits.rotated, "Rotate"), lambda d: d.swap_colours(0, 4),
 ]  # fmt: skip
@@ -94,26 +94,6 @@ def test_turns_and_flips_come_back_round(grid):
 def test_fill_stops_at_corners_and_rotation_is_clockwise():
     assert edits.flooded(((0, 0, 1), (0, 1, 0)), (0, 0), 5) == ((5, 5, 1), (5, 1, 0))
     assert edits.rotated(((1, 2), (3, 4))) == ((3, 1), (4, 2))
-
-
-def test_control_copies_change_every_grid_alike_and_name_their_original(editor):
-    original = load_set(PAPER)[0]
-    task_sets.add_control_copies(editor, PAPER, original)
-    first, colours, *moved = stimuli.load_tasks(editor.project, task_sets.MY_TASKS)
-    assert first == original
-    assert {copy.original for copy in (colours, *moved)} == {original.name}
-    for copy, change in zip(moved, (edits.rotated, edits.mirrored, edits.transposed), strict=True):
-        assert copy.pairs == tuple(Pair(change(p.input), change(p.output)) for p in original.pairs)
-    mapping = {
-        (a, b)
-        for old, new in zip(original.pairs, colours.pairs, strict=True)
-        for rows in zip(old.input + old.output, new.input + new.output, strict=True)
-        for a, b in zip(*rows, strict=True)
-    }
-    assert len(mapping) == len(dict(mapping)) == 3
-    assert [a for a, b in mapping if a == b] == [0]
-    with pytest.raises(PuzzleboxError, match="there already"):
-        task_sets.add_control_copies(editor, PAPER, original)
 
 
 def test_problems_are_named():

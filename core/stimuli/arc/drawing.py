@@ -8,10 +8,13 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from puzzlebox.core.stimuli.arc import edits
-from puzzlebox.core.stimuli.arc.edits import Cell, Region
-from puzzlebox.core.trials.grids.grid import Grid, blank, shape
+from puzzlebox.core.stimuli.arc.edits import CLEAR, Region
+from puzzlebox.core.trials.grids.grid import COLOUR_NAMES, Cell, Grid, blank, shape
+from puzzlebox.core.trials.grids.objects import background_of, connected
 
-Tool = Literal["draw", "fill", "line", "rectangle", "select", "pick"]
+Tool = Literal["draw", "fill", "line", "rectangle", "select", "object", "colour", "pick"]
+SELECTING = ("select", "object", "colour")
+COLOURS = range(len(COLOUR_NAMES))
 
 
 @dataclass
@@ -21,9 +24,10 @@ class Pen:
     tool: Tool = "draw"
     colour: int = 1
     after_picking: Tool = "draw"
+    transparent: bool = True  # whether a piece's background lets the grid show through
 
     def take(self, tool: Tool) -> None:
-        if tool == "pick" and self.tool not in ("pick", "select"):
+        if tool == "pick" and self.tool not in ("pick", *SELECTING):
             self.after_picking = self.tool
         self.tool = tool
 
@@ -35,19 +39,26 @@ class Floating:
     left: int
     under: Grid
     label: str
+    background: int | None  # the colour that can be seen through
 
     @property
     def region(self) -> Region:
         return Region(self.top, self.left, *shape(self.piece))
 
     @property
-    def merged(self) -> Grid:
-        return edits.pasted(self.under, self.piece, self.top, self.left)
+    def cells(self) -> set[Cell]:
+        return {(self.top + r, self.left + c) for r, c in edits.cells_in(self.piece, COLOURS)}
+
+    def merged(self, transparent: bool) -> Grid:
+        piece = self.piece
+        if transparent and self.background is not None:
+            piece = edits.recoloured(piece, {self.background: CLEAR})
+        return edits.pasted(self.under, piece, self.top, self.left)
 
 
 @dataclass
 class Stroke:
-    tool: Tool | Literal["move"]
+    tool: Tool | Literal["move", "copy"]
     colour: int
     start: Cell
     last: Cell
@@ -59,7 +70,7 @@ class Drawing:
         self.pen, self._on_commit = pen, commit
         self.grid = blank(1, 1)
         self.locked = False  # if so, it can only be picked from, selected and copied
-        self.selection: Region | None = None
+        self.selected: set[Cell] = set()
         self.floating: Floating | None = None
         self._stroke: Stroke | None = None
 
@@ -71,52 +82,88 @@ class Drawing:
     @property
     def shown(self) -> Grid:
         if self.floating:
-            return self.floating.merged
+            return self.floating.merged(self.pen.transparent)
         return self._stroke.grid if self._stroke else self.grid
 
     @property
-    def marked(self) -> Region | None:
-        return self.floating.region if self.floating else self.selection
+    def selection(self) -> Region | None:
+        return Region.around(self.selected) if self.selected else None
+
+    @property
+    def marked(self) -> set[Cell]:
+        return self.floating.cells if self.floating else self.selected
 
     def _commit(self, grid: Grid, label: str) -> None:
         if self.locked:
             self.cancel()
             return
         self.grid, self._stroke = grid, None
-        self.selection = self.selection and self.selection.within(grid)
+        self.selected = set(filter(edits.whole(grid).__contains__, self.selected))
         self._on_commit(grid, label)
 
-    def press(self, cell: Cell, tool: Tool | None = None, colour: int | None = None) -> None:
+    def press(
+        self,
+        cell: Cell,
+        tool: Tool | None = None,
+        colour: int | None = None,
+        adding: bool = False,
+        copying: bool = False,
+    ) -> None:
         """`tool` and `colour` stand in for the pen's, as with the right button or the Alt key."""
         using, colour = tool or self.pen.tool, self.pen.colour if colour is None else colour
         inside = cell in edits.whole(self.grid)
         if using == "pick":
-            if inside:
+            if cell in edits.whole(self.shown):
                 self.pen.colour = self.shown[cell[0]][cell[1]]
                 self.pen.tool = self.pen.after_picking if tool is None else self.pen.tool
-        elif self.locked and using != "select":
+        elif self.locked and using not in SELECTING:
             self.cancel()
-        elif self.marked and cell in self.marked and (self.floating or using == "select"):
-            self._stroke = Stroke("move", colour, cell, cell, self.grid)
-        elif self.floating:
+        elif cell in self.marked and (self.floating or using in SELECTING):
+            self._stroke = Stroke("copy" if copying else "move", colour, cell, cell, self.grid)
+        elif self.floating and using not in SELECTING:
             self.put_down()
         else:
-            self.selection = None
-            if inside and using == "fill":
+            self.put_down()
+            kept, self.selected = self.selected if adding else set(), set()
+            if inside and using in ("object", "colour"):
+                self.selected = kept | self._like(cell, everywhere=using == "colour")
+                self._stroke = Stroke("copy" if copying else "move", colour, cell, cell, self.grid)
+            elif inside and using == "fill":
                 self._commit(edits.flooded(self.grid, cell, colour), "Fill")
             elif inside:
                 self._stroke = Stroke(using, colour, cell, cell, self.grid)
                 self.drag(cell)
 
+    def _like(self, cell: Cell, everywhere: bool) -> set[Cell]:
+        """The cells of its colour: all of them, or its object. The background is no object."""
+        colour = self.grid[cell[0]][cell[1]]
+        if everywhere:
+            return edits.cells_in(self.grid, [colour])
+        if colour == background_of(self.grid):
+            return set()
+        return connected(self.grid, cell, [colour], corners=True)
+
+    def select_touching(self, cell: Cell) -> None:
+        """An object of several colours."""
+        self.put_down()
+        colours = set(COLOURS) - {background_of(self.grid)}
+        if cell in edits.cells_in(self.grid, colours):
+            self.selected |= connected(self.grid, cell, colours, corners=True)
+
     def drag(self, cell: Cell, solid: bool = True) -> None:
         if not (stroke := self._stroke):
             return
         box = Region.between(stroke.start, cell)
-        if stroke.tool == "move":
-            if cell != stroke.last:
+        if stroke.tool in ("move", "copy"):
+            if cell != stroke.last and self.marked:
+                if stroke.tool == "copy":
+                    self.stamp()
+                    self._stroke = stroke
+                    stroke.tool = "move"
                 self.nudge(cell[0] - stroke.last[0], cell[1] - stroke.last[1])
         elif stroke.tool == "select":
-            self.selection = box.within(self.grid)
+            region = box.within(self.grid)
+            self.selected = set(region.cells() if region else ())
         elif stroke.tool == "draw":
             stroke.grid = edits.painted(stroke.grid, edits.line(stroke.last, cell), stroke.colour)
         elif stroke.tool == "line":
@@ -129,45 +176,72 @@ class Drawing:
 
     def release(self) -> None:
         stroke, self._stroke = self._stroke, None
-        if stroke and stroke.tool not in ("move", "select"):
+        if stroke and stroke.tool in ("draw", "line", "rectangle"):
             self._commit(stroke.grid, stroke.tool.capitalize())
 
     def select_all(self) -> None:
         self.put_down()
-        self.selection = edits.whole(self.grid)
+        self.selected = set(edits.whole(self.grid).cells())
 
     def _lift(self, label: str) -> Floating:
-        """What floats; failing that the selection, or the whole grid, lifted off black."""
+        """What floats; failing that the selection, or the whole grid, lifted off the background."""
         if self.floating:
             return self.floating
-        region = self.selection or edits.whole(self.grid)
-        under = edits.painted(self.grid, region.cells(), 0)
-        return Floating(edits.cropped(self.grid, region), region.top, region.left, under, label)
+        cells = self.selected or set(edits.whole(self.grid).cells())
+        region, background = Region.around(cells), background_of(self.grid)
+        under = edits.painted(self.grid, cells, background)
+        piece = edits.cut_out(self.grid, cells)
+        return Floating(piece, region.top, region.left, under, label, background)
 
     def nudge(self, down: int, across: int) -> None:
+        if self.locked:
+            return
         lifted = self._lift("Move")
         moved = replace(lifted, top=lifted.top + down, left=lifted.left + across)
-        self.floating = moved if moved.region.within(self.grid) else lifted
+        self.floating = moved if moved.region.within(lifted.under) else lifted
 
     def put_down(self) -> None:
         if floating := self.floating:
-            self.floating, self.selection = None, floating.region
-            self._commit(floating.merged, floating.label)
+            self.floating, self.selected = None, floating.cells
+            self._commit(floating.merged(self.pen.transparent), floating.label)
+
+    def stamp(self) -> None:
+        """Leaves a copy where the piece is, and goes on holding the piece."""
+        if self.marked and not self.locked:
+            held = self.floating = self._lift("Stamp")
+            self.put_down()
+            self.floating = replace(held, under=self.grid, label="Stamp")
 
     def cancel(self) -> None:
-        self.floating = self.selection = self._stroke = None
+        self.floating = self._stroke = None
+        self.selected = set()
 
     def copy(self) -> Grid:
-        return self._lift("").piece
+        return edits.recoloured(self._lift("").piece, {CLEAR: background_of(self.grid)})
 
     def paste(self, piece: Grid) -> None:
+        """The grid grows if it must, so that no cell is lost. A piece that fills it replaces it."""
+        if self.locked:
+            return
         self.put_down()
-        top, left = (self.selection.top, self.selection.left) if self.selection else (0, 0)
-        self.floating = Floating(piece, top, left, self.grid, "Paste")
+        (rows, columns), (tall, wide) = shape(self.grid), shape(piece)
+        background = background_of(self.grid)
+        if tall > rows or wide > columns:
+            is_blank = not any(map(any, self.grid))
+            rows, columns = (tall, wide) if is_blank else (max(rows, tall), max(columns, wide))
+        under = edits.resized(self.grid, rows, columns, background)
+        corner = self.selection or edits.whole(self.grid)
+        top, left = min(corner.top, rows - tall), min(corner.left, columns - wide)
+        fills_it = (tall, wide) == (rows, columns)
+        self.floating = Floating(piece, top, left, under, "Paste", None if fills_it else background)
+        if fills_it and under != self.grid:
+            self.put_down()
 
     def clear(self) -> None:
-        lifted, self.floating = self._lift("Clear"), None
-        self._commit(lifted.under, "Clear")
+        """With nothing marked, the whole grid goes black."""
+        under = self._lift("").under if self.marked else blank(*shape(self.grid))
+        self.floating = None
+        self._commit(under, "Clear")
 
     def transform(self, change: Callable[[Grid], Grid], label: str) -> None:
         """Of the floating piece or the selection if there is one, and otherwise of the grid."""
@@ -176,7 +250,7 @@ class Drawing:
             return
         was_floating, lifted = bool(self.floating), self._lift(label)
         self.floating = replace(lifted, piece=change(lifted.piece))
-        if not was_floating and self.floating.region == lifted.region:
+        if not was_floating and self.floating.cells == lifted.cells:
             self.put_down()  # a piece that has changed shape floats, so that it can be placed
 
     def swap_colours(self, one: int, other: int) -> None:
@@ -184,17 +258,24 @@ class Drawing:
             lambda grid: edits.recoloured(grid, {one: other, other: one}), "Swap colours"
         )
 
+    def recolour(self) -> None:
+        """What is marked takes the pen's colour. A transparent background around it does not."""
+        if not self.marked:
+            return
+        lifted = self._lift("")
+        colours = {colour for row in lifted.piece for colour in row} - {CLEAR}
+        if self.pen.transparent:
+            colours = colours - {background_of(self.grid)} or colours
+        new = dict.fromkeys(colours, self.pen.colour)
+        self.transform(lambda grid: edits.recoloured(grid, new), "Recolour")
+
     def crop(self) -> None:
-        """To the selection, or with none to the cells that are not black."""
+        """To the selection, or with none to the cells that are not background."""
         self.put_down()
-        drawn = [cell for cell in edits.whole(self.grid).cells() if self.grid[cell[0]][cell[1]]]
-        region = self.selection
-        if region is None and drawn:
-            rows, columns = zip(*drawn, strict=True)
-            region = Region.between((min(rows), min(columns)), (max(rows), max(columns)))
-        if region:
-            self.selection = None
-            self._commit(edits.cropped(self.grid, region), "Crop")
+        drawn = edits.cells_in(self.grid, set(COLOURS) - {background_of(self.grid)})
+        if cells := self.selected or drawn:
+            self.selected = set()
+            self._commit(edits.cropped(self.grid, Region.around(cells)), "Crop")
 
     def resize(self, rows: int, columns: int) -> None:
         self.put_down()

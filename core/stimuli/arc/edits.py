@@ -1,11 +1,12 @@
 """Operations on a grid. Each returns a new grid, and ignores cells that lie outside it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from puzzlebox.core.trials.grids.grid import Grid, as_grid, blank, shape
+from puzzlebox.core.trials.grids.grid import Cell, Grid, as_grid, shape
+from puzzlebox.core.trials.grids.objects import BLACK, connected
 
-Cell = tuple[int, int]  # row, column
+CLEAR = -1  # in a piece, a cell that lets what is under it show
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,11 @@ class Region:
     def between(cls, one: Cell, other: Cell) -> "Region":
         (top, bottom), (left, right) = (sorted(pair) for pair in zip(one, other, strict=True))
         return cls(top, left, bottom - top + 1, right - left + 1)
+
+    @classmethod
+    def around(cls, cells: Iterable[Cell]) -> "Region":
+        rows, columns = zip(*cells, strict=True)
+        return cls.between((min(rows), min(columns)), (max(rows), max(columns)))
 
     def __contains__(self, cell: Cell) -> bool:
         return 0 <= cell[0] - self.top < self.rows and 0 <= cell[1] - self.left < self.columns
@@ -67,14 +73,12 @@ def painted(grid: Grid, cells: Iterable[Cell], colour: int) -> Grid:
 
 def flooded(grid: Grid, start: Cell, colour: int) -> Grid:
     """Fills cells that share a side, not only a corner."""
-    area, old, reached, waiting = whole(grid), grid[start[0]][start[1]], {start}, [start]
-    while waiting:
-        row, column = waiting.pop()
-        for cell in ((row - 1, column), (row + 1, column), (row, column - 1), (row, column + 1)):
-            if cell in area and cell not in reached and grid[cell[0]][cell[1]] == old:
-                reached.add(cell)
-                waiting.append(cell)
-    return painted(grid, reached, colour)
+    old = grid[start[0]][start[1]]
+    return painted(grid, connected(grid, start, [old], corners=False), colour)
+
+
+def cells_in(grid: Grid, colours: Collection[int]) -> set[Cell]:
+    return {(r, c) for r, c in whole(grid).cells() if grid[r][c] in colours}
 
 
 def cropped(grid: Grid, region: Region) -> Grid:
@@ -82,13 +86,32 @@ def cropped(grid: Grid, region: Region) -> Grid:
     return tuple(row[region.left : region.left + region.columns] for row in rows)
 
 
+def cut_out(grid: Grid, cells: Collection[Cell]) -> Grid:
+    """A piece that is clear but for these cells."""
+    region = Region.around(cells)
+    return cropped(painted(grid, set(region.cells()) - set(cells), CLEAR), region)
+
+
 def pasted(grid: Grid, piece: Grid, top: int, left: int) -> Grid:
-    return _written(grid, {(top + r, left + c): piece[r][c] for r, c in whole(piece).cells()})
+    solid = (cell for cell in whole(piece).cells() if piece[cell[0]][cell[1]] != CLEAR)
+    return _written(grid, {(top + r, left + c): piece[r][c] for r, c in solid})
 
 
-def resized(grid: Grid, rows: int, columns: int) -> Grid:
+def resized(grid: Grid, rows: int, columns: int, background: int = BLACK) -> Grid:
     """The top left corner stays put."""
-    return pasted(blank(rows, columns), grid, 0, 0)
+    return pasted(((background,) * columns,) * rows, grid, 0, 0)
+
+
+def padded(grid: Grid, margins: Sequence[int], background: int) -> Grid:
+    top, right, bottom, left = margins
+    rows, columns = shape(grid)
+    larger = ((background,) * (left + columns + right),) * (top + rows + bottom)
+    return pasted(larger, grid, top, left)
+
+
+def scaled(grid: Grid, times: int) -> Grid:
+    wide = (tuple(cell for cell in row for _ in range(times)) for row in grid)
+    return tuple(row for row in wide for _ in range(times))
 
 
 def mirrored(grid: Grid) -> Grid:

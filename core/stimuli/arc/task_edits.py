@@ -1,17 +1,14 @@
 """Operations on a whole task. Pairs are numbered together, training pairs first."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from random import Random
 from typing import Literal
 
-from puzzlebox.core.stimuli.arc import edits
 from puzzlebox.core.stimuli.arc.task import MOST_PAIRS, Pair, Task
 from puzzlebox.core.trials.grids.grid import Grid, blank, shape
 from puzzlebox.models.base.errors import PuzzleboxError
 
 Side = Literal["input", "output"]
-CHANGES = ("colours permuted", "rotated", "mirrored", "transposed")
 
 
 def new_task(name: str = "New task") -> Task:
@@ -27,16 +24,36 @@ def _with_pairs(task: Task, pairs: Sequence[Pair], training: int) -> Task:
     return replace(task, train=tuple(pairs[:training]), test=tuple(pairs[training:]))
 
 
+def _is_untouched(pair: Pair) -> bool:
+    return pair.output is None and not any(map(any, pair.input))
+
+
 def with_grid(task: Task, index: int, side: Side, grid: Grid) -> Task:
-    pairs, old = list(task.pairs), task.pairs[index]
+    """When an input is resized, the untouched pairs after it that had its size follow it."""
+    pairs = list(task.pairs)
+    old = pairs[index]
     pairs[index] = Pair(grid, old.output) if side == "input" else Pair(old.input, grid)
+    for later in range(index + 1, len(pairs)):
+        if _is_untouched(pairs[later]) and shape(pairs[later].input) == shape(old.input):
+            pairs[later] = Pair(blank(*shape(pairs[index].input)), None)
     return _with_pairs(task, pairs, len(task.train))
+
+
+def output_to_draw_on(task: Task, index: int) -> Grid:
+    """A missing output has the size of its input, unless the others share a size of their own."""
+    pair = task.pairs[index]
+    drawn = [(shape(one.input), shape(one.output)) for one in task.pairs if one.output]
+    outputs = {output for _, output in drawn}
+    has_own_size = len(outputs) == 1 and any(given != output for given, output in drawn)
+    return pair.output or blank(*(outputs.pop() if has_own_size else shape(pair.input)))
 
 
 def add_pair(task: Task, test: bool) -> tuple[Task, int]:
     """The new task, and the new pair's number. The functions below return the same."""
     last = len(task.pairs if test else task.train) - 1
-    return _insert_after(task, last, Pair(blank(*shape(task.pairs[last].input)), None))
+    nearest_first = (*task.pairs[last::-1], *task.pairs[last + 1 :])
+    neighbour = next((pair for pair in nearest_first if not _is_untouched(pair)), task.pairs[last])
+    return _insert_after(task, last, Pair(blank(*shape(neighbour.input)), None))
 
 
 def duplicate_pair(task: Task, index: int) -> tuple[Task, int]:
@@ -62,22 +79,3 @@ def move_pair(task: Task, index: int, step: Literal[-1, 1]) -> tuple[Task, int]:
         return _with_pairs(task, pairs, training - step), index
     pairs[index], pairs[target] = pairs[target], pairs[index]
     return _with_pairs(task, pairs, training), target
-
-
-def control_copies(task: Task) -> list[Task]:
-    """The same rule in another guise. A subject that only remembers the original fails these."""
-    # Black is left alone, as it is usually the background. Every other colour changes.
-    ring = Random(task.name).sample(range(1, 10), 9)
-    colours = dict(zip(ring, ring[1:] + ring[:1], strict=True))
-    changes: list[Callable[[Grid], Grid]] = [
-        lambda grid: edits.recoloured(grid, colours),
-        edits.rotated,
-        edits.mirrored,
-        edits.transposed,
-    ]
-    copies = []
-    for name, change in zip(CHANGES, changes, strict=True):
-        pairs = [Pair(change(p.input), change(p.output) if p.output else None) for p in task.pairs]
-        copy = replace(task, name=f"{task.name} ({name})", original=task.name, change=name)
-        copies.append(_with_pairs(copy, pairs, len(task.train)))
-    return copies
