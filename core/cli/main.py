@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from puzzlebox.core.cli import asking, exporting, importing, models, running
+from puzzlebox.core.cli import asking, exporting, importing, models, running, variants
 from puzzlebox.models.base.errors import PuzzleboxError
 
 
@@ -20,6 +20,7 @@ for command in (
     *exporting.COMMANDS,
     *asking.COMMANDS,
     models.models,
+    variants.variants,
 ):
     cli.add_command(command)
 

@@ -223,3 +223,11 @@ def keys(widget, *sequences):
 
 def table_text(table):
     return [[str(cell) for cell in table.rows.fetch(n)] for n in range(table.rows.length)]
+
+
+def double_click_row(view, row):
+    click_row(view, row)
+    QTest.mouseDClick(
+        view.viewport(), LEFT, pos=view.visualRect(view.model().index(row, 0)).center()
+    )
+    settle()

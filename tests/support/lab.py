@@ -16,7 +16,7 @@ from puzzlebox.core.project.editing import Editor
 from puzzlebox.core.running import study
 from puzzlebox.core.running.runner import run_queue
 from puzzlebox.core.stimuli.arc import library
-from puzzlebox.core.stimuli.arc.task_edits import control_copies
+from puzzlebox.core.stimuli.arc.variants import Wanted, make_variants
 from puzzlebox.core.stimuli.sets import (
     Stimuli,
     built_in_item_tables,
@@ -152,6 +152,10 @@ def outcome(project, a_design, subject):
 
 
 RUNNABLE = [name for name in templates() if not name.endswith("blank")]
+
+
+def control_copies(task):
+    return make_variants([task], Wanted(4))[task.name]
 
 
 def set_with_copies(editor):

@@ -9,6 +9,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from puzzlebox.core.cli import main
+from puzzlebox.core.project import trials
+from puzzlebox.core.project.file import Project
 
 CLI = Path(sys.executable).with_name("puzzlebox-cli")
 RPC_SERVER = """
@@ -94,3 +96,9 @@ def rpc_devices(count):
             ports.append(port := free_port())
             servers.enter_context(running(sys.executable, "-c", RPC_SERVER, port, port=port))
         yield ports
+
+
+def wait_until_saved(path, wanted):
+    wait_for(path.exists)
+    with Project(path) as project:
+        wait_for(lambda: trials.count(project, 1) == wanted)

@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from puzzlebox.core.stimuli.arc.task import MOST_PAIRS, PRIORS, Pair, Task
+from puzzlebox.core.stimuli.arc.task import MOST_PAIRS, PRIORS, TEXTS, Pair, Task
 from puzzlebox.core.stimuli.files import decode, read_bytes, replacing, safe_name
 from puzzlebox.core.trials.grids.grid import LARGEST_SIDE, Grid
 from puzzlebox.models.base.errors import PuzzleboxError
@@ -92,7 +92,7 @@ def parse_task(name: str, content: Any, source: str) -> Task:
             )
         parts.append(tuple(pairs))
     extras = _keys_folded(data.get("puzzlebox"))
-    text = {key: str(extras.get(key, "")) for key in ("notes", "original", "change")}
+    text = {key: str(extras.get(key, "")) for key in TEXTS}
     tagged = extras["priors"] if isinstance(extras.get("priors"), list) else []
     priors = tuple(prior for prior in PRIORS if prior in tagged)
     return Task(str(extras.get("name", name)), parts[0], parts[1], priors=priors, **text)

@@ -1,13 +1,17 @@
 """An ARC task: training pairs that show a rule, and test pairs that ask for it."""
 
+import hashlib
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from puzzlebox.core.trials.grids.grid import Grid, as_grid
 
 PRIORS = ("objectness", "goal-directedness", "counting", "geometry")
 MOST_PAIRS = 50
+TEXTS = ("notes", "original", "change", "recipe", "made_from")  # under a file's extra key
 
 
 @dataclass(frozen=True)
@@ -23,16 +27,29 @@ class Task:
     test: tuple[Pair, ...]
     notes: str = ""
     priors: tuple[str, ...] = ()
-    original: str = ""  # a control copy names the task it was made from
-    change: str = ""  # and what was changed
+    # Of a variant:
+    original: str = ""  # the name of the task that it was made from
+    change: str = ""  # what was changed, in words
+    recipe: str = ""  # and exactly, as a `Variation`
+    made_from: str = ""  # the `digest` that the original had then
 
     @property
     def pairs(self) -> tuple[Pair, ...]:
         return self.train + self.test
 
     @property
+    def grids(self) -> list[Grid]:
+        return [grid for pair in self.pairs for grid in (pair.input, pair.output) if grid]
+
+    @cached_property
+    def digest(self) -> str:
+        """Of its pairs alone."""
+        pairs = [[(p.input, p.output) for p in part] for part in (self.train, self.test)]
+        return hashlib.sha256(json.dumps(pairs).encode()).hexdigest()[:16]
+
+    @property
     def cells(self) -> int:
-        return sum(len(g) * len(g[0]) for p in self.pairs for g in (p.input, p.output) if g)
+        return sum(len(grid) * len(grid[0]) for grid in self.grids)
 
     @property
     def can_be_scored(self) -> bool:
@@ -52,9 +69,7 @@ class Task:
             part: [{"input": p.input, **({"output": p.output} if p.output else {})} for p in pairs]
             for part, pairs in (("train", self.train), ("test", self.test))
         }
-        extras = {
-            k: v for k in ("notes", "priors", "original", "change") if (v := getattr(self, k))
-        }
+        extras = {key: value for key in (*TEXTS, "priors") if (value := getattr(self, key))}
         return {**data, "puzzlebox": extras} if extras else data
 
     @classmethod
@@ -68,7 +83,7 @@ class Task:
             for part in ("train", "test")
         )
         extras = data.get("puzzlebox", {})
-        text = {key: extras.get(key, "") for key in ("notes", "original", "change")}
+        text = {key: extras.get(key, "") for key in TEXTS}
         return cls(name, train, test, priors=tuple(extras.get("priors", ())), **text)
 
     def problems(self) -> list[str]:

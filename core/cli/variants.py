@@ -1,0 +1,69 @@
+"""The command that makes variants of ARC tasks."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from puzzlebox.core.cli.common import opened_or_new, progress_bar, project_argument, warn
+from puzzlebox.core.project import stimuli
+from puzzlebox.core.project.editing import Editor
+from puzzlebox.core.stimuli.arc.variants import USUAL_CHANGES, Wanted, make_variants, shortfall
+from puzzlebox.core.stimuli.arc.variation import Change
+from puzzlebox.core.trials.grids.grid import COLOUR_NAMES
+from puzzlebox.models.base.errors import PuzzleboxError
+from puzzlebox.models.base.units import count_text
+
+
+@click.command()
+@project_argument
+@click.argument("set_name", metavar="SET")
+@click.option("--count", type=click.IntRange(1), required=True, help="How many of each task.")
+@click.option("--seed", type=click.IntRange(0), default=1, show_default=True)
+@click.option(
+    "--change",
+    "changes",
+    type=click.Choice([change.value for change in Change]),
+    multiple=True,
+    help=f"Can be repeated [{', '.join(USUAL_CHANGES)}].",
+)
+@click.option(
+    "--hold",
+    type=click.Choice([*COLOUR_NAMES, "none"]),
+    multiple=True,
+    default=["black"],
+    help="A colour that recolouring leaves alone. Can be repeated [black].",
+)
+@click.option("--together", is_flag=True, help="Give each variant every change, and not one.")
+@click.option("--with-originals", is_flag=True, help="Copy the tasks themselves into the new set.")
+def variants(
+    path: Path,
+    set_name: str,
+    count: int,
+    seed: int,
+    changes: Sequence[str],
+    hold: Sequence[str],
+    together: bool,
+    with_originals: bool,
+) -> None:
+    """Add the set "SET variants", with seeded variants of each ARC task in SET."""
+    held = [COLOUR_NAMES.index(name) for name in hold if name != "none"]
+    wanted = Wanted(count, seed, [*map(Change, changes)] or USUAL_CHANGES, held, together)
+    with opened_or_new(path) as project, progress_bar() as on_progress:
+        if set_name not in (known := stimuli.set_names(project, "arc")):
+            raise PuzzleboxError(
+                f"The study has no ARC set called “{set_name}”. It has: {', '.join(known)}."
+            )
+        tasks = stimuli.load_tasks(project, set_name)
+        made = make_variants(tasks, wanted, on_progress)
+        new = [variant for own in made.values() for variant in own]
+        if not new:
+            raise PuzzleboxError("These changes make no difference to any of the tasks.")
+        originals = [task for task in tasks if with_originals and task.name in made]
+        set_id = stimuli.add_task_set(Editor(project), f"{set_name} variants", originals + new)
+        name = stimuli.set_name(project, set_id)
+    if missing := shortfall(made, wanted):
+        warn(missing)
+    click.echo(
+        f"Added “{name}”: {count_text(len(new), 'variant')} of {count_text(len(made), 'task')}."
+    )
