@@ -1,4 +1,4 @@
-"""Later readings and ratings of replies. The trial itself, and the feedback it got, never change."""
+"""Later readings of replies. The trial itself, and the feedback it got, never change."""
 
 from importlib import metadata
 
@@ -9,7 +9,7 @@ from puzzlebox.core.project.trial_rows import outcome_columns
 from puzzlebox.core.project.values import now, user_name
 from puzzlebox.core.trials.formats import Answer
 from puzzlebox.core.trials.outcome import Outcome, Status, answered, read_response
-from puzzlebox.core.trials.recorded import Coder, RecordedTrial, Soundness
+from puzzlebox.core.trials.recorded import Coder, RecordedTrial
 from puzzlebox.models.base.progress import OnProgress, Progress, ignore_progress
 from puzzlebox.models.protocol.reasoning import parted
 
@@ -37,14 +37,6 @@ def code(project: Project, recorded: RecordedTrial, answer: Answer | None) -> No
 def uncode(project: Project, trial_id: int) -> None:
     with project.writing():
         project.query("delete from codings where trial_id = ? and source = 'person'", trial_id)
-
-
-def rate(project: Project, trial_id: int, rating: Soundness | None) -> None:
-    with project.writing():
-        project.query("delete from reasoning_ratings where trial_id = ?", trial_id)
-        if rating:
-            row = {"trial_id": trial_id, "coder": user_name(), "coded_at": now(), "rating": rating}
-            project.insert("reasoning_ratings", row)
 
 
 def rescore(project: Project, run: Run, on_progress: OnProgress = ignore_progress) -> int:

@@ -154,7 +154,7 @@ def as_run(design: Design, plan: Plan, spec: SubjectSpec) -> Design:
     elif how.responses == "automatic":
         how = how.changed(responses=spec.default_responses)
     if how.thinking == "automatic":
-        how = how.changed(thinking="model" if plan.formats == {FormatKind.GRID} else "off")
+        how = how.changed(thinking="model" if FormatKind.GRID in plan.formats else "off")
     design = design.changed(responding=how)
     # A local model that is steered to its answer has no turn to think in.
     is_steered = all(condition.responding.is_steered for condition in design.conditions())

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
+from typing import Any
 
 from puzzlebox.core.design.design import Design
 from puzzlebox.core.design.frozen import FrozenDesign
@@ -11,6 +12,7 @@ from puzzlebox.core.project.editing import Editor, checked_name, free_name, name
 from puzzlebox.core.project.file import Project, Row
 from puzzlebox.core.project.values import to_json
 from puzzlebox.core.stimuli.arc import library
+from puzzlebox.core.stimuli.arc.files import MOST_TASKS
 from puzzlebox.core.stimuli.arc.task import Task
 from puzzlebox.core.stimuli.item_table import ItemTable
 from puzzlebox.core.stimuli.sets import (
@@ -25,6 +27,7 @@ from puzzlebox.core.stimuli.sets import (
 )
 from puzzlebox.core.stimuli.trial_import import as_table, as_trials
 from puzzlebox.models.base.errors import PuzzleboxError
+from puzzlebox.models.base.settings import Hints
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,8 @@ class TaskEntry:
     notes: str = ""
     priors: tuple[str, ...] = ()
     original: str = ""
+    change: str = ""
+    made_from: str = ""
 
 
 def word_lists(project: Project) -> dict[int, WordList]:
@@ -163,17 +168,27 @@ def _task_names(project: Project, set_id: int, except_id: int | None = None) -> 
 
 
 def add_tasks(editor: Editor, set_id: int, tasks: Iterable[Task]) -> list[int]:
-    taken, added = _task_names(editor.project, set_id), []
+    """A name that is taken is numbered, and variants that come with their original follow it."""
+    tasks = list(tasks)
+    taken = _task_names(editor.project, set_id)
+    if len(taken) + len(tasks) > MOST_TASKS:
+        raise PuzzleboxError(f"A set can hold at most {MOST_TASKS:,} tasks.")
+    names = []
+    for task in tasks:
+        names.append(free_name(task.name, taken))
+        taken.add(names[-1])
+    renamed = {task.name: name for task, name in reversed([*zip(tasks, names, strict=True)])}
+    added = []
     with editor.step("Add task"):
-        for task in tasks:
-            taken.add(name := free_name(task.name, taken))
-            row = {"set_id": set_id, "name": name, "task": to_json(task.to_json())}
+        for task, name in zip(tasks, names, strict=True):
+            content = replace(task, original=renamed.get(task.original, task.original)).to_json()
+            row = {"set_id": set_id, "name": name, "task": to_json(content)}
             added.append(editor.add("Add task", "arc_tasks", **row))
     return added
 
 
 def save_task(editor: Editor, task_id: int, task: Task, label: str = "Edit task") -> None:
-    """Control copies follow a task that is renamed."""
+    """Its variants, and the experiments that name it, follow a task that is renamed."""
     project = editor.project
     [row] = project.query("select set_id, name from arc_tasks where id = ?", task_id)
     with editor.step(label):
@@ -182,9 +197,23 @@ def save_task(editor: Editor, task_id: int, task: Task, label: str = "Edit task"
             name = checked_name(task.name, _task_names(project, row["set_id"], task_id))
         editor.change(label, "arc_tasks", task_id, name=name, task=to_json(task.to_json()))
         if name != row["name"]:
-            for entry in task_entries(project, set_name(project, row["set_id"])):
-                if entry.id and entry.original == row["name"]:
-                    save_task(editor, entry.id, replace(load_task(project, entry), original=name))
+            _follow_rename(editor, set_name(project, row["set_id"]), row["name"], name)
+
+
+def _follow_rename(editor: Editor, set_name: str, old: str, new: str) -> None:
+    project = editor.project
+    for entry in task_entries(project, set_name):
+        if entry.id and entry.original == old:
+            save_task(editor, entry.id, replace(load_task(project, entry), original=new))
+
+    def renamed(path: str, hints: Hints, value: Any) -> Any:
+        is_of_tasks = hints.get("refers") == "task"
+        return [new if one == old else one for one in value] if is_of_tasks else value
+
+    for experiment in experiments.all_experiments(project):
+        if experiment.design.settings.get("task_set") == set_name:
+            design = experiment.design.rewritten(renamed)
+            experiments.save(editor, replace(experiment, design=design))
 
 
 def delete_task(editor: Editor, task_id: int) -> None:
@@ -193,7 +222,10 @@ def delete_task(editor: Editor, task_id: int) -> None:
 
 def task_entries(project: Project, set_name: str) -> list[TaskEntry]:
     if set_name in library.BUILT_IN:
-        return [TaskEntry(None, set_name, name) for name in library.task_names(set_name)]
+        return [
+            TaskEntry(None, set_name, name, priors=library.priors_of(set_name, name))
+            for name in library.task_names(set_name)
+        ]
     rows = project.query(
         "select t.id, t.name, json_extract(t.task, '$.puzzlebox') as extras from arc_tasks t "
         "join stimulus_sets s on s.id = t.set_id where s.name = ? order by t.id",
@@ -202,8 +234,9 @@ def task_entries(project: Project, set_name: str) -> list[TaskEntry]:
     entries = []
     for row in rows:
         extras = json.loads(row["extras"] or "{}")
-        tags = extras.get("notes", ""), tuple(extras.get("priors", ())), extras.get("original", "")
-        entries.append(TaskEntry(row["id"], set_name, row["name"], *tags))
+        texts = {key: extras.get(key, "") for key in ("notes", "original", "change", "made_from")}
+        priors = tuple(extras.get("priors", ()))
+        entries.append(TaskEntry(row["id"], set_name, row["name"], priors=priors, **texts))
     return entries
 
 

@@ -1,17 +1,21 @@
 """Search and filter a set of ARC tasks."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from functools import partial
+from typing import NamedTuple
 
 from puzzlebox.core.project import stimuli
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.stimuli import TaskEntry
+from puzzlebox.core.project.task_sets import outdated_variants
+from puzzlebox.core.stimuli.arc.library import numbered
 from puzzlebox.core.stimuli.arc.task import PRIORS, Task
 from puzzlebox.core.trials.grids.grid import shape
 
 
 def _longest_side(task: Task) -> int:
-    return max(max(shape(g)) for pair in task.pairs for g in (pair.input, pair.output) if g)
+    return max(max(shape(grid)) for grid in task.grids)
 
 
 def _keeps_size(task: Task) -> bool:
@@ -25,8 +29,9 @@ def _is_tagged(prior: str, entry: TaskEntry) -> bool:
 BY_TAGS: dict[str, Callable[[TaskEntry], bool]] = {
     "All tasks": lambda entry: True,
     "Originals": lambda entry: not entry.original,
-    "Control copies": lambda entry: bool(entry.original),
+    "Variants": lambda entry: bool(entry.original),
     **{f"Tagged {prior}": partial(_is_tagged, prior) for prior in PRIORS},
+    "Not tagged": lambda entry: not entry.priors,
 }
 BY_GRIDS: dict[str, Callable[[Task], bool]] = {  # these have to load every task
     "Up to 5 × 5": lambda task: _longest_side(task) <= 5,
@@ -38,20 +43,27 @@ BY_GRIDS: dict[str, Callable[[Task], bool]] = {  # these have to load every task
 FILTERS = {name: name for name in (*BY_TAGS, *BY_GRIDS)}
 
 
-def find_tasks(
-    project: Project, set_name: str, words: str, kind: str
-) -> tuple[list[TaskEntry], int]:
-    """The tasks that match, and how many the set has."""
-    everything, wanted = stimuli.task_entries(project, set_name), words.casefold().split()
-    found = [
-        e for e in everything if all(word in f"{e.name} {e.notes}".casefold() for word in wanted)
-    ]
+class Found(NamedTuple):
+    entries: Sequence[TaskEntry] = ()
+    total: int = 0  # in the set
+    outdated: Sequence[TaskEntry] = ()  # of the whole set's variants
+
+
+def _has_word(entry: TaskEntry, word: str) -> bool:
+    """A word such as #7 is the number of a task in the paper."""
+    if re.fullmatch(r"#\d+", word):
+        return numbered(entry.set_name, entry.original or entry.name).startswith(f"{word} ")
+    return word in f"{entry.name} {entry.change} {entry.notes}".casefold()
+
+
+def find_tasks(project: Project, set_name: str, words: str, kind: str) -> Found:
+    everything = stimuli.task_entries(project, set_name)
+    wanted = words.casefold().split()
+    found = [entry for entry in everything if all(_has_word(entry, word) for word in wanted)]
     if kind in BY_GRIDS:
         found = [entry for entry in found if BY_GRIDS[kind](stimuli.load_task(project, entry))]
     else:
         found = list(filter(BY_TAGS[kind], found))
-    if found:
-        stimuli.load_task(
-            project, found[0]
-        )  # so that a built-in release is read here, and not while painting
-    return found, len(everything)
+    if found:  # so that a built-in release is read here, and not while painting
+        stimuli.load_task(project, found[0])
+    return Found(found, len(everything), outdated_variants(project, everything))

@@ -1,6 +1,6 @@
 """Read recorded trials, in pieces small enough not to keep a running worker waiting."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from puzzlebox.core.project.file import Project, Row
@@ -15,6 +15,8 @@ from puzzlebox.core.project.trial_rows import (
 from puzzlebox.core.trials.formats import FormatKind
 from puzzlebox.core.trials.outcome import Status
 from puzzlebox.core.trials.recorded import Coder, Record, RecordedTrial, Soundness
+from puzzlebox.core.trials.trial import Phase
+from puzzlebox.core.trials.variables import Value
 from puzzlebox.models.protocol.history import Exchange
 
 CHUNK = 2000
@@ -82,6 +84,21 @@ def conversation(project: Project, trial_id: int) -> tuple[int, str, str, list[R
         "select condition, instructions from sessions where id = ?", session_id
     )
     return run_id, condition, instructions, list(map(record_of, rows))
+
+
+def thoughts_before(
+    project: Project, trial_id: int, variables: Mapping[str, Value]
+) -> list[Record]:
+    """The steps in a trial's session that have these variables, in order."""
+    same = " and ".join("json_extract(t.variables, ?) = ?" for _ in variables)
+    rows = project.query(
+        "select t.* from trials t join trials own on own.session_id = t.session_id where own.id = ? "
+        f"and t.number < own.number and t.phase = ? and {same} order by t.number",
+        trial_id,
+        Phase.THOUGHT,
+        *(part for name, value in variables.items() for part in (f"$.{name}", value)),
+    )
+    return list(map(record_of, rows))
 
 
 class StructuredTrial(NamedTuple):
@@ -189,6 +206,11 @@ def variable_names(project: Project, run_id: int) -> list[str]:
 
 def count(project: Project, run_id: int) -> int:
     return int(project.value("select count(*) from trials where run_id = ?", run_id))
+
+
+def count_in_phase(project: Project, run_id: int, phase: Phase) -> int:
+    sql = "select count(*) from trials where run_id = ? and phase = ?"
+    return int(project.value(sql, run_id, phase))
 
 
 def has_trials(project: Project, run_id: int, in_history: bool) -> bool:
