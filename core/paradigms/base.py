@@ -58,6 +58,11 @@ class Description:
 class ParadigmSettings(Settings):
     instructions: str
 
+    @property
+    def told(self) -> str:
+        """The instructions as the subject gets them."""
+        return self.instructions
+
 
 S = TypeVar("S", bound=ParadigmSettings)
 

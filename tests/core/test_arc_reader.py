@@ -5,10 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.strategies import grids
 
-from puzzlebox.core.paradigms.arc.paradigm import Arc, write_task
+from puzzlebox.core.paradigms.arc.prompts import write_task
+from puzzlebox.core.paradigms.arc.settings import Arc
 from puzzlebox.core.stimuli.arc.library import PAPER, load_set
 from puzzlebox.core.stimuli.arc.task import Pair, Task
-from puzzlebox.core.trials.grids.encodings import ENCODINGS
+from puzzlebox.core.trials.grids.encodings import IN_ROWS
 from puzzlebox.core.trials.grids.grid import as_grid
 from puzzlebox.core.trials.grids.reader import GridReading, read_grid
 
@@ -18,7 +19,7 @@ EXAMPLES = [(((1, 1), (0, 0)), ((2, 2), (0, 0))), (((0, 1), (0, 1)), ((0, 2), (0
 
 @given(
     grids,
-    st.sampled_from(list(ENCODINGS.values())),
+    st.sampled_from(list(IN_ROWS.values())),
     st.sampled_from(["{}", "Test output:\n{}", "The answer is:\n```\n{}\n```\nDone."]),
 )
 def test_every_encoding_round_trips(grid, encoding, frame):

@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 from support import lab
 from support.mock_openai import completion
-from support.processes import cli, exported, halting_cli, wait_for
+from support.processes import cli, exported, halting_cli, wait_for, wait_until_saved
 
 from puzzlebox.core.paradigms.n_term.phases import PhaseSettings
 from puzzlebox.core.project import claims, runs, stimuli, trials
@@ -21,12 +21,6 @@ from puzzlebox.models.base.progress import ignore_progress
 from puzzlebox.models.endpoint.spec import EndpointSpec
 from puzzlebox.models.local.spec import LocalSpec
 from puzzlebox.models.registry import open_model
-
-
-def wait_until_saved(path, wanted):
-    wait_for(path.exists)
-    with Project(path) as project:
-        wait_for(lambda: trials.count(project, 1) == wanted)
 
 
 def test_killed_twice_a_run_equals_an_unbroken_one(tmp_path):

@@ -1,5 +1,7 @@
 """ARC's variables, and what it is to solve a task."""
 
+from dataclasses import replace
+
 from puzzlebox.core.paradigms.arc.failures import FAILURES
 from puzzlebox.core.trials.columns import SESSION
 from puzzlebox.core.trials.measures import Measure, Reducer, Reduction
@@ -42,13 +44,44 @@ ORIGINAL = Variable(
     "original",
     "Original task",
     VariableKind.CATEGORY,
-    "The task that this one is a control copy of, or its own name.",
+    "The task that this one is a variant of, or its own name.",
 )
 CHANGE = Variable(
-    "change", "Change", VariableKind.CATEGORY, "How the control copy differs from its original."
+    "change", "Change", VariableKind.CATEGORY, "How the variant differs from its original."
 )
 TAGGED_PRIORS = Variable(
     "priors", "Priors", VariableKind.CATEGORY, "The priors that the task is tagged with."
+)
+OUTDATED = Variable(
+    "outdated",
+    "Out of date",
+    VariableKind.YES_NO,
+    "Whether this is a variant that was made before its original was last edited.",
+    Role.NOTE,
+)
+PROPOSE = "propose"
+RATE = "rate"
+STEP = Variable(
+    "tree_step",
+    "Step of the tree",
+    VariableKind.CATEGORY,
+    "In a tree of thoughts, whether the trial was to propose a rule or to rate one.",
+    Role.NOTE,
+    (PROPOSE, RATE),
+)
+LEVEL = Variable(
+    "tree_level",
+    "Level of the rule",
+    VariableKind.NUMBER,
+    "The level in the tree, from 1, of the rule that was proposed, rated or answered with.",
+    Role.NOTE,
+)
+BRANCH = Variable(
+    "tree_branch",
+    "Number of the rule",
+    VariableKind.NUMBER,
+    "That rule's number within its level, from 1.",
+    Role.NOTE,
 )
 VARIABLES = (
     TASK,
@@ -61,6 +94,10 @@ VARIABLES = (
     ORIGINAL,
     CHANGE,
     TAGGED_PRIORS,
+    OUTDATED,
+    STEP,
+    LEVEL,
+    BRANCH,
 )
 
 SOLVED = Measure(
@@ -74,4 +111,12 @@ SOLVED = Measure(
     ),
     unit=TASK,
     baseline=None,
+)
+# Variants of one task are not independent, so a test over them would be far too sure.
+SOLVED_WITH_VARIANTS = replace(
+    SOLVED,
+    steps=tuple(replace(step, by=(*step.by, TASK)) for step in SOLVED.steps),
+    unit=replace(ORIGINAL, label="Task", role=Role.ITEM),
+    member=TASK,
+    definition="A task and its variants count as one, by the share of them that was solved.",
 )
