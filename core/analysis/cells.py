@@ -23,6 +23,7 @@ from puzzlebox.core.trials.columns import CHOSE_FIRST, CHOSEN_ROLE, SIDES_KNOWN,
 from puzzlebox.core.trials.formats import FormatKind
 from puzzlebox.core.trials.measures import CHANCE, Filter, Measure, Reducer
 from puzzlebox.core.trials.outcome import Status
+from puzzlebox.core.trials.trial import Phase
 from puzzlebox.core.trials.variables import Variable
 from puzzlebox.models.protocol.responding import Responding
 from puzzlebox.models.protocol.response import LOW_SHARE
@@ -69,6 +70,7 @@ class Cell:
     subject: str  # the run's label, numbered if another run on show has the same
     title: str = ""  # what tells it from the subject's other cells on show, if anything does
     exclusions: Exclusions = Exclusions()
+    unscored: pd.DataFrame = field(default_factory=pd.DataFrame)  # such as the steps of a tree
     _results: dict[object, Any] = field(default_factory=dict)
 
     def once(self, analyse: Callable[..., T], *arguments: Any) -> T:
@@ -211,6 +213,13 @@ class Cell:
     def is_of_items(self, measure: Measure) -> bool:
         """Whether the design makes items the units, so that a session is only a pass over them."""
         return measure.over_items and any(one.over_items for one in self.description.measures)
+
+    def items_not_run(self, measure: Measure) -> int:
+        """Of those that the run was planned to have, for a measure whose units are items."""
+        given = self.trials[measure.item.name][self._counted(measure)].nunique()
+        examples = self.unscored[passing(self.unscored, {"phase": Phase.EXAMPLE})]
+        shown = examples[measure.item.name].nunique() if len(examples) else 0
+        return max(self.run.plan[self.condition].items - given - shown, 0)
 
     def where(self, values: Filter) -> pd.DataFrame:
         return self.trials[passing(self.trials, values)] if values else self.trials

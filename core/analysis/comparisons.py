@@ -51,12 +51,12 @@ def _comparable(one: Cell, other: Cell) -> bool:
 def sample_on(cell: Cell, measure: Measure) -> Sample:
     """On its own version of another cell's measure, if it has one."""
     for own in cell.description.measures:
-        if (own.name, own.variable, own.steps, own.unit) == (
+        is_alike = (own.name, own.variable, own.item) == (
             measure.name,
             measure.variable,
-            measure.steps,
-            measure.unit,
-        ):
+            measure.item,
+        )
+        if is_alike and (own.steps == measure.steps or own.member or measure.member):
             return cell.sample(own)
     return NO_SAMPLE
 

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from puzzlebox.core.analysis.cells import Cell
+from puzzlebox.core.analysis.cells import Cell, passing
 from puzzlebox.core.analysis.further_columns import FurtherColumns, typed
 from puzzlebox.core.design.design import Design
 from puzzlebox.core.design.frozen import FrozenDesign
@@ -24,6 +24,7 @@ from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.runs import Run
 from puzzlebox.core.trials.columns import CHOSEN_ROLE, OF_IMPORTS, STANDARD
 from puzzlebox.core.trials.recorded import RecordedTrial
+from puzzlebox.core.trials.trial import UNSCORED
 from puzzlebox.core.trials.variables import Value, Variable, VariableKind
 from puzzlebox.models.base.progress import OnProgress, Progress, ignore_progress
 
@@ -131,6 +132,9 @@ class TrialTable:
         return list(zip(excluded["condition"], excluded[REASON], strict=True))
 
     def cells_of(self, rows: pd.DataFrame) -> list[Cell]:
+        is_unscored = passing(rows, {"phase": UNSCORED})
+        unscored = rows[is_unscored]
+        rows = rows[~is_unscored] if len(unscored) else rows
         if len(self.run.plan) == 1 and len(rows):
             groups: dict[Any, pd.DataFrame] = dict.fromkeys(self.run.plan, rows)
         else:
@@ -145,6 +149,7 @@ class TrialTable:
                 name,
                 groups[name],
                 self.run.label,
+                unscored=unscored[passing(unscored, {"condition": name})],
             )
             for name in self.run.plan
             if name in groups

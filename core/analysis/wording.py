@@ -17,6 +17,7 @@ from puzzlebox.core.trials.columns import REPEAT, STATUS
 from puzzlebox.core.trials.formats import FormatKind
 from puzzlebox.core.trials.measures import CHANCE, Measure
 from puzzlebox.core.trials.outcome import Status
+from puzzlebox.core.trials.trial import Phase
 from puzzlebox.models.base.units import count_text, share_text, some_text
 
 ONE_SIDED = 0.85
@@ -199,8 +200,25 @@ def _solved_sentence(cell: Cell, measure: Measure) -> str:
         text += f" on average over {passes} sessions"
     if interval := stats.estimate(sample).interval:
         text += f", 95% CI [{interval[0]:.0%}, {interval[1]:.0%}]"
-    missing = cell.run.plan[cell.condition].items - len(scores)
-    return f"{text}; {missing:,} not run." if missing > 0 else f"{text}."
+    if missing := cell.items_not_run(measure):
+        text += f"; {missing:,} not run"
+    return f"{text}. {measure.definition}".strip()
+
+
+def _unscored(cell: Cell) -> list[str]:
+    found = []
+    thoughts = cell.unscored[passing(cell.unscored, {"phase": Phase.THOUGHT})]
+    if lost := len(thoughts) - passing(thoughts, {"status": Status.ANSWERED}).sum():
+        found.append(
+            f"{lost:,} of the {len(thoughts):,} steps in its trees of thoughts gave no rule or no "
+            "rating that could be read, and so did not guide the answer."
+        )
+    if examples := passing(cell.unscored, {"phase": Phase.EXAMPLE}).sum():
+        replies = count_text(
+            examples, "reply to a worked example is", "replies to worked examples are"
+        )
+        found.append(f"{replies} not counted.")
+    return found
 
 
 def _unanswered(cell: Cell) -> list[str]:
@@ -241,7 +259,7 @@ def _unanswered(cell: Cell) -> list[str]:
 def cautions(cell: Cell) -> list[str]:
     """Limits of the apparatus that a reader of the result should know."""
     table = cell.trials
-    found = _unanswered(cell)
+    found = _unanswered(cell) + _unscored(cell)
     sessions = table["session"].nunique()
     if not cell.measure.over_items and 0 < len(cell.copies) < sessions - 1:
         found.append(

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
-from puzzlebox.core.analysis import stats
+from puzzlebox.core.analysis import stats, variant_scores
 from puzzlebox.core.analysis.cells import Cell, passing
 from puzzlebox.core.analysis.sample import Sample
 from puzzlebox.core.analysis.wording import cell_name, decimal
@@ -22,11 +22,15 @@ from puzzlebox.core.charts.plotting import (
 from puzzlebox.core.charts.published import SOURCE
 from puzzlebox.core.paradigms.arc.failures import FAILURES
 from puzzlebox.core.paradigms.arc.measures import SOLVED
+from puzzlebox.core.paradigms.arc.settings import CHAIN
+from puzzlebox.core.stimuli.arc.library import PAPER_EXAMPLE, TAGS_NOTE, paper_numbers
 from puzzlebox.core.stimuli.arc.task import PRIORS
-from puzzlebox.core.stimuli.arc.task_edits import CHANGES
+from puzzlebox.core.stimuli.arc.variation import DONE
 from puzzlebox.core.trials.grids.encodings import ENCODINGS
+from puzzlebox.core.trials.measures import Measure
 from puzzlebox.core.trials.recorded import Soundness
-from puzzlebox.models.base.units import count_text
+from puzzlebox.core.trials.trial import Phase
+from puzzlebox.models.base.units import count_text, some_text
 
 COUNTS_NOTE = "Labels are tasks solved of tasks run; lines are 95% CIs."
 MOST_TASKS = 60
@@ -45,12 +49,28 @@ def _solved_axis(canvas: Canvas) -> c.Axis:
 
 
 def _count_bar(
-    canvas: Canvas, cell: Cell, x: float, width: float, name: str, where: Mapping[str, Any]
+    canvas: Canvas, cell: Cell, x: float, width: float, name: str, measure: Measure
 ) -> None:
-    sample = cell.sample(SOLVED.narrowed(**where))
-    if estimate := canvas.bar(cell, x, width, name, sample, where):
+    sample = cell.sample(measure)
+    if estimate := canvas.bar(cell, x, width, name, sample, measure.where):
         top = estimate.interval[1] if estimate.interval else estimate.mean
-        canvas.add(c.Label(x, top, f"{sample.values.sum():.4g}/{len(sample)}"))
+        canvas.add(c.Label(x, top, f"{round(sample.values.sum(), 2):.4g}/{len(sample)}"))
+
+
+def counting_notes(cells: Sequence[Cell]) -> list[str]:
+    """What counts as one task, and what does not count."""
+    notes = [cell.measure.definition for cell in cells]
+    counting = []
+    for cell in cells:
+        is_chained = cell.run.can_go_on and dict(cell.settings)["prompting"] == CHAIN
+        if is_chained or passing(cell.unscored, {"phase": Phase.EXAMPLE}).any():
+            notes.append("A worked example is not counted.")
+        elif not cell.run.can_go_on and len(cell.where({"task_id": PAPER_EXAMPLE})):
+            counting.append(cell.condition)
+    if counting:
+        conditions = some_text(list(dict.fromkeys(counting)), 3, "; ")
+        notes.append(f"Task {PAPER_EXAMPLE} counts as a test in: {conditions}.")
+    return list(filter(None, dict.fromkeys(notes)))
 
 
 def solved(cells: Sequence[Cell], published: bool = False) -> c.Chart:
@@ -65,7 +85,7 @@ def solved(cells: Sequence[Cell], published: bool = False) -> c.Chart:
             for cell, offset, width in side_by_side(
                 [cell for cell in group if cell.condition == condition]
             ):
-                _count_bar(canvas, cell, x + offset, width, condition, {})
+                _count_bar(canvas, cell, x + offset, width, condition, cell.measure)
         canvas.finish_panel(
             name if len(experiments) > 1 or published else "",
             category_axis("", conditions),
@@ -82,7 +102,7 @@ def solved(cells: Sequence[Cell], published: bool = False) -> c.Chart:
         canvas.finish_panel(credit, category_axis("", list(models)), proportion_axis())
         canvas.credits += map(c.Key, ("Published: zero-shot", "Published: chain of thought"), greys)
     canvas.share_y(_solved_axis(canvas))
-    caption = "Tasks solved in at least one attempt. A worked example is not counted."
+    caption = " ".join(["Tasks solved in at least one attempt.", *counting_notes(cells)])
     return canvas.chart("Tasks solved", caption, COUNTS_NOTE, columns=1)
 
 
@@ -101,8 +121,8 @@ def solved_table(cells: Sequence[Cell], published: bool = False) -> c.Chart:
 
     rows = []
     for cell in cells:
-        scores = cell.scores(SOLVED)
-        missing = cell.run.plan[cell.condition].items - len(scores)
+        scores = cell.scores(cell.measure)
+        missing = cell.items_not_run(cell.measure)
         notes = [f"{missing:,} not run"] if missing > 0 else []
         notes += [
             f"replies in {ENCODINGS[e].title.lower()}"
@@ -121,7 +141,12 @@ def solved_table(cells: Sequence[Cell], published: bool = False) -> c.Chart:
         "Tasks solved",
         [],
         caption=caption,
-        note="Intervals are over tasks, and exact unless several sessions differ.",
+        note=" ".join(
+            [
+                "Intervals are over tasks, and exact where each scored 0 or 1.",
+                *counting_notes(cells),
+            ]
+        ),
         data=rows,
     )
 
@@ -131,10 +156,15 @@ def _blues(values: Sequence[Sequence[float | None]], texts: Sequence[Sequence[st
     return c.Heat([[v if v is None else BLUES + v / 2 for v in row] for row in values], texts)
 
 
-def tasks(cells: Sequence[Cell], published: bool = False) -> c.Chart:
-    """Table 2 of Galanti and Baron."""
+class TaskRow(NamedTuple):
+    name: str
+    cell: Cell
+    measure: Measure
+
+
+def _task_map(cells: Sequence[Cell], rows: Sequence[TaskRow], title: str, opening: str) -> c.Chart:
     canvas = Canvas(cells, unit="task")
-    scores = [cell.scores(SOLVED) for cell in cells]
+    scores = [row.cell.scores(row.measure) for row in rows]
     totals = (
         pd.concat(scores)
         .groupby(level=0, observed=True)
@@ -142,41 +172,48 @@ def tasks(cells: Sequence[Cell], published: bool = False) -> c.Chart:
         .sort_values(ascending=False, kind="stable")
     )
     names = list((totals[totals > 0] if totals.any() else totals).index[:MOST_TASKS])
-    values = [[float(row[name]) if name in row else None for name in names] for row in scores]
-    for y, (cell, row) in enumerate(zip(cells, values, strict=True)):
-        for x, (name, value) in enumerate(zip(names, row, strict=True)):
+    values = [[float(own[name]) if name in own else None for name in names] for own in scores]
+    for y, (row, own) in enumerate(zip(rows, values, strict=True)):
+        for x, (name, value) in enumerate(zip(names, own, strict=True)):
             if value is not None:
+                where = {**row.measure.where, row.measure.unit.name: name}
                 canvas.note(
-                    cell, x, y, name, stats.Estimate(value, 1, None, unit="task"), {"task_id": name}
+                    row.cell, x, y, name, stats.Estimate(value, 1, None, unit="task"), where
                 )
-    texts = [
-        ["" if v is None else {0.0: "×", 1.0: "✓"}.get(v, decimal(v)) for v in row]
-        for row in values
-    ]
+                if row.measure.member:
+                    canvas.data[-1]["version"] = row.name.rpartition(": ")[2]
+    texts = [[task_mark(value) for value in own] for own in values]
     canvas.add(_blues(values, texts))
-    canvas.finish_panel("", *heat_axes("Task", names, "", [cell_name(cell) for cell in cells]))
-    solved_ones = int((totals > 0).sum())
+    canvas.finish_panel("", *heat_axes("Task", names, "", [row.name for row in rows]))
     caption = (
-        f"Who solved which task. Of {count_text(len(totals), 'task')} run, {solved_ones:,} had a "
+        f"{opening} Of {count_text(len(totals), 'task')} run, {int((totals > 0).sum()):,} had a "
         "success."
     )
     if len(names) < len(totals):
         caption += f" The {len(names)} most often solved are shown."
     return replace(
-        canvas.chart("Tasks", caption, "", [], 1),
-        note="✓ is solved and × is not; each cell is one task. An empty cell was not run.",
+        canvas.chart(title, caption, "", [], 1),
+        note="✓ is solved and × is not; a number is the share solved. An empty cell was not run.",
         heat_scale=c.HeatScale("Proportion solved", BLUES),
     )
 
 
-def _grouped(
-    cells: Sequence[Cell], groups: Callable[[Cell], Mapping[str, Mapping[str, Any]]]
-) -> Canvas:
+def task_mark(score: float | None) -> str:
+    return "" if score is None else {0.0: "×", 1.0: "✓"}.get(score, decimal(score))
+
+
+def tasks(cells: Sequence[Cell], published: bool = False) -> c.Chart:
+    """Table 2 of Galanti and Baron."""
+    rows = [TaskRow(cell_name(cell), cell, SOLVED) for cell in cells]
+    return _task_map(cells, rows, "Tasks", "Who solved which task.")
+
+
+def _grouped(cells: Sequence[Cell], groups: Callable[[Cell], Mapping[str, Measure]]) -> Canvas:
     canvas = Canvas(cells, unit="task")
     names = [
         name
         for name in groups(cells[0])
-        if any(len(cell.where(groups(cell)[name])) for cell in cells)
+        if any(len(cell.where(groups(cell)[name].where)) for cell in cells)
     ]
     for title, group in by_condition(cells).items():
         for cell, offset, width in side_by_side(group):
@@ -187,38 +224,67 @@ def _grouped(
     return canvas
 
 
+def _change_name(change: str) -> str:
+    return "Several changes" if ", " in change else change.capitalize()
+
+
 def controls(cells: Sequence[Cell], published: bool = False) -> c.Chart:
-    def groups(cell: Cell) -> dict[str, dict[str, Any]]:
-        copied = values_in([cell], "original", {"change": list(CHANGES)})
-        return {
-            change.capitalize(): {"change": change, "original": copied}
-            for change in ("original", *CHANGES)
-        }
+    usual = list(DONE.values())
+    found = {change for cell in cells for change in variant_scores.changes_in(cell)}
+    changes: dict[str, list[str]] = defaultdict(list)
+    for change in [*(one for one in usual if one in found), *sorted(found.difference(usual))]:
+        changes[_change_name(change)].append(change)
+
+    def groups(cell: Cell) -> dict[str, Measure]:
+        varied = {name: variant_scores.of_variants(own) for name, own in changes.items()}
+        return {"Original": variant_scores.of_originals(cell), **varied}
 
     caption = (
-        "Tasks against their control copies, which have the same rule. Solving only the original "
-        "suggests recall."
+        "Tasks against their variants, which have the same rule. A task's variants of one kind count "
+        "by the share solved. Solving only the original suggests recall. "
+        + variant_scores.outdated_sentence(list(cells))
     )
-    return _grouped(cells, groups).chart("Control copies", caption, COUNTS_NOTE)
+    return _grouped(cells, groups).chart("Variants by change", caption.strip(), COUNTS_NOTE)
+
+
+def variants(cells: Sequence[Cell], published: bool = False) -> c.Chart:
+    rows = []
+    for cell in cells:
+        varied = variant_scores.of_variants(variant_scores.changes_in(cell))
+        if len(cell.sample(originals := variant_scores.of_originals(cell))):
+            rows.append(TaskRow(f"{cell_name(cell)}: original", cell, originals))
+        rows.append(TaskRow(f"{cell_name(cell)}: variants", cell, varied))
+    chart = _task_map(
+        cells,
+        rows,
+        "Variants by task",
+        "Each task beside the share of its variants that was solved.",
+    )
+    return replace(
+        chart, note=f"{chart.note} {variant_scores.outdated_sentence(list(cells))}".strip()
+    )
 
 
 def priors(cells: Sequence[Cell], published: bool = False) -> c.Chart:
-    def groups(cell: Cell) -> dict[str, dict[str, Any]]:
+    def groups(cell: Cell) -> dict[str, Measure]:
         tags = values_in([cell], "priors", {})
-        tagged = {
-            prior.capitalize(): {"priors": [t for t in tags if prior in t]} for prior in PRIORS
-        }
-        return {**tagged, "Not tagged": {"priors": [""]}}
+        tagged = {prior.capitalize(): [one for one in tags if prior in one] for prior in PRIORS}
+        named = {**tagged, "Not tagged": [""]}
+        return {name: cell.measure.narrowed(priors=own) for name, own in named.items()}
 
-    caption = (
+    sentences = [
         "Tasks solved, by the priors that they are tagged with on the Stimuli tab. A task can "
-        "have several."
-    )
-    return _grouped(cells, groups).chart("Priors", caption, COUNTS_NOTE)
+        "have several.",
+        *counting_notes(cells),
+    ]
+    tagged = (cell.trials[cell.trials["priors"].ne("")]["original"] for cell in cells)
+    if any(name in paper_numbers() for names in tagged for name in names.unique()):
+        sentences.append(TAGS_NOTE)
+    return _grouped(cells, groups).chart("Priors", " ".join(sentences), COUNTS_NOTE)
 
 
 def _by_task(cell: Cell, values: "pd.Series[Any]") -> Sample:
-    means = values.astype(float).groupby(cell.trials["task_id"], observed=True).mean()
+    means = values.astype(float).groupby(cell.trials[cell.measure.unit.name], observed=True).mean()
     return stats.proportions(means.dropna(), "task")
 
 
@@ -289,6 +355,7 @@ def reasoning(cells: Sequence[Cell], published: bool = False) -> c.Chart:
                 }
             )
     caption = (
-        "Ratings of the reasoning, from the Review page. A right answer can have wrong reasoning."
+        "The first rater's ratings of the reasoning, from the Review page. A right answer can "
+        "have wrong reasoning."
     )
     return c.Chart("Reasoning", [], caption=caption, note="The numbers count attempts.", data=rows)

@@ -5,14 +5,15 @@ from typing import Any
 
 from puzzlebox.core.analysis.cells import Cell
 from puzzlebox.core.analysis.naming import subject_names
-from puzzlebox.core.analysis.wording import decimal
 from puzzlebox.core.charts import chart as c
+from puzzlebox.core.charts.arc_charts import counting_notes, task_mark
 from puzzlebox.core.charts.published import SOURCE
-from puzzlebox.core.paradigms.arc.measures import SOLVED
+from puzzlebox.core.paradigms.arc.settings import CHAIN, TREE, ZERO_SHOT
 from puzzlebox.core.stimuli.arc import library
 from puzzlebox.models.base.units import count_text
 
-METHODS = {"zero-shot": "Zero-shot", "chain-of-thought": "CoT"}
+METHODS = {ZERO_SHOT: "Zero-shot", CHAIN: "CoT", TREE: "ToT"}
+SPELLED_OUT = {"CoT": "CoT is chain of thought.", "ToT": "ToT is tree of thoughts."}
 MOST_TASKS = 60
 
 
@@ -45,7 +46,10 @@ def _best(cells: Sequence[Cell]) -> tuple[dict[tuple[str, str], Cell], list[str]
         experiment = [cell.run.experiment] if has_several else []
         name = ", ".join([names[cell.run.id], *experiment, *_other_levels(cell)])
         groups.setdefault((name, _method(cell)), []).append(cell)
-    notes = ["CoT is chain of thought."] if any(method == "CoT" for _, method in groups) else []
+    notes = [
+        text for short, text in SPELLED_OUT.items() if any(short == method for _, method in groups)
+    ]
+    notes += counting_notes(cells)
     if (most := max(map(len, groups.values()))) > 1:
         notes.append(f"Each result is the best of up to {most} encodings, which flatters it.")
     if any(cell.trials["session"].nunique() > 1 for cell in cells):
@@ -53,7 +57,8 @@ def _best(cells: Sequence[Cell]) -> tuple[dict[tuple[str, str], Cell], list[str]
             "A task that was given in several sessions counts by the share that solved it."
         )
     best = {
-        key: max(own, key=lambda cell: cell.scores(SOLVED).sum()) for key, own in groups.items()
+        key: max(own, key=lambda cell: cell.scores(cell.measure).sum())
+        for key, own in groups.items()
     }
     return best, notes
 
@@ -61,11 +66,12 @@ def _best(cells: Sequence[Cell]) -> tuple[dict[tuple[str, str], Cell], list[str]
 def table_1(cells: Sequence[Cell], published: bool = False) -> c.Chart:
     best, notes = _best(cells)
     results = {
-        key: (cell.scores(SOLVED).sum(), len(cell.scores(SOLVED))) for key, cell in best.items()
+        key: (cell.scores(cell.measure).sum(), len(cell.scores(cell.measure)))
+        for key, cell in best.items()
     }
     for credit, models in SOURCE["arc"].items() if published else ():
         for model, counts in models.items():
-            for method, count in zip(METHODS.values(), counts, strict=True):
+            for method, count in zip((METHODS[ZERO_SHOT], METHODS[CHAIN]), counts, strict=True):
                 results[f"{model} ({credit.partition(' (')[0]})", method] = count, 50
         notes.append(f"Published values are from {credit}.")
     totals = {tasks for _, tasks in results.values()}
@@ -81,28 +87,32 @@ def table_1(cells: Sequence[Cell], published: bool = False) -> c.Chart:
 
 def table_2(cells: Sequence[Cell], published: bool = False) -> c.Chart:
     best, notes = _best(cells)
-    scores = {key: cell.scores(SOLVED).to_dict() for key, cell in best.items()}
+    scores = {key: cell.scores(cell.measure).to_dict() for key, cell in best.items()}
     given = list(dict.fromkeys(str(task) for own in scores.values() for task in own))
     solved = [task for task in given if any(own.get(task) for own in scores.values())]
-    numbers = {name: str(number) for number, name in enumerate(library.task_names(library.PAPER))}
+    numbers = {name: str(number) for name, number in library.paper_numbers().items()}
     has_numbers = set(given) <= set(numbers)
     if has_numbers:
         solved.sort(key=list(numbers).index)
         notes.append("Tasks are numbered from 0, as in Galanti and Baron (2024).")
     if len(solved) > MOST_TASKS:
         notes.append(f"Only the first {MOST_TASKS} of the {len(solved):,} are shown.")
-    rows = []
+    rows: list[dict[str, str]] = []
+    targets = []
     for (name, method), own in scores.items():
-        label = name if method == METHODS["zero-shot"] else f"{name} using {method}"
+        label = name if method == METHODS[ZERO_SHOT] else f"{name} using {method}"
         row = {"Model \\ task #" if has_numbers else "Model \\ task": label}
-        for task in solved[:MOST_TASKS]:
-            score = own.get(task)
-            mark = "" if score is None else {0.0: "×", 1.0: "✓"}.get(score, decimal(score))
-            row[numbers[task] if has_numbers else task] = mark
+        cell = best[name, method]
+        for column, task in enumerate(solved[:MOST_TASKS], 1):
+            row[numbers[task] if has_numbers else task] = task_mark(own.get(task))
+            if task in own:
+                where = {"condition": cell.condition, cell.measure.unit.name: task}
+                text = f"{label}\n{task}: {task_mark(own[task])}"
+                targets.append(c.Target(column, len(rows), text, [(cell.run.id, where)]))
         rows.append(row)
     caption = (
         f"Which model solved which task. Of {count_text(len(given), 'task')}, {len(solved):,} had a "
         "success, and the others are not shown."
     )
     note = " ".join(["✓ is solved, × is not, and an empty cell was not run.", *notes])
-    return c.Chart("Table 2", [], caption=caption, note=note, data=rows)
+    return c.Chart("Table 2", [], caption=caption, note=note, data=rows, targets=targets)

@@ -214,6 +214,7 @@ class Chart:
     marks_note: str = ""  # the opening of the note, which says what the marks are
     is_crossed: bool = False  # whether each panel has a level for its row and one for its column
     heat_scale: HeatScale | None = None
+    targets: Sequence[Target] = ()  # of a table: x is a cell's column, and y its row
 
     @property
     def rows(self) -> int:

@@ -5,12 +5,14 @@ from dataclasses import replace
 from functools import partial
 
 from puzzlebox.core.analysis import series_effects, wording
+from puzzlebox.core.analysis.agreement import agreement_sentences
 from puzzlebox.core.analysis.audit import claims, fitting, verdicts
 from puzzlebox.core.analysis.cells import Cell
 from puzzlebox.core.analysis.comparisons import comparison_sentences
 from puzzlebox.core.analysis.exclusions import exclusion_sentences
 from puzzlebox.core.analysis.explore.dataset import gather
 from puzzlebox.core.analysis.explore.spec import ChartSpec
+from puzzlebox.core.analysis.variant_scores import has_variants, robustness_sentence
 from puzzlebox.core.charts import (
     arc_charts,
     arc_tables,
@@ -74,10 +76,6 @@ def in_table_1(cell: Cell) -> bool:
     return any(published.matches(cell, entry) for entry in published.SOURCE["table_1"])
 
 
-def has_copies(cell: Cell) -> bool:
-    return cell.trials["change"].nunique() > 1
-
-
 def main_spec(cells: Sequence[Cell]) -> ChartSpec | None:
     """None until the main measure has an answered trial."""
     cells = cells_for("main", cells)
@@ -97,6 +95,7 @@ SLOPES = each(series_effects.slopes_sentence)
 SLOPES_OF_GAINS = each(partial(series_effects.slopes_sentence, least=2))
 POSITION = each(series_effects.serial_position_sentence)
 FITS = each(unless_withheld(fit_charts.fit_sentence))
+ROBUSTNESS = each(lambda cell: f"{wording.cell_name(cell)}: {robustness_sentence(cell)}")
 VIEWS = {
     "main": View(
         "Accuracy",
@@ -114,7 +113,10 @@ VIEWS = {
     "arc-solved": View("Accuracy", "Tasks solved", arc_charts.solved, MAIN, True),
     "arc-tasks": View("Accuracy", "By task", arc_charts.tasks, silent),
     "arc-controls": View(
-        "Accuracy", "Control copies", arc_charts.controls, silent, suits=has_copies
+        "Accuracy", "Variants by change", arc_charts.controls, ROBUSTNESS, suits=has_variants
+    ),
+    "arc-variants": View(
+        "Accuracy", "Variants by task", arc_charts.variants, ROBUSTNESS, suits=has_variants
     ),
     "arc-priors": View("Accuracy", "By prior", arc_charts.priors, silent),
     "distance": View("Distance", "All pairs", series_charts.distance, SLOPES, True),
@@ -139,7 +141,7 @@ VIEWS = {
     ),
     "arc-failures": View("Errors", "Failure types", arc_charts.failures, silent),
     "arc-cells": View("Errors", "Cell accuracy", arc_charts.cell_accuracy, silent),
-    "arc-reasoning": View("Errors", "Reasoning", arc_charts.reasoning, silent),
+    "arc-reasoning": View("Errors", "Reasoning", arc_charts.reasoning, agreement_sentences),
     "measures": View(
         "Tables",
         "Measures",
@@ -248,6 +250,7 @@ NEAREST: dict[str, SpecOf] = {
     "replies": by("answered", "phase"),
     "arc-tasks": by("solved", "task_id"),
     "arc-controls": by("solved", "change"),
+    "arc-variants": by("solved", "original"),
     "arc-priors": by("solved", "priors"),
     "arc-failures": by("answered", "subject"),
     "arc-cells": by("cell_accuracy", "subject"),

@@ -24,7 +24,7 @@ from puzzlebox.models.base.progress import OnProgress
 from puzzlebox.models.base.units import count_text
 
 # Views that are newer than any figures kept under their names.
-YIELDING = ("main", "sessions", "audit-numbers", "arc-table-1", "arc-table-2")
+YIELDING = ("main", "sessions", "audit-numbers", "arc-table-1", "arc-table-2", "arc-variants")
 run_option = click.option(
     "--run", "run_ids", type=int, metavar="N", multiple=True, help="Only this run. Can be repeated."
 )

@@ -8,19 +8,20 @@ from typing import Any
 import click
 
 from puzzlebox.core.cli.common import PATH, opened_or_new, progress_bar, project_argument, warn
-from puzzlebox.core.imports import choices, experiment_file
-from puzzlebox.core.imports.replies import import_replies
+from puzzlebox.core.imports import choices, experiment_file, replies
 from puzzlebox.core.project import runs, stimuli, trials
 from puzzlebox.core.project.editing import Editor
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.stimuli import list_import, trial_import
 from puzzlebox.core.stimuli.arc.files import challenges_beside, read_tasks
+from puzzlebox.core.stimuli.arc.library import PAPER_EXAMPLE
 from puzzlebox.core.stimuli.checks import list_warnings
 from puzzlebox.core.stimuli.records import column_name, read_records
 from puzzlebox.core.stimuli.sets import WordList, trials_text
 from puzzlebox.core.stimuli.spreadsheets import read_sheet
+from puzzlebox.core.trials.trial import Phase
 from puzzlebox.models.base.errors import PuzzleboxError
-from puzzlebox.models.base.units import count_text
+from puzzlebox.models.base.units import count_text, some_text
 
 
 @click.command("import")
@@ -73,11 +74,24 @@ def _import_one(editor: Editor, source: Path, others: Sequence[Path]) -> str:
 @click.command("import-replies")
 @project_argument
 @click.argument("source", metavar="FILE", type=PATH)
-def import_arc_replies(path: Path, source: Path) -> None:
+@click.option(
+    "--worked-example",
+    "examples",
+    metavar="TASK",
+    multiple=True,
+    help=f"A task that was shown solved, and so is not counted; or {replies.NO_EXAMPLE}.",
+)
+def import_arc_replies(path: Path, source: Path, examples: Sequence[str]) -> None:
     """Import ARC replies. Columns: model, task_id, attempt, reply; optional condition, test."""
     with opened_or_new(path) as project, progress_bar() as on_progress:
-        for run_id in import_replies(project, source, on_progress):
+        records = replies.read_replies(source)
+        for run_id in replies.import_replies(project, source, on_progress, examples, records):
             _announce(project, run_id)
+    if not examples and (conditions := replies.in_doubt(records)):
+        warn(
+            f"Task {PAPER_EXAMPLE} is counted in: {some_text(conditions, 4, '; ')}. If it was the worked "
+            f"example there, as in the paper, import again with --worked-example {PAPER_EXAMPLE}."
+        )
 
 
 @click.command("import-choices")
@@ -124,6 +138,8 @@ def _announce(project: Project, run_id: int) -> None:
     run = runs.get(project, run_id)
     size = f"{count_text(len(run.plan), 'condition')}, {count_text(trials.count(project, run_id), 'trial')}"
     click.echo(f"Imported run {run_id}: {run.subject}, {size}.")
+    if examples := trials.count_in_phase(project, run_id, Phase.EXAMPLE):
+        click.echo(f"Not counted, as replies to a worked example: {examples:,}.")
 
 
 COMMANDS = (import_files, import_arc_replies, import_animal_choices)

@@ -78,7 +78,7 @@ def _check_variables(trial: Trial, declared: set[str], main: Measure) -> None:
     for name, value in trial.variables.items():
         if not isinstance(value, str | int | float | None):
             raise PuzzleboxError(f"The paradigm's variable {name} must be a text or a number.")
-    if main.over_items and main.counts(trial) and main.unit.name not in trial.variables:
+    if main.over_items and main.counts(trial) and main.item.name not in trial.variables:
         raise PuzzleboxError(f"A trial that is scored by {main.unit_name} does not name its own.")
 
 
@@ -105,7 +105,7 @@ def _play(
         play.has_free_choices |= trial.expected is None and bool(trial.response_format.labels)
         play.formats.add(trial.response_format.kind)
         if main.over_items and main.counts(trial):
-            play.items.add(trial.variables[main.unit.name])
+            play.items.add(trial.variables[main.item.name])
         play.longest = max(play.longest, request, key=_size)
         play.last = request
     if play is None:

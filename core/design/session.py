@@ -43,7 +43,7 @@ class Session:
         self.number = number
         self.ended: EndReason | None = None
         self.lane = 0  # set by a runner that advances several sessions together
-        self.instructions = self.condition.settings.instructions
+        self.instructions = self.condition.settings.told
         self.trials: dict[int, Trial] = {}  # the current block, by trial number
         self._task_rule = frozen.descriptions[condition].rule
         self._streams = RandomStreams(self.design.seed, number, self.design.earlier_sides)

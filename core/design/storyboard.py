@@ -22,6 +22,7 @@ HEADINGS = {
     Phase.INTERIM: "Interim probes",
     Phase.PROBE: "Probes",
     Phase.TEST: "Test",
+    Phase.THOUGHT: "Tree of thoughts",
 }
 
 

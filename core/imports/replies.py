@@ -1,7 +1,9 @@
 """Models' replies to ARC tasks, collected elsewhere."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from puzzlebox.core.design.conditions import ONLY_CONDITION
@@ -11,6 +13,7 @@ from puzzlebox.core.imports.store import store_run
 from puzzlebox.core.paradigms.arc.paradigm import trial_for
 from puzzlebox.core.project import stimuli
 from puzzlebox.core.project.file import Project
+from puzzlebox.core.stimuli.arc.library import PAPER, PAPER_EXAMPLE
 from puzzlebox.core.stimuli.arc.task import Task
 from puzzlebox.core.stimuli.list_import import tidy
 from puzzlebox.core.stimuli.records import Records, read_records, whole_number
@@ -18,7 +21,8 @@ from puzzlebox.core.stimuli.sets import Stimuli
 from puzzlebox.core.trials.grids.encodings import detect_encoding
 from puzzlebox.core.trials.outcome import read_response
 from puzzlebox.core.trials.recorded import Record
-from puzzlebox.core.trials.trial import Trial
+from puzzlebox.core.trials.trial import Phase, Trial
+from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.progress import OnProgress, Progress, ignore_progress
 from puzzlebox.models.protocol.reasoning import parted
 
@@ -26,8 +30,13 @@ ALIASES = {
     "model_name": "model", "subject": "model", "task": "task_id", "task_name": "task_id",
     "response": "reply", "completion": "reply", "test_index": "test", "attempt_number": "attempt",
 }  # fmt: skip
-FALLBACK = ("ARC-AGI-1 training", "ARC-AGI-1 evaluation")
+FALLBACK = (PAPER, "ARC-AGI-1 training", "ARC-AGI-1 evaluation")
 SET = "Imported tasks"
+NO_EXAMPLE = "none"
+CHAINED = re.compile(
+    r"(?<![a-z])(?<!no.)(?<!non.)(?<!without.)(?:cot|chain.?of.?thoughts?)(?![a-z])"
+)
+ZERO_SHOT = re.compile(r"(?<![a-z0-9])(?:zs|zero.?shot|0.?shot)(?![a-z])")
 
 
 class TaskFinder:
@@ -52,12 +61,66 @@ class TaskFinder:
         return self.found[entry.name] if entry else None
 
 
-def import_replies(
-    project: Project, path: Path, on_progress: OnProgress = ignore_progress
-) -> list[int]:
-    """One run for each model. Nothing is imported unless every row can be."""
-    records, finder = read_records(path, ALIASES), TaskFinder(project)
+def read_replies(path: Path) -> Records:
+    records = read_records(path, ALIASES)
     records.require("model", "task_id", "attempt", "reply")
+    return records
+
+
+def _prompting(row: Mapping[str, str]) -> str:
+    return (tidy(row.get("prompting", "")) or tidy(row.get("condition", ""))).casefold()
+
+
+def in_doubt(records: Records) -> list[str]:
+    """The conditions with replies to the paper's worked example that do not say if it was one."""
+    if "worked_example" in records.columns:
+        return []
+    conditions = (
+        tidy(row.get("condition", "")) or ONLY_CONDITION
+        for _, row in records.rows
+        if PAPER_EXAMPLE in row["task_id"].casefold()
+        and bool(CHAINED.search(_prompting(row))) == bool(ZERO_SHOT.search(_prompting(row)))
+    )
+    return list(dict.fromkeys(conditions))
+
+
+def _examples_shown(row: Mapping[str, str], named: Sequence[str]) -> Sequence[str]:
+    """By the row's own column, or else by the user's word, or else as in the paper."""
+    if "worked_example" in row:
+        return [name for name in re.split(r"[;\n]", row["worked_example"]) if name.strip()]
+    if ZERO_SHOT.search(_prompting(row)):
+        return []
+    return named or ([PAPER_EXAMPLE] if CHAINED.search(_prompting(row)) else [])
+
+
+def _is_worked_example(trial: Trial, shown: Sequence[str], finder: TaskFinder) -> bool:
+    task = finder.found[str(trial.variables["task_id"])]
+    for name in shown:
+        if tidy(name).casefold() == NO_EXAMPLE:
+            continue
+        if (example := finder.find(name)) is None:
+            raise PuzzleboxError(
+                f"There is no task “{name[:40]}” in this study or in ARC-AGI-1 to have been a worked "
+                "example."
+            )
+        if example.name in (task.name, task.original):
+            return True
+    return False
+
+
+def import_replies(
+    project: Project,
+    path: Path,
+    on_progress: OnProgress = ignore_progress,
+    worked_examples: Sequence[str] = (),
+    records: Records | None = None,
+) -> list[int]:
+    """One run for each model. Nothing is imported unless every row can be.
+
+    Replies to a worked example are kept, but not counted. `records` saves reading the file again.
+    """
+    records = records or read_replies(path)
+    finder = TaskFinder(project)
     design = Design(paradigm="arc", settings={"task_set": SET})
     models: dict[str, dict[tuple[str, int], list[Record]]] = defaultdict(lambda: defaultdict(list))
     first_rows: dict[tuple[object, ...], int] = {}
@@ -76,6 +139,8 @@ def import_replies(
                 f"it is the same model, task and attempt as row {first}. Number the attempts, or "
                 "add a column called condition.",
             )
+        if _is_worked_example(trial, _examples_shown(row, worked_examples), finder):
+            trial = replace(trial, phase=Phase.EXAMPLE)
         response = parted(row["reply"])
         outcome = read_response(trial.response_format, trial.expected, response)
         listed = models[model][condition, 1]

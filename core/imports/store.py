@@ -28,7 +28,7 @@ def store_run(
     conditions: dict[str, Planned] = {}
     main = next(iter(frozen.descriptions.values())).measures[0]
     items = {
-        record.trial.variables[main.unit.name]
+        record.trial.variables[main.item.name]
         for records in sessions.values()
         for record in records
         if main.over_items

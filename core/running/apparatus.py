@@ -14,7 +14,7 @@ from puzzlebox.core.design.frozen import FrozenDesign
 from puzzlebox.core.design.rehearsal import always_right, rehearse
 from puzzlebox.core.trials.formats import FormatKind
 from puzzlebox.core.trials.outcome import Status, read_response
-from puzzlebox.core.trials.trial import Trial
+from puzzlebox.core.trials.trial import UNSCORED, Trial
 from puzzlebox.models.base.units import share_text
 from puzzlebox.models.protocol.request import Request
 from puzzlebox.models.protocol.responding import Responding
@@ -66,7 +66,9 @@ def sample_of(frozen: FrozenDesign) -> Sample:
     each = TRIALS // len(conditions)
     played = []
     for condition in conditions:
-        opening = list(islice(rehearse(frozen, condition, 0, always_right), OPENING))
+        session = rehearse(frozen, condition, 0, always_right)
+        scored = (one for one in session if one[1].trial.phase not in UNSCORED)
+        opening = list(islice(scored, OPENING))
         played += opening[:: -max(len(opening) // each, 1)][:each][::-1]
     if any(record.trial.response_format.kind is FormatKind.GRID for _, record in played):
         played = sorted(played, key=lambda one: len(one[0].prompt))[:PUZZLES]

@@ -54,11 +54,14 @@ def add_from_template(editor: Editor, source: Template) -> Experiment:
     return add_experiment(editor, source.title, question, source.design)
 
 
-def add_for_set(editor: Editor, kind: str, name: str) -> Experiment:
-    """An experiment that runs an ARC set, a table of items or a table of trials."""
+def add_for_set(editor: Editor, kind: str, name: str, only: Sequence[str] = ()) -> Experiment:
+    """An experiment that runs an ARC set or `only` some of it, a table of items or a table of trials."""
     if kind == "arc":
         source = template("arc-paper")
         design = source.design.with_value("task_set", name).with_value("prompting", "zero-shot")
+        design = design.with_value("only_tasks", list(only))
+        if only:
+            name = only[0] if len(only) == 1 else f"{len(only):,} tasks of {name}"
     elif kind == "table":
         source = template("blank")
         trial_type = {"name": "Item", "count": 1, "table": name}

@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support import lab
+from support.lab import control_copies
 from support.processes import cli, exported
 
 from puzzlebox.core.analysis.audit.verdicts import audit
@@ -21,7 +22,6 @@ from puzzlebox.core.project import codings, runs, stimuli, trials
 from puzzlebox.core.publish.record import run_record
 from puzzlebox.core.publish.tables import trials_table
 from puzzlebox.core.stimuli.arc.task import Pair, Task
-from puzzlebox.core.stimuli.arc.task_edits import control_copies
 from puzzlebox.core.stimuli.records import read_records
 from puzzlebox.core.trials.grids.reader import GridReading
 from puzzlebox.models.base.errors import PuzzleboxError
@@ -108,7 +108,7 @@ def test_one_of_two_tests_is_not_solved_and_tasks_not_run_are_counted(project, i
 
 
 def test_originals_are_set_against_their_copies_and_priors(project, imported):
-    cells = lab.cells(project, *imported([ROWS[0], {**ROWS[0], "task_id": "mine (rotated)"}]))
+    cells = lab.cells(project, *imported([ROWS[0], {**ROWS[0], "task_id": "mine, variant 2"}]))
     assert [(row["value"], row["mean"]) for row in views.draw("arc-controls", cells).data] == [
         ("Original", 1),
         ("Rotated", 0),
@@ -251,3 +251,15 @@ def test_phases_and_ranks_are_never_guessed_wrongly(project, tmp_path, content, 
         cell = animal_cell(project, path)
         assert list(zip(cell.trials["phase"], cell.trials["pair"], strict=True)) == wanted
         assert {part for part, _, _ in run_record(project, cell.run)} == {"Subject"}
+
+
+def test_a_reply_to_the_worked_example_is_kept_but_not_counted(project, imported):
+    rows = [
+        {"model": "M", "task_id": task, "attempt": 1, "reply": "1", "condition": condition}
+        for condition in ("zero-shot", "CoT")
+        for task in ("05f2a901", "b1948b0a")
+    ]
+    [run] = imported(rows)
+    assert len(lab.rows(project, run)) == 4
+    scored = {cell.condition: len(cell.scores(cell.measure)) for cell in lab.cells(project, run)}
+    assert scored == {"zero-shot": 2, "CoT": 1}

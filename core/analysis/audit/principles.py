@@ -10,6 +10,7 @@ from puzzlebox.core.analysis.audit.claims import claim, named
 from puzzlebox.core.analysis.audit.verdicts import VERDICT_NAMES, Explanation, audit
 from puzzlebox.core.analysis.cells import Cell, passing
 from puzzlebox.core.analysis.comparisons import compare, sample_on
+from puzzlebox.core.analysis.variant_scores import has_variants, robustness_sentence
 from puzzlebox.core.analysis.wording import (
     cautions,
     decimal,
@@ -19,6 +20,8 @@ from puzzlebox.models.base.units import count_text
 
 
 def _robustness(group: Sequence[Cell]) -> str:
+    if len(group) == 1 and has_variants(group[0]):
+        return "Only one condition was run, so robustness to other wordings is untested."
     if len(group) == 1:
         return (
             "Only one condition was run, so robustness to other stimuli and wordings is untested."
@@ -103,10 +106,16 @@ def findings(group: Sequence[Cell]) -> dict[str, list[str]]:
     )
     if varied:
         controls += f" Crossed: {', '.join(varied)}."
+    over_variants = [
+        f"{cell.condition}: {robustness_sentence(cell)}"
+        if len(group) > 1
+        else robustness_sentence(cell)
+        for cell in filter(has_variants, group)
+    ]
     is_audited = any(cell.description.shortcuts for cell in group)
     return {
         "1. Controls": [controls, *(each(ruled_out) if is_audited else ())],
-        "2. Robustness": [_robustness(group)],
+        "2. Robustness": [_robustness(group), *over_variants],
         "3. Failure types": each(_failure_types),
         "4. What may be claimed": each(claim),
         "5. Limits of the apparatus": each(

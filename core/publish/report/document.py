@@ -104,7 +104,7 @@ def _example(paper: Paper, project: Project, cell: Cell) -> None:
 def _appendix(paper: Paper, project: Project, experiment: Experiment) -> None:
     names = experiment.names
     paper.say(*(subjects.technical_text(project, run, names[run.id]) for run in experiment.runs))
-    worded = {cell.settings.instructions: cell for cell in reversed(experiment.cells)}
+    worded = {cell.settings.told: cell for cell in reversed(experiment.cells)}
     for cell in (one for one in experiment.cells if one in worded.values()):
         where = f" in {cell.condition}" if len(cell.run.plan) > 1 else ""
         paper.say(

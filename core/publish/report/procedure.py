@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from puzzlebox.core.analysis.agreement import agreement_sentences
 from puzzlebox.core.analysis.cells import Cell
 from puzzlebox.core.design.conditions import Condition
 from puzzlebox.core.design.design import Design
@@ -169,4 +170,4 @@ def reading_sentences(project: Project, run: Run, cells: Sequence[Cell]) -> list
         sentences.append(
             f"A person rated the reasoning of {count_text(rated, 'reply', 'replies')}."
         )
-    return sentences
+    return sentences + agreement_sentences(cells)

@@ -11,6 +11,7 @@ from puzzlebox.core.analysis.cells import Cell
 from puzzlebox.core.analysis.comparisons import comparison_sentences
 from puzzlebox.core.analysis.explore.model import Model
 from puzzlebox.core.analysis.summary import baseline_test, summarise
+from puzzlebox.core.analysis.variant_scores import has_variants, robustness_sentence
 from puzzlebox.core.charts import learning_charts, model_tables, tables, views
 from puzzlebox.core.charts.chart import Chart
 from puzzlebox.core.publish.report.experiments import Experiment, in_mid_sentence, listed
@@ -94,6 +95,7 @@ def _remarks(cell: Cell) -> list[str]:
     withheld = [wording.withheld_sentence(cell, cell.measure)] if is_withheld else []
     return [
         *wording.contrast_sentences(cell),
+        *([robustness_sentence(cell)] if has_variants(cell) else []),
         *withheld,
         *wording.side_warnings(cell),
         *wording.cautions(cell),
@@ -101,11 +103,12 @@ def _remarks(cell: Cell) -> list[str]:
 
 
 def _further(cells: Sequence[Cell]) -> Iterator[str]:
-    """Learning, and the two effects that Rane et al. report."""
+    """Learning, the two effects that Rane et al. report, and robustness over variants."""
     of_views: dict[str, Callable[[Cell], str]] = {
         "learning": learning_charts.sentence,
         "distance": series_effects.slopes_sentence,
         "serial-position": series_effects.serial_position_sentence,
+        "arc-controls": lambda cell: f"{wording.cell_name(cell)}: {robustness_sentence(cell)}",
     }
     for view, describe in of_views.items():
         trained = (
