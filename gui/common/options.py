@@ -26,7 +26,7 @@ class OptionButtons(QWidget):
         keys = {str(n + 1): partial(self._press_key, n) for n in range(KEYS)}
         keys |= {"Left": partial(self._press, 0), "Right": partial(self._press, -1)}
         for key, press in keys.items():
-            shortcut = QShortcut(QKeySequence(key), self, autoRepeat=False)
+            shortcut = QShortcut(QKeySequence(key), self, autoRepeat=False, enabled=False)
             shortcut.activated.connect(guarded(press))
 
     @property
@@ -36,6 +36,8 @@ class OptionButtons(QWidget):
     def offer(self, options: Sequence[str]) -> None:
         clear(self._grid)
         self._options = list(options)
+        for shortcut in self.findChildren(QShortcut):  # or they would take the grid editor's keys
+            shortcut.setEnabled(bool(options))
         for index, option in enumerate(options):
             has_a_key = index < KEYS and not self._are_numbers
             text = f"{index + 1}    {option[:40]}" if has_a_key else option[:40]

@@ -1,6 +1,6 @@
 """The open project as the tabs see it: one editor, one view of the runs, and signals for changes."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -116,8 +116,8 @@ class Study(QObject):
             self.editor.remember(step)
         return result
 
-    def experiment_on(self, kind: str, set_name: str) -> None:
-        added = lab.add_for_set(self.editor, kind, set_name)
+    def experiment_on(self, kind: str, set_name: str, only: Sequence[str] = ()) -> None:
+        added = lab.add_for_set(self.editor, kind, set_name, only)
         self.reveal.emit("Experiments", ("experiments", added.id))
 
     def undo(self) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
@@ -22,10 +22,9 @@ class AnswerEditor(QWidget):
         self.strip = Thumbnails("Examples", QSize(250, 150), lambda n: Pair(*self._examples[n]))
         self.strip.setFixedHeight(164)
         self.strip.setSelectionMode(Thumbnails.SelectionMode.NoSelection)
+        self.strip.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # the keys go on choosing colours
         self.grids = GridEditor(lambda side, grid, label: self._draw(grid), self._undo, self._redo)
-        self.grids.input.canvas.drawing.locked = True
-        for box in (self.grids.input.rows, self.grids.input.columns):
-            box.setEnabled(False)
+        self.grids.input.lock(True)
         for keys, name in (("Ctrl+Z", "Undo"), ("Ctrl+Shift+Z", "Redo")):
             QShortcut(QKeySequence(keys), self, self.grids.buttons[name].click)
         self.setLayout(column(self.strip, (self.grids, 1)))
@@ -45,7 +44,7 @@ class AnswerEditor(QWidget):
         return self._versions[-1]
 
     def _show(self) -> None:
-        self.grids.show_pair(Pair(self._input, self._versions[-1]))
+        self.grids.pair.show_pair(Pair(self._input, self._versions[-1]), self._versions[-1])
 
     def _draw(self, grid: Grid) -> None:
         self._versions.append(grid)

@@ -3,15 +3,14 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QColor, QKeySequence, QPainter, QPaintEvent, QPen, QShortcut
-from PySide6.QtWidgets import QAbstractButton, QMenu, QToolButton, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QMenu, QStackedWidget, QToolButton, QWidget
 
 from puzzlebox.core.stimuli.arc import edits
-from puzzlebox.core.stimuli.arc.drawing import Drawing, Pen, Tool
-from puzzlebox.core.stimuli.arc.task import Pair
+from puzzlebox.core.stimuli.arc.drawing import Pen, Tool
 from puzzlebox.core.stimuli.arc.task_edits import Side
-from puzzlebox.core.trials.grids.grid import COLOUR_NAMES, LARGEST_SIDE, Grid, blank, shape
+from puzzlebox.core.trials.grids.grid import COLOUR_NAMES, Grid
 from puzzlebox.gui.common import grids, theme
 from puzzlebox.gui.common.dialogs import guarded
 from puzzlebox.gui.common.layouts import STRETCH, column, row
@@ -21,9 +20,10 @@ from puzzlebox.gui.common.widgets import (
     icon_button,
     label,
     more_button,
-    spin_box,
 )
-from puzzlebox.gui.stimuli.canvas import Canvas
+from puzzlebox.gui.stimuli.canvas import ZOOM_STEP, Canvas
+from puzzlebox.gui.stimuli.grid_pane import PairPanes
+from puzzlebox.gui.stimuli.swatch import Swatch, swap_icon
 
 TOOLS: dict[Tool, tuple[str, str, str, str]] = {  # name, icon, key, hint
     "draw": (
@@ -46,61 +46,25 @@ TOOLS: dict[Tool, tuple[str, str, str, str]] = {  # name, icon, key, hint
         "S",
         "Drag to select; then drag it, or use the arrow keys.",
     ),
+    "object": (
+        "Select an object",
+        "shape-outline",
+        "O",
+        "Click or drag an object. Shift adds one, Ctrl drags a copy, and a double click takes "
+        "all that touches.",
+    ),
+    "colour": (
+        "Select a colour",
+        "select-color",
+        "W",
+        "Click a cell to select every cell of its colour. Shift adds another colour.",
+    ),
     "pick": ("Pick a colour", "eyedropper", "I", "Click a cell of either grid to take its colour."),
 }
-FLOATING = "Drag it or use the arrow keys. Enter puts it down, and Escape drops it."
-
-
-class Swatch(QAbstractButton):
-    def __init__(self, colour: int) -> None:
-        super().__init__(checkable=True)
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.colour = colour
-        self.setAccessibleName(COLOUR_NAMES[colour].capitalize())
-        self.setToolTip(f"{COLOUR_NAMES[colour].capitalize()} ({colour})")
-
-    def sizeHint(self) -> QSize:
-        return QSize(32, 32)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        fill = grids.palette()[self.colour]
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            if self.isChecked() or self.hasFocus():
-                painter.setPen(QPen(theme.colours["text" if self.isChecked() else "accent"], 2))
-                painter.drawRoundedRect(self.rect().adjusted(1, 1, -1, -1), 7, 7)
-            painter.setPen(theme.colours["strong_border"])
-            painter.setBrush(QColor(fill))
-            painter.drawRoundedRect(self.rect().adjusted(4, 4, -4, -4), 4, 4)
-            painter.setPen(grids.ink_on(fill))
-            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, str(self.colour))
-
-
-class GridPane(QWidget):
-    """A grid under its name and size."""
-
-    def __init__(self, name: str, drawing: Drawing) -> None:
-        super().__init__()
-        self.canvas = Canvas(f"{name} grid", drawing)
-        self.rows, self.columns = (
-            spin_box(f"{name} {what}", 1, LARGEST_SIDE) for what in ("rows", "columns")
-        )
-        for box in (self.rows, self.columns):
-            box.setFixedWidth(58)
-            box.valueChanged.connect(
-                guarded(lambda: drawing.resize(self.rows.value(), self.columns.value()))
-            )
-        sizes = label("Rows", "muted"), self.rows, label("Columns", "muted"), self.columns
-        heading = row(STRETCH, label(f"{name}  ", "heading"), *sizes, STRETCH, spacing=6)
-        self.setLayout(column(heading, (self.canvas, 1), spacing=4))
-
-    def show_grid(self, grid: Grid, missing: bool = False) -> None:
-        self.canvas.drawing.load(grid)
-        self.canvas.missing = missing
-        for box, size in zip((self.rows, self.columns), shape(grid), strict=True):
-            with QSignalBlocker(box):
-                box.setValue(size)
-        self.canvas.update()
+LOCKED = "This grid cannot be changed, but you can select and copy from it."
+FLOATING = (
+    "Drag it or use the arrow keys. Space stamps a copy, Enter puts it down, and Escape drops it."
+)
 
 
 class GridEditor(QWidget):
@@ -109,8 +73,13 @@ class GridEditor(QWidget):
     ) -> None:
         super().__init__()
         self.pen = Pen()
-        self.input = GridPane("Input", Drawing(self.pen, partial(commit, "input")))
-        self.output = GridPane("Output", Drawing(self.pen, partial(commit, "output")))
+        self.pair = PairPanes(self.pen, commit)
+        self.input, self.output = self.pair.panes
+        self.pages = QStackedWidget()
+        self.pages.addWidget(self.pair)
+        self.place = label(role="muted")
+        self.place.setMinimumWidth(120)
+        self.place.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.canvas = self.input.canvas  # the one that the commands act on
         self.hint = label(role="help", wrap=True)
         self.buttons: dict[str, QToolButton] = {}
@@ -129,18 +98,42 @@ class GridEditor(QWidget):
             self._command("Undo", "undo", self._step_back),
             self._command("Redo", "redo", redo),
         )
-        transfer = icon_button(
-            "Copy input to output", "arrow-right-bold-outline", self._copy_across
-        )
-        self.buttons["Copy input to output"] = transfer
+        self.buttons["Copy input to output"] = self.pair.transfer
         first = row(*tools, STRETCH, *self.swatches, STRETCH, *history, spacing=0)
-        second = row(*self._commands(), (self.hint, 1), self._view_menu(), spacing=0)
-        self.hint.setContentsMargins(12, 0, 0, 0)
-        both = row((self.input, 1), transfer, (self.output, 1), spacing=0)
-        self.setLayout(column(first, (both, 1), second))
-        for pane in (self.input, self.output):
-            pane.canvas.used.connect(partial(self._activate, pane.canvas))
-        self._activate(self.canvas)
+        second = row(*self._commands(), STRETCH, *self._zooming(), self._view_menu(), spacing=0)
+        self.hint.setMinimumHeight(2 * self.hint.fontMetrics().lineSpacing())
+        last = row((self.hint, 1), self.place)
+        self.setLayout(column(first, (self.pages, 1), second, last, spacing=4))
+        self.adopt(self.pair)
+        self.activate(self.canvas)
+
+    def adopt(self, pair: PairPanes) -> None:
+        """Lets the tools and commands work on these grids too."""
+        for pane in pair.panes:
+            pane.canvas.used.connect(partial(self.activate, pane.canvas))
+            pane.canvas.pointed.connect(partial(self._show_place, pane.canvas))
+
+    def _zooming(self) -> list[QToolButton]:
+        return [
+            self._command(
+                "Zoom out", "magnify-minus-outline", lambda: self.canvas.zoom_by(1 / ZOOM_STEP), "-"
+            ),
+            self._command(
+                "Zoom in", "magnify-plus-outline", lambda: self.canvas.zoom_by(ZOOM_STEP), "+", "="
+            ),
+            self._command("Fit the grid", "fit-to-screen-outline", lambda: self.canvas.fit(), "Z"),
+        ]
+
+    def _show_place(self, canvas: Canvas) -> None:
+        cell = canvas.pointer
+        if cell and cell in edits.whole(canvas.drawing.shown):
+            self.place.setText(f"Row {cell[0] + 1}, column {cell[1] + 1}")
+        else:
+            self.place.clear()
+
+    def set_transparent(self, is_on: bool) -> None:
+        self.pen.transparent = is_on
+        self.buttons["Transparent background"].setChecked(is_on)
 
     def _commands(self) -> list[QToolButton]:
         def transform(change: Callable[[Grid], Grid], name: str) -> Action:
@@ -151,6 +144,14 @@ class GridEditor(QWidget):
         swap.setMenu(menu := QMenu(swap))
         swap.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         menu.aboutToShow.connect(partial(self._offer_swaps, menu))
+        see_through = self._command(
+            "Transparent background",
+            "checkerboard",
+            lambda: self.set_transparent(not self.pen.transparent),
+            "T",
+        )
+        see_through.setCheckable(True)
+        see_through.setChecked(self.pen.transparent)
         return [
             self._command("Cut", "content-cut", lambda: self.canvas.cut(), "Ctrl+X"),
             self._command("Copy", "content-copy", lambda: self.canvas.copy(), "C", "Ctrl+C"),
@@ -166,7 +167,12 @@ class GridEditor(QWidget):
             ),
             self._command("Rotate", "rotate-right", transform(edits.rotated, "Rotate"), "R"),
             self._command("Crop", "crop", lambda: self.canvas.drawing.crop(), "K"),
+            self._command("Stamp", "stamper", lambda: self.canvas.drawing.stamp(), "M"),
+            self._command(
+                "Recolour", "palette-outline", lambda: self.canvas.drawing.recolour(), "P"
+            ),
             swap,
+            see_through,
         ]
 
     def _view_menu(self) -> QToolButton:
@@ -214,6 +220,9 @@ class GridEditor(QWidget):
                 if other != mine
             },
         )
+        others = (other for other in range(len(COLOUR_NAMES)) if other != mine)
+        for other, action in zip(others, menu.actions(), strict=True):
+            action.setIcon(swap_icon(mine, other))
 
     def _take(self, tool: Tool) -> None:
         self.canvas.drawing.put_down()
@@ -226,31 +235,28 @@ class GridEditor(QWidget):
     def _step_back(self) -> None:
         (self.canvas.drawing.cancel if self.canvas.drawing.floating else self._undo)()
 
-    def _copy_across(self) -> None:
-        self.input.canvas.drawing.put_down()
-        self.output.canvas.drawing.replace_all(
-            self.input.canvas.drawing.grid, "Copy input to output"
-        )
-        self.output.canvas.setFocus()
-
-    def _activate(self, canvas: Canvas) -> None:
-        self.canvas = canvas
-        for pane in (self.input, self.output):
-            pane.canvas.active = pane.canvas is canvas
-            pane.canvas.update()
+    def activate(self, canvas: Canvas) -> None:
+        before, self.canvas = self.canvas, canvas
+        for one in (before, canvas):
+            one.active = one is canvas
+            one.update()
+        self._show_place(canvas)
         for tool, (name, *_) in TOOLS.items():
             self.buttons[name].setChecked(tool == self.pen.tool)
         for swatch in self.swatches:
             swatch.setChecked(swatch.colour == self.pen.colour)
-        self.hint.setText(FLOATING if canvas.drawing.floating else TOOLS[self.pen.tool][3])
+        hint = FLOATING if canvas.drawing.floating else TOOLS[self.pen.tool][3]
+        self.hint.setText(LOCKED if canvas.drawing.locked else hint)
+
+    def lock(self, is_locked: bool) -> None:
+        for pair in self.findChildren(PairPanes):
+            pair.transfer.setEnabled(not is_locked)
+            for pane in pair.panes:
+                pane.lock(is_locked)
+        self.activate(self.canvas)
 
     def put_down(self) -> None:
         """Before another pair is shown."""
-        for pane in (self.input, self.output):
-            pane.canvas.drawing.put_down()
-            pane.canvas.drawing.cancel()
-
-    def show_pair(self, pair: Pair) -> None:
-        self.input.show_grid(pair.input)
-        self.output.show_grid(pair.output or blank(*shape(pair.input)), missing=pair.output is None)
-        self.update()
+        for canvas in self.findChildren(Canvas):
+            canvas.drawing.put_down()
+            canvas.drawing.cancel()

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from typing import Any, get_origin
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, QTimer, Signal
@@ -182,11 +183,12 @@ class Ticks(Field):
         self.setLayout(column(self._flow, self._note, spacing=0))
 
     def show_levels(self, levels: Sequence[Any]) -> None:
-        offered = list(self.spec.choices())
-        values = list(dict.fromkeys([*offered[:MOST_TICKS], *levels[0]]))
+        offered = self.spec.choices()
+        values = list(dict.fromkeys([*islice(offered, MOST_TICKS), *levels[0]]))
         if values != list(self.boxes):
             clear(self._flow)
-            self.boxes = {value: QCheckBox(no_mnemonic(value[:60])) for value in values}
+            labels = self.spec.hints.get("choices", {})
+            self.boxes = {one: QCheckBox(no_mnemonic(labels.get(one, one)[:60])) for one in values}
             for box in self.boxes.values():
                 box.clicked.connect(self.edited)
                 self._flow.addWidget(box)
@@ -283,10 +285,15 @@ class TextBox(QPlainTextEdit):
             with QSignalBlocker(self):
                 self.setPlainText(text)
 
-    def event(self, event: QEvent) -> bool:
-        if event.type() in (QEvent.Type.FocusOut, QEvent.Type.Hide) and self._pause.isActive():
+    def settle(self) -> None:
+        """Without waiting for the pause."""
+        if self._pause.isActive():
             self._pause.stop()
             self.settled.emit()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.FocusOut, QEvent.Type.Hide):
+            self.settle()
         if is_undo(event) and not self._pause.isActive():
             return True
         return super().event(event)
