@@ -1,15 +1,17 @@
 """A set of ARC tasks as thumbnails, with search and filters."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
-from PySide6.QtCore import QSize, Signal
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from puzzlebox.core.project import stimuli, task_sets
 from puzzlebox.core.project.stimuli import TaskEntry
-from puzzlebox.core.project.task_search import FILTERS, find_tasks
+from puzzlebox.core.project.task_search import FILTERS, Found, find_tasks
 from puzzlebox.core.stimuli.arc import files, task_edits
-from puzzlebox.core.stimuli.arc.library import BUILT_IN
+from puzzlebox.core.stimuli.arc.library import BUILT_IN, PAPER, TAGS_NOTE, numbered
 from puzzlebox.core.stimuli.arc.task import Pair
 from puzzlebox.gui.common import dialogs
 from puzzlebox.gui.common.background import Latest
@@ -24,12 +26,20 @@ from puzzlebox.gui.common.widgets import (
     button,
     empty_page,
     label,
+    menu_button,
     more_button,
     search_box,
 )
+from puzzlebox.gui.stimuli.outdated_notice import OutdatedNotice
+from puzzlebox.gui.stimuli.task_menu import TaskMenu
 from puzzlebox.gui.stimuli.thumbnails import Thumbnails
+from puzzlebox.gui.stimuli.variants_dialog import VariantsDialog
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.units import count_text
+
+HELP = (
+    "Double-click a task to open it. Ctrl or Shift selects several, and a right click acts on them."
+)
 
 
 class LibraryPage(QWidget):
@@ -41,7 +51,8 @@ class LibraryPage(QWidget):
         self.study = study
         self.set_id: int | None = None  # None for a built-in set
         self.set_name = ""
-        self.entries: list[TaskEntry] = []
+        self.entries: Sequence[TaskEntry] = []
+        self._total = 0
         self._first_pair = lru_cache(500)(self._load_first_pair)
         self._latest = Latest(self, self._show_entries)
         self.name = Name(lambda name: stimuli.rename_set(study.editor, self.set_id or 0, name))
@@ -52,14 +63,37 @@ class LibraryPage(QWidget):
         self.count = label(role="muted")
         self.view = Thumbnails("Tasks", QSize(164, 112), self._first_pair)
         self.view.setWrapping(True)
-        for signal in (self.view.clicked, self.view.activated):
-            signal.connect(
-                guarded(lambda: self.opened.emit(self.entries[self.view.currentIndex().row()]))
+        self.view.setSelectionMode(Thumbnails.SelectionMode.ExtendedSelection)
+        self.view.doubleClicked.connect(guarded(self._open))
+        self.view.selectionModel().selectionChanged.connect(self._show_count)
+        self.menu = TaskMenu(self, study, self.selected)
+        self.menu.addSeparator()
+        for text, action in (
+            ("Open", self._open),
+            ("Make variants…", self._make_variants),
+            ("Make an experiment", self._make_experiment),
+        ):
+            self.menu.addAction(text).triggered.connect(guarded(action))
+        self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.view.customContextMenuRequested.connect(
+            lambda at: self.menu.popup(self.view.mapToGlobal(at))
+        )
+        for key, action in (
+            ("Return", self._open),
+            ("Enter", self._open),
+            ("Del", self.menu.remove),
+        ):
+            shortcut = QShortcut(
+                QKeySequence(key), self.view, context=Qt.ShortcutContext.WidgetShortcut
             )
+            shortcut.activated.connect(guarded(action))
+        self.acting = menu_button("Selected tasks", {})
+        self.acting.setMenu(self.menu)
+        self.outdated, self.help = OutdatedNotice(study), label(role="help", wrap=True)
         self.more = more_button(
             "More actions", {"Export as ARC files…": self._export, "Delete the set…": self._delete}
         )
-        self.controls = button("Make control copies", self._make_controls, "content-duplicate")
+        self.variants = button("Make variants…", self._make_variants, "content-duplicate")
         self.new = button("New task", lambda: self.new_task(self.set_name), "plus", "primary")
         self._pages = QStackedWidget()
         self._pages.addWidget(self.view)
@@ -70,24 +104,27 @@ class LibraryPage(QWidget):
                 "Draw one with New task, or change the search.",
             )
         )
-        use = button("Make an experiment", lambda: study.experiment_on("arc", self.set_name))
-        heading = row((self.name, 1), use, self.controls, self.new, self.more)
+        use = button("Make an experiment", self._make_experiment)
+        heading = row((self.name, 1), use, self.variants, self.new, self.more)
         self.setLayout(
             column(
                 heading,
-                row((self.search, 1), self.filter, self.count),
+                row((self.search, 1), self.filter, self.acting, self.count),
+                self.outdated,
                 (self._pages, 1),
+                self.help,
                 margin=2 * SPACE,
             )
         )
 
     def show_set(self, set_id: int | None, name: str) -> None:
         if name != self.set_name:
-            self._show_entries(([], 0))
+            self._show_entries(Found())
             self.search.clear()
         self.set_id, self.set_name = set_id, name
         self.name.show_name(name)
         self.name.setReadOnly(name in BUILT_IN)
+        self.help.setText(f"{HELP} {TAGS_NOTE}" if name == PAPER else HELP)
         self.more.menu().actions()[-1].setEnabled(set_id is not None)
         self._find()
 
@@ -103,14 +140,36 @@ class LibraryPage(QWidget):
             self.study.elsewhere(lambda project, _: find_tasks(project, name, words, kind))
         )
 
-    def _show_entries(self, found: tuple[list[TaskEntry], int]) -> None:
-        self.entries, total = found
+    def _show_entries(self, found: Found) -> None:
+        self.entries, self._total = found.entries, found.total
         self._first_pair.cache_clear()
-        self.view.show_captions([entry.name for entry in self.entries])
-        shown = f"{len(self.entries):,} of " if len(self.entries) < total else ""
-        self.count.setText(shown + count_text(total, "task"))
-        self.controls.setEnabled(total > 0)
+        self.view.show_captions([numbered(entry.set_name, entry.name) for entry in self.entries])
+        self.outdated.show_variants(found.outdated)
+        self.variants.setEnabled(bool(self.entries))
         self._pages.setCurrentIndex(not self.entries and not self._latest.busy)
+        self._show_count()
+
+    def _show_count(self) -> None:
+        selected = len(self.view.selectedIndexes())
+        shown = f"{len(self.entries):,} of " if len(self.entries) < self._total else ""
+        counted = shown + count_text(self._total, "task")
+        self.count.setText(f"{counted}, {selected:,} selected" if selected else counted)
+        self.acting.setEnabled(selected > 0)
+
+    def selected(self) -> list[TaskEntry]:
+        return [self.entries[row] for row in self.view.selected_rows()]
+
+    def _in_hand(self) -> Sequence[TaskEntry]:
+        """The selected tasks, or failing that those on show."""
+        return self.selected() or self.entries
+
+    def _open(self) -> None:
+        if self.view.currentIndex().isValid():
+            self.opened.emit(self.entries[self.view.currentIndex().row()])
+
+    def _make_experiment(self) -> None:
+        names = [entry.name for entry in self._in_hand()]
+        self.study.experiment_on("arc", self.set_name, names if len(names) < self._total else ())
 
     def new_task(self, set_name: str) -> None:
         editor = self.study.editor
@@ -120,12 +179,18 @@ class LibraryPage(QWidget):
             )
         self.moved.emit(("arc_tasks", task_id))
 
-    def _make_controls(self) -> None:
-        name = self.set_name
-        set_id = self.study.edit_slowly(
-            self, "Making control copies", lambda e: task_sets.add_control_copies(e, name)
+    def _make_variants(self) -> None:
+        entries = self._in_hand()
+        load = self.study.elsewhere(
+            lambda project, _: [stimuli.load_task(project, one) for one in entries]
         )
-        self.moved.emit(("stimulus_sets", set_id))
+        VariantsDialog(
+            self,
+            self.study,
+            self.set_name,
+            with_progress(self, "Reading the tasks", load),
+            lambda set_id: self.moved.emit(("stimulus_sets", set_id)),
+        ).open()
 
     def _export(self) -> None:
         name = self.set_name

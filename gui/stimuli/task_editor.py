@@ -6,17 +6,16 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
-from puzzlebox.core.paradigms.arc.paradigm import Arc, write_task
 from puzzlebox.core.project import stimuli, task_sets
 from puzzlebox.core.project.stimuli import TaskEntry
 from puzzlebox.core.stimuli.arc import files, task_edits
+from puzzlebox.core.stimuli.arc.library import numbered
 from puzzlebox.core.stimuli.arc.task import PRIORS, Task
 from puzzlebox.core.stimuli.arc.task_edits import Side
-from puzzlebox.core.trials.grids.encodings import ENCODINGS
 from puzzlebox.core.trials.grids.grid import Grid
-from puzzlebox.gui.common import dialogs, theme
+from puzzlebox.gui.common import dialogs
 from puzzlebox.gui.common.dialogs import guarded
 from puzzlebox.gui.common.forms.fields import TextBox
 from puzzlebox.gui.common.layouts import STRETCH, card, column, row
@@ -24,18 +23,19 @@ from puzzlebox.gui.common.study import Study
 from puzzlebox.gui.common.theme import SPACE
 from puzzlebox.gui.common.widgets import (
     Action,
-    Choice,
     Name,
     Notice,
     button,
     icon_button,
     label,
     more_button,
-    named,
 )
+from puzzlebox.gui.stimuli.all_pairs import AllPairs
 from puzzlebox.gui.stimuli.grid_editor import GridEditor
+from puzzlebox.gui.stimuli.outdated_notice import OutdatedNotice
+from puzzlebox.gui.stimuli.reading_panel import ReadingPanel
 from puzzlebox.gui.stimuli.thumbnails import Thumbnails
-from puzzlebox.models.protocol.tokens import rough_tokens
+from puzzlebox.gui.stimuli.variants_dialog import VariantsDialog
 
 
 class TaskEditor(QWidget):
@@ -47,10 +47,9 @@ class TaskEditor(QWidget):
         self.entry, self.task, self.index = TaskEntry(None, "", ""), task_edits.new_task(), 0
         self.name, self._origin = Name(partial(self._change, "Rename", "name")), label(role="help")
         self.back = icon_button("Back to the set", "arrow-left", back)
-        self.controls = button("Make control copies", self._make_controls, "content-duplicate")
-        self.controls.setToolTip(
-            "Copies with the colours permuted, rotated, mirrored and transposed"
-        )
+        self.variants = button("Make variants…", self._make_variants, "content-duplicate")
+        self.edit_copy = button("Edit a copy", self._duplicate, "pencil-outline", "primary")
+        self.outdated = OutdatedNotice(study)
         self.more = more_button(
             "More actions",
             {"Duplicate": self._duplicate, "Export…": self._export, "Delete…": self._delete},
@@ -59,15 +58,29 @@ class TaskEditor(QWidget):
         self.strip.setFixedHeight(86)
         self.strip.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.strip.selectionModel().currentRowChanged.connect(guarded(self._choose_pair))
-        self.grids = GridEditor(self._draw, study.undo, study.redo)
+        self.grids = GridEditor(lambda *edit: self._draw(self.index, *edit), study.undo, study.redo)
+        self.all_pairs = AllPairs(self.grids, self._draw)
+        self.all_pairs.entered.connect(self._enter_pair)
+        self.grids.pages.addWidget(self.all_pairs)
+        self.shows_all = QCheckBox("All pairs")
+        self.shows_all.toggled.connect(guarded(lambda: self._go_to(self.index)))
+        self._pair_edits: list[QWidget] = []
         self.problems = Notice("warning")
         self.problems.setMinimumHeight(38)
-        use = button("Make an experiment", lambda: study.experiment_on("arc", self.entry.set_name))
-        use.setToolTip("One that runs this task with the rest of its set")
-        heading = row(self.back, (self.name, 1), self._origin, use, self.controls, self.more)
+        use = button("Make an experiment", self._make_experiment)
+        use.setToolTip("One that runs this task and its variants")
+        heading = row(
+            self.back, (self.name, 1), self._origin, self.edit_copy, use, self.variants, self.more
+        )
         middle = row((card(self.grids, margin=SPACE), 1), self._side_panel())
         self.setLayout(
-            column(heading, row((self.strip, 1), self._pair_buttons()), (middle, 1), margin=12)
+            column(
+                heading,
+                self.outdated,
+                row((self.strip, 1), self._pair_buttons()),
+                (middle, 1),
+                margin=12,
+            )
         )
 
     def _pair_buttons(self) -> Any:
@@ -105,18 +118,16 @@ class TaskEditor(QWidget):
                 edit("Delete pair", lambda t: task_edits.delete_pair(t, self.index)),
             ),
         ]
+        self._pair_edits = [*adding, *changing]
         return column(
-            row(*adding, spacing=0), row(STRETCH, *changing, spacing=0), STRETCH, spacing=4
+            row(*adding, spacing=0),
+            row(self.shows_all, STRETCH, *changing, spacing=0),
+            STRETCH,
+            spacing=4,
         )
 
     def _side_panel(self) -> QWidget:
-        self.encoding = Choice("Encoding", {name: e.title for name, e in ENCODINGS.items()})
-        self.encoding.on_change(self._show_text)
-        self.text = named(
-            QPlainTextEdit(readOnly=True, tabChangesFocus=True), "What the model will read"
-        )
-        self.text.setFont(theme.fixed_font())
-        self.length, self.notes = label(role="help", wrap=True), TextBox("Notes", 2)
+        self.reading, self.notes = ReadingPanel(), TextBox("Notes", 2)
         self.notes.setPlaceholderText("Notes: the rule, in your words")
         self.notes.settled.connect(
             guarded(lambda: self._change("Edit notes", "notes", self.notes.toPlainText()))
@@ -126,10 +137,7 @@ class TaskEditor(QWidget):
             box.clicked.connect(guarded(self._tag))
         objectness, goals, counting, geometry = self.priors.values()
         panel = card(
-            label("What the model will read", "heading"),
-            self.encoding,
-            (self.text, 1),
-            self.length,
+            (self.reading, 1),
             self.problems,
             label("Priors", "heading"),
             row(column(objectness, counting, spacing=0), column(goals, geometry, spacing=0)),
@@ -150,12 +158,7 @@ class TaskEditor(QWidget):
             self.index = next((n for n, (new, old) in enumerate(both) if new != old), self.index)
         self.entry, self.task, self.index = entry, task, min(self.index, len(task.pairs) - 1)
         self.name.show_name(task.name)
-        copy_of = (
-            f"{task.change.capitalize()} copy of {task.original[:30]}" if task.original else ""
-        )
-        self._origin.setText(
-            copy_of if entry.id else "Built in: an edit goes to a copy in My tasks"
-        )
+        self._show_origin()
         self.strip.show_captions([task.pair_name(n) for n in range(len(task.pairs))])
         self.notes.show_text(task.notes)
         for prior, box in self.priors.items():
@@ -166,46 +169,79 @@ class TaskEditor(QWidget):
         self.grids.buttons["Redo"].setEnabled(bool(self.study.editor.undone))
         self._show_pair()
 
-    def _show_pair(self) -> None:
-        self.strip.select(self.index)
-        self.grids.show_pair(self.task.pairs[self.index])
-        self._show_text()
-
-    def _show_text(self) -> None:
-        settings = Arc(encoding=self.encoding.value)
-        test = self.task.test[max(self.index - len(self.task.train), 0)]
-        text = write_task(settings, self.task, test.input)
-        scrolled = self.text.verticalScrollBar().value()
-        self.text.setPlainText(text)
-        self.text.verticalScrollBar().setValue(scrolled)
-        self.length.setText(
-            f"{len(text):,} characters, about {rough_tokens(text):,} tokens, after the instructions"
+    def _show_origin(self) -> None:
+        entry, task, project = self.entry, self.task, self.study.project
+        if task.original:
+            self._origin.setText(f"Variant: {task.change}"[:50])
+        else:
+            number = numbered(entry.set_name, task.name).removesuffix(task.name)
+            in_paper = f", {number}in the paper" if number else ""
+            self._origin.setText("" if entry.id else f"Built in{in_paper}")
+        self.variants.setEnabled(not task.original)
+        entries = stimuli.task_entries(project, entry.set_name) if entry.id else []
+        originals = [task]
+        if task.original:
+            originals = [
+                stimuli.load_task(project, one) for one in entries if one.name == task.original
+            ]
+        self.outdated.show_variants(
+            task_sets.outdated_variants(project, entries, originals) if originals else ()
         )
 
-    def _choose_pair(self) -> None:
-        index = max(self.strip.currentIndex().row(), 0)
+    def _lock(self, is_locked: bool) -> None:
+        """A built-in task can be looked at and copied from, but not changed."""
+        self.edit_copy.setVisible(is_locked)
+        self.name.setReadOnly(is_locked)
+        self.grids.lock(is_locked)
+        for one in (*self._pair_edits, *self.priors.values(), self.notes):
+            one.setEnabled(not is_locked)
+
+    def _show_pair(self) -> None:
+        self.strip.select(self.index)
+        if self.shows_all.isChecked():
+            self.all_pairs.show_task(self.task)
+        else:
+            output = task_edits.output_to_draw_on(self.task, self.index)
+            self.grids.pair.show_pair(self.task.pairs[self.index], output)
+        self._lock(self.entry.id is None)
+        self.reading.show_task(self.task, self.index)
+
+    def _enter_pair(self, index: int) -> None:
+        if index != self.index and index < len(self.task.pairs):
+            self.index = index
+            self.strip.select(index)
+            self.reading.show_task(self.task, index)
+
+    def _go_to(self, index: int, with_focus: bool = True) -> None:
+        """With the focus on a grid, the keys go on choosing colours."""
         self.grids.put_down()
         self.index = index
         self._show_pair()
-        if self.strip.underMouse():  # so that the keys go on choosing colours
+        self.grids.pages.setCurrentIndex(self.shows_all.isChecked())
+        if self.shows_all.isChecked():
+            self.all_pairs.go_to(index)
+            self._enter_pair(index)
+        elif not self.grids.pair.isAncestorOf(self.grids.canvas):
+            self.grids.activate(self.grids.input.canvas)
+        if with_focus:
             self.grids.canvas.setFocus()
 
+    def _choose_pair(self) -> None:
+        self._go_to(max(self.strip.currentIndex().row(), 0), with_focus=self.strip.underMouse())
+
     def _save(self, task: Task, label: str) -> None:
-        if task == self.task:
+        if task == self.task or self.entry.id is None:
             return
         before, self.task = self.task, task
         try:
-            task_id = task_sets.save_or_copy(self.study.editor, self.entry, task, label)
+            stimuli.save_task(self.study.editor, self.entry.id, task, label)
         except Exception:
             self.task = before
             self._show_pair()
             raise
-        if self.entry.id is None:
-            self.entry, self.task = replace(self.entry, id=task_id), task
-            self.moved.emit(("arc_tasks", task_id))
 
-    def _draw(self, side: Side, grid: Grid, label: str) -> None:
-        self._save(task_edits.with_grid(self.task, self.index, side, grid), label)
+    def _draw(self, index: int, side: Side, grid: Grid, label: str) -> None:
+        self._save(task_edits.with_grid(self.task, index, side, grid), label)
 
     def _change(self, label: str, field: str, value: Any) -> None:
         self._save(replace(self.task, **{field: value}), label)
@@ -217,24 +253,29 @@ class TaskEditor(QWidget):
         self.grids.put_down()
         task, index = change(self.task)
         self._save(task, label)
-        self.index = index
-        self._show_pair()
+        self._go_to(index)
 
-    def _make_controls(self) -> None:
+    def _make_variants(self) -> None:
         self.grids.put_down()
-        self.moved.emit(
-            (
-                "stimulus_sets",
-                task_sets.add_control_copies(self.study.editor, self.entry.set_name, self.task),
-            )
+        VariantsDialog(
+            self,
+            self.study,
+            self.entry.set_name,
+            [self.task],
+            lambda set_id: self.moved.emit(("stimulus_sets", set_id)),
+        ).open()
+
+    def _make_experiment(self) -> None:
+        self.grids.put_down()
+        entries = stimuli.task_entries(self.study.project, self.entry.set_name)
+        names = [one.name for one in entries if self.task.name in (one.name, one.original)]
+        self.study.experiment_on(
+            "arc", self.entry.set_name, names if len(names) < len(entries) else ()
         )
 
     def _duplicate(self) -> None:
-        editor, copy = self.study.editor, replace(self.task, name=f"{self.task.name} copy")
-        with editor.step("Duplicate task"):
-            [task_id] = stimuli.add_tasks(
-                editor, task_sets.own_set(editor, self.entry.set_name), [copy]
-            )
+        self.grids.put_down()
+        task_id = task_sets.duplicate(self.study.editor, self.entry.set_name, self.task)
         self.moved.emit(("arc_tasks", task_id))
 
     def _export(self) -> None:

@@ -58,6 +58,9 @@ class Thumbnails(QListView):
             self.captions.endResetModel()
         self.viewport().update()
 
+    def selected_rows(self) -> list[int]:
+        return sorted(index.row() for index in self.selectedIndexes())
+
     def select(self, row: int) -> None:
         with QSignalBlocker(self.selectionModel()):
             self.setCurrentIndex(self.captions.index(row))

@@ -171,7 +171,8 @@ def test_a_person_draws_an_arc_answer(window, project, monkeypatch):
     given = seat.sitting.response_format.given
     QTest.mouseClick(seat.editor.grids.input.canvas, LEFT)
     click(seat, "Copy input to output")
-    keys(seat, "X", "Y", "Ctrl+Z")
+    keys(seat, "X", "Y", "Ctrl+Z", "4")
+    assert seat.editor.grids.pen.colour == 4
     click(seat, "This is my answer")
     assert lab.rows(project, runs.get(project, 1))[0]["choice"] == tuple(row[::-1] for row in given)
 
