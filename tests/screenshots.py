@@ -11,7 +11,7 @@ from support import clicking
 from support.driving import (
     choose,
     click,
-    click_row,
+    double_click_row,
     find,
     open_tab,
     pause,
@@ -73,7 +73,8 @@ def tour(window, folder):
     clicking.bandit(window, look=partial(take_builder, window))
     open_tab(window, "Stimuli")
     choose(window, PAPER)
-    click_row(find(window, "Tasks"), 0)
+    double_click_row(find(window, "Tasks"), 0)
+    click(window, "Edit a copy")
     take(window, "editor")
     open_tab(window, "Run")
     take(window, "run")

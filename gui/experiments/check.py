@@ -74,7 +74,7 @@ class CheckPage(QWidget):
         if result is None or design is None:
             self._say(
                 "No shortcut can be simulated here: shortcuts are ways of choosing a right option. "
-                "For ARC, control copies from the Stimuli tab test for recall."
+                "For ARC, variants from the Stimuli tab test for recall."
             )
             return
         number = f"{len(result.passes)} of" if result.passes else "None of the"

@@ -1,6 +1,6 @@
 """A chart with its legend, above its analysis."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtWidgets import QLabel, QSplitter, QWidget
 
 from puzzlebox.core.charts import chart as c
@@ -52,10 +52,15 @@ def _least_height(panel: c.Panel) -> int:
 
 
 class ChartPage(QSplitter):
+    picked = Signal(object)  # the Target of a value that was clicked
+
     def __init__(self) -> None:
         super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False)
         self.view, self.table, self._legend = ChartView(), TextTable("Results"), Flow(across=16)
         self._keys: object = None
+        self._targets: dict[tuple[float, float], c.Target] = {}  # of the table, by column and row
+        self.view.picked.connect(self.picked)
+        self.table.clicked.connect(self._pick_cell)
         self._note = label(role="help", wrap=True)
         self._chart_area = scrolled(column(self.view))
         self.panel = FindingsPanel()
@@ -89,7 +94,13 @@ class ChartPage(QSplitter):
             self.view.show_chart(chart)
         else:
             self.table.show_records(chart.data)
-        self._note.setText(f"{chart.caption} {chart.note}")
+        self._targets = {(target.x, target.y): target for target in chart.targets}
+        hint = " Click a cell to review its attempts." if chart.targets else ""
+        self._note.setText(f"{chart.caption} {chart.note}{hint}")
+
+    def _pick_cell(self, index: QModelIndex) -> None:
+        if target := self._targets.get((index.column(), index.row())):
+            self.picked.emit(target)
 
     def show_words(self, sentences: list[str], is_all: bool = False) -> None:
         """`is_all` if there is neither a chart nor a table above them."""

@@ -6,11 +6,12 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from puzzlebox.core.imports.replies import import_replies
+from puzzlebox.core.imports.replies import import_replies, in_doubt, read_replies
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.runs import Run
 from puzzlebox.core.publish.tables import TABLES
 from puzzlebox.core.publish.writers import write_table
+from puzzlebox.core.stimuli.arc.library import PAPER_EXAMPLE
 from puzzlebox.core.stimuli.records import read_records
 from puzzlebox.gui.common import dialogs
 from puzzlebox.gui.common.study import Study
@@ -18,9 +19,11 @@ from puzzlebox.gui.common.waiting import with_progress
 from puzzlebox.gui.common.widgets import Action
 from puzzlebox.gui.results.choices_dialog import ChoicesDialog
 from puzzlebox.models.base.progress import OnProgress
+from puzzlebox.models.base.units import some_text
 
 TABLE_KINDS = {".xlsx": "Excel workbook", ".csv": "CSV", ".jsonl": "JSON Lines", ".tex": "LaTeX"}
 DATA_FILES = "Data (*.csv *.tsv *.txt *.xlsx *.jsonl)"
+WAS_SHOWN = "Yes, do not count it"
 EXPORTS = {
     "Trials, one row each…": "trials",
     "Summary by subject and condition…": "summary",
@@ -85,8 +88,21 @@ class Files:
             self.import_replies(path)
 
     def import_replies(self, path: Path) -> None:
+        records = with_progress(self.parent, f"Reading {path.name}", lambda _: read_replies(path))
+        examples = []
+        if conditions := in_doubt(records):
+            question = (
+                f"{path.name} has replies to task {PAPER_EXAMPLE}, which is the paper's worked example. "
+                f"Had the model been shown its solution in: {some_text(conditions, 4, '; ')}?"
+            )
+            answer = dialogs.ask(self.parent, question, WAS_SHOWN, "No, count it")
+            if answer is None:
+                return
+            examples = [PAPER_EXAMPLE] if answer == WAS_SHOWN else []
         work = self.study.elsewhere(
-            lambda project, on_progress: import_replies(project, path, on_progress)
+            lambda project, on_progress: import_replies(
+                project, path, on_progress, examples, records
+            )
         )
         first, *_ = with_progress(self.parent, f"Importing {path.name}", work)
         self.study.poll()

@@ -58,6 +58,7 @@ from puzzlebox.gui.run.exclusion_dialog import ExclusionDialog
 from puzzlebox.models.base.progress import OnProgress, Progress
 
 FIRST_VIEW = "main"  # or the first that the runs allow
+BY_TASK = ("arc-table-2", "arc-tasks", "arc-variants")  # whose values open in Review
 LIVE_MS = 1000  # how often a chart follows a running experiment
 
 
@@ -116,7 +117,7 @@ class ResultsTab(Tab):
         self._failed = holder(column(self._reason, STRETCH))
         for page in (self.chart_page, self.trials_page, self.review_page, waiting, self._failed):
             self._content.addWidget(page)
-        self.chart_page.view.picked.connect(self._open_trials)
+        self.chart_page.picked.connect(self._open_trials)
         self.export = button("Export figure…", self._export, "export-variant", "primary")
         self.send = menu_button("Send to", {})
         self.send.menu().aboutToShow.connect(lambda: fill_menu(self.send.menu(), self._sending()))
@@ -306,6 +307,10 @@ class ResultsTab(Tab):
         ExclusionDialog(self, self.study, self.ticked_runs()).open()
 
     def _open_trials(self, target: Target) -> None:
+        if self.view in BY_TASK:
+            self.review_page.narrow(target)
+            self.show_view(REVIEW)
+            return
         self.trials_page.narrow(target.trials, target.text.rpartition(": ")[0].replace("\n", ": "))
         self.show_view(TRIALS)
 

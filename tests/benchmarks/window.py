@@ -16,8 +16,9 @@ from support import lab
 from support.driving import (
     LEFT,
     choose,
-    click_row,
+    double_click_row,
     find,
+    keys,
     open_tab,
     settle,
     shown_tab,
@@ -104,7 +105,7 @@ def editor(project):
             "Scrolling it: median and slowest frame",
             f"{median(frames):.1f} ms, {frames[-1]:.1f} ms",
         )
-        click_row(view, 0)
+        double_click_row(view, 0)
         canvas = find(window, "Input grid")
 
         def move(n):
@@ -118,6 +119,14 @@ def editor(project):
             f"{median(frames):.1f} ms, {frames[-1]:.1f} ms",
         )
         say("Saving the stroke", f"{1000 * timed(QTest.mouseRelease, canvas, LEFT):.0f} ms")
+        keys(canvas, "W")
+        QTest.mousePress(canvas, LEFT)
+        frames = sorted(1000 * timed(move, n) for n in range(200))
+        say(
+            "Dragging every cell of one colour: median and slowest frame",
+            f"{median(frames):.1f} ms, {frames[-1]:.1f} ms",
+        )
+        QTest.mouseRelease(canvas, LEFT)
 
 
 def stall(project):

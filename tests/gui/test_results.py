@@ -140,6 +140,42 @@ def test_imported_replies_are_reviewed_by_keyboard(window, project, tmp_path):
     assert (tmp_path / "report.docx").stat().st_size > 30_000
 
 
+def test_two_raters_review_the_attempts_behind_a_cell_of_table_2(window, project, tmp_path):
+    tasks = load_set(PAPER)[16:18]
+    rows = [
+        {"model": "M", "task_id": task.name, "attempt": n, "reply": ENCODINGS["digits"].write(grid)}
+        for task in tasks
+        for n, grid in enumerate((task.test[0].output, task.test[0].input), 1)
+    ]
+    (tmp_path / "replies.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    results(window)
+    with choosing(tmp_path / "replies.jsonl"):
+        pick(window, "Import", "Replies to ARC tasks…")
+    shown_tab(window).show_view("arc-table-2")
+    settle()
+    table = find(window, "Results", TextTable)
+    QTest.mouseClick(
+        table.viewport(), LEFT, pos=table.visualRect(table.model().index(0, 2)).center()
+    )
+    settle()
+    page = shown_tab(window).review_page
+    assert f"1 of 2  ·  Task {tasks[1].name}" in words(page)
+    first = page.recorded.id
+    QTest.keyClicks(page.comment, "1 slip")
+    click(page, "1  Sound")
+    keys(page, "3", "Left")
+    assert (page.recorded.id, page.comment.toPlainText()) == (first, "1 slip")
+    select(page, "Rater", "Second rater")
+    assert not page.comment.toPlainText()
+    assert not any(one.isChecked() for one in page.ratings.values())
+    keys(page, "1", "2")
+    assert "reasoning of 2 attempts, and agreed on 1 (50%)" in words(page)
+    click(page, "Show all attempts")
+    select(page, "Type of failure", "Copied the input")
+    select(page, "Task", f"#16 {tasks[0].name}")
+    assert f"1 of 1  ·  Task {tasks[0].name}" in words(page)
+
+
 def test_animals_choices_are_imported_through_the_mapping_dialog(window, tmp_path):
     (tmp_path / "Pigeons.csv").write_text(
         "bird,pair,pecked\np1,AB,A\np1,BC,B\np1,CD,C\np1,DE,D\np1,DB,B\n"
