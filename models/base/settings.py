@@ -130,7 +130,8 @@ class Settings(BaseModel):
         hints = cls.hints(info.field_name or "")
         if "limits" in hints and not hints["limits"][0] <= value <= hints["limits"][1]:
             raise ValueError("It must be between {:,} and {:,}.".format(*hints["limits"]))
-        if "choices" in hints and value not in hints["choices"]:
+        chosen = value if isinstance(value, tuple) else [value]
+        if "choices" in hints and any(one not in hints["choices"] for one in chosen):
             raise ValueError(f"It must be one of: {', '.join(hints['choices'])}.")
         if isinstance(value, str) and len(value) > LONGEST_TEXT:
             raise ValueError(f"It is longer than {LONGEST_TEXT:,} characters.")
