@@ -25,7 +25,7 @@ UNREAD = [Status.UNREADABLE, Status.CUT_OFF]
 SELECTIONS = {
     "all": "All attempts",
     "unrated": "Not yet rated",
-    "awaiting": "Rated by the other rater only",
+    "awaiting": "Only the other has rated",
     "disputed": "The raters disagree",
     "commented": "With a comment",
     "right": "Right answers",

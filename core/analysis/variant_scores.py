@@ -1,5 +1,7 @@
 """How ARC tasks fared as originals and as variants: the first paper's second principle."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from puzzlebox.core.analysis.cells import Cell
@@ -44,12 +46,15 @@ def of_variants(changes: list[str]) -> Measure:
     return SOLVED_WITH_VARIANTS.narrowed(change=changes, outdated=False)
 
 
-def outdated_sentence(cells: list[Cell]) -> str:
-    tables = (cell.where({OUTDATED.name: True}) for cell in cells)
-    names = {name for table in tables if len(table) for name in table[TASK.name]}
-    if not names:
+def outdated_count(cells: Sequence[Cell]) -> int:
+    tables = (cell.where({OUTDATED.name: True}) for cell in cells if OUTDATED.name in cell.trials)
+    return len({name for table in tables if len(table) for name in table[TASK.name]})
+
+
+def outdated_sentence(cells: Sequence[Cell]) -> str:
+    if not (count := outdated_count(cells)):
         return ""
-    variants = count_text(len(names), "variant was", "variants were")
+    variants = count_text(count, "variant was", "variants were")
     return f"{variants} made before the original was last edited, and left out of this comparison."
 
 
@@ -66,7 +71,7 @@ def robustness_sentence(cell: Cell) -> str:
     if len(originals):
         drops = difference(originals, variants)
         sentences.append(
-            f"It solved {originals.values.sum():.4g} of their {count_text(len(originals), 'original')}."
+            f"It solved {originals.values.sum():.4g} of {count_text(len(originals), 'original')}."
         )
         if len(drops) > 1:
             what = "The drop from an original to its variants"

@@ -67,6 +67,9 @@ def counting_notes(cells: Sequence[Cell]) -> list[str]:
             notes.append("A worked example is not counted.")
         elif not cell.run.can_go_on and len(cell.where({"task_id": PAPER_EXAMPLE})):
             counting.append(cell.condition)
+    if stale := variant_scores.outdated_count(cells):
+        variants = count_text(stale, "out-of-date variant")
+        notes.append(f"The scores include {variants}, which the views of variants leave out.")
     if counting:
         conditions = some_text(list(dict.fromkeys(counting)), 3, "; ")
         notes.append(f"Task {PAPER_EXAMPLE} counts as a test in: {conditions}.")

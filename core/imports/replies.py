@@ -33,9 +33,8 @@ ALIASES = {
 FALLBACK = (PAPER, "ARC-AGI-1 training", "ARC-AGI-1 evaluation")
 SET = "Imported tasks"
 NO_EXAMPLE = "none"
-CHAINED = re.compile(
-    r"(?<![a-z])(?<!no.)(?<!non.)(?<!without.)(?:cot|chain.?of.?thoughts?)(?![a-z])"
-)
+CHAINED = re.compile(r"(?<![a-z])(?:cot|chain.?of.?thoughts?)(?![a-z])")
+DENIED = re.compile(r"(?<![a-z])(?:no|non|not|without|w.?o|off|false)(?![a-z0-9])")
 ZERO_SHOT = re.compile(r"(?<![a-z0-9])(?:zs|zero.?shot|0.?shot)(?![a-z])")
 
 
@@ -67,8 +66,12 @@ def read_replies(path: Path) -> Records:
     return records
 
 
-def _prompting(row: Mapping[str, str]) -> str:
-    return (tidy(row.get("prompting", "")) or tidy(row.get("condition", ""))).casefold()
+def _had_an_example(row: Mapping[str, str]) -> bool | None:
+    """As far as the name of its condition says. Names such as “zero-shot CoT” leave it open."""
+    name = (tidy(row.get("prompting", "")) or tidy(row.get("condition", ""))).casefold()
+    if not CHAINED.search(name):
+        return False if ZERO_SHOT.search(name) else None
+    return None if ZERO_SHOT.search(name) or DENIED.search(name) else True
 
 
 def in_doubt(records: Records) -> list[str]:
@@ -78,8 +81,7 @@ def in_doubt(records: Records) -> list[str]:
     conditions = (
         tidy(row.get("condition", "")) or ONLY_CONDITION
         for _, row in records.rows
-        if PAPER_EXAMPLE in row["task_id"].casefold()
-        and bool(CHAINED.search(_prompting(row))) == bool(ZERO_SHOT.search(_prompting(row)))
+        if PAPER_EXAMPLE in row["task_id"].casefold() and _had_an_example(row) is None
     )
     return list(dict.fromkeys(conditions))
 
@@ -88,9 +90,9 @@ def _examples_shown(row: Mapping[str, str], named: Sequence[str]) -> Sequence[st
     """By the row's own column, or else by the user's word, or else as in the paper."""
     if "worked_example" in row:
         return [name for name in re.split(r"[;\n]", row["worked_example"]) if name.strip()]
-    if ZERO_SHOT.search(_prompting(row)):
+    if (had_one := _had_an_example(row)) is False:
         return []
-    return named or ([PAPER_EXAMPLE] if CHAINED.search(_prompting(row)) else [])
+    return named or ([PAPER_EXAMPLE] if had_one else [])
 
 
 def _is_worked_example(trial: Trial, shown: Sequence[str], finder: TaskFinder) -> bool:

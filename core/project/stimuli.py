@@ -204,7 +204,13 @@ def _follow_rename(editor: Editor, set_name: str, old: str, new: str) -> None:
     project = editor.project
     for entry in task_entries(project, set_name):
         if entry.id and entry.original == old:
-            save_task(editor, entry.id, replace(load_task(project, entry), original=new))
+            name = entry.name
+            if name.startswith(f"{old}, variant "):
+                name = free_name(
+                    new + name.removeprefix(old),
+                    {one.name for one in task_entries(project, set_name)},
+                )
+            save_task(editor, entry.id, replace(load_task(project, entry), name=name, original=new))
 
     def renamed(path: str, hints: Hints, value: Any) -> Any:
         is_of_tasks = hints.get("refers") == "task"

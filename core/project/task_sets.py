@@ -40,6 +40,15 @@ def copy_tasks(editor: Editor, entries: Sequence[TaskEntry], set_id: int) -> int
     project = editor.project
     there = set(stimuli.load_tasks(project, stimuli.set_name(project, set_id)))
     new = [task for task in _load(project, entries) if task not in there]
+    digests = {task.name: task.digest for task in there}
+    arriving = {task.name for task in new}
+    for task in new:
+        is_orphaned = task.original in digests and task.original not in arriving
+        if is_orphaned and task.made_from not in ("", digests[task.original]):
+            raise PuzzleboxError(
+                f"“{task.name}” was not made from the “{task.original}” that is in that set. "
+                "Select its original too."
+            )
     return len(stimuli.add_tasks(editor, set_id, new))
 
 

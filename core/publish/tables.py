@@ -19,7 +19,7 @@ from puzzlebox.core.analysis.trial_table import (
     whole_rows,
 )
 from puzzlebox.core.paradigms import series
-from puzzlebox.core.paradigms.arc.measures import ATTEMPT, TASK, TEST
+from puzzlebox.core.paradigms.arc.measures import ATTEMPT, BRANCH, LEVEL, OUTDATED, STEP, TASK, TEST
 from puzzlebox.core.project import session_log, stimuli, trials
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.runs import Run, frozen_design
@@ -46,6 +46,7 @@ ALWAYS = (
     TEST,
     ATTEMPT,
 )
+LATER = (OUTDATED, STEP, LEVEL, BRANCH)  # which must not push other paradigms' columns along
 
 
 def _exported_variables(project: Project, runs: Sequence[Run]) -> dict[str, str]:
@@ -70,10 +71,10 @@ def _exported_variables(project: Project, runs: Sequence[Run]) -> dict[str, str]
         *standard[:outcomes],
         *ALWAYS,
         *standard[outcomes:newer],
-        *recorded,
-        *derived,
+        *(variable for variable in recorded + derived if variable not in LATER),
         *standard[newer:],
         *crossed,
+        *(variable for variable in recorded + derived if variable in LATER),
     ]
     meanings: dict[str, dict[str, None]] = defaultdict(dict)
     for variable in ordered:

@@ -61,7 +61,7 @@ class ExamplesView(QWidget):
     def _room(self, across: int) -> QSize:
         """For one grid, with that many pairs in a row."""
         down = math.ceil(len(self.examples) / across)
-        line = self.fontMetrics().height()
+        line = self.fontMetrics().height() + 4
         return QSize(
             self.width() // (2 * across) - 2 * self.GAP, self.height() // down - line - self.GAP
         )
@@ -75,7 +75,7 @@ class ExamplesView(QWidget):
             range(len(self.examples), 0, -1),
             key=lambda n: min(self._room(n).width() / columns, self._room(n).height() / rows),
         )
-        room, line = self._room(across), self.fontMetrics().height()
+        room, line = self._room(across), self.fontMetrics().height() + 4
         with QPainter(self) as painter:
             painter.setPen(theme.colours["muted"])
             for number, pair in enumerate(self.examples):

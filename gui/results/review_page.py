@@ -66,6 +66,7 @@ class ReviewPage(QWidget):
         keys: dict[str, Action] = {"Left": partial(self._step, -1), "Right": partial(self._step, 1)}
         for n, (rating, one) in enumerate(self.ratings.items(), 1):
             one.setCheckable(True)
+            one.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a lit button would pass for a rating
             keys[str(n)] = partial(self._rate, rating)
         for key, action in keys.items():
             shortcut = QShortcut(QKeySequence(key), self, autoRepeat=False)
@@ -85,9 +86,9 @@ class ReviewPage(QWidget):
         right = column(
             self.tabs,
             (texts, 1),
-            label("The reasoning is", "muted"),
-            row(*self.ratings.values()),
             self.comment,
+            label("Rate the reasoning, and go on to the next attempt", "muted"),
+            row(*self.ratings.values()),
         )
         self._body = holder(row((left, 5), (right, 3), spacing=16))
         top = row(*moving, (self.place, 1), self.blind)
@@ -164,6 +165,7 @@ class ReviewPage(QWidget):
             project, trial_id = self.study.project, self.recorded.id
             taken_back = rating == ratings.judgement(project, trial_id, self._rater).rating
             ratings.rate(project, trial_id, None if taken_back else rating, self._rater)
+            self.setFocus()
             self.changed(0 if taken_back else 1)
 
     def _save_comment(self) -> None:

@@ -1,20 +1,20 @@
-"""Every pair of a task, one under another, each large enough to draw on."""
+"""Every pair of a task, each large enough to draw on. It scrolls if they do not all fit."""
 
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from puzzlebox.core.stimuli.arc.task import Task
 from puzzlebox.core.stimuli.arc.task_edits import Side, output_to_draw_on
 from puzzlebox.core.trials.grids.grid import Grid
-from puzzlebox.gui.common.layouts import STRETCH, column, scrolled
+from puzzlebox.gui.common.layouts import column, scrolled
 from puzzlebox.gui.stimuli.grid_editor import GridEditor
 from puzzlebox.gui.stimuli.grid_pane import PairPanes
 
-CELL = 12  # pixels, at the least
-LOWEST = 130
+CELL = 9  # pixels, at the least
+LOWEST = 80
 
 
 class AllPairs(QWidget):
@@ -24,9 +24,10 @@ class AllPairs(QWidget):
         super().__init__()
         self._editor, self._commit = editor, commit
         self.pairs: list[PairPanes] = []
-        self._list = column()
-        self._area = scrolled(column(self._list, STRETCH))
+        self._list = column(spacing=4)
+        self._area = scrolled(self._list)
         self.setLayout(column(self._area))
+        editor.commanded.connect(lambda: self.reveal(editor.canvas))
 
     def _add(self) -> None:
         index = len(self.pairs)
@@ -51,5 +52,13 @@ class AllPairs(QWidget):
             panes.input.canvas.setMinimumHeight(max(rows * CELL + 10, LOWEST))
 
     def go_to(self, index: int) -> None:
-        self._area.ensureWidgetVisible(self.pairs[index], 0, 0)
-        self._editor.activate(self.pairs[index].input.canvas)
+        """Commands act on the active grid, so it must be in sight."""
+        pair = self.pairs[index]
+        if not pair.isAncestorOf(self._editor.canvas):
+            self._editor.activate(pair.input.canvas)
+        QTimer.singleShot(0, self, partial(self.reveal, pair))  # once it has been laid out
+
+    def reveal(self, widget: QWidget) -> None:
+        if self.isAncestorOf(widget):
+            self._list.activate()
+            self._area.ensureWidgetVisible(widget, 0, 0)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QMenu, QStackedWidget, QToolButton, QWidget
 
@@ -68,6 +68,8 @@ FLOATING = (
 
 
 class GridEditor(QWidget):
+    commanded = Signal()  # a command has changed the active grid
+
     def __init__(
         self, commit: Callable[[Side, Grid, str], None], undo: Action, redo: Action
     ) -> None:
@@ -206,7 +208,10 @@ class GridEditor(QWidget):
 
     def _do(self, action: Action) -> None:
         self.canvas.setFocus()
-        self.canvas.do(action)
+        canvas, before = self.canvas, self.canvas.drawing.shown
+        canvas.do(action)
+        if canvas.drawing.shown != before:
+            self.commanded.emit()
 
     def _offer_swaps(self, menu: QMenu) -> None:
         mine = self.pen.colour

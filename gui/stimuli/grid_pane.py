@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
 from PySide6.QtWidgets import QWidget
 
 from puzzlebox.core.stimuli.arc.drawing import Drawing, Pen
@@ -29,6 +29,8 @@ class GridPane(QWidget):
         )
         for box in (self.rows, self.columns):
             box.setFixedWidth(58)
+            box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+            box.installEventFilter(self)
             box.valueChanged.connect(
                 guarded(lambda: drawing.resize(self.rows.value(), self.columns.value()))
             )
@@ -37,6 +39,12 @@ class GridPane(QWidget):
         self.title = label(f"{name}  ", "heading")
         heading = row(STRETCH, self.title, *sizes, STRETCH, spacing=6)
         self.setLayout(column(heading, (self.canvas, 1), spacing=4))
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Wheel:  # scrolling past a size must not crop the grid
+            event.ignore()
+            return True
+        return False
 
     def lock(self, is_locked: bool) -> None:
         self.canvas.drawing.locked = is_locked

@@ -104,8 +104,8 @@ class LibraryPage(QWidget):
                 "Draw one with New task, or change the search.",
             )
         )
-        use = button("Make an experiment", self._make_experiment)
-        heading = row((self.name, 1), use, self.variants, self.new, self.more)
+        self.use = button("Make an experiment", self._make_experiment)
+        heading = row((self.name, 1), self.use, self.variants, self.new, self.more)
         self.setLayout(
             column(
                 heading,
@@ -145,7 +145,8 @@ class LibraryPage(QWidget):
         self._first_pair.cache_clear()
         self.view.show_captions([numbered(entry.set_name, entry.name) for entry in self.entries])
         self.outdated.show_variants(found.outdated)
-        self.variants.setEnabled(bool(self.entries))
+        for one in (self.use, self.variants):
+            one.setEnabled(bool(self.entries))
         self._pages.setCurrentIndex(not self.entries and not self._latest.busy)
         self._show_count()
 

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 
+from PySide6.QtWidgets import QBoxLayout
+
 from puzzlebox.core.project import task_sets
 from puzzlebox.core.project.stimuli import TaskEntry
 from puzzlebox.gui.common.dialogs import guarded
@@ -12,9 +14,11 @@ from puzzlebox.models.base.units import count_text
 
 
 class OutdatedNotice(Notice):
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: Study, is_narrow: bool = False) -> None:
         again = button("Make them again")
         super().__init__("warning", again)
+        if is_narrow and isinstance(parts := self.layout(), QBoxLayout):
+            parts.setDirection(QBoxLayout.Direction.TopToBottom)
         again.clicked.connect(guarded(self._make_again))
         self._study = study
         self._variants: Sequence[TaskEntry] = ()

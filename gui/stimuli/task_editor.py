@@ -49,7 +49,7 @@ class TaskEditor(QWidget):
         self.back = icon_button("Back to the set", "arrow-left", back)
         self.variants = button("Make variants…", self._make_variants, "content-duplicate")
         self.edit_copy = button("Edit a copy", self._duplicate, "pencil-outline", "primary")
-        self.outdated = OutdatedNotice(study)
+        self.outdated = OutdatedNotice(study, is_narrow=True)
         self.more = more_button(
             "More actions",
             {"Duplicate": self._duplicate, "Export…": self._export, "Delete…": self._delete},
@@ -76,7 +76,6 @@ class TaskEditor(QWidget):
         self.setLayout(
             column(
                 heading,
-                self.outdated,
                 row((self.strip, 1), self._pair_buttons()),
                 (middle, 1),
                 margin=12,
@@ -139,6 +138,7 @@ class TaskEditor(QWidget):
         panel = card(
             (self.reading, 1),
             self.problems,
+            self.outdated,
             label("Priors", "heading"),
             row(column(objectness, counting, spacing=0), column(goals, geometry, spacing=0)),
             self.notes,
@@ -172,7 +172,7 @@ class TaskEditor(QWidget):
     def _show_origin(self) -> None:
         entry, task, project = self.entry, self.task, self.study.project
         if task.original:
-            self._origin.setText(f"Variant: {task.change}"[:50])
+            self._origin.setText(f"Variant of {task.original[:20]}: {task.change}"[:60])
         else:
             number = numbered(entry.set_name, task.name).removesuffix(task.name)
             in_paper = f", {number}in the paper" if number else ""
@@ -200,6 +200,8 @@ class TaskEditor(QWidget):
         self.strip.select(self.index)
         if self.shows_all.isChecked():
             self.all_pairs.show_task(self.task)
+            if not self.all_pairs.pairs[self.index].isAncestorOf(self.grids.canvas):
+                self.all_pairs.go_to(self.index)
         else:
             output = task_edits.output_to_draw_on(self.task, self.index)
             self.grids.pair.show_pair(self.task.pairs[self.index], output)
@@ -216,11 +218,10 @@ class TaskEditor(QWidget):
         """With the focus on a grid, the keys go on choosing colours."""
         self.grids.put_down()
         self.index = index
-        self._show_pair()
         self.grids.pages.setCurrentIndex(self.shows_all.isChecked())
+        self._show_pair()
         if self.shows_all.isChecked():
             self.all_pairs.go_to(index)
-            self._enter_pair(index)
         elif not self.grids.pair.isAncestorOf(self.grids.canvas):
             self.grids.activate(self.grids.input.canvas)
         if with_focus:

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QItemSelectionModel, QSize, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from puzzlebox.core.project import task_sets
-from puzzlebox.core.stimuli.arc.task import Task
+from puzzlebox.core.stimuli.arc.task import Pair, Task
 from puzzlebox.core.stimuli.arc.variants import USUAL_CHANGES, Wanted, make_variants, shortfall
 from puzzlebox.core.stimuli.arc.variation import Change
 from puzzlebox.core.trials.grids.objects import background_of
@@ -45,7 +45,7 @@ class VariantsDialog(Dialog):
         added: Callable[[int], object],
     ) -> None:
         """`added` is told the set that the variants went to."""
-        super().__init__(parent, "Make variants", 1060, 620)
+        super().__init__(parent, "Make variants", 1060, 660)
         self._study, self._set_name, self._tasks, self._added = study, set_name, tasks, added
         self.variants: list[Task] = []
         self._latest = Latest(self, self._show, on_refusal(self._refuse))
@@ -61,8 +61,10 @@ class VariantsDialog(Dialog):
         )
         self.count.setValue(len(USUAL_CHANGES))
         self.seed.setValue(1)
-        for box in (*self.changes.values(), self.together, *self.held):
-            box.toggled.connect(guarded(self._make))
+        for box in self.changes.values():
+            box.clicked.connect(self._give_each_a_turn)
+        for switch in (*self.changes.values(), self.together, *self.held):
+            switch.toggled.connect(guarded(self._make))
         for number in (self.count, self.seed):
             number.valueChanged.connect(guarded(self._make))
         self.preview = Thumbnails("Variants", QSize(236, 140), lambda n: self.variants[n].train[0])
@@ -71,6 +73,15 @@ class VariantsDialog(Dialog):
         QShortcut(
             QKeySequence("Del"), self.preview, self._drop, context=Qt.ShortcutContext.WidgetShortcut
         )
+        self._whole: dict[str, Sequence[Pair]] = {}
+        self._strips = {
+            name: Thumbnails(name, QSize(184, 112), partial(self._pair_of, name))
+            for name in ("Original", "Variant")
+        }
+        for strip in self._strips.values():
+            strip.setFixedHeight(124)
+            strip.setSelectionMode(Thumbnails.SelectionMode.NoSelection)
+        self.preview.selectionModel().currentChanged.connect(self._show_whole)
         self.notice = Notice("warning")
         self.add = button("Add the variants", self._add, role="primary")
         choices = holder(
@@ -88,10 +99,38 @@ class VariantsDialog(Dialog):
         )
         choices.setFixedWidth(270)
         self.lay_out(
-            (row(choices, (column((self.preview, 1), self.notice), 1), spacing=16), 1),
+            (
+                row(
+                    choices,
+                    (column((self.preview, 1), *self._strips.values(), self.notice), 1),
+                    spacing=16,
+                ),
+                1,
+            ),
             buttons=[button("Drop the selected", self._drop), self.add],
         )
         self._make()
+
+    def _give_each_a_turn(self) -> None:
+        if not self.together.isChecked():
+            self.count.setValue(max(self.count.value(), len(self._wanted().changes)))
+
+    def _show_whole(self) -> None:
+        """The variant that was clicked, under its original."""
+        row = self.preview.currentIndex().row()
+        variant = self.variants[row] if 0 <= row < len(self.variants) else None
+        original = next(
+            (task for task in self._tasks if variant and task.name == variant.original), None
+        )
+        for name, task in (("Original", original), ("Variant", variant)):
+            self._whole[name] = task.pairs if task else ()
+            captions = (
+                [f"{name}, {task.pair_name(n)}" for n in range(len(task.pairs))] if task else []
+            )
+            self._strips[name].show_captions(captions)
+
+    def _pair_of(self, name: str, index: int) -> Pair:
+        return self._whole[name][index]
 
     def _wanted(self) -> Wanted:
         return Wanted(
@@ -118,6 +157,10 @@ class VariantsDialog(Dialog):
         self.variants = variants
         self.preview.clearSelection()
         self.preview.show_captions([f"{task.original}: {task.change}" for task in variants])
+        self.preview.selectionModel().setCurrentIndex(
+            self.preview.captions.index(0), QItemSelectionModel.SelectionFlag.NoUpdate
+        )
+        self._show_whole()
         self.add.setText(f"Add {count_text(len(variants), 'variant')}")
         self.add.setEnabled(bool(variants))
 

@@ -96,7 +96,7 @@ def test_a_real_model_climbs_a_tree_of_objects_and_resumes_in_the_middle(starter
         "smallest=1",
         "attempts=1",
         "breadth=2",
-        "max_tokens=12",
+        "max_tokens=64",
     ]
     options = [part for value in values for part in ("--set", value)]
     with halting_cli(1, "run", path, "--template", "arc-paper", *options):

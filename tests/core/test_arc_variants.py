@@ -1,6 +1,7 @@
 """Variants keep the rule, follow from their seed, and are known to be out of date."""
 
 from dataclasses import replace
+from json import dumps
 
 import pytest
 from hypothesis import given
@@ -8,7 +9,11 @@ from hypothesis import strategies as st
 from support import lab
 from support.processes import cli
 
-from puzzlebox.core.project import stimuli
+from puzzlebox.core.charts import views
+from puzzlebox.core.imports.replies import import_replies
+from puzzlebox.core.paradigms.arc.methods import procedure
+from puzzlebox.core.paradigms.arc.settings import Arc, WorkedExample
+from puzzlebox.core.project import runs, stimuli, task_sets
 from puzzlebox.core.project.editing import Editor
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.running.study import new_study
@@ -98,3 +103,45 @@ def test_what_cannot_be_made_is_refused():
         make_variants([TASK], Wanted(1, changes=()))
     with pytest.raises(PuzzleboxError, match="all variants already"):
         make_variants(lab.control_copies(TASK), Wanted(1))
+
+
+def test_variants_follow_a_renamed_original_and_never_join_its_namesake(project, editor):
+    stimuli.add_task_set(editor, "Mine", [TASK, *lab.control_copies(TASK)])
+    other = stimuli.add_task_set(editor, "Other", [replace(TASK, test=TASK.train[:1])])
+    original, *variants = stimuli.task_entries(project, "Mine")
+    with pytest.raises(PuzzleboxError, match="Select its original too"):
+        task_sets.move_tasks(editor, variants, other)
+    stimuli.save_task(editor, original.id, replace(TASK, name="sinking"))
+    last = stimuli.load_tasks(project, "Mine")[-1]
+    assert (last.name, last.original) == ("sinking, variant 4", "sinking")
+
+
+def test_the_methods_count_no_variant_of_a_worked_example():
+    tasks = {"Mine": (TASK, *lab.control_copies(TASK), replace(TASK, name="another"))}
+    given = lab.frozen(lab.design("arc-paper", task_set="Mine"), tasks).stimuli
+    example = WorkedExample(task_set="Mine", task=TASK.name)
+    assert "4 variants of 1 task" in procedure(Arc(task_set="Mine"), given)
+    assert "variants" not in procedure(
+        Arc(task_set="Mine", prompting="chain-of-thought", examples=(example,)), given
+    )
+
+
+def test_results_set_the_share_of_variants_solved_against_the_original(project, editor, tmp_path):
+    tasks = [replace(TASK, priors=("geometry",)), *lab.control_copies(TASK)]
+    stimuli.add_task_set(editor, "Mine", tasks)
+    grids = [task.test[0].output if n < 2 else task.test[0].input for n, task in enumerate(tasks)]
+    rows = [
+        {"model": "M", "task_id": task.name, "attempt": 1, "reply": dumps(grid)}
+        for task, grid in zip(tasks, grids, strict=True)
+    ]
+    (tmp_path / "replies.jsonl").write_text("\n".join(map(dumps, rows)))
+    [run_id] = import_replies(project, tmp_path / "replies.jsonl")
+    cells = lab.cells(project, runs.get(project, run_id))
+    assert [row["mean"] for row in views.draw("arc-controls", cells).data] == [1, 1, 0, 0, 0]
+    assert [(row["value"], row["mean"]) for row in views.draw("arc-priors", cells).data] == [
+        ("Geometry", 0.4)
+    ]
+    assert (
+        "4 variants of 1 task, the share solved was .25"
+        in views.VIEWS["arc-variants"].describe(cells)[0]
+    )

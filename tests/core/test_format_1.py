@@ -110,6 +110,8 @@ def test_the_summary_is_the_same_but_for_corrected_inferences(path):
             corrected.append("verdict")
         elif old["p_holm"] and row["p_holm"] < 0.05 <= old["p_holm"]:
             expected["verdict"] = "above"  # a perfect record beside it is no longer untestable
+        if old["experiment"] == "arc-paper":  # a task's four control copies were counted as tasks
+            expected["n"] = old["n"] - 4
         kept = [name for name in old if name not in corrected]
         assert [row[name] for name in kept] == pytest.approx([expected[name] for name in kept])
         unchanged += is_ordinary

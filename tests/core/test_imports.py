@@ -17,7 +17,7 @@ from puzzlebox.core.analysis.audit.verdicts import audit
 from puzzlebox.core.analysis.wording import main_sentence
 from puzzlebox.core.charts import views
 from puzzlebox.core.imports import choices
-from puzzlebox.core.imports.replies import import_replies
+from puzzlebox.core.imports.replies import import_replies, in_doubt, read_replies
 from puzzlebox.core.project import codings, runs, stimuli, trials
 from puzzlebox.core.publish.record import run_record
 from puzzlebox.core.publish.tables import trials_table
@@ -263,3 +263,15 @@ def test_a_reply_to_the_worked_example_is_kept_but_not_counted(project, imported
     assert len(lab.rows(project, run)) == 4
     scored = {cell.condition: len(cell.scores(cell.measure)) for cell in lab.cells(project, run)}
     assert scored == {"zero-shot": 2, "CoT": 1}
+
+
+@pytest.mark.parametrize("condition", ["zero-shot CoT", "w/o CoT", "cot=false", "letters"])
+def test_where_a_condition_leaves_the_worked_example_open_the_user_decides(
+    project, tmp_path, condition
+):
+    row = {"model": "M", "task_id": "05f2a901", "attempt": 1, "reply": "1", "condition": condition}
+    path = write(tmp_path / "replies.jsonl", [row])
+    assert in_doubt(read_replies(path)) == [condition]
+    for named, phase in (([], "test"), (["05f2a901"], "example")):
+        [run_id] = import_replies(project, path, worked_examples=named)
+        assert lab.rows(project, runs.get(project, run_id))[0]["phase"] == phase

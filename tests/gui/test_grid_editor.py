@@ -268,7 +268,11 @@ def test_variants_are_previewed_dropped_and_made_again_after_an_edit(window, pro
     changes = [task.change for task in stimuli.load_tasks(project, name)]
     assert changes == ["", "colours permuted", "examples reordered"]
     double_click_row(find(window, "Tasks"), 0)
-    drag(find(window, "Input grid"), (0, 0))
+    canvas = find(window, "Input grid")
+    place = canvas.mapTo(window, canvas.area().center())
+    drag(canvas, (0, 0))
+    settle()
+    assert canvas.mapTo(window, canvas.area().center()) == place
     assert "Out of date, since the original was edited: 2 variants." in words(window)
     click(window, "Make them again")
     original, _, reordered = stimuli.load_tasks(project, name)
@@ -312,3 +316,31 @@ def test_selected_tasks_are_collected_tagged_removed_and_run(window, project):
     choose(window, PAPER)
     select_two_and("Make an experiment")
     assert "2 tasks" in words(window)
+
+
+def test_among_all_pairs_commands_reach_a_pair_in_sight_and_scrolling_crops_nothing(page, saved):
+    paste(page, " ".join(["1" + "0" * 19] * 20))
+    click(page, "All pairs")
+    click(page, "Test pair")
+    assert not page.grids.canvas.visibleRegion().isEmpty()
+    keys(page, "Ctrl+Z", "R")
+    assert page.grids.canvas.isVisible()
+    box, at = find(page, "Pair 1 input rows"), QPointF(5, 5)
+    turn = QWheelEvent(
+        at,
+        at,
+        QPoint(),
+        QPoint(0, -120),
+        Qt.MouseButton.NoButton,
+        PLAIN,
+        Qt.ScrollPhase.NoScrollPhase,
+        False,
+    )
+    QApplication.sendEvent(box, turn)
+    assert len(saved().split()) == 20
+
+
+def test_rotating_a_wholly_selected_grid_loses_no_cell(page, saved):
+    paste(page, "123456 789000")
+    keys(page, "Ctrl+A", "R", "Return")
+    assert saved() == "71 82 93 04 05 06"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from puzzlebox.core.paradigms.arc.settings import CHAIN, ZERO_SHOT, Arc
-from puzzlebox.core.paradigms.arc.tasks import chosen_tasks
+from puzzlebox.core.paradigms.arc.tasks import tested_tasks
 from puzzlebox.core.stimuli.arc.task import PRIORS, Task
 from puzzlebox.core.stimuli.sets import Stimuli
 from puzzlebox.models.base.units import count_text
@@ -53,7 +53,7 @@ def procedure(settings: Arc, stimuli: Stimuli) -> str:
         written = "listed as objects (after Xu et al., 2023) and answers written as digits"
     sentences = [
         f"The subject was given {which} tasks of “{settings.task_set}”{limit}, with grids {written}.",
-        _variants_text(chosen_tasks(settings, stimuli)),
+        _variants_text(tested_tasks(settings, stimuli)),
         _prompting_text(settings),
         f"It had {attempts} at a test.",
         f"A task was solved if {tests} had an attempt that was exactly right.",

@@ -18,13 +18,18 @@ from puzzlebox.core.paradigms.arc.measures import (
 from puzzlebox.core.paradigms.arc.methods import procedure
 from puzzlebox.core.paradigms.arc.prompts import (
     encoding_note,
-    examples_from_sets,
     preface,
     write_examples,
     write_task,
 )
 from puzzlebox.core.paradigms.arc.settings import TREE, Arc
-from puzzlebox.core.paradigms.arc.tasks import choices, chosen_tasks, mistakes, warnings
+from puzzlebox.core.paradigms.arc.tasks import (
+    choices,
+    chosen_tasks,
+    mistakes,
+    tested_tasks,
+    warnings,
+)
 from puzzlebox.core.paradigms.arc.tree import Rule, Steps, Tree, side_by_side
 from puzzlebox.core.paradigms.base import Balance, Description, Paradigm
 from puzzlebox.core.procedures.randomness import RandomStreams
@@ -43,8 +48,7 @@ from puzzlebox.models.protocol.content import text_content
 
 def session(settings: Arc, stimuli: Stimuli, streams: RandomStreams) -> Procedure:
     opening = preface(settings, stimuli)
-    given_away = {example.task.name for example in examples_from_sets(settings, stimuli)}
-    tasks = [t for t in chosen_tasks(settings, stimuli) if not given_away & {t.name, t.original}]
+    tasks = tested_tasks(settings, stimuli)
     if not tasks:
         raise PuzzleboxError(
             f"The set “{settings.task_set}” has no task to run. A task needs a training pair and a "
@@ -116,7 +120,7 @@ def describe(settings: Arc, stimuli: Stimuli) -> Description:
             ),
             "original": task.original or task.name,
             "change": task.change or "original",
-            "priors": ", ".join(task.priors),
+            "priors": ", ".join(tasks.get(task.original, task).priors),
             "outdated": task.name in outdated,
         }
 

@@ -1,6 +1,6 @@
 """Which of a set's tasks an experiment runs, and what is amiss with them."""
 
-from puzzlebox.core.paradigms.arc.settings import Arc
+from puzzlebox.core.paradigms.arc.settings import CHAIN, Arc
 from puzzlebox.core.stimuli.arc.outdated import outdated_among
 from puzzlebox.core.stimuli.arc.task import Task
 from puzzlebox.core.stimuli.sets import Stimuli
@@ -19,6 +19,14 @@ def chosen_tasks(settings: Arc, stimuli: Stimuli) -> list[Task]:
     if settings.smallest:
         tasks = sorted(tasks, key=lambda task: task.cells)[: settings.smallest]
     return tasks
+
+
+def tested_tasks(settings: Arc, stimuli: Stimuli) -> list[Task]:
+    """A worked example gives itself away, and its variants too."""
+    shown = {one.task.strip() for one in settings.examples if settings.prompting == CHAIN}
+    return [
+        task for task in chosen_tasks(settings, stimuli) if not shown & {task.name, task.original}
+    ]
 
 
 def warnings(settings: Arc, stimuli: Stimuli) -> list[str]:

@@ -10,7 +10,7 @@ from typing import Literal
 from puzzlebox.core.stimuli.arc import edits
 from puzzlebox.core.stimuli.arc.edits import CLEAR, Region
 from puzzlebox.core.trials.grids.grid import COLOUR_NAMES, Cell, Grid, blank, shape
-from puzzlebox.core.trials.grids.objects import background_of, connected
+from puzzlebox.core.trials.grids.objects import BLACK, background_of, connected
 
 Tool = Literal["draw", "fill", "line", "rectangle", "select", "object", "colour", "pick"]
 SELECTING = ("select", "object", "colour")
@@ -232,8 +232,9 @@ class Drawing:
         under = edits.resized(self.grid, rows, columns, background)
         corner = self.selection or edits.whole(self.grid)
         top, left = min(corner.top, rows - tall), min(corner.left, columns - wide)
+        clear = background if edits.cells_in(piece, [background]) else BLACK
         fills_it = (tall, wide) == (rows, columns)
-        self.floating = Floating(piece, top, left, under, "Paste", None if fills_it else background)
+        self.floating = Floating(piece, top, left, under, "Paste", None if fills_it else clear)
         if fills_it and under != self.grid:
             self.put_down()
 
@@ -245,7 +246,8 @@ class Drawing:
 
     def transform(self, change: Callable[[Grid], Grid], label: str) -> None:
         """Of the floating piece or the selection if there is one, and otherwise of the grid."""
-        if not self.marked:
+        if not self.floating and len(self.selected) in (0, len(edits.whole(self.grid).cells())):
+            self.selected = set()
             self._commit(change(self.grid), label)
             return
         was_floating, lifted = bool(self.floating), self._lift(label)
