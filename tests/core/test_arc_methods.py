@@ -88,25 +88,24 @@ def test_a_tree_answers_with_its_best_rule_and_never_sees_the_expected_grid():
     assert asked == prompts(replace(SMALL, test=(Pair(((0, 1),), ((9, 9, 9),) * 3),)))
 
 
-def test_a_real_model_climbs_a_tree_of_objects_and_resumes_in_the_middle(starter, tmp_path):
+def test_a_real_model_climbs_a_tree_in_both_encodings_and_resumes_in_the_middle(starter, tmp_path):
     path = tmp_path / "study.puzzlebox"
-    values = [
-        "prompting=tree-of-thoughts",
-        "encoding=objects",
-        "smallest=1",
-        "attempts=1",
-        "breadth=2",
-        "max_tokens=64",
-    ]
-    options = [part for value in values for part in ("--set", value)]
-    with halting_cli(1, "run", path, "--template", "arc-paper", *options):
+    values = "prompting=tree-of-thoughts encoding=digits,objects smallest=1 attempts=1 breadth=1"
+    options = [part for value in values.split() for part in ("--set", value)]
+    with halting_cli(
+        1, "run", path, "--template", "arc-paper", *options, "--set", "max_tokens=80", "--no-check"
+    ):
         wait_until_saved(path, 1)
     [before] = exported(path)
     cli("resume", path)
     after = exported(path)
-    assert after[0] == before
-    assert [row["phase"] for row in after][-1] == "test"
-    assert [row["trial"] for row in after] == list(range(1, 6))
+    assert before["tree_step"] == "propose"
+    assert before in after
+    for encoding in ("Digits", "Objects"):
+        rows = [row for row in after if row["condition"] == encoding]
+        rating = ["rate"] if rows[0]["status"] == "answered" else []  # the starter often rambles on
+        assert [row["tree_step"] for row in rows] == ["propose", *rating, None]
+        assert ("Use this rule:" in rows[-1]["prompt"]) == bool(rating)
 
 
 def test_agreement_is_cohens_kappa_with_linear_weights():

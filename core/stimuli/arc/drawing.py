@@ -5,6 +5,7 @@ However many cells a stroke or a move touches, it is committed once, and so is o
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 from puzzlebox.core.stimuli.arc import edits
@@ -45,15 +46,22 @@ class Floating:
     def region(self) -> Region:
         return Region(self.top, self.left, *shape(self.piece))
 
-    @property
+    @cached_property
     def cells(self) -> set[Cell]:
         return {(self.top + r, self.left + c) for r, c in edits.cells_in(self.piece, COLOURS)}
 
+    @cached_property
+    def _opaque(self) -> Grid:
+        return edits.pasted(self.under, self.piece, self.top, self.left)
+
+    @cached_property
+    def _see_through(self) -> Grid:
+        clear = {} if self.background is None else {self.background: CLEAR}
+        return edits.pasted(self.under, edits.recoloured(self.piece, clear), self.top, self.left)
+
     def merged(self, transparent: bool) -> Grid:
-        piece = self.piece
-        if transparent and self.background is not None:
-            piece = edits.recoloured(piece, {self.background: CLEAR})
-        return edits.pasted(self.under, piece, self.top, self.left)
+        """Kept, since one repaint asks for it several times."""
+        return self._see_through if transparent else self._opaque
 
 
 @dataclass
