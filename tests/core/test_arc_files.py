@@ -111,3 +111,9 @@ keys = st.sampled_from(["train", "test", "input", "output", "puzzlebox", "priors
 def test_any_json_gives_tasks_or_a_message(tmp_path_factory, content):
     loaded = load(tmp_path_factory.mktemp("any"), json.dumps(content))
     assert loaded.tasks or loaded.failures
+
+
+def test_tags_are_read_in_any_case_and_a_null_is_no_text(tmp_path):
+    extras = {"priors": [" Objectness"], "original": None}
+    [task] = load(tmp_path, {**TASK, "puzzlebox": extras}).tasks
+    assert (task.priors, task.original) == (("objectness",), "")

@@ -92,9 +92,10 @@ def parse_task(name: str, content: Any, source: str) -> Task:
             )
         parts.append(tuple(pairs))
     extras = _keys_folded(data.get("puzzlebox"))
-    text = {key: str(extras.get(key, "")) for key in TEXTS}
+    text = {key: str(extras.get(key) or "") for key in TEXTS}
     tagged = extras["priors"] if isinstance(extras.get("priors"), list) else []
-    priors = tuple(prior for prior in PRIORS if prior in tagged)
+    tags = {str(tag).strip().casefold() for tag in tagged}
+    priors = tuple(prior for prior in PRIORS if prior in tags)
     return Task(str(extras.get("name", name)), parts[0], parts[1], priors=priors, **text)
 
 
