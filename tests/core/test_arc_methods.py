@@ -125,3 +125,19 @@ def test_objects_are_listed_in_reading_order():
         "Object 2: colour 2, from row 2 and column 3, 2 cells: (2,3) (3,3)",
         "Object 3: colour 1, from row 3 and column 1, 1 cell: (3,1)",
     ]
+
+
+@pytest.mark.parametrize("priors", [("counting",), ("objectness", "counting", "geometry")])
+def test_the_ticked_worked_examples_come_before_the_task(priors):
+    chain = lab.design(
+        "arc-paper",
+        task_set="Mine",
+        prompting="chain-of-thought",
+        attempts=1,
+        prior_examples=priors,
+        examples=[],
+    )
+    [(request, _)] = lab.played(chain, tasks={"Mine": (SMALL,)})
+    prompt = request.messages()[-1]["content"]
+    assert prompt.count("Here is a solved puzzle.") == len(priors)
+    assert "The rule is to count" in prompt
