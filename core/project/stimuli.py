@@ -202,14 +202,15 @@ def save_task(editor: Editor, task_id: int, task: Task, label: str = "Edit task"
 
 def _follow_rename(editor: Editor, set_name: str, old: str, new: str) -> None:
     project = editor.project
-    for entry in task_entries(project, set_name):
+    entries = task_entries(project, set_name)
+    taken = {entry.name for entry in entries}
+    for entry in entries:
         if entry.id and entry.original == old:
             name = entry.name
             if name.startswith(f"{old}, variant "):
-                name = free_name(
-                    new + name.removeprefix(old),
-                    {one.name for one in task_entries(project, set_name)},
-                )
+                name = free_name(new + name.removeprefix(old), taken)
+                taken.discard(entry.name)
+                taken.add(name)
             save_task(editor, entry.id, replace(load_task(project, entry), name=name, original=new))
 
     def renamed(path: str, hints: Hints, value: Any) -> Any:

@@ -14,10 +14,6 @@ from puzzlebox.core.stimuli.arc.task import PRIORS, Task
 from puzzlebox.core.trials.grids.grid import shape
 
 
-def _longest_side(task: Task) -> int:
-    return max(max(shape(grid)) for grid in task.grids)
-
-
 def _keeps_size(task: Task) -> bool:
     return all(shape(pair.input) == shape(pair.output) for pair in task.pairs if pair.output)
 
@@ -34,8 +30,8 @@ BY_TAGS: dict[str, Callable[[TaskEntry], bool]] = {
     "Not tagged": lambda entry: not entry.priors,
 }
 BY_GRIDS: dict[str, Callable[[Task], bool]] = {  # these have to load every task
-    "Up to 5 × 5": lambda task: _longest_side(task) <= 5,
-    "Up to 10 × 10": lambda task: _longest_side(task) <= 10,
+    "Up to 5 × 5": lambda task: task.longest_side <= 5,
+    "Up to 10 × 10": lambda task: task.longest_side <= 10,
     "Output the size of the input": _keeps_size,
     "Output of another size": lambda task: not _keeps_size(task),
     "With warnings": lambda task: bool(task.problems()),

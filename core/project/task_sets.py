@@ -35,8 +35,8 @@ def duplicate(editor: Editor, set_name: str, task: Task) -> int:
     return task_id
 
 
-def copy_tasks(editor: Editor, entries: Sequence[TaskEntry], set_id: int) -> int:
-    """Returns how many were added. One that the set has already is not added twice."""
+def copy_tasks(editor: Editor, entries: Sequence[TaskEntry], set_id: int) -> None:
+    """One that the set has already is not added twice."""
     project = editor.project
     there = set(stimuli.load_tasks(project, stimuli.set_name(project, set_id)))
     new = [task for task in _load(project, entries) if task not in there]
@@ -49,7 +49,7 @@ def copy_tasks(editor: Editor, entries: Sequence[TaskEntry], set_id: int) -> int
                 f"“{task.name}” was not made from the “{task.original}” that is in that set. "
                 "Select its original too."
             )
-    return len(stimuli.add_tasks(editor, set_id, new))
+    stimuli.add_tasks(editor, set_id, new)
 
 
 def move_tasks(editor: Editor, entries: Sequence[TaskEntry], set_id: int) -> None:

@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import (
     QComboBox,
@@ -61,6 +61,21 @@ def spin_box(name: str, low: int, high: int, prefix: str = "") -> QSpinBox:
     box = named(QSpinBox(minimum=low, maximum=high, prefix=prefix), name)
     box.setKeyboardTracking(False)
     return box
+
+
+class WheelGuard(QObject):
+    """Scrolling the page past a box must not change its value."""
+
+    def __init__(self, box: QWidget) -> None:
+        super().__init__(box)
+        box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        box.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Wheel:
+            event.ignore()
+            return True
+        return False
 
 
 def plain_tip(text: str) -> str:

@@ -14,8 +14,6 @@ from puzzlebox.core.charts.chart import Target
 from puzzlebox.core.paradigms.arc.measures import ATTEMPT
 from puzzlebox.core.project import ratings, trials
 from puzzlebox.core.project.ratings import Rater
-from puzzlebox.core.trials.formats import GridAnswer
-from puzzlebox.core.trials.grids.grid import blank
 from puzzlebox.core.trials.recorded import RecordedTrial, Soundness, grids_of
 from puzzlebox.gui.common import theme
 from puzzlebox.gui.common.background import Latest
@@ -38,7 +36,6 @@ class ReviewPage(QWidget):
         self.ids: list[int] = []
         self.index = 0
         self.recorded: RecordedTrial | None = None
-        self.puzzle = GridAnswer(blank(1, 1))
         self._rater = Rater.FIRST  # whose judgement is on show
         self.filters = ReviewFilters()
         self.filters.changed.connect(guarded(self._choose))
@@ -127,10 +124,10 @@ class ReviewPage(QWidget):
         if recorded is None:
             self.place.setText("There are no such attempts.")
             return
-        self.puzzle, expected, answer = grids_of(recorded)
+        puzzle, expected, answer = grids_of(recorded)
         self.place.setText(self._place_text(recorded))
-        self.examples.show_examples(self.puzzle.examples)
-        self.views["Input"].show_grid(self.puzzle.given)
+        self.examples.show_examples(puzzle.examples)
+        self.views["Input"].show_grid(puzzle.given)
         self.views["Expected"].show_grid(expected)
         self.views["Answer"].show_grid(answer, expected)
         self.verdict.setText(review.attempt_text(recorded))

@@ -48,7 +48,7 @@ class Canvas(QWidget):
         self.zoom = 1.0  # at which the grid fits
         self._pan = QPoint()
         self._panning_from: QPoint | None = None
-        self._pressed: Cell | None = None  # by the latest click
+        self._was_pressed = False  # since it was last shown
         self.setMinimumSize(160, 120)
         self.setCursor(Qt.CursorShape.CrossCursor)
 
@@ -156,10 +156,10 @@ class Canvas(QWidget):
             self._panning_from = event.position().toPoint()
             return
         held = event.modifiers()
-        self._pressed = self._cell_at(event.position())
+        self._was_pressed = True
         press = partial(
             self.drawing.press,
-            self._pressed,
+            self._cell_at(event.position()),
             tool="pick" if held & Modifier.AltModifier else None,
             colour=0 if event.button() == Qt.MouseButton.RightButton else None,
             adding=bool(held & Modifier.ShiftModifier),
@@ -170,7 +170,7 @@ class Canvas(QWidget):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         """If the first click was on whatever opened the editor, the second is not meant for it."""
         cell = self._cell_at(event.position())
-        if self._pressed is None:
+        if not self._was_pressed:
             return
         if self.drawing.pen.tool == "object":
             self.do(partial(self.drawing.select_touching, cell))
@@ -250,7 +250,7 @@ class Canvas(QWidget):
     def event(self, event: QEvent) -> bool:
         kind = event.type()
         if kind == QEvent.Type.Hide:
-            self._pressed = None
+            self._was_pressed = False
         if kind == QEvent.Type.ShortcutOverride and self.drawing.floating:
             if isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Undo):
                 event.accept()  # what floats has not been saved, so undoing it is dropping it

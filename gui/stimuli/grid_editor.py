@@ -100,7 +100,6 @@ class GridEditor(QWidget):
             self._command("Undo", "undo", self._step_back),
             self._command("Redo", "redo", redo),
         )
-        self.buttons["Copy input to output"] = self.pair.transfer
         first = row(*tools, STRETCH, *self.swatches, STRETCH, *history, spacing=0)
         second = row(*self._commands(), STRETCH, *self._zooming(), self._view_menu(), spacing=0)
         self.hint.setMinimumHeight(2 * self.hint.fontMetrics().lineSpacing())

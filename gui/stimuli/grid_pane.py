@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QWidget
 
 from puzzlebox.core.stimuli.arc.drawing import Drawing, Pen
@@ -13,6 +13,7 @@ from puzzlebox.core.trials.grids.grid import LARGEST_SIDE, Grid, shape
 from puzzlebox.gui.common.dialogs import guarded
 from puzzlebox.gui.common.layouts import STRETCH, column, row
 from puzzlebox.gui.common.widgets import (
+    WheelGuard,
     icon_button,
     label,
     spin_box,
@@ -29,8 +30,7 @@ class GridPane(QWidget):
         )
         for box in (self.rows, self.columns):
             box.setFixedWidth(58)
-            box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-            box.installEventFilter(self)
+            WheelGuard(box)
             box.valueChanged.connect(
                 guarded(lambda: drawing.resize(self.rows.value(), self.columns.value()))
             )
@@ -39,12 +39,6 @@ class GridPane(QWidget):
         self.title = label(f"{name}  ", "heading")
         heading = row(STRETCH, self.title, *sizes, STRETCH, spacing=6)
         self.setLayout(column(heading, (self.canvas, 1), spacing=4))
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Wheel:  # scrolling past a size must not crop the grid
-            event.ignore()
-            return True
-        return False
 
     def lock(self, is_locked: bool) -> None:
         self.canvas.drawing.locked = is_locked

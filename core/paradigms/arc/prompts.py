@@ -62,17 +62,13 @@ def _from_a_set(example: WorkedExample, stimuli: Stimuli) -> Worked:
     )
 
 
-def examples_from_sets(settings: Arc, stimuli: Stimuli) -> list[Worked]:
-    return [_from_a_set(one, stimuli) for one in settings.examples if settings.prompting == CHAIN]
-
-
 def preface(settings: Arc, stimuli: Stimuli) -> str:
     """All that comes before a task."""
     parts = [encoding_note(settings)]
     if settings.prompting != CHAIN:
         return parts[0]
     ours = [example_of(prior) for prior in PRIORS if prior in settings.prior_examples]
-    if not (worked := ours + examples_from_sets(settings, stimuli)):
+    if not (worked := ours + [_from_a_set(one, stimuli) for one in settings.examples]):
         raise PuzzleboxError("Chain of thought needs a worked example. Add one under Examples.")
     for task, reasoning in worked:
         test = task.test[0]

@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from puzzlebox.core.stimuli.arc.task import Task
 from puzzlebox.core.stimuli.arc.variation import DONE, SAME_COLOURS, Change, Variation
-from puzzlebox.core.trials.grids.grid import LARGEST_SIDE, shape
+from puzzlebox.core.trials.grids.grid import LARGEST_SIDE
 from puzzlebox.models.base.errors import PuzzleboxError
 
 # The control copies of format 1 have no recipe and no digest, but only these four changes.
@@ -64,7 +64,7 @@ def made_again(variant: Task, original: Task) -> Task:
     if variation is None:
         raise PuzzleboxError(f"“{variant.name}” does not say how it was made. Remove it instead.")
     new = variation.of_task(original, variant.name)
-    if max(max(shape(grid)) for grid in new.grids) > LARGEST_SIDE:
+    if new.longest_side > LARGEST_SIDE:
         raise PuzzleboxError(
             f"“{variant.name}” would now be over {LARGEST_SIDE} cells long. Remove it instead."
         )

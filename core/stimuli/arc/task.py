@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from puzzlebox.core.trials.grids.grid import Grid, as_grid
+from puzzlebox.core.trials.grids.grid import Grid, as_grid, shape
 
 PRIORS = ("objectness", "goal-directedness", "counting", "geometry")
 MOST_PAIRS = 50
@@ -40,6 +40,10 @@ class Task:
     @property
     def grids(self) -> list[Grid]:
         return [grid for pair in self.pairs for grid in (pair.input, pair.output) if grid]
+
+    @property
+    def longest_side(self) -> int:
+        return max(max(shape(grid)) for grid in self.grids)
 
     @cached_property
     def digest(self) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 from puzzlebox.core.stimuli.arc.files import MOST_TASKS
 from puzzlebox.core.stimuli.arc.task import Task
 from puzzlebox.core.stimuli.arc.variation import REFLECTIONS, SAME_COLOURS, Change, Variation
-from puzzlebox.core.trials.grids.grid import LARGEST_SIDE, shape
+from puzzlebox.core.trials.grids.grid import LARGEST_SIDE
 from puzzlebox.core.trials.grids.objects import BLACK
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.progress import OnProgress, Progress, ignore_progress
@@ -50,7 +50,7 @@ class _Drawer:
         self._random = Random(f"{wanted.seed}/{task.digest}")
         self._free = [colour for colour in SAME_COLOURS if colour not in wanted.held]
         self._used = {colour for grid in task.grids for row in grid for colour in row}
-        self._longest = max(max(shape(grid)) for grid in task.grids)
+        self._longest = task.longest_side
         self._tried: set[str] = set()
         self._made = {(task.train, task.test)}
 

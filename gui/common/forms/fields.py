@@ -23,6 +23,7 @@ from puzzlebox.gui.common.flow import Flow
 from puzzlebox.gui.common.layouts import STRETCH, clear, column, row
 from puzzlebox.gui.common.widgets import (
     Choice,
+    WheelGuard,
     button,
     fill_menu,
     icon_button,
@@ -119,7 +120,7 @@ class Number(Field):
         self.box.setSpecialValueText(spec.hints.get("zero", ""))
         self.box.setGroupSeparatorShown("unit" in spec.hints)
         self.box.setKeyboardTracking(False)
-        self.box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        WheelGuard(self.box)
         self.box.setAccessibleName(spec.title)
         self.box.setFixedWidth(spec.hints.get("width", 140) if spec.compact else 140)
         self.box.installEventFilter(self)
@@ -127,9 +128,6 @@ class Number(Field):
         self.setLayout(row(self.box, STRETCH))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Wheel:  # scrolling the page must not change a design
-            event.ignore()
-            return True
         if is_undo(event) and self.box.cleanText() == self.box.textFromValue(self.box.value()):
             return True
         if event.type() == QEvent.Type.FocusIn:  # so that typing replaces a word such as "All"
