@@ -25,6 +25,7 @@ PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 CONSTRAINTS = ROOT / "installers" / "constraints.txt"
 STAMP = VENV / "puzzlebox-setup.txt"
 PREBUILT = "https://abetlen.github.io/llama-cpp-python/whl/"
+BUILD_FLAGS = "-DGGML_RPC=ON -DLLAVA_BUILD=ON"  # the second builds mtmd, which encodes pictures
 
 # Library -> Debian package. Qt's own error for a missing one often blames the wrong library.
 QT_LIBRARIES = {
@@ -138,10 +139,11 @@ def wheel_folder(requirement: str, build: str) -> Path:
     """
     cpuinfo = Path("/proc/cpuinfo")
     flags = re.search(r"(?m)^(flags|Features).*", cpuinfo.read_text()) if cpuinfo.exists() else None
-    tuning = (flags[0] if flags else platform.processor()) + os.environ.get("CMAKE_ARGS", "")
-    processor = hashlib.sha256(tuning.encode()).hexdigest()
+    processor = flags[0] if flags else platform.processor()
+    recipe = processor + BUILD_FLAGS + os.environ.get("CMAKE_ARGS", "")
+    digest = hashlib.sha256(recipe.encode()).hexdigest()
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    return cache / "puzzlebox" / "wheels" / f"{requirement.split('==')[1]}-{build}-{processor[:8]}"
+    return cache / "puzzlebox" / "wheels" / f"{requirement.split('==')[1]}-{build}-{digest[:8]}"
 
 
 def install_llama(build: str) -> None:
@@ -160,7 +162,7 @@ def install_llama(build: str) -> None:
         say(f"compiling llama.cpp ({build} build). This happens once and takes several minutes.")
         env = {
             "CMAKE_ARGS": f'"-DCMAKE_PROJECT_INCLUDE={(ROOT / "installers/llama.cmake").as_posix()}"'
-            + " -DGGML_RPC=ON -DLLAVA_BUILD=OFF"
+            + f" {BUILD_FLAGS}"
             + ("" if build == "cpu" else f" -DGGML_{build.upper()}=ON")
             + f" {os.environ.get('CMAKE_ARGS', '')}",
             "CMAKE_BUILD_PARALLEL_LEVEL": str(os.cpu_count() or 2),
@@ -192,7 +194,8 @@ def make_venv() -> None:
 def set_up(with_tests: bool) -> None:
     """Install what has changed since last time, which is usually nothing."""
     build = choose_build()
-    recipe = (ROOT / "pyproject.toml").read_bytes() + CONSTRAINTS.read_bytes() + bytes(ROOT)
+    recipe = (ROOT / "pyproject.toml").read_bytes() + CONSTRAINTS.read_bytes()
+    recipe += bytes(ROOT) + BUILD_FLAGS.encode()
     wanted = {hashlib.sha256(recipe).hexdigest(), build, *(["tests"] if with_tests else [])}
     linked = (ROOT / "installers" / ".editable" / "puzzlebox" / "core").exists()
     if linked and PYTHON.exists() and STAMP.exists() and wanted <= set(STAMP.read_text().split()):
