@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 
 from pydantic import BaseModel
 
@@ -23,7 +23,9 @@ from puzzlebox.core.trials.recorded import Record
 from puzzlebox.core.trials.trial import Trial
 from puzzlebox.core.trials.variables import Value
 from puzzlebox.models.base.errors import PuzzleboxError
+from puzzlebox.models.protocol.content import Picture, pictures_in
 from puzzlebox.models.protocol.request import Request
+from puzzlebox.models.protocol.tokens import PICTURE_TOKENS
 
 MOST_TRIALS = 5_000_000  # in one run
 
@@ -46,6 +48,7 @@ class Plan:
     repeats_requests: bool  # within a session
     # Of what the procedure yields. Replay alone would miss, say, a criterion not yet reached.
     fingerprint: str
+    picture: Picture | None = None  # one that it shows, if it shows any
 
     def trials(self, sessions: int) -> int:
         return sessions * sum(planned.trials for planned in self.conditions.values())
@@ -62,6 +65,7 @@ class Play:
     formats: set[FormatKind] = field(default_factory=set)
     items: set[Value] = field(default_factory=set)
     has_free_choices: bool = False
+    picture: Picture | None = None
 
     @property
     def prompts(self) -> set[str]:
@@ -69,7 +73,9 @@ class Play:
 
 
 def _size(request: Request) -> tuple[int, int]:
-    return len(request.history), len(request.prompt)
+    return len(request.history), len(request.prompt) + 3 * PICTURE_TOKENS * len(
+        pictures_in(request.content)
+    )
 
 
 def _check_variables(trial: Trial, declared: set[str], main: Measure) -> None:
@@ -108,9 +114,10 @@ def _play(
             play.items.add(trial.variables[main.item.name])
         play.longest = max(play.longest, request, key=_size)
         play.last = request
+        play.picture = play.picture or next(iter(pictures_in(trial.content)), None)
     if play is None:
         raise PuzzleboxError("The session has no trials.")
-    digest(json.dumps(play.last.messages()).encode())
+    digest(json.dumps(play.last.messages(), default=astuple).encode())
     return play
 
 
@@ -134,6 +141,7 @@ def make_plan(frozen: FrozenDesign) -> Plan:
     formats: set[FormatKind] = set()
     longest: dict[str, Request] = {}  # in each condition
     repeats = False
+    picture = None
     for name, condition in frozen.conditions.items():
         plays = _plays(frozen, name, digest.update)
         first, second, _ = plays
@@ -148,6 +156,7 @@ def make_plan(frozen: FrozenDesign) -> Plan:
         )
         formats.update(*(play.formats for play in plays))
         longest[name] = max((play.longest for play in plays), key=characters)
+        picture = picture or next(filter(None, (play.picture for play in plays)), None)
         repeats |= len(first.requests) < first.trials
         trials = frozen.design.sessions * sum(planned.trials for planned in conditions.values())
         if trials > MOST_TRIALS:
@@ -156,13 +165,19 @@ def make_plan(frozen: FrozenDesign) -> Plan:
                 f"This design has {at_least}{trials:,} trials. The limit is {MOST_TRIALS:,}."
             )
     return Plan(
-        conditions, formats, max(longest.values(), key=characters), repeats, digest.hexdigest()
+        conditions,
+        formats,
+        max(longest.values(), key=characters),
+        repeats,
+        digest.hexdigest(),
+        picture,
     )
 
 
 def characters(request: Request) -> int:
     """A request's length, counting the chat template's own marks as 20 characters a turn."""
-    return sum(len(message["content"]) + 20 for message in request.messages())
+    written = sum(len(message["content"]) + 20 for message in request.messages())
+    return written + 3 * PICTURE_TOKENS * len(request.pictures())
 
 
 def _facts(record: Record) -> bytes:

@@ -9,6 +9,8 @@ from puzzlebox.models import registry
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.progress import OnProgress, ignore_progress
 from puzzlebox.models.base.settings import setting
+from puzzlebox.models.local.source import why_blind
+from puzzlebox.models.local.spec import LocalSpec
 from puzzlebox.models.protocol.spec import SubjectSpec
 from puzzlebox.models.protocol.subject import Subject
 
@@ -50,3 +52,9 @@ def read_spec(kind: str, values: Mapping[str, Any]) -> SubjectSpec:
     if kind not in SPECS:
         raise PuzzleboxError(f"This version of Puzzlebox has no subjects of the kind “{kind}”.")
     return SPECS[kind].checked(values)
+
+
+def check_can_see(name: str, spec: SubjectSpec) -> None:
+    """Whether a model behind a server can see is known only once it is asked, as its run begins."""
+    if isinstance(spec, LocalSpec) and (reason := why_blind(spec)):
+        raise PuzzleboxError(f"This experiment shows pictures, which {name} cannot see: {reason}.")

@@ -1,12 +1,15 @@
 """An experiment with its stimuli as one JSON file, for another lab. It names no subject or address."""
 
 import json
+from base64 import b64decode, b64encode
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import astuple, replace
 from pathlib import Path
+from typing import Any
 
 from puzzlebox.core.design.design import Design
-from puzzlebox.core.project import experiments, stimuli
+from puzzlebox.core.project import experiments, picture_sets, pictures, stimuli
 from puzzlebox.core.project.editing import Editor
 from puzzlebox.core.project.experiments import Experiment
 from puzzlebox.core.project.file import Project
@@ -15,14 +18,18 @@ from puzzlebox.core.stimuli.arc import library
 from puzzlebox.core.stimuli.arc.files import parse_task, read_json
 from puzzlebox.core.stimuli.files import replacing
 from puzzlebox.core.stimuli.item_table import ItemTable
+from puzzlebox.core.stimuli.pictures.reading import read_picture, thumbnail_of
+from puzzlebox.core.stimuli.pictures.sets import LARGEST_SET_MB, PictureSet
 from puzzlebox.core.stimuli.sets import TrialRow, WordList
 from puzzlebox.core.stimuli.trial_import import as_table, as_trials, is_of_trials
 from puzzlebox.models.base.errors import PuzzleboxError
 
 SUFFIX = ".experiment"
 FORMAT = "puzzlebox experiment 3"
+WITH_PICTURES = "puzzlebox experiment 4"
+LARGEST_MB = 2 * LARGEST_SET_MB  # pictures take a third more room as text
 EARLIER = ("puzzlebox experiment 1", "puzzlebox experiment 2")
-READABLE = (*EARLIER, FORMAT)
+READABLE = (*EARLIER, FORMAT, WITH_PICTURES)
 
 
 def write_experiment(project: Project, experiment: Experiment, path: Path) -> None:
@@ -47,13 +54,43 @@ def write_experiment(project: Project, experiment: Experiment, path: Path) -> No
             for name, one in used.item_tables.items()
         },
     }
+    if used.pictures:
+        content |= {"format": WITH_PICTURES, **_pictures_json(project, used.pictures)}
     with replacing(path) as draft:
         draft.write_text(json.dumps(content, ensure_ascii=False), encoding="utf-8")
 
 
+def _pictures_json(project: Project, sets: Mapping[str, PictureSet]) -> dict[str, Any]:
+    shown = dict.fromkeys(entry.picture for one in sets.values() for entry in one.entries)
+    if pictures.bytes_of(project, shown) > LARGEST_SET_MB * 10**6:
+        raise PuzzleboxError(
+            f"An experiment file can hold at most {LARGEST_SET_MB} MB of pictures. Use File ▸ Save "
+            "a copy, and send the whole study."
+        )
+    return {
+        "pictures": {name: one.to_json() for name, one in sets.items()},
+        "files": {p.sha256: b64encode(pictures.file_of(project, p)).decode() for p in shown},
+    }
+
+
+def _save_files(project: Project, one: PictureSet, files: Mapping[str, str], path: Path) -> None:
+    """Saves the set's files, once each is known to be a picture and the very one that is named."""
+    for entry in one.entries:
+        name = f"In {path.name}, the picture “{entry.name}”"
+        try:
+            data = b64decode(files[entry.picture.sha256])
+        except (KeyError, TypeError, ValueError):
+            raise PuzzleboxError(f"{name} is missing.") from None
+        if (
+            pictures.add_file(project, data, thumbnail_of(read_picture(data, name)))
+            != entry.picture
+        ):
+            raise PuzzleboxError(f"{name} is damaged.")
+
+
 def import_experiment(editor: Editor, path: Path) -> Experiment:
     """A set is reused if the study has the very same one, and otherwise added under a free name."""
-    content = read_json(path)
+    content = read_json(path, LARGEST_MB)
     if not isinstance(content, dict) or content.get("format") not in READABLE:
         raise PuzzleboxError(f"{path.name} is not an experiment file that this Puzzlebox can read.")
     try:
@@ -75,6 +112,7 @@ def import_experiment(editor: Editor, path: Path) -> Experiment:
             n: ItemTable.of([list(map(str, row)) for row in (one["columns"], *one["rows"])])
             for n, one in content.get("item_tables", {}).items()
         }
+        albums = {n: PictureSet.from_json(one) for n, one in content.get("pictures", {}).items()}
     except (KeyError, TypeError, AttributeError, ValueError):
         raise PuzzleboxError(f"{path.name} is damaged: a part of it is missing.") from None
     project, renamed = editor.project, {}
@@ -97,6 +135,12 @@ def import_experiment(editor: Editor, path: Path) -> Experiment:
                 renamed[set_name] = stimuli.set_name(
                     project, stimuli.add_table(editor, set_name, table)
                 )
+        for set_name, album in albums.items():
+            is_there = set_name in stimuli.set_names(project, picture_sets.KIND)
+            if not is_there or picture_sets.load(project, set_name) != album:
+                _save_files(project, album, content.get("files", {}), path)
+                set_id = stimuli.add_picture_set(editor, set_name, album.entries)
+                renamed[set_name] = stimuli.set_name(project, set_id)
         experiment = replace(experiment, design=design.with_sets_renamed(renamed))
         experiments.save(editor, experiment)
     return experiment

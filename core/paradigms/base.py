@@ -23,6 +23,7 @@ class Balance(NamedTuple):
 
     headings: list[str]
     rows: list[list[object]]
+    about: str = ""  # how to read it, if it does not count the sides of the right option
 
 
 @dataclass(frozen=True)

@@ -4,29 +4,40 @@ The subject is trained on a few items and probed on new ones; then the set doubl
 has only memorised displays is at chance on new items.
 """
 
+from collections.abc import Callable
+from dataclasses import replace
 from itertools import combinations, permutations
+from random import Random
 from typing import Self
 
 from pydantic import model_validator
 
-from puzzlebox.core.paradigms import series
+from puzzlebox.core.paradigms import picture_choices, series
 from puzzlebox.core.paradigms.base import PROMPTS, Changes, Description, Paradigm
+from puzzlebox.core.paradigms.picture_choices import WITH_PICTURES
 from puzzlebox.core.paradigms.training import NO_TRAINING, SIDES, TRAINING, Training
 from puzzlebox.core.procedures.criterion import Criterion
 from puzzlebox.core.procedures.randomness import RandomStreams
 from puzzlebox.core.procedures.sides import SideSeries, cycled, on_side
 from puzzlebox.core.stimuli import generate
+from puzzlebox.core.stimuli.pictures.making import SHAPE_KINDS
+from puzzlebox.core.stimuli.pictures.sets import PictureEntry
 from puzzlebox.core.stimuli.sets import Stimuli
 from puzzlebox.core.strategies.rules import TaskRule
-from puzzlebox.core.trials.formats import choice_among
+from puzzlebox.core.trials.formats import Choice, choice_among
 from puzzlebox.core.trials.measures import Breakdown, Measure
-from puzzlebox.core.trials.trial import Block, Phase, Procedure, Trial, choice_trial
+from puzzlebox.core.trials.trial import Block, Phase, Procedure, Trial
 from puzzlebox.core.trials.variables import Role, Value, Variable, VariableKind
 from puzzlebox.models.base.settings import fill, setting
 from puzzlebox.models.base.units import count_text
+from puzzlebox.models.protocol.content import Content, fill_content, text_content
 from puzzlebox.models.protocol.display import Display
 
 SampleAndFoil = tuple[int, int]  # the sample's number, and the other item's
+Show = Callable[
+    [int, int, int], tuple[Content, Choice, Display]
+]  # the sample and the options, by number
+LABELS = ("A", "B")
 
 
 class MatchToSample(Training):
@@ -38,6 +49,17 @@ class MatchToSample(Training):
         choices={"matching": "Matching", "non-matching": "Non-matching", "arbitrary": "Arbitrary"},
         factor=True,
     )
+    stimuli: str = setting(
+        "pseudowords",
+        "Stimuli",
+        choices={"pseudowords": "Pseudowords", **picture_choices.SOURCES},
+        factor=True,
+    )
+    picture_set: str = picture_choices.set_setting(shown_if=("stimuli", picture_choices.FROM_A_SET))
+    equal_areas: bool = setting(
+        False, "Give all shapes the same area", shown_if=("stimuli", tuple(SHAPE_KINDS))
+    )
+    layout: str = picture_choices.layout_setting(picture_choices.TOGETHER, shown_if=WITH_PICTURES)
     first_size: int = setting(3, "First set size", limits=(3, 768), unit="items")
     last_size: int = setting(48, "Double it up to", limits=(3, 768), unit="items")
     block: int = setting(24, "Trials in a block", limits=(2, 200))
@@ -58,12 +80,26 @@ class MatchToSample(Training):
         placeholders={"sample": True, **series.OPTIONS},
         lines=3,
         page=PROMPTS,
+        shown_if=("stimuli", "pseudowords"),
+    )
+    picture_prompt: str = setting(
+        "{pictures}\nWhich do you choose, A or B?",
+        "Trial with pictures",
+        "The pictures are the sample and the two options, with their labels.",
+        placeholders={"pictures": True},
+        lines=3,
+        page=PROMPTS,
+        shown_if=WITH_PICTURES,
     )
 
     @model_validator(mode="after")
     def can_be_met(self) -> Self:
         self.to_go_on.check()
         return self
+
+    @property
+    def has_pictures(self) -> bool:
+        return self.stimuli != "pseudowords"
 
     @property
     def to_go_on(self) -> Criterion:
@@ -83,10 +119,47 @@ def displays(size: int, withheld: bool) -> tuple[list[SampleAndFoil], list[Sampl
     return trained, [(b, a) for a, b in trained]
 
 
+def _in_words(settings: MatchToSample, count: int, draw: Random) -> Show:
+    words = generate.pseudowords(2 * count, 5, draw)
+
+    def show(*numbers: int) -> tuple[Content, Choice, Display]:
+        sample, first, second = (words[number] for number in numbers)
+        prompt = fill(settings.prompt, sample=sample, first=first, second=second)
+        return text_content(prompt), choice_among(first, second), Display(cues=(sample,))
+
+    return show
+
+
+def _in_pictures(settings: MatchToSample, count: int, stimuli: Stimuli, draw: Random) -> Show:
+    needed = 2 * count if settings.rule == "arbitrary" else count
+    entries = picture_choices.draw_pictures(
+        settings.stimuli, settings.picture_set, needed, settings.equal_areas, stimuli, draw
+    )
+
+    def show(*numbers: int) -> tuple[Content, Choice, Display]:
+        sample, *options = (entries[number] for number in numbers)
+        choice = picture_choices.picture_choice([_beside(sample, one) for one in options], LABELS)
+        shown = picture_choices.offered(choice.options, settings.layout, sample.picture)
+        display = Display(cues=(picture_choices.item_of(sample),))
+        return fill_content(settings.picture_prompt, pictures=shown), choice, display
+
+    return show
+
+
+def _beside(sample: PictureEntry, option: PictureEntry) -> PictureEntry:
+    gap = abs(option.features.get("area", 0) - sample.features.get("area", 0))
+    return replace(option, features={**option.features, "area_gap": round(gap, 3)})
+
+
 def session(settings: MatchToSample, stimuli: Stimuli, streams: RandomStreams) -> Procedure:
     sizes = set_sizes(settings)
     count = sizes[-1] + 2 * settings.probes * len(sizes)
-    words = generate.pseudowords(2 * count, 5, streams.of_session("items"))
+    items = streams.of_session("items")
+    show = (
+        _in_pictures(settings, count, stimuli, items)
+        if settings.has_pictures
+        else _in_words(settings, count, items)
+    )
     unused = iter(range(sizes[-1], count))
     draw = streams.of_session("order")
     shown = set[int]()
@@ -94,13 +167,10 @@ def session(settings: MatchToSample, stimuli: Stimuli, streams: RandomStreams) -
 
     def trial(phase: Phase, display: SampleAndFoil, side: int, /, **variables: Value) -> Trial:
         offset = count if settings.rule == "arbitrary" else 0
-        sample = words[display[0]]
-        own, foil = (words[n + offset] for n in display)
+        own, foil = (n + offset for n in display)
         correct, other = (foil, own) if settings.rule == "non-matching" else (own, foil)
-        first, second = on_side(side, correct, other)
-        prompt = fill(settings.prompt, sample=sample, first=first, second=second)
-        choice = choice_among(first, second)
-        return choice_trial(phase, prompt, choice, side, variables, Display(cues=(sample,)))
+        content, choice, cues = show(display[0], *on_side(side, correct, other))
+        return Trial(phase, content, choice, choice.options[side], variables, display=cues)
 
     for size in sizes:
         trained, withheld = displays(size, settings.withheld)
@@ -165,14 +235,26 @@ def procedure(settings: MatchToSample, stimuli: Stimuli) -> str:
     )
     is_probed = {"trained": settings.blocks > 0, "withheld": settings.withheld, "new": True}
     kinds = [kind for kind, probed in is_probed.items() if probed]
+    opening = (
+        f"A pseudoword sample was followed by two options, under the {settings.label('rule')} rule."
+    )
+    if settings.has_pictures:
+        items = picture_choices.source_text(settings.stimuli, settings.picture_set)
+        if settings.stimuli in SHAPE_KINDS:
+            items += " of equal area" if settings.equal_areas else " of various sizes"
+        opening = (
+            f"A sample was shown above two options, under the {settings.label('rule')} rule. The "
+            f"items were {items}. {picture_choices.layout_text(settings.layout, LABELS)}"
+        )
     return (
-        f"A pseudoword sample was followed by two options, under the {settings.label('rule')} rule. "
+        f"{opening} "
         f"{training if settings.blocks else NO_TRAINING} At each set size, up to {settings.probes} "
         f"displays of each kind ({', '.join(kinds)}) were probed on both sides without feedback."
     )
 
 
 def describe(settings: MatchToSample, stimuli: Stimuli) -> Description:
+    of_area = ("area-matching", "total-area") if settings.has_pictures else ()
     return Description(
         variables=(SET_SIZE, DISPLAY, ITEMS_SHOWN),
         measures=(NEW, WITHHELD, TRAINED, TRAINING),
@@ -182,12 +264,22 @@ def describe(settings: MatchToSample, stimuli: Stimuli) -> Description:
             Breakdown("Set size: trained displays", SET_SIZE, TRAINED),
         ),
         rule=TaskRule.ASSOCIATION if settings.rule == "arbitrary" else TaskRule.IDENTITY,
-        shortcuts=("copying", "pair-memory", "familiarity", "novelty", "reward-count", *SIDES),
+        shortcuts=(
+            "copying",
+            "pair-memory",
+            "familiarity",
+            "novelty",
+            "reward-count",
+            *of_area,
+            *SIDES,
+        ),
     )
 
 
 def controls(settings: MatchToSample) -> dict[str, Changes]:
+    of_shapes = {"Equal areas": {"equal_areas": True}} if settings.stimuli in SHAPE_KINDS else {}
     return {
+        **of_shapes,
         "Non-matching": {"rule": "non-matching"},
         "Displays withheld": {"withheld": True},
         "Arbitrary partners": {"rule": "arbitrary"},

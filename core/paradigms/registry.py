@@ -7,7 +7,6 @@ from puzzlebox.core.paradigms import (
     conditioning,
     custom,
     match_to_sample,
-    numerosity,
     premises,
     reversal,
     three_term,
@@ -16,6 +15,7 @@ from puzzlebox.core.paradigms.arc import paradigm as arc
 from puzzlebox.core.paradigms.base import Paradigm
 from puzzlebox.core.paradigms.built import paradigm as built
 from puzzlebox.core.paradigms.n_term import paradigm as n_term
+from puzzlebox.core.paradigms.numerosity import in_pictures, in_text
 
 PARADIGMS: dict[str, Paradigm[Any]] = {
     "three-term": three_term.PARADIGM,
@@ -23,7 +23,8 @@ PARADIGMS: dict[str, Paradigm[Any]] = {
     "n-term": n_term.PARADIGM,
     "arc": arc.PARADIGM,
     "match-to-sample": match_to_sample.PARADIGM,
-    "numerosity": numerosity.PARADIGM,
+    "numerosity": in_text.PARADIGM,
+    "numerosity-pictures": in_pictures.PARADIGM,
     "reversal": reversal.PARADIGM,
     "conditioning": conditioning.PARADIGM,
     "clever-hans": clever_hans.PARADIGM,

@@ -1,6 +1,5 @@
-"""The project's figures, tables, charts and pictures. What a recipe means is the business of `publish`."""
+"""The project's figures, tables and charts. What a recipe means is the business of `publish`."""
 
-import hashlib
 from dataclasses import dataclass
 from typing import Literal
 
@@ -46,15 +45,3 @@ def save(editor: Editor, kind: Kind, row_id: int | None, name: str, recipe: str)
 
 def delete(editor: Editor, kind: Kind, row_id: int) -> None:
     editor.delete(f"Delete {kind}", TABLES[kind], row_id)
-
-
-def add_picture(project: Project, data: bytes) -> str:
-    """Returns its SHA-256. It stays when its panel is removed, so that that can be undone."""
-    sha256 = hashlib.sha256(data).hexdigest()
-    with project.writing():
-        project.query("insert or ignore into pictures values (?, ?)", sha256, data)
-    return sha256
-
-
-def picture(project: Project, sha256: str) -> bytes:
-    return bytes(project.value("select data from pictures where sha256 = ?", sha256))

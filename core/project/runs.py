@@ -14,7 +14,7 @@ from puzzlebox.core.design.design import Design
 from puzzlebox.core.design.frozen import FrozenDesign
 from puzzlebox.core.design.plan import Plan, Planned
 from puzzlebox.core.design.session import EndReason
-from puzzlebox.core.design.subject_kinds import read_spec
+from puzzlebox.core.design.subject_kinds import check_can_see, read_spec
 from puzzlebox.core.project.file import Project, Row
 from puzzlebox.core.project.subjects import SubjectEntry
 from puzzlebox.core.project.values import now, to_json
@@ -172,6 +172,8 @@ def enqueue(
     pilot: bool = False,
 ) -> int:
     """Freeze a design and a subject as a waiting run."""
+    if plan.picture:
+        check_can_see(subject.name, subject.spec)
     design = as_run(frozen.design, plan, subject.spec)
     stimuli = frozen.stimuli.to_json()
     digest = hashlib.sha256(stimuli.encode(errors="replace")).hexdigest()

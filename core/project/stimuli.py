@@ -7,7 +7,7 @@ from typing import Any
 
 from puzzlebox.core.design.design import Design
 from puzzlebox.core.design.frozen import FrozenDesign
-from puzzlebox.core.project import experiments
+from puzzlebox.core.project import experiments, picture_sets
 from puzzlebox.core.project.editing import Editor, checked_name, free_name, names_in
 from puzzlebox.core.project.file import Project, Row
 from puzzlebox.core.project.values import to_json
@@ -15,6 +15,7 @@ from puzzlebox.core.stimuli.arc import library
 from puzzlebox.core.stimuli.arc.files import MOST_TASKS
 from puzzlebox.core.stimuli.arc.task import Task
 from puzzlebox.core.stimuli.item_table import ItemTable
+from puzzlebox.core.stimuli.pictures.sets import PictureEntry
 from puzzlebox.core.stimuli.sets import (
     LONGEST_ITEM,
     MOST_ITEMS,
@@ -96,7 +97,7 @@ def set_name(project: Project, set_id: int) -> str:
 
 
 def set_names(project: Project, kind: str) -> list[str]:
-    if kind == "list":
+    if kind in ("list", picture_sets.KIND):
         return list(_names(project, kind).values())
     if kind in ("trials", "table"):
         return [*table_names(project).values(), *built_in_tables()]
@@ -140,6 +141,14 @@ def add_task_set(editor: Editor, name: str, tasks: Iterable[Task] = ()) -> int:
         name = free_name(name, _taken(editor.project))
         set_id = editor.add("Add set", "stimulus_sets", name=name, kind="arc")
         add_tasks(editor, set_id, tasks)
+    return set_id
+
+
+def add_picture_set(editor: Editor, name: str, entries: Iterable[PictureEntry] = ()) -> int:
+    with editor.step("Add pictures"):
+        name = free_name(name, _taken(editor.project))
+        set_id = editor.add("Add pictures", "stimulus_sets", name=name, kind=picture_sets.KIND)
+        picture_sets.add_pictures(editor, set_id, entries)
     return set_id
 
 
@@ -272,7 +281,9 @@ def freeze(project: Project, design: Design) -> FrozenDesign:
     found = available(project, design)
     for kind, name in sorted(design.sets_used()):
         if name not in found.of_kind(kind):
-            what = {"list": "word list", "arc": "ARC set"}.get(kind, "table")
+            what = {"list": "word list", "arc": "ARC set", "pictures": "picture set"}.get(
+                kind, "table"
+            )
             known = ", ".join(set_names(project, kind)) or "none"
             raise PuzzleboxError(f"The study has no {what} called “{name}”. It has: {known}.")
     return FrozenDesign(design, found)
@@ -282,7 +293,7 @@ def available(project: Project, design: Design) -> Stimuli:
     """As many of the sets that the design names as there are."""
     own = {words.name: words.items for words in word_lists(project).values()}
     all_lists = {name: words.items for name, words in built_in_lists().items()} | own
-    lists, tasks, tables, item_tables = {}, {}, {}, {}
+    lists, tasks, tables, item_tables, pictures = {}, {}, {}, {}, {}
     for kind, name in sorted(design.sets_used()):
         in_study = name in set_names(project, kind)
         if kind == "list" and name in all_lists:
@@ -295,4 +306,6 @@ def available(project: Project, design: Design) -> Stimuli:
             item_tables[name] = load_table(project, name)
         elif kind == "table" and name in built_in_item_tables():
             item_tables[name] = built_in_item_tables()[name]
-    return Stimuli(lists, tasks, tables, item_tables)
+        elif kind == picture_sets.KIND and in_study:
+            pictures[name] = picture_sets.load(project, name)
+    return Stimuli(lists, tasks, tables, item_tables, pictures)

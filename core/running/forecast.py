@@ -2,15 +2,17 @@
 
 import json
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 from puzzlebox.core.design.applicability import USUAL_STRATEGIES, guessing_warning, only_guessing
 from puzzlebox.core.design.design import Design
 from puzzlebox.core.design.frozen import FrozenDesign
 from puzzlebox.core.design.plan import Plan, design_warnings, make_plan
 from puzzlebox.core.design.rehearsal import always_right, rehearse
+from puzzlebox.core.design.subject_kinds import check_can_see
 from puzzlebox.core.project import runs, trials
 from puzzlebox.core.project.file import Project
+from puzzlebox.core.project.pictures import Album
 from puzzlebox.core.project.subjects import SubjectEntry, all_subjects
 from puzzlebox.core.strategies.spec import SimulatedSpec
 from puzzlebox.models.base.errors import PuzzleboxError
@@ -20,8 +22,9 @@ from puzzlebox.models.endpoint.spec import EndpointSpec
 from puzzlebox.models.helper.process import ask_once
 from puzzlebox.models.local.source import is_ready, locate
 from puzzlebox.models.local.spec import LocalSpec
+from puzzlebox.models.protocol.content import pictures_in
 from puzzlebox.models.protocol.request import Request
-from puzzlebox.models.protocol.tokens import rough_tokens
+from puzzlebox.models.protocol.tokens import PICTURE_TOKENS, rough_tokens
 
 TURN = 4  # tokens that a chat template adds to each turn
 
@@ -68,9 +71,17 @@ def forecast(
     )
     warnings += map(guessing_warning, sorted(guessing & strategies_of(subjects)))
     for subject in subjects:
+        try:
+            if plan.picture:
+                check_can_see(subject.name, subject.spec)
+        except PuzzleboxError as error:
+            obstacles.append(str(error))
+            continue
         if isinstance(subject.spec, LocalSpec) and is_ready(subject.spec):
             try:
-                needed, context = _context(subject.spec, plan.longest, on_progress)
+                needed, context = _context(
+                    subject.spec, plan.longest, Album(project.path), on_progress
+                )
             except PuzzleboxError as error:
                 obstacles.append(f"{subject.name}: {error}")
                 continue
@@ -113,13 +124,15 @@ def _size_text(plan: Plan, sessions: int, subjects: int) -> str:
 _counted: dict[tuple[object, ...], tuple[int, int]] = {}
 
 
-def _context(spec: LocalSpec, longest: Request, on_progress: OnProgress) -> tuple[int, int]:
+def _context(
+    spec: LocalSpec, longest: Request, album: Album, on_progress: OnProgress
+) -> tuple[int, int]:
     """(needed, available). Remembered, since asking llama.cpp takes a second."""
     path = locate(spec)
-    asked = json.dumps(longest.messages()), longest.options, longest.responding
+    asked = json.dumps(longest.messages(), default=astuple), longest.options, longest.responding
     key = spec.model_dump_json(), path.stat().st_mtime if path.exists() else 0, hash(asked)
     if key not in _counted:
-        [needed], context = ask_once("count_tokens", spec, [longest], on_progress=on_progress)
+        needed, context = ask_once("count_tokens", spec, longest, album, on_progress=on_progress)
         if len(_counted) > 100:
             _counted.clear()
         _counted[key] = needed, context
@@ -133,6 +146,7 @@ def tokens(frozen: FrozenDesign) -> tuple[int, int]:
         history = 0
         for request, record in rehearse(frozen, condition, 1, always_right):
             turn = rough_tokens(request.prompt) + TURN
+            turn += PICTURE_TOKENS * len(pictures_in(request.content))
             reply = rough_tokens(record.response.text) + 1
             contingency = record.trial.contingency
             calls = 2 if contingency and contingency.asks_acknowledgement else 1

@@ -15,6 +15,7 @@ from puzzlebox.core.design.subject_kinds import open_subject
 from puzzlebox.core.project import claims, recording, runs
 from puzzlebox.core.project.claims import Claim
 from puzzlebox.core.project.file import Project, ProjectError
+from puzzlebox.core.project.pictures import Album
 from puzzlebox.core.project.recording import SessionEvent
 from puzzlebox.core.project.runs import Run, RunState
 from puzzlebox.core.running.apparatus import Problem, problems, sample_of
@@ -47,17 +48,19 @@ class Loader:
         self._subject: Subject | None = None
         self._loaded: object = None
 
-    def subject_for(self, claim: Claim, on_progress: OnProgress) -> Subject:
+    def subject_for(self, claim: Claim, with_pictures: bool, on_progress: OnProgress) -> Subject:
+        """A model that has seen pictures is set up for them, and so is not used for text alone."""
         spec = claim.run.spec
         if address := addresses.unseen(spec):
             raise PauseError(
                 f"This run sends its prompts to {address}, which has not been used on this "
                 f"computer. If you trust it, press Resume, or use: resume --allow {address}"
             )
-        if not (self._subject and spec.kind == "local" and self._loaded == (spec, claim.place)):
+        wanted = spec, claim.place, with_pictures
+        if not (self._subject and spec.kind == "local" and self._loaded == wanted):
             self.close()
             self._subject = open_subject(spec, claim.place, on_progress)
-            self._loaded = spec, claim.place
+            self._loaded = wanted
         return self._subject
 
     def close(self) -> None:
@@ -113,7 +116,9 @@ def _carry_out(
         if plan.fingerprint != run.fingerprint:
             raise ChangedProcedureError
         try:
-            subject = loader.subject_for(claim, recorder.report)
+            subject = loader.subject_for(claim, bool(plan.picture), recorder.report)
+            if plan.picture:
+                subject.open_eyes(Album(project.path), plan.picture, recorder.stop)
             subject.check(plan.longest, frozen.design.definition.must_fit, recorder.stop)
             _check_identity(run, subject)
             recording.record_subject(project, claim, subject.identity(), subject.conditions())
@@ -141,7 +146,11 @@ def _check_apparatus(
 def _check_identity(run: Run, subject: Subject) -> None:
     now = subject.identity()
     if changed := [key for key, value in (run.identity or {}).items() if now.get(key) != value]:
-        what = "weights" if "sha256" in changed else changed[0].replace("_", " ")
+        what = (
+            "weights"
+            if "sha256" in changed
+            else changed[0].removesuffix("_sha256").replace("_", " ")
+        )
         raise PuzzleboxError(
             f"{run.subject} is not the subject that began this run: there is a change in its "
             f"{what}. Put the original back and resume, or start a new run."

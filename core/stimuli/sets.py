@@ -8,6 +8,7 @@ from typing import Any
 
 from puzzlebox.core.stimuli.arc.task import Task
 from puzzlebox.core.stimuli.item_table import ItemTable
+from puzzlebox.core.stimuli.pictures.sets import PictureSet
 from puzzlebox.models.base.units import count_text, some_text
 from puzzlebox.resources import read_toml
 
@@ -83,6 +84,7 @@ class Stimuli:
 
     tables: Mapping[str, tuple[TrialRow, ...]] = field(default_factory=dict)
     item_tables: Mapping[str, ItemTable] = field(default_factory=dict)
+    pictures: Mapping[str, PictureSet] = field(default_factory=dict)  # without their files
 
     def of_kind(self, kind: str) -> Mapping[str, object]:
         """By the kinds that settings name as their source."""
@@ -91,6 +93,7 @@ class Stimuli:
             "arc": self.tasks,
             "trials": self.tables,
             "table": self.item_tables,
+            "pictures": self.pictures,
         }
         return kinds[kind]
 
@@ -101,11 +104,15 @@ class Stimuli:
             name: {"columns": one.columns, "rows": one.rows}
             for name, one in self.item_tables.items()
         }
-        return json.dumps(
-            {"lists": self.lists, "tasks": tasks, "tables": tables, "item_tables": items},
-            ensure_ascii=False,
-            separators=(",", ":"),
-        )
+        whole: dict[str, Any] = {
+            "lists": self.lists,
+            "tasks": tasks,
+            "tables": tables,
+            "item_tables": items,
+        }
+        if self.pictures:
+            whole["pictures"] = {name: one.to_json() for name, one in self.pictures.items()}
+        return json.dumps(whole, ensure_ascii=False, separators=(",", ":"))
 
     @classmethod
     def from_json(cls, text: str) -> "Stimuli":
@@ -118,4 +125,5 @@ class Stimuli:
             },
             {name: tuple(map(TrialRow.from_json, rows)) for name, rows in data["tables"].items()},
             {name: ItemTable.from_json(one) for name, one in data.get("item_tables", {}).items()},
+            {name: PictureSet.from_json(one) for name, one in data.get("pictures", {}).items()},
         )

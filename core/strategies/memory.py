@@ -3,13 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from puzzlebox.core.stimuli.pictures.cues import CUES
 from puzzlebox.core.strategies.observer import Observer
 from puzzlebox.models.protocol.answer_format import AnswerFormat
 from puzzlebox.models.protocol.display import Pairing
 from puzzlebox.models.protocol.history import Exchange
 
 KNOWN = 5  # trials after which an item counts as the end of a list of its own
-SIZES = ("amount", "length")  # features of which more, or less, can come to be preferred
+# Features of which more, or less, can come to be preferred.
+SIZES = ("amount", "length", *CUES, "brightness", "area_gap")
 Cues = tuple[str, ...]
 ItemPair = frozenset[str]
 

@@ -157,6 +157,41 @@ SHORTCUTS = {
         "Learns whether the longer or the shorter line is rewarded, and never counts.",
         partial(learned_size, "length"),
     ),
+    "total-area": Shortcut(
+        "Total area",
+        "Learns whether the picture with more drawn in it, or less, is rewarded, and never counts.",
+        partial(learned_size, "area"),
+    ),
+    "element-size": Shortcut(
+        "Element size",
+        "Learns whether the array with the larger or the smaller elements is rewarded.",
+        partial(learned_size, "element_size"),
+    ),
+    "contour-length": Shortcut(
+        "Contour length",
+        "Learns whether the array whose outlines add up to more, or to less, is rewarded.",
+        partial(learned_size, "contour"),
+    ),
+    "spread": Shortcut(
+        "Spread",
+        "Learns whether the array that reaches over more of its picture, or less, is rewarded.",
+        partial(learned_size, "spread"),
+    ),
+    "density": Shortcut(
+        "Density",
+        "Learns whether the more crowded or the less crowded array is rewarded.",
+        partial(learned_size, "density"),
+    ),
+    "brightness": Shortcut(
+        "Brightness",
+        "Learns whether the brighter or the darker picture is rewarded.",
+        partial(learned_size, "brightness"),
+    ),
+    "area-matching": Shortcut(
+        "Total area, like the sample's",
+        "Learns to take, or to avoid, the picture whose total area is nearest to the sample's.",
+        partial(learned_size, "area_gap"),
+    ),
     "number-memory": Shortcut(
         "Number memory",
         "Remembers the pairs of numbers it was taught, and guesses on others.",

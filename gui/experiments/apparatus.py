@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from puzzlebox.core.design.design import Design
 from puzzlebox.core.project import runs
 from puzzlebox.core.project.file import Project
+from puzzlebox.core.project.pictures import Album
 from puzzlebox.core.project.subjects import SubjectEntry
 from puzzlebox.core.running import study
 from puzzlebox.core.running.apparatus import Problem, Remedy, problems, sample_of
@@ -44,7 +45,13 @@ def check(
         progress = Progress(f"Giving {subject.name} {count_text(trials, 'trial')}")
         waiting = partial(_say, on_progress, progress)
         try:
-            responses = ask_once("try_trials", subject.spec, sample.requests, on_progress=waiting)
+            responses = ask_once(
+                "try_trials",
+                subject.spec,
+                sample.requests,
+                Album(project.path),
+                on_progress=waiting,
+            )
             found = problems(sample, responses, all_local)
         except CancelledError:
             raise

@@ -93,7 +93,8 @@ class PreviewPane(QFrame):
     def _show(self, shown: Preview | None) -> None:
         first_look = shown and not (self.shown and len(self.shown.requests) == len(shown.requests))
         self.shown = shown
-        self.balance.show_rows(*(shown.balance if shown else Balance([], [])))
+        balance = shown.balance if shown else Balance([], [])
+        self.balance.show_rows(balance.headings, balance.rows)
         if shown:
             self.trial.setMaximum(len(shown.requests))
             self.trial.setSuffix(f" of {len(shown.requests):,}")
@@ -117,7 +118,8 @@ class PreviewPane(QFrame):
             self.check.show_design(self.design)
         about = (
             self._trial_text(),
-            "This session's trials, and where the right option stands. If none is right, the "
+            (self.shown and self.shown.balance.about)
+            or "This session's trials, and where the right option stands. If none is right, the "
             "one that you listed first is counted.",
             "Simple strategies, played on this design with no model call.",
         )[self.views.currentIndex()]

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from puzzlebox.core.analysis import trial_table
 from puzzlebox.core.design.design import Design
-from puzzlebox.core.project import experiments, figures, stimuli, trials
+from puzzlebox.core.project import experiments, pictures, stimuli, trials
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.stimuli import TaskEntry
 from puzzlebox.core.publish.figures.sources import (
@@ -20,9 +20,9 @@ from puzzlebox.core.publish.figures.sources import (
     Source,
     TaskSource,
 )
-from puzzlebox.core.stimuli import pictures
 from puzzlebox.core.stimuli.arc.task import Pair
 from puzzlebox.core.stimuli.files import read_bytes
+from puzzlebox.core.stimuli.pictures.reading import LARGEST_MB, read_picture
 from puzzlebox.core.trials.formats import GridAnswer
 from puzzlebox.core.trials.grids.grid import blank
 from puzzlebox.gui.common.background import Latest
@@ -37,17 +37,15 @@ from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.progress import OnProgress
 
 Add = Callable[[Source], object]
-PICTURE_ENDINGS = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp")
-PICTURE_FILES = f"Pictures ({' '.join(f'*{ending}' for ending in PICTURE_ENDINGS)})"
 
 
 def picture_from(parent: QWidget, study: Study, path: Path) -> PictureSource:
     """It is copied into the study."""
 
     def work(project: Project, on_progress: OnProgress) -> str:
-        data = read_bytes(path, pictures.LARGEST_MB)
-        pictures.read_picture(data, path.name)
-        return figures.add_picture(project, data)
+        data = read_bytes(path, LARGEST_MB)
+        read_picture(data, path.name)
+        return pictures.add_file(project, data).sha256
 
     return PictureSource(
         sha256=with_progress(parent, f"Reading {path.name}", study.elsewhere(work)), name=path.name

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from email.utils import parsedate_to_datetime
+from functools import lru_cache, partial
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -23,6 +24,7 @@ from puzzlebox.models.endpoint import parameters
 from puzzlebox.models.endpoint.pacing import Pace
 from puzzlebox.models.endpoint.replies import NotAReplyError, read_completion
 from puzzlebox.models.endpoint.spec import EndpointSpec
+from puzzlebox.models.protocol.content import PictureFiles, no_files
 from puzzlebox.models.protocol.request import Request
 from puzzlebox.models.protocol.response import Response
 
@@ -37,6 +39,9 @@ LIMIT_REACHED = re.compile(r"could not finish the message|output limit was reach
 EMPTY_TURN = re.compile(r"empty|must have (?:either )?content|whitespace")
 OUT_OF_MEMORY = re.compile(r"failed to load|memory")
 PER_MINUTE = re.compile(r"per min|rate.limit")
+OF_PICTURES = re.compile(r"image|multi-?modal|\bvision\b(?!-)")
+NOT_SUPPORTED = re.compile(r"not support|unsupported|missing data")
+REMEMBERED_PICTURES = 256
 FILTERED = ("content_filter", "content_policy_violation", "invalid_prompt")
 ADVICE = {  # a parameter that a server names -> where to change it
     "max_completion_tokens|max_tokens": "change “Send the reply limit as”",
@@ -89,6 +94,16 @@ def _is_crowded(error: Exception) -> bool:
     return _status(error) >= 500 and bool(TOO_LONG.search(str(error).lower()))
 
 
+def _refuses_pictures(error: openai.APIStatusError) -> bool:
+    """llama-server calls that a fault of its own, and OpenRouter a missing page."""
+    said = error.message.lower()
+    if error.status_code >= 500:
+        return bool(OF_PICTURES.search(said) and NOT_SUPPORTED.search(said))
+    is_otherwise = error.code in FILTERED or TOO_LONG.search(said) or PER_MINUTE.search(said)
+    is_a_refusal = error.status_code in (400, 404, 413, 415, 422)
+    return is_a_refusal and bool(OF_PICTURES.search(said)) and not is_otherwise
+
+
 @dataclass
 class Retries:
     """Of one request."""
@@ -105,6 +120,7 @@ class Client:
         self._pace = Pace(spec.concurrency)
         self._refused: set[str] = set()  # of the optional parameters
         self._refuses_blanks = False
+        self._url_of: parameters.UrlOf = partial(parameters.data_url, no_files)
         self._key = (keys.find(spec.address) or [""])[0]
         if spec.address == OPENAI and not self._key:
             raise PuzzleboxError(
@@ -122,6 +138,9 @@ class Client:
                 timeout=openai.Timeout(None, connect=10),
                 http_client=http,
             )
+
+    def take_pictures_from(self, files: PictureFiles) -> None:
+        self._url_of = lru_cache(REMEMBERED_PICTURES)(partial(parameters.data_url, files))
 
     async def close(self) -> None:
         await self._api.close()
@@ -174,6 +193,7 @@ class Client:
     async def _try(self, request: Request, limited: bool = True) -> Response:
         sent = self.parameters(request)
         fill_blanks = request.responding.edition > 1 or self._refuses_blanks
+        messages = parameters.messages(request, fill_blanks, self._url_of)
         if not limited:
             del sent[parameters.limit_field(self.spec)]
         try:
@@ -181,9 +201,14 @@ class Client:
                 model=self.spec.model,
                 # As an extra field they skip the package's type checks, which are slow on a long history.
                 messages=[],
-                extra_body={"messages": parameters.messages(request, fill_blanks), **sent},
+                extra_body={"messages": messages, **sent},
             )
         except openai.APIStatusError as error:
+            if _refuses_pictures(error) and request.pictures():
+                raise PuzzleboxError(
+                    f"{self.spec.address} refused the pictures for “{self.spec.model}”: "
+                    f"{self._said(error)}. Choose a model that can see, or show fewer pictures."
+                ) from None
             if error.status_code not in (400, 413, 422) or PER_MINUTE.search(error.message.lower()):
                 raise
             if (

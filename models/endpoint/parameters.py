@@ -1,22 +1,49 @@
 """What is sent to a server for a request."""
 
+import base64
 import json
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
 from puzzlebox.models.base.keys import OPENAI
 from puzzlebox.models.endpoint.spec import HOSTED, EndpointSpec
+from puzzlebox.models.protocol.content import Picture, PictureFiles, Text
 from puzzlebox.models.protocol.request import Message, Request
 from puzzlebox.models.protocol.response import Response
 
 NO_REPLY = "(no reply)"  # Anthropic and Mistral refuse an empty turn
+UrlOf = Callable[[Picture], str]
 
 
-def messages(request: Request, fill_blanks: bool) -> list[Message]:
-    return [
-        {**message, "content": NO_REPLY} if fill_blanks and _is_blank_reply(message) else message
-        for message in request.text_messages()
-    ]
+def messages(request: Request, fill_blanks: bool, url_of: UrlOf) -> list[Mapping[str, Any]]:
+    sent: list[Mapping[str, Any]] = []
+    for message in request.messages():
+        if "parts" in message:
+            parts = [_part(part, url_of) for part in message["parts"] if not _is_blank(part)]
+            sent.append({"role": message["role"], "content": parts})
+        elif fill_blanks and _is_blank_reply(message):
+            sent.append({**message, "content": NO_REPLY})
+        else:
+            sent.append(message)
+    return sent
+
+
+def _is_blank(part: Text | Picture) -> bool:
+    """Anthropic refuses a part that is only white space."""
+    return isinstance(part, Text) and not part.text.strip()
+
+
+def _part(part: Text | Picture, url_of: UrlOf) -> dict[str, Any]:
+    if isinstance(part, Text):
+        return {"type": "text", "text": part.text}
+    return {"type": "image_url", "image_url": {"url": url_of(part)}}
+
+
+def data_url(files: PictureFiles, picture: Picture) -> str:
+    data = files(picture)
+    kind = "png" if data.startswith(b"\x89PNG") else "jpeg"
+    return f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
 
 
 def has_blanks(request: Request) -> bool:

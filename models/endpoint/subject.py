@@ -19,12 +19,19 @@ from puzzlebox.models.endpoint.truncation import (
     size,
     without_trials,
 )
+from puzzlebox.models.protocol.answer_format import ANY_TEXT
+from puzzlebox.models.protocol.content import Picture, PictureFiles, Text
+from puzzlebox.models.protocol.history import NO_HISTORY
 from puzzlebox.models.protocol.request import Request
+from puzzlebox.models.protocol.responding import Responding
 from puzzlebox.models.protocol.response import Response
 from puzzlebox.models.protocol.subject import Key, Subject
-from puzzlebox.models.protocol.tokens import rough_tokens
+from puzzlebox.models.protocol.tokens import PICTURE_TOKENS, rough_tokens
 
 WORTH_CHECKING = 1000  # characters; no server's context is too small for less
+FEW_PICTURES = 4
+SIGHT_TEST = Text("What colour is this? Reply with one word.")
+FEWEST_PICTURE_TOKENS = 16  # a mere placeholder for a picture takes fewer
 
 
 class EndpointSubject(Subject):
@@ -50,6 +57,22 @@ class EndpointSubject(Subject):
     def conditions(self) -> dict[str, Any]:
         return {"concurrency": self.spec.concurrency, **self._facts}
 
+    def open_eyes(self, files: PictureFiles, sample: Picture, stop: threading.Event) -> None:
+        """Some servers drop a picture without a word, which only their count of tokens shows."""
+        self._client.take_pictures_from(files)
+        how = Responding(responses="free", thinking="model")
+        blind, seeing = (
+            self._try_briefly(
+                Request("", NO_HISTORY, content, ANY_TEXT, 0, how), stop
+            ).prompt_tokens
+            for content in ((SIGHT_TEST,), (sample, SIGHT_TEST))
+        )
+        if blind and seeing and seeing < blind + FEWEST_PICTURE_TOKENS:
+            raise PuzzleboxError(
+                f"{self.spec.address} ignores the pictures that are sent to “{self.spec.model}”: a "
+                "prompt is hardly longer with one than without. Choose a model that can see."
+            )
+
     def check(self, longest: Request, must_fit: bool, stop: threading.Event) -> None:
         """Try the settings once, so that none is ever dropped silently; then the longest trial."""
         how = longest.responding
@@ -58,7 +81,7 @@ class EndpointSubject(Subject):
                 "A model behind an API cannot give each option's probability, or have its answer "
                 "started for it. Set Responses to automatic or free, with no start of the answer."
             )
-        is_long = size(longest) > WORTH_CHECKING
+        is_long = size(longest) > WORTH_CHECKING or len(longest.pictures()) > FEW_PICTURES
         short = first_half(longest) if is_long else longest
         first = self._try_once(short, stop)
         self._model = first.details.get("model")
@@ -171,8 +194,9 @@ class EndpointSubject(Subject):
                 self._loop.run_until_complete(asyncio.gather(*flying, return_exceptions=True))
 
     def _pay(self, request: Request, response: Response) -> None:
-        sent = response.prompt_tokens or sum(
-            rough_tokens(m["content"]) + 4 for m in request.messages()
+        sent = response.prompt_tokens or (
+            sum(rough_tokens(m["content"]) + 4 for m in request.messages())
+            + PICTURE_TOKENS * len(request.pictures())
         )
         received = response.reply_tokens or rough_tokens(response.reasoning + response.text)
         self.spent += self.spec.cost(sent, received)

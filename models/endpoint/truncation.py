@@ -8,17 +8,20 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from puzzlebox.models.protocol.content import text_content
+from puzzlebox.models.protocol.content import pictures_in, text_content
 from puzzlebox.models.protocol.history import NO_HISTORY, History
 from puzzlebox.models.protocol.request import Request
 
 REMEMBERED = 10_000
+PICTURES_SHARE = 0.3  # of the expected growth. Later pictures may be smaller than earlier ones
 
 
 def first_half(request: Request) -> Request:
     if request.history:
         earlier = islice(request.history, len(request.history) // 2)
         return replace(request, history=History.of(earlier))
+    if pictures_in(request.content):
+        return replace(request, content=request.content[: len(request.content) // 2 + 1])
     return replace(request, content=text_content(request.prompt[: len(request.prompt) // 2]))
 
 
@@ -40,8 +43,11 @@ def grew_too_little(short: Count, long: Count, fixed_tokens: int | None = None) 
     # The fixed part, such as instructions, is taken out, since it has its own token density.
     fixed = size(without_trials(short.request))
     growth = (size(long.request) - fixed) / max(size(short.request) - fixed, 1)
+    if pictures := len(short.request.pictures()):  # they may hold nearly all of the tokens
+        growth = min(growth, len(long.request.pictures()) / pictures)
     growing = short.tokens - max(fixed_tokens or 0, fixed / 3 + 100)
-    return long.tokens - short.tokens <= 0.75 * max(growing, 0) * (growth - 1)
+    share = PICTURES_SHARE if pictures else 0.75
+    return long.tokens - short.tokens <= share * max(growing, 0) * (growth - 1)
 
 
 class TruncationWatch:

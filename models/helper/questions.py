@@ -9,14 +9,14 @@ from typing import Any
 
 import psutil
 
-from puzzlebox.models.library.header import read_header
 from puzzlebox.models.local import backend
 from puzzlebox.models.local.chat import Chat
 from puzzlebox.models.local.model import Model
 from puzzlebox.models.local.placement import Survey
-from puzzlebox.models.local.source import chat_template, locate
+from puzzlebox.models.local.source import chat_template, header_of
 from puzzlebox.models.local.spec import LocalSpec
-from puzzlebox.models.local.subject import tokens_needed
+from puzzlebox.models.local.subject import load_projector, tokens_needed
+from puzzlebox.models.protocol.content import PictureFiles
 from puzzlebox.models.protocol.request import Request
 from puzzlebox.models.protocol.response import Response
 from puzzlebox.models.protocol.spec import SubjectSpec
@@ -53,12 +53,16 @@ def survey() -> Survey:
     return Survey(devices, NO_DRIVER if backend.can_use_cards() else CPU_ONLY)
 
 
-def count_tokens(spec: LocalSpec, requests: list[Request]) -> tuple[list[int], int]:
-    """The context that each request needs, and the context that the subject has."""
-    header = read_header(locate(spec))
+def count_tokens(spec: LocalSpec, request: Request, files: PictureFiles) -> tuple[int, int]:
+    """The context that the request needs, and the context that the subject has."""
+    header = header_of(spec)
     with Model(header, spec, vocabulary_only=True) as model:
         chat = Chat(model, chat_template(spec, header))
-        return [tokens_needed(chat, request) for request in requests], model.context_size
+        if not request.pictures():
+            return tokens_needed(chat, request), model.context_size
+        with closing(load_projector(spec, model, files)) as projector:
+            chat.picture_tokens = projector.tokens
+            return tokens_needed(chat, request), model.context_size
 
 
 _subjects: dict[str, Subject] = {}  # the one being chatted with stays loaded
@@ -75,8 +79,10 @@ def chat(spec: SubjectSpec, request: Request) -> tuple[Response, dict[str, Any]]
     return response, _subjects[key].conditions()
 
 
-def try_trials(spec: SubjectSpec, requests: list[Request]) -> list[Response]:
+def try_trials(spec: SubjectSpec, requests: list[Request], files: PictureFiles) -> list[Response]:
     """As at the start of a run."""
     with closing(open_model(spec)) as subject:
+        if shown := [picture for request in requests for picture in request.pictures()]:
+            subject.open_eyes(files, shown[0], threading.Event())
         subject.check(requests[0], False, threading.Event())
         return subject.answer_all(requests, threading.Event())

@@ -14,6 +14,8 @@ from puzzlebox.resources import read_toml
 
 STARTER = "starter"
 SOURCE_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
+PICTURE_SETTINGS = "preprocessor_config.json"  # a further source file, of a model that can see
+CONVERTED_TO = ("Q8_0", "F16")
 QUANTIZATION = re.compile(
     r"(?<![A-Z0-9])((?:UD-)?(?:I?Q|TQ)\d(?:_[A-Z0-9]{1,3})*|BF16|FP?16|FP?32|MXFP4)(?![A-Z0-9])"
 )
@@ -30,6 +32,7 @@ class CatalogueEntry(BaseModel, frozen=True):
     size_gb: float
     revision: str | None = None
     convert: bool = False
+    sees: bool = False  # whether it is known to have a projector for pictures
     chat_template: str = ""  # a name in chat_templates.toml, for files that carry none
 
 
@@ -43,10 +46,19 @@ class Offer(BaseModel, frozen=True):
     quantization: str
     files: tuple[hub.RemoteFile, ...]
     convert: bool = False
+    projector: hub.RemoteFile | None = None
+
+    @property
+    def to_download(self) -> tuple[hub.RemoteFile, ...]:
+        return (*self.files, self.projector) if self.projector else self.files
 
     @property
     def size(self) -> int:
-        return sum(file.size for file in self.files)
+        return sum(file.size for file in self.to_download)
+
+    @property
+    def sees(self) -> bool:
+        return bool(self.projector) or any(file.path == PICTURE_SETTINGS for file in self.files)
 
 
 def entries() -> dict[str, CatalogueEntry]:
@@ -64,12 +76,18 @@ def offers(repository: str) -> list[Offer]:
     listing = hub.list_repository(repository, entry.revision if entry else None)
     source: dict[str, Any] = {"repository": listing.name, "revision": listing.revision}
     if entry and entry.convert:
-        files = tuple(file for file in listing.files if file.path in SOURCE_FILES)
+        wanted = (*SOURCE_FILES, PICTURE_SETTINGS)
+        files = tuple(file for file in listing.files if file.path in wanted)
         return [
             Offer(
-                name=name + tail, title=title, quantization=q, files=files, convert=True, **source
+                name=name if kind == entry.quantization else f"{name}-{kind.lower()}",
+                title=entry.title if kind == entry.quantization else f"{entry.title} {kind}",
+                quantization=kind,
+                files=files,
+                convert=True,
+                **source,
             )
-            for q, tail, title in (("Q8_0", "", entry.title), ("F16", "-f16", f"{entry.title} F16"))
+            for kind in CONVERTED_TO
         ]
     models: dict[str, list[hub.RemoteFile]] = defaultdict(list)
     for file in listing.files:
@@ -89,15 +107,35 @@ def offers(repository: str) -> list[Offer]:
                 title=f"{title} {quantization}",
                 quantization=quantization,
                 files=tuple(sorted(parts, key=lambda file: file.path)),
+                projector=_projector_for(stem, listing.files),
                 **source,
             )
         )
     if not found:
         raise PuzzleboxError(
-            f"{repository} holds no complete GGUF model, and Puzzlebox converts only SmolLM2 135M "
-            "and 360M itself. Search for the model's name to find a GGUF version of it."
+            f"{repository} holds no complete GGUF model, and Puzzlebox converts only the small models "
+            "of its catalogue itself. Search for the model's name to find a GGUF version of it."
         )
     return sorted(found, key=lambda offer: offer.size)
+
+
+def _projector_for(stem: str, files: Sequence[hub.RemoteFile]) -> hub.RemoteFile | None:
+    """The one named most like the model, and of those the one at 16 bits, which is exact enough."""
+    words = _words(stem)
+
+    def merit(file: hub.RemoteFile) -> tuple[int, int]:
+        own = _words(file.path.removesuffix(".gguf")) - {"MMPROJ", "MODEL"}
+        labels = QUANTIZATION.findall(file.path.upper())
+        precision = {"F16": 3, "FP16": 3, "BF16": 2, "F32": 1}.get(labels[-1] if labels else "", 0)
+        return -len(own - words), precision
+
+    projectors = (file for file in files if re.search(r"mmproj.*\.gguf$", file.path.lower()))
+    return max(projectors, key=merit, default=None)
+
+
+def _words(name: str) -> set[str]:
+    """Without its quantization."""
+    return set(re.findall(r"[A-Z0-9]+", QUANTIZATION.sub("", name.upper())))
 
 
 def main_offer(available: Sequence[Offer], quantization: str) -> Offer | None:

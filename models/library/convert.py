@@ -1,6 +1,8 @@
-"""Convert SmolLM2 weights from safetensors to GGUF, without torch."""
+"""Convert SmolLM2 and SmolVLM weights from safetensors to GGUF, without torch."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,7 @@ from puzzlebox.models.base.progress import OnProgress, Progress, ignore_progress
 from puzzlebox.models.library.catalogue import SOURCE_FILES
 
 FILE_TYPES = {"Q8_0": gguf.LlamaFileType.MOSTLY_Q8_0, "F16": gguf.LlamaFileType.MOSTLY_F16}
+OF_PICTURES = ("model.vision_model.", "model.connector.")
 
 
 def convert(
@@ -23,23 +26,38 @@ def convert(
     quantization: str = "Q8_0",
     on_progress: OnProgress = ignore_progress,
 ) -> None:
-    """Write `target` whole or not at all."""
-    config, tokenizer, chat = (
-        json.loads((source / file).read_text(encoding="utf-8")) for file in SOURCE_FILES[:3]
-    )
+    """Of a model that can see, this is the part that reads and writes text."""
+    config, tokenizer, chat = (read_settings(source / file) for file in SOURCE_FILES[:3])
+    if config.get("model_type") == "idefics3":
+        # Its text settings name an end of turn that its chat template does not use.
+        end = next(t["id"] for t in tokenizer["added_tokens"] if t["content"] == chat["eos_token"])
+        config = config["text_config"] | {"eos_token_id": end}
     if obstacle := _obstacle(config, tokenizer):
         raise PuzzleboxError(
-            f"Puzzlebox cannot convert {name}: {obstacle}. It converts SmolLM2 models only. "
-            "Look for a repository whose name ends in GGUF."
+            f"Puzzlebox cannot convert {name}: {obstacle}. It converts SmolLM2 and SmolVLM models "
+            "only. Look for a repository whose name ends in GGUF."
         )
-    partial = target.with_suffix(".converting")
-    writer = gguf.GGUFWriter(partial, "llama")
-    try:
-        writer.add_name(name)
-        writer.add_file_type(FILE_TYPES[quantization])
+    with writing(target, "llama", name, quantization) as writer:
         _describe_network(writer, config)
         _describe_tokenizer(writer, config, tokenizer, chat)
         _add_tensors(writer, source, config, gguf.GGMLQuantizationType[quantization], on_progress)
+
+
+def read_settings(path: Path) -> dict[str, Any]:
+    return dict(json.loads(path.read_text(encoding="utf-8")))
+
+
+@contextmanager
+def writing(
+    target: Path, architecture: str, name: str, quantization: str
+) -> Iterator[gguf.GGUFWriter]:
+    """Write `target` whole or not at all."""
+    partial = target.with_suffix(".converting")
+    writer = gguf.GGUFWriter(partial, architecture)
+    try:
+        writer.add_name(name)
+        writer.add_file_type(FILE_TYPES[quantization])
+        yield writer
         writer.write_header_to_file()
         writer.write_kv_data_to_file()
         writer.write_tensors_to_file()
@@ -48,6 +66,13 @@ def convert(
     finally:
         writer.close()
         partial.unlink(missing_ok=True)
+
+
+def read_tensors(source: Path, of_pictures: bool) -> list[tuple[str, dict[str, Any]]]:
+    """Sorted, so that the same source always gives a file with the same SHA-256."""
+    stored = (source / "model.safetensors").read_bytes()
+    tensors = sorted(safetensors.deserialize(stored))  # type: ignore[no-untyped-call]
+    return [one for one in tensors if one[0].startswith(OF_PICTURES) == of_pictures]
 
 
 def _obstacle(config: dict[str, Any], tokenizer: dict[str, Any]) -> str:
@@ -79,6 +104,7 @@ def _describe_tokenizer(
 ) -> None:
     vocabulary, merges = tokenizer["model"]["vocab"], tokenizer["model"]["merges"]
     special = {token["content"] for token in tokenizer["added_tokens"] if token["special"]}
+    vocabulary = vocabulary | {token["content"]: token["id"] for token in tokenizer["added_tokens"]}
     tokens = sorted(vocabulary, key=vocabulary.get)
     writer.add_tokenizer_model("gpt2")
     writer.add_tokenizer_pre("smollm")
@@ -103,15 +129,13 @@ def _add_tensors(
 ) -> None:
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
-    # Sorted, so that the same source always gives a file with the same SHA-256.
-    stored = (source / "model.safetensors").read_bytes()
-    tensors = sorted(safetensors.deserialize(stored))  # type: ignore[no-untyped-call]
+    tensors = read_tensors(source, of_pictures=False)
     for done, (source_name, tensor) in enumerate(tensors):
         on_progress(Progress(f"Converting to {kind.name}", done, len(tensors)))
-        name = names.get_name(source_name, try_suffixes=(".weight",))
+        name = names.get_name(source_name.replace("text_model.", ""), try_suffixes=(".weight",))
         if name is None:
             raise PuzzleboxError(f"Puzzlebox cannot convert the weights called {source_name}.")
-        values = _as_float32(tensor)
+        values = as_float32(tensor)
         if count := heads.get(source_name.split(".")[-2]):
             # transformers keeps each head's rotary pairs in two halves; llama.cpp interleaves them.
             halves = values.reshape(count, 2, -1, values.shape[1])
@@ -122,7 +146,7 @@ def _add_tensors(
             writer.add_tensor(name, gguf.quants.quantize(values, kind), raw_dtype=kind)
 
 
-def _as_float32(tensor: dict[str, Any]) -> NDArray[np.float32]:
+def as_float32(tensor: dict[str, Any]) -> NDArray[np.float32]:
     if tensor["dtype"] == "BF16":  # the top half of a float32
         values = (np.frombuffer(tensor["data"], "<u2").astype(np.uint32) << 16).view(np.float32)
     elif tensor["dtype"] in ("F16", "F32"):

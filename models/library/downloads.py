@@ -37,8 +37,14 @@ class Weights:
         return [self.folder / file.name for file in self.offer.files]
 
     @property
+    def projector(self) -> Path | None:
+        if self.offer.projector:
+            return self.folder / self.offer.projector.name
+        return self.folder / "mmproj-F16.gguf" if self.offer.sees else None
+
+    @property
     def complete(self) -> bool:
-        return all(file.exists() for file in self.files)
+        return all(file.exists() for file in (*self.files, self.projector) if file)
 
     @property
     def disk_use(self) -> int:
@@ -69,7 +75,8 @@ def register(offer: Offer) -> Weights:
     """Note what is to be downloaded, so that it can be resumed after a restart."""
     weights = Weights(offer)
     weights.folder.mkdir(exist_ok=True)
-    if find(offer.name) is None:
+    known = find(offer.name)
+    if known is None or (offer.sees and not known.offer.sees):
         (weights.folder / NOTE).write_text(offer.model_dump_json(indent=1), encoding="utf-8")
     return weights
 
@@ -112,7 +119,7 @@ def _download(weights: Weights, on_progress: OnProgress) -> None:
             text += f", {speed / 1e6:.1f} MB/s, {left} left"
         on_progress(Progress(text, done, offer.size))
 
-    for file in offer.files:
+    for file in offer.to_download:
         target = weights.folder / file.name
         if not target.exists():
             hub.download(offer.repository, offer.revision, file, target, on_bytes)
@@ -121,9 +128,12 @@ def _download(weights: Weights, on_progress: OnProgress) -> None:
 
 def _convert(weights: Weights, on_progress: OnProgress) -> None:
     from puzzlebox.models.library.convert import convert
+    from puzzlebox.models.library.convert_projector import convert_projector
 
     offer = weights.offer
     name = offer.repository.rpartition("/")[2]
+    if weights.projector:
+        convert_projector(weights.folder, weights.projector, name, on_progress)
     convert(weights.folder, weights.files[0], name, offer.quantization, on_progress)
     for file in offer.files:
         (weights.folder / file.name).unlink()

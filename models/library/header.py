@@ -25,6 +25,7 @@ class Header:
     metadata: dict[str, Any]
     tensor_bytes: dict[str, int]
     parameters: int
+    projector: "Header | None" = None  # the file that turns pictures into the model's input
 
     def value(self, key: str, default: Any = 0) -> Any:
         return self.metadata.get(f"{self.architecture}.{key}", default)
@@ -52,6 +53,12 @@ class Header:
         names = {kind.value: kind.name.split("_", 1)[-1] for kind in LlamaFileType}
         return names.get(self.metadata.get("general.file_type", -1), "unknown")
 
+    @property
+    def projector_type(self) -> str:
+        """Of a projector."""
+        facts = self.metadata
+        return str(facts.get("clip.vision.projector_type") or facts.get("clip.projector_type", ""))
+
     def usable_context(self, wanted: int) -> int:
         return min(wanted, int(self.value("context_length")) or wanted)
 
@@ -65,7 +72,16 @@ def shards(path: Path) -> tuple[Path, ...]:
     return tuple(path.with_name(f"{before}{n:05}{after}") for n in range(1, int(match[2]) + 1))
 
 
-def read_header(path: Path) -> Header:
+def read_projector(path: Path) -> Header:
+    header = _read_part(path)
+    if not header.metadata.get("clip.has_vision_encoder"):
+        raise PuzzleboxError(
+            f"{path.name} is not a projector for pictures. A projector's name usually has “mmproj” in it."
+        )
+    return header
+
+
+def read_header(path: Path, projector: Path | None = None) -> Header:
     files = shards(path) or (path,)
     parts = [_read_part(file) for file in files]
     header = Header(
@@ -73,6 +89,7 @@ def read_header(path: Path) -> Header:
         parts[0].metadata,
         {name: size for part in parts for name, size in part.tensor_bytes.items()},
         sum(part.parameters for part in parts),
+        read_projector(projector) if projector else None,
     )
     if (
         not header.layers

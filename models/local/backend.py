@@ -17,7 +17,7 @@ log: deque[str] = deque(maxlen=20_000)
 
 
 @llama_cpp.llama_log_callback  # type: ignore[untyped-decorator]
-def _keep_line(level: int, text: bytes, user_data: ctypes.c_void_p) -> None:
+def keep_line(level: int, text: bytes, user_data: ctypes.c_void_p) -> None:
     if not text.startswith(b"llama_graph_"):  # thousands of these would push the rest out
         log.append(text.decode(errors="replace"))
 
@@ -36,7 +36,7 @@ def ggml(name: str, result: Any, *arguments: Any) -> Any:
 
 @cache
 def start() -> None:
-    llama_cpp.llama_log_set(_keep_line, ctypes.c_void_p(0))
+    llama_cpp.llama_log_set(keep_line, ctypes.c_void_p(0))
     llama_cpp.llama_backend_init()
     # llama.cpp treats RPC servers as graphics cards, which lets the tests split a model for real.
     # RPC has no authentication, so only ports on this computer can be named.

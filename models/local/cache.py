@@ -13,7 +13,7 @@ import llama_cpp
 
 from puzzlebox.models.local import prefix_tree
 from puzzlebox.models.local.model import Model
-from puzzlebox.models.local.prefix_tree import Node, distinct_prefixes, shared_length
+from puzzlebox.models.local.prefix_tree import Node, distinct_prefixes, positions, shared_length
 
 
 @dataclass(frozen=True)
@@ -71,9 +71,10 @@ class Cache:
         for lane, numbers in by_lane.items():
             known = self._rewind(lane, before[lane], [paths[n] for n in numbers])
             sequences[numbers[0]] = lane
+            end = positions(before[lane], known)
             for number in numbers[1:]:
                 sequences[number] = next(spare)
-                llama_cpp.llama_memory_seq_cp(self.model.memory, lane, sequences[number], 0, known)
+                llama_cpp.llama_memory_seq_cp(self.model.memory, lane, sequences[number], 0, end)
             tokens = {n: paths[n].tokens for n in numbers}
             if known:
                 nodes += prefix_tree.build(tokens, known)
@@ -91,7 +92,8 @@ class Cache:
     def _rewind(self, lane: int, held: list[int], paths: list[TokenPath]) -> int:
         """Cut a lane back to the tokens that all the paths start with. Returns how many."""
         known = min(min(p.first_output, shared_length(held, p.tokens)) for p in paths)
-        if known and llama_cpp.llama_memory_seq_rm(self.model.memory, lane, known, -1):
+        end = positions(held, known)
+        if known and llama_cpp.llama_memory_seq_rm(self.model.memory, lane, end, -1):
             return known
         self.release(lane)
         return 0

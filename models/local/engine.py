@@ -8,7 +8,8 @@ import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from itertools import takewhile
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import llama_cpp
 import numpy as np
@@ -18,10 +19,14 @@ from puzzlebox.models.local.cache import Cache, TokenPath
 from puzzlebox.models.local.logits import Logits, log_sum_exp
 from puzzlebox.models.local.model import SEQUENCES, Model
 from puzzlebox.models.local.placement import BATCH
-from puzzlebox.models.local.prefix_tree import Node, shared_length
+from puzzlebox.models.local.prefix_tree import FIRST_TILE, Node, shared_length
 from puzzlebox.models.local.writing import Reply, Writing
 
+if TYPE_CHECKING:  # importing it loads mtmd, which a build of llama.cpp may lack
+    from puzzlebox.models.local.projector import Projector
+
 END = -1  # as the last token of a continuation: any token that ends the turn
+MOST_TILES = 8  # that a batch adds to its first path. They are slow, and a pause loses the batch
 
 
 @dataclass(frozen=True)
@@ -50,6 +55,7 @@ class Engine:
         self.model = model
         self.ends = sorted(ends)
         self.tokens_evaluated = 0
+        self.projector: Projector | None = None
         self._vocabulary_size = llama_cpp.llama_vocab_n_tokens(model.vocabulary)
         self._batch = llama_cpp.llama_batch_init(BATCH, 0, SEQUENCES)
         self.start_afresh(lanes=1)
@@ -121,12 +127,15 @@ class Engine:
         group: list[int] = []
         lanes: dict[int, list[list[int]]] = defaultdict(list)
         cells = 0
+        tiles: set[int] = set()
         while waiting and len(group) < most:
             path = asked[waiting[0]].path
             others = lanes[path.lane]
             shared = max((shared_length(path.tokens, other) for other in others), default=0)
             cells += len(path.tokens) - shared
-            if group and cells > self.model.context_size:
+            if group and self.projector:
+                tiles.update(token for token in path.tokens[shared:] if token <= FIRST_TILE)
+            if group and (cells > self.model.context_size or len(tiles) > MOST_TILES):
                 break
             group.append(waiting.popleft())
             others.append(path.tokens)
@@ -143,8 +152,7 @@ class Engine:
         `use` is given each node that has logits, with the numbers of the paths that want them.
         """
         sequences, nodes = self._cache.prepare(paths)
-        for first in range(0, len(nodes), BATCH):
-            part = nodes[first : first + BATCH]
+        for part in self._batches(nodes):
             wanting = [
                 [n for n in node.paths if node.position >= paths[n].first_output] for node in part
             ]
@@ -155,26 +163,55 @@ class Engine:
         self._cache.keep(paths)
         return sequences
 
+    def _batches(self, nodes: list[Node]) -> Iterator[list[Node]]:
+        """A tile of a picture is a batch by itself."""
+        first = 0
+        while first < len(nodes):
+            part = nodes[first : first + BATCH]
+            if self.projector and part[0].token <= FIRST_TILE:
+                part = nodes[first : first + self.projector.tile(part[0].token).cells]
+            elif self.projector:
+                part = list(takewhile(lambda node: node.token >= 0, part))
+            yield part
+            first += len(part)
+
     def _decode(
         self, nodes: list[Node], sequences: list[int], outputs: list[bool], stop: threading.Event
     ) -> None:
         if stop.is_set():
             raise CancelledError
-        batch: Any = self._batch
-        batch.n_tokens = len(nodes)
-        for row, node in enumerate(nodes):
-            batch.token[row], batch.pos[row] = node.token, node.position
-            batch.n_seq_id[row], batch.logits[row] = len(node.paths), outputs[row]
-            owners = batch.seq_id[row]
-            for slot, n in enumerate(node.paths):
-                owners[slot] = sequences[n]
-        if status := llama_cpp.llama_decode(self.model.context, batch):
+        if nodes[0].token <= FIRST_TILE:
+            status = self._decode_tile(nodes[0], sequences)
+        else:
+            status = self._decode_text(nodes, sequences, outputs)
+        if status:
             self._forget()
             raise PuzzleboxError(
                 f"llama.cpp could not evaluate the prompt (code {status}). The usual cause is too "
                 "little memory: on the Models tab, shorten the context or use fewer layers."
             )
         self.tokens_evaluated += len(nodes)
+
+    def _decode_text(self, nodes: list[Node], sequences: list[int], outputs: list[bool]) -> int:
+        batch: Any = self._batch
+        batch.n_tokens = len(nodes)
+        for row, node in enumerate(nodes):
+            batch.token[row], batch.pos[row] = node.token, node.position - node.stacked
+            batch.n_seq_id[row], batch.logits[row] = len(node.paths), outputs[row]
+            owners = batch.seq_id[row]
+            for slot, n in enumerate(node.paths):
+                owners[slot] = sequences[n]
+        return int(llama_cpp.llama_decode(self.model.context, batch))
+
+    def _decode_tile(self, node: Node, sequences: list[int]) -> int:
+        """mtmd takes one sequence, so the others that show the tile then share its cells."""
+        assert self.projector is not None
+        first, *others = (sequences[n] for n in node.paths)
+        position = node.position - node.stacked
+        status = self.projector.decode(node.token, position, first)
+        for other in others:
+            llama_cpp.llama_memory_seq_cp(self.model.memory, first, other, position, -1)
+        return status
 
     def _logits(self, row: int) -> Logits:
         pointer = llama_cpp.llama_get_logits_ith(self.model.context, row)

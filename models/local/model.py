@@ -35,6 +35,7 @@ class Model:
         self.context_size = header.usable_context(spec.context)
         self.threads = spec.threads or default_threads()
         self.cards = {card.name: card.description for card in shares}
+        self.first_card = handles[next(iter(shares))] if shares else None
         self.context: Any = None
         # llama.cpp keeps these two pointers, so they have to live as long as the model.
         self._devices = (ctypes.c_void_p * (len(shares) + 1))(*(handles[card] for card in shares))

@@ -13,6 +13,7 @@ from puzzlebox.models.local.spec import LocalSpec
 
 BATCH = 512  # tokens evaluated at once
 STATES = 8  # of a recurrent model: the working one, and its checkpoints
+OVERVIEW_ONLY = "idefics3"  # SmolVLM's kind of projector, which would cut any picture into 17
 HEADROOM = 600e6  # what a card's driver and kernels take besides llama.cpp's buffers
 
 
@@ -91,6 +92,7 @@ def estimate(header: Header, spec: LocalSpec, devices: Sequence[Device]) -> list
             weights[homes[-1] if name.startswith("output") else processor] += size
     if "output.weight" not in header.tensor_bytes and homes[-1].is_card:  # a copy of the input's
         weights[homes[-1]] += header.tensor_bytes.get("token_embd.weight", 0)
+    eyes = next(iter(card_shares(spec, devices)), processor)  # where the projector goes
     loads = []
     for device in devices:
         layers = [n for n in range(header.layers) if homes[n] == device]
@@ -101,6 +103,9 @@ def estimate(header: Header, spec: LocalSpec, devices: Sequence[Device]) -> list
         working = _working_bytes(header, context, homes[-1] == device) if device in homes else 0
         if working and len(set(homes) - {processor}) > 1 and processor not in homes:
             working += _pipeline_bytes(header, context)
+        if header.projector and device == eyes:
+            weights[device] += header.projector.size
+            working += _projector_bytes(header.projector)
         loads.append(Load(device, homes.count(device), weights[device], cache, working))
     shared = sum(load.size for load in loads if load.device.uses_main_memory)
     return [replace(load, beside=shared) if load.device == processor else load for load in loads]
@@ -136,6 +141,16 @@ def _working_bytes(header: Header, context: int, has_output: bool) -> int:
     layer = (3 * hidden + 4 * width) * 4 + context * 2
     output = (len(header.metadata["tokenizer.ggml.tokens"]) + 2 * width) * 4
     return BATCH * max(layer, output if has_output else 0)
+
+
+def _projector_bytes(projector: Header) -> int:
+    """The same for the patches of one picture, of which four usually make a token."""
+    side = int(projector.value("vision.image_size")) // max(
+        int(projector.value("vision.patch_size")), 1
+    )
+    patches = side**2 if projector.projector_type == OVERVIEW_ONLY else max(side**2, 4 * BATCH)
+    width = int(projector.value("vision.embedding_length"))
+    return patches * (int(projector.value("vision.feed_forward_length")) + 4 * width) * 4
 
 
 def _pipeline_bytes(header: Header, context: int) -> int:

@@ -7,7 +7,7 @@ token. The state is copied instead, wherever a later path is likely to leave the
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import llama_cpp
 
@@ -15,8 +15,8 @@ from puzzlebox.models.local import prefix_tree
 from puzzlebox.models.local.cache import TokenPath
 from puzzlebox.models.local.engine import Engine
 from puzzlebox.models.local.logits import Logits
-from puzzlebox.models.local.placement import BATCH, STATES
-from puzzlebox.models.local.prefix_tree import Node, shared_length
+from puzzlebox.models.local.placement import STATES
+from puzzlebox.models.local.prefix_tree import STACKED, Node, shared_length
 from puzzlebox.models.local.writing import Reply
 
 WORKING = 0  # the sequence that is evaluated. The others are checkpoints
@@ -40,9 +40,11 @@ class RecurrentEngine(Engine):
         started = time.perf_counter()
         reply.begin()
         self._read([reply.path], lambda node, logits, _: reply.extend(logits, self.ends), stop)
+        stacked = reply.prompt.count(STACKED)
         while not reply.finished:
             position = len(reply.prompt) + len(reply.tokens) - 1
-            self._decode([Node(reply.tokens[-1], position, [0])], [WORKING], [True], stop)
+            node = Node(reply.tokens[-1], position, [0], stacked=stacked)
+            self._decode([node], [WORKING], [True], stop)
             reply.extend(self._logits(0), self.ends)
         reply.seconds = time.perf_counter() - started
 
@@ -89,8 +91,7 @@ class RecurrentEngine(Engine):
             llama_cpp.llama_memory_seq_cp(
                 self.model.memory, self._checkpoints[nearest], WORKING, -1, -1
             )
-        for first in range(nearest, length, BATCH):
-            again = [Node(tokens[p], p, [0]) for p in range(first, min(first + BATCH, length))]
+        for again in self._batches(prefix_tree.build({0: tokens[:length]}, nearest)):
             self._decode(again, [WORKING], [False] * len(again), stop)
 
     def _read_nodes(
@@ -103,12 +104,13 @@ class RecurrentEngine(Engine):
     ) -> None:
         start = nodes[0].position
         inside = (length - start for length in checkpoints if 0 < length - start < len(nodes))
-        for first, last in pairwise(sorted({*range(0, len(nodes), BATCH), *inside, len(nodes)})):
+        ends = accumulate(map(len, self._batches(nodes)))
+        for first, last in pairwise(sorted({0, *ends, *inside})):
             part = nodes[first:last]
             wanting = [
                 [n for n in one.paths if one.position >= paths[n].first_output] for one in part
             ]
-            alone = [Node(one.token, one.position, [0]) for one in part]
+            alone = [Node(one.token, one.position, [0], stacked=one.stacked) for one in part]
             self._decode(alone, [WORKING], list(map(bool, wanting)), stop)
             for row, node in enumerate(part):
                 if wanting[row]:

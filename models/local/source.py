@@ -7,7 +7,7 @@ from typing import Any
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.progress import OnProgress, Progress, ignore_progress
 from puzzlebox.models.library import catalogue, downloads
-from puzzlebox.models.library.header import Header
+from puzzlebox.models.library.header import Header, read_header
 from puzzlebox.models.local.spec import LocalSpec
 from puzzlebox.resources import read_toml
 
@@ -25,6 +25,31 @@ def locate(spec: LocalSpec) -> Path:
         state = "is not on this computer" if weights is None else "is incomplete"
         raise PuzzleboxError(f"The model “{spec.weights}” {state}. Download it on the Models tab.")
     return weights.files[0]
+
+
+def header_of(spec: LocalSpec) -> Header:
+    """With its projector, if it has one."""
+    path, weights = locate(spec), downloads.find(spec.weights)
+    if spec.projector.strip():
+        return read_header(path, Path(spec.projector.strip()).expanduser())
+    return read_header(path, weights.projector if weights else None)
+
+
+def why_blind(spec: LocalSpec) -> str:
+    """Empty if it has a projector, or will have one once it is downloaded."""
+    weights, entry = downloads.find(spec.weights), catalogue.entries().get(spec.weights)
+    if spec.projector.strip() or (weights.offer.sees if weights else entry and entry.sees):
+        return ""
+    if not spec.weights:
+        return (
+            "it has no projector. If it is a vision model, choose its projector on the Models tab"
+        )
+    if weights.offer.convert if weights else entry and entry.convert:
+        return "it reads text only. Add a vision model, such as SmolVLM 256M (starter-vision)"
+    return (
+        "no projector came with it. If it is a vision model, get it again with Add model, which "
+        "fetches just the projector"
+    )
 
 
 def chat_template(spec: LocalSpec, header: Header) -> str:
@@ -60,13 +85,22 @@ def provenance(
     """Where the weights came from and when. Weights that have changed on disk are refused."""
     digests = [downloads.checksum(file, on_progress) for file in header.files]
     saved = datetime.fromtimestamp(header.files[0].stat().st_mtime, UTC)
-    facts = {"file": header.files[0].name, "sha256": digests, "saved": saved.date().isoformat()}
+    facts: dict[str, Any] = {
+        "file": header.files[0].name,
+        "sha256": digests,
+        "saved": saved.date().isoformat(),
+    }
+    if header.projector:
+        facts["projector_sha256"] = downloads.checksum(header.projector.files[0], on_progress)
     weights = downloads.find(spec.weights)
     if weights is None:
         return facts
     offer = weights.offer
     if not offer.convert:
-        for file, digest in zip(offer.files, digests, strict=True):
+        checked = list(zip(offer.files, digests, strict=True))
+        if offer.projector and not spec.projector.strip():
+            checked.append((offer.projector, facts["projector_sha256"]))
+        for file, digest in checked:
             if file.sha256 not in ("", digest):
                 raise PuzzleboxError(
                     f"{file.name} no longer matches the checksum it was downloaded with. Delete "

@@ -49,6 +49,12 @@ class LocalSpec(SubjectSpec):
         zero="Automatic",
         advanced=True,
     )
+    projector: str = setting(
+        "",
+        "Projector file",
+        "The “mmproj” file with which this model sees pictures. A download brings its own.",
+        advanced=True,
+    )
     chat_template: str = setting(
         "",
         "Chat template of your own",

@@ -2,28 +2,30 @@
 
 import threading
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import llama_cpp
 
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.progress import OnProgress, Progress, ignore_progress
-from puzzlebox.models.library.header import read_header
 from puzzlebox.models.local.answering import Answering, Answers
 from puzzlebox.models.local.chat import Chat
 from puzzlebox.models.local.engine import Engine
 from puzzlebox.models.local.model import Model
 from puzzlebox.models.local.recurrent import RecurrentEngine
-from puzzlebox.models.local.source import chat_template, locate, provenance
+from puzzlebox.models.local.source import chat_template, header_of, provenance, why_blind
 from puzzlebox.models.local.spec import LocalSpec
 from puzzlebox.models.local.thought import OPENS_WITHIN
 from puzzlebox.models.protocol.answer_format import ANY_TEXT
-from puzzlebox.models.protocol.content import text_content
+from puzzlebox.models.protocol.content import Picture, PictureFiles, text_content
 from puzzlebox.models.protocol.history import NO_HISTORY
 from puzzlebox.models.protocol.reasoning import format_of
 from puzzlebox.models.protocol.request import Request
 from puzzlebox.models.protocol.responding import Responding
 from puzzlebox.models.protocol.subject import Subject
+
+if TYPE_CHECKING:
+    from puzzlebox.models.local.projector import Projector
 
 SUM = "What is 17 times 23?"
 AUTOMATIC_LANES = 16
@@ -37,10 +39,23 @@ def tokens_needed(chat: Chat, request: Request) -> int:
     return max(map(len, [prompt, *options])) + 1 + request.responding.thought_tokens
 
 
+def load_projector(spec: LocalSpec, model: Model, files: PictureFiles) -> "Projector":
+    if model.header.projector is None:
+        raise PuzzleboxError(f"This subject cannot see pictures: {why_blind(spec)}.")
+    try:
+        from puzzlebox.models.local.projector import Projector
+    except (OSError, RuntimeError):
+        raise PuzzleboxError(
+            "This llama.cpp was built without mtmd, which encodes pictures. Start Puzzlebox with "
+            "installers/start.py, which builds it."
+        ) from None
+    return Projector(model, files)
+
+
 class LocalSubject(Subject):
     def __init__(self, spec: LocalSpec, on_progress: OnProgress = ignore_progress) -> None:
         self.spec = spec
-        self.header = read_header(locate(spec))
+        self.header = header_of(spec)
         self.template = chat_template(spec, self.header)
         self.source = provenance(spec, self.header, on_progress)
         on_progress(Progress("Loading the model"))
@@ -66,6 +81,9 @@ class LocalSubject(Subject):
         self.start_afresh()
 
     def identity(self) -> dict[str, Any]:
+        sight = (
+            {"projector_sha256": self.source["projector_sha256"]} if self.engine.projector else {}
+        )
         return {
             "access": "local",
             "model": self.header.metadata.get("general.name", self.header.files[0].stem),
@@ -74,6 +92,7 @@ class LocalSubject(Subject):
             "quantization": self.header.quantization,
             "chat_template": self.template,
             "sha256": self.source["sha256"],
+            **sight,
         }
 
     def conditions(self) -> dict[str, Any]:
@@ -87,8 +106,17 @@ class LocalSubject(Subject):
             **self.model.placement(),
         }
 
+    def open_eyes(self, files: PictureFiles, sample: Picture, stop: threading.Event) -> None:
+        """The projector stays loaded, with what it has encoded, for as long as the model does."""
+        projector = self.engine.projector or load_projector(self.spec, self.model, files)
+        projector.files = files
+        self.engine.projector = projector
+        self.chat.picture_tokens = projector.tokens
+        projector.tokens(sample)
+
     def check(self, longest: Request, must_fit: bool, stop: threading.Event) -> None:
-        small_steps = not self.model.cards and bool(longest.history or not longest.options)
+        comes_in_steps = bool(longest.history or not longest.options)
+        small_steps = comes_in_steps and not (self.model.cards or self.engine.projector)
         if small_steps != self.model.small_steps:
             self.model.make_context(small_steps)
         needed = tokens_needed(self.chat, longest)
@@ -118,5 +146,7 @@ class LocalSubject(Subject):
         return Answering(self.chat, self.engine, stop).answer(requests)
 
     def close(self) -> None:
+        if self.engine.projector:
+            self.engine.projector.close()
         self.engine.close()
         self.model.close()

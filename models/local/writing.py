@@ -88,7 +88,7 @@ class Writing:
 
     def draw(self, node: Node, logits: Logits, numbers: list[int]) -> None:
         """The next token of each reply that has come as far as this node."""
-        self._tips.append(Node(node.token, node.position, numbers))
+        self._tips.append(Node(node.token, node.position, numbers, stacked=node.stacked))
         for n in numbers:
             self.group[n].extend(logits, self._ends)
 
@@ -112,7 +112,7 @@ class Writing:
         for tip in tips:
             for n in filter(self._live.__contains__, tip.paths):
                 token = self.group[n].tokens[-1]
-                tip.children.setdefault(token, Node(token, tip.position + 1)).paths.append(n)
+                tip.children.setdefault(token, tip.followed_by(token)).paths.append(n)
         return [node for tip in tips for node in tip.children.values()]
 
     def note_evaluated(self) -> None:

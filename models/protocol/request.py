@@ -5,11 +5,17 @@ control: no subject can read a cue that it is never handed.
 """
 
 from dataclasses import dataclass
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
-from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.protocol.answer_format import AnswerFormat
-from puzzlebox.models.protocol.content import Content, has_pictures, plain_text
+from puzzlebox.models.protocol.content import (
+    Content,
+    Picture,
+    joined,
+    pictures_in,
+    plain_text,
+    text_content,
+)
 from puzzlebox.models.protocol.display import NO_DISPLAY, Display
 from puzzlebox.models.protocol.history import History
 from puzzlebox.models.protocol.responding import Responding
@@ -24,6 +30,19 @@ PRACTICE = (
 class Message(TypedDict):
     role: str
     content: str
+    parts: NotRequired[Content]  # if it has pictures, which `content` only marks
+
+
+def message_of(role: str, said: str | Content) -> Message:
+    if isinstance(said, str):
+        return {"role": role, "content": said}
+    if pictures_in(said):
+        return {"role": role, "content": plain_text(said), "parts": joined([said])}
+    return {"role": role, "content": plain_text(said)}
+
+
+def content_of(message: Message) -> Content:
+    return message.get("parts") or text_content(message["content"])
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,26 +87,26 @@ class Request:
 
     def messages(self) -> list[Message]:
         """The conversation. Roles alternate, since many chat templates insist on that."""
-        turns = [(self.responding.instructions_as, self.instructions)] if self.instructions else []
+        turns: list[tuple[str, str | Content]] = []
+        if self.instructions:
+            turns.append((self.responding.instructions_as, self.instructions))
         for question, answer in PRACTICE if self.responding.practice else ():
             turns += [("user", question), ("assistant", self.responding.started(answer))]
         for past in self.history:
-            turns += [("user", past.prompt), ("assistant", past.reply)]
+            turns += [("user", past.content), ("assistant", past.reply)]
             if past.feedback:
                 turns.append(("user", past.feedback))
             if past.acknowledgement is not None:
                 turns.append(("assistant", past.acknowledgement))
-        turns.append(("user", self.prompt))
+        turns.append(("user", self.content))
         messages: list[Message] = []
-        for role, text in turns:
+        for role, said in turns:
             if messages and messages[-1]["role"] == role:
-                messages[-1]["content"] += "\n\n" + text
-            else:
-                messages.append({"role": role, "content": text})
+                said = joined([content_of(messages.pop()), said], "\n\n")
+            messages.append(message_of(role, said))
         return messages
 
-    def text_messages(self) -> list[Message]:
-        """For a model that reads text alone, which must not be given a picture's name instead."""
-        if has_pictures(self.content) or any(has_pictures(past.content) for past in self.history):
-            raise PuzzleboxError("This experiment shows pictures, which this subject cannot see.")
-        return self.messages()
+    def pictures(self) -> list[Picture]:
+        """In the order shown, from the start of the conversation."""
+        contents = (*(past.content for past in self.history), self.content)
+        return [picture for content in contents for picture in pictures_in(content)]

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
 from puzzlebox.models.base.errors import CancelledError
+from puzzlebox.models.protocol.content import Picture, PictureFiles
 from puzzlebox.models.protocol.request import Request
 from puzzlebox.models.protocol.response import Response
 
@@ -63,6 +64,9 @@ class Subject(ABC):
 
     def check(self, longest: Request, must_fit: bool, stop: threading.Event) -> None:  # noqa: B027 - optional
         """Before a run: raise PuzzleboxError if requests like this one cannot be answered."""
+
+    def open_eyes(self, files: PictureFiles, sample: Picture, stop: threading.Event) -> None:  # noqa: B027 - optional
+        """Before a run that shows pictures: raise PuzzleboxError if it cannot see this one."""
 
     def start_afresh(self) -> None:  # noqa: B027 - optional
         """Empty any cache."""

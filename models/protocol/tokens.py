@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+PICTURE_TOKENS = 300  # models take from about 60 to over 1,000
+
 
 @lru_cache(maxsize=1024)
 def rough_tokens(text: str) -> int:

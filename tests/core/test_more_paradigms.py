@@ -11,7 +11,7 @@ from puzzlebox.core.analysis.audit.design_check import play
 from puzzlebox.core.analysis.wording import main_sentence
 from puzzlebox.core.charts import views
 from puzzlebox.core.design.rehearsal import always_wrong
-from puzzlebox.core.paradigms import numerosity
+from puzzlebox.core.paradigms.numerosity import in_text as numerosity
 from puzzlebox.core.procedures.schedules import longest_run
 from puzzlebox.core.project import stimuli
 from puzzlebox.core.stimuli.trial_import import read_trials

@@ -11,7 +11,7 @@ from puzzlebox.core.analysis.trial_table import TrialTable
 from puzzlebox.core.analysis.wording import doubt_sentences
 from puzzlebox.core.charts import built_chart, views
 from puzzlebox.core.charts.levels import with_conditions
-from puzzlebox.core.project import experiments, figures, runs, stimuli, trials
+from puzzlebox.core.project import experiments, pictures, runs, stimuli, trials
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.runs import Run
 from puzzlebox.core.publish.figures import illustrations
@@ -25,7 +25,7 @@ from puzzlebox.core.publish.figures.sources import (
     Source,
     TaskSource,
 )
-from puzzlebox.core.stimuli.pictures import read_picture
+from puzzlebox.core.stimuli.pictures.reading import read_picture
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.progress import OnProgress, ignore_progress
 from puzzlebox.models.base.units import some_text
@@ -109,7 +109,7 @@ class Loader:
                 case ConversationSource():
                     return illustrations.conversation_content(project, source)
                 case PictureSource():
-                    image = read_picture(figures.picture(project, source.sha256), source.name)
+                    image = read_picture(pictures.stored_file(project, source.sha256), source.name)
                     return PictureContent(caption="[Describe the picture here.]", image=image)
                 case ProcedureSource():
                     return _procedure(project, source)

@@ -30,8 +30,8 @@ class Loaded:
         ]
 
 
-def read_json(path: Path) -> Any:
-    text, _ = decode(read_bytes(path, LARGEST_FILE_MB), path.name)
+def read_json(path: Path, limit_mb: int = LARGEST_FILE_MB) -> Any:
+    text, _ = decode(read_bytes(path, limit_mb), path.name)
     try:
         return json.loads(text.rstrip("\x1a"))
     except json.JSONDecodeError as error:

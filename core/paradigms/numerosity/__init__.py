@@ -1,0 +1,1 @@
+"""Brannon and Terrace's numerosity task, in text and in pictures."""

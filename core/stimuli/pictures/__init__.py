@@ -1,0 +1,1 @@
+"""Pictures: reading users' files, sets of them, and shapes and arrays that are made up."""
