@@ -16,6 +16,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMessageBox, QStackedWidget
 
+from puzzlebox.core.project.pictures import save_tidy_copy
 from puzzlebox.gui.common import dialogs, theme
 from puzzlebox.gui.common.dialogs import guarded
 from puzzlebox.gui.common.waiting import with_progress
@@ -167,7 +168,9 @@ class Window(QMainWindow):
         study = self._open_one().study
         if path := dialogs.save_file(self, "Save a copy", f"{study.project.path.stem} copy", STUDY):
             with_progress(
-                self, "Saving a copy", study.elsewhere(lambda project, _: project.save_copy(path))
+                self,
+                "Saving a copy",
+                study.elsewhere(lambda project, _: save_tidy_copy(project, path)),
             )
             study.saved.emit(path)
 

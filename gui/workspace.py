@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFrame, QStackedWidget, QTabWidget
 from puzzlebox.core.project import runs
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.runs import RunState
+from puzzlebox.core.stimuli.pictures.sets import ENDINGS
 from puzzlebox.gui.common import dialogs, theme
 from puzzlebox.gui.common.export_notice import ExportNotice
 from puzzlebox.gui.common.layouts import column
@@ -17,7 +18,6 @@ from puzzlebox.gui.common.study import Study
 from puzzlebox.gui.common.tab import Tab
 from puzzlebox.gui.common.widgets import Notice, icon_button
 from puzzlebox.gui.experiments.tab import ExperimentsTab
-from puzzlebox.gui.figures.pickers import PICTURE_ENDINGS
 from puzzlebox.gui.figures.tab import FiguresTab
 from puzzlebox.gui.models.tab import ModelsTab
 from puzzlebox.gui.results.tab import ResultsTab
@@ -34,7 +34,8 @@ TABS: dict[type[Tab], str] = {
     ResultsTab: "chart-bar",
     FiguresTab: "image-multiple-outline",
 }
-IMPORTS = "Stimuli, models and data (*.csv *.tsv *.txt *.xlsx *.json *.jsonl *.gguf *.experiment)"
+KINDS = (".csv", ".tsv", ".txt", ".xlsx", ".json", ".jsonl", ".gguf", ".experiment", *ENDINGS)
+IMPORTS = f"Stimuli, models and data ({' '.join(f'*{ending}' for ending in KINDS)})"
 
 
 class Workspace(QFrame):
@@ -88,7 +89,8 @@ class Workspace(QFrame):
 
     def take_files(self, paths: Sequence[Path]) -> None:
         takers = {".gguf": "Models", ".experiment": "Experiments", ".jsonl": "Results"}
-        takers |= dict.fromkeys(PICTURE_ENDINGS, "Figures")
+        if list(TABS)[self.tabs.currentIndex()].title == "Figures":  # elsewhere they are stimuli
+            takers |= dict.fromkeys(ENDINGS, "Figures")
         for title in dict.fromkeys(takers.get(path.suffix.lower(), "Stimuli") for path in paths):
             mine = [path for path in paths if takers.get(path.suffix.lower(), "Stimuli") == title]
             self.reveal(title).take_files(mine)

@@ -2,20 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
 from puzzlebox.core.cli.common import PATH, opened_or_new, progress_bar, project_argument, warn
-from puzzlebox.core.imports import choices, experiment_file, replies
-from puzzlebox.core.project import runs, stimuli, trials
+from puzzlebox.core.imports import choices, experiment_file, picture_import, replies
+from puzzlebox.core.project import picture_sets, runs, stimuli, trials
 from puzzlebox.core.project.editing import Editor
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.stimuli import list_import, trial_import
 from puzzlebox.core.stimuli.arc.files import challenges_beside, read_tasks
 from puzzlebox.core.stimuli.arc.library import PAPER_EXAMPLE
 from puzzlebox.core.stimuli.checks import list_warnings
+from puzzlebox.core.stimuli.pictures.folders import PictureFile, files_beside, picture_files
+from puzzlebox.core.stimuli.pictures.sets import names_a_picture
 from puzzlebox.core.stimuli.records import column_name, read_records
 from puzzlebox.core.stimuli.sets import WordList, trials_text
 from puzzlebox.core.stimuli.spreadsheets import read_sheet
@@ -28,17 +31,34 @@ from puzzlebox.models.base.units import count_text, some_text
 @project_argument
 @click.argument("sources", metavar="PATH...", type=PATH, nargs=-1, required=True)
 def import_files(path: Path, sources: Sequence[Path]) -> None:
-    """Import word lists, tables of trials, ARC files or folders, and experiment files."""
+    """Import word lists, tables of trials, pictures, ARC files and experiment files."""
     failures = []
+    loose = [source for source in sources if names_a_picture(source.name) and not source.is_dir()]
     with opened_or_new(path) as project:
         editor = Editor(project)
-        for source in sources:
+        imports = [
+            partial(_import_one, editor, one, sources) for one in sources if one not in loose
+        ]
+        if loose:  # together they make one set
+            name = loose[0].resolve().parent.name
+            imports.append(partial(_import_pictures, editor, name, picture_files(loose)))
+        for one in imports:
             try:
-                click.echo(_import_one(editor, source, sources))
+                click.echo(one())
             except PuzzleboxError as error:
                 failures.append(str(error))
         if failures:
             raise PuzzleboxError("\n".join(failures))
+
+
+def _import_pictures(editor: Editor, name: str, files: Sequence[PictureFile]) -> str:
+    with progress_bar() as on_progress:
+        imported = picture_import.import_files(editor.project, files, on_progress)
+    set_id = stimuli.add_picture_set(editor, name, imported.entries)
+    for note in imported.failures + imported.warnings:
+        warn(note)
+    size = count_text(len(imported.entries), "picture")
+    return f"Imported “{stimuli.set_name(editor.project, set_id)}”: {size}."
 
 
 def _import_one(editor: Editor, source: Path, others: Sequence[Path]) -> str:
@@ -51,14 +71,20 @@ def _import_one(editor: Editor, source: Path, others: Sequence[Path]) -> str:
             return f"{source.name} is read with its challenges."
         with progress_bar() as on_progress:
             loaded = read_tasks([source], on_progress)
+        name = source.resolve().name if source.is_dir() else source.stem
+        if not loaded.tasks and (files := picture_files([source])):
+            return _import_pictures(editor, name, files)
         if not loaded.tasks:
             raise PuzzleboxError("\n".join(loaded.failures))
-        name = source.resolve().name if source.is_dir() else source.stem
         set_id = stimuli.add_task_set(editor, name, loaded.tasks)
         notes, size = loaded.failures + loaded.warnings(), count_text(len(loaded.tasks), "task")
     elif table := trial_import.trials_if_any(source):
         set_id = stimuli.add_table(editor, source.stem, table)
         notes, size = [], trials_text(trial_import.as_trials(source.stem, table))
+        if not picture_sets.set_for(editor.project, table) and (
+            files := files_beside(source, table.picture_cells)
+        ):
+            click.echo(_import_pictures(editor, f"{source.stem} pictures", files))
     else:
         sheet = read_sheet(source)
         found = list_import.extract(sheet, list_import.guess_layout(sheet))

@@ -82,7 +82,9 @@ def run(
     with opened_or_new(path, may_create=source is not None) as project:
         origin = source or _named_experiment(project, experiment_name or "")
         sets = [
-            name for kind in ("list", "arc", "trials") for name in stimuli.set_names(project, kind)
+            name
+            for kind in ("list", "arc", "trials", "pictures")
+            for name in stimuli.set_names(project, kind)
         ]
         design = adjusted(origin.design, changes, values, sets)
         frozen, plan = study.rehearsed(project, design)

@@ -11,7 +11,7 @@ from puzzlebox.core.design.paths import value_at
 from puzzlebox.core.design.rearranging import Part, rearranged
 from puzzlebox.core.paradigms.built.flow import step_name
 from puzzlebox.core.paradigms.built.measures import obvious
-from puzzlebox.core.paradigms.built.placeholders import filled
+from puzzlebox.core.paradigms.built.placeholders import filled, names_in
 from puzzlebox.core.paradigms.built.protocol import (
     MOST_PARTS,
     MeasureSettings,
@@ -56,6 +56,8 @@ def with_setting(design: Design, path: str, value: Any) -> Design:
     elif isinstance(owner, TrialType) and setting.name == "table" and value and not owner.table:
         if owner.count == TrialType().count and f"{part}.count" not in design.factors:
             edited = edited.with_value(f"{part}.count", 1)  # of each row, from now on
+    elif isinstance(owner, OptionSettings) and setting.name == "text":
+        edited = _answered_by_position(edited, path)
     elif isinstance(owner, Tag) and setting.name == "level":
         edited = _following_level(edited, owner, value)
     can_rename = setting.hints.get("fixed") or isinstance(
@@ -64,6 +66,17 @@ def with_setting(design: Design, path: str, value: Any) -> Design:
     return (
         following_renames(design, edited) if can_rename or owner.parts_of(setting.name) else edited
     )
+
+
+def _answered_by_position(design: Design, option_text: str) -> Design:
+    """Once an option shows a role's picture, which has no name that a subject could answer with."""
+    path = f"{_step_of(option_text)}.answered_by"
+    roles = _parts(design.first.settings, RoleSettings).values()
+    names = names_in(design.locate(option_text).value)
+    is_a_picture = any(role.is_pictured and role.name in names for role in roles)
+    if is_a_picture and design.locate(path).value == "name" and path not in design.factors:
+        return design.with_value(path, "letter")
+    return design
 
 
 def following_renames(before: Design, edited: Design) -> Design:

@@ -4,13 +4,16 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import groupby, islice
+from operator import itemgetter
 
 from puzzlebox.core.design.frozen import FrozenDesign
 from puzzlebox.core.design.rehearsal import Script, always_right, always_wrong, rehearse
 from puzzlebox.core.trials.formats import Choice
+from puzzlebox.core.trials.options import Option
 from puzzlebox.core.trials.recorded import Record
 from puzzlebox.core.trials.trial import Phase, Trial
 from puzzlebox.models.base.units import count_text
+from puzzlebox.models.protocol.content import Content, pictures_in, plain_text, text_content
 from puzzlebox.models.protocol.response import Response
 
 MOST_ROLES = 15
@@ -36,7 +39,9 @@ class Stage:
 @dataclass(frozen=True)
 class Storyboard:
     instructions: str
-    roles: dict[str, str]  # a role or an item -> the word that it had in this session
+    roles: dict[
+        str, Content
+    ]  # a role or an item -> the word or picture that it had in this session
     stages: Sequence[Stage]
 
 
@@ -84,7 +89,11 @@ def _erring_once(erring: int, number: int, trial: Trial) -> Response:
     return (always_wrong if number == erring else always_right)(number, trial)
 
 
-def _roles_in(record: Record) -> dict[str, str]:
+def _item(option: Option) -> Content:
+    return option.content if pictures_in(option.content) else text_content(option.label)
+
+
+def _roles_in(record: Record) -> dict[str, Content]:
     """A trained pair is named by its ranks, the right one first."""
     trial = record.trial
     if not isinstance(trial.response_format, Choice):
@@ -93,15 +102,16 @@ def _roles_in(record: Record) -> dict[str, str]:
     pair = trial.variables.get("pair")
     if isinstance(pair, str) and len(pair) == len(options) == 2 and record.outcome.feedback:
         in_order = sorted(options, key=lambda option: option != trial.expected)
-        return {rank: option.label for rank, option in zip(pair, in_order, strict=True)}
-    return {option.id: option.label for option in options if option.id != option.label}
+        return {rank: _item(option) for rank, option in zip(pair, in_order, strict=True)}
+    return {option.id: _item(option) for option in options if option.id != option.label}
 
 
-def _roles(records: Sequence[Record]) -> dict[str, str]:
+def _roles(records: Sequence[Record]) -> dict[str, Content]:
     """None, unless each has one word throughout."""
     pairs = {pair for record in records for pair in _roles_in(record).items()}
     is_fixed = len(pairs) == len(dict(pairs)) == len({word for _, word in pairs}) <= MOST_ROLES
-    return dict(sorted(pairs)) if is_fixed and not any(word.isdigit() for _, word in pairs) else {}
+    has_numbers = any(plain_text(word).isdigit() for _, word in pairs)
+    return dict(sorted(pairs, key=itemgetter(0))) if is_fixed and not has_numbers else {}
 
 
 def storyboard(frozen: FrozenDesign, condition: str, session: int, examples: int) -> Storyboard:

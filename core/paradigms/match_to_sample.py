@@ -4,11 +4,11 @@ The subject is trained on a few items and probed on new ones; then the set doubl
 has only memorised displays is at chance on new items.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from itertools import combinations, permutations
 from random import Random
-from typing import Self
+from typing import NamedTuple, Self
 
 from pydantic import model_validator
 
@@ -34,10 +34,18 @@ from puzzlebox.models.protocol.content import Content, fill_content, text_conten
 from puzzlebox.models.protocol.display import Display
 
 SampleAndFoil = tuple[int, int]  # the sample's number, and the other item's
-Show = Callable[
-    [int, int, int], tuple[Content, Choice, Display]
-]  # the sample and the options, by number
 LABELS = ("A", "B")
+SAMPLE_NAME = picture_choices.name_variable("sample", "Sample")
+
+
+class Shown(NamedTuple):
+    content: Content
+    choice: Choice
+    display: Display
+    names: Mapping[str, str]  # of its pictures, by variable
+
+
+Show = Callable[[int, int, int], Shown]  # the sample and the options, by number
 
 
 class MatchToSample(Training):
@@ -122,10 +130,10 @@ def displays(size: int, withheld: bool) -> tuple[list[SampleAndFoil], list[Sampl
 def _in_words(settings: MatchToSample, count: int, draw: Random) -> Show:
     words = generate.pseudowords(2 * count, 5, draw)
 
-    def show(*numbers: int) -> tuple[Content, Choice, Display]:
+    def show(*numbers: int) -> Shown:
         sample, first, second = (words[number] for number in numbers)
         prompt = fill(settings.prompt, sample=sample, first=first, second=second)
-        return text_content(prompt), choice_among(first, second), Display(cues=(sample,))
+        return Shown(text_content(prompt), choice_among(first, second), Display(cues=(sample,)), {})
 
     return show
 
@@ -136,12 +144,13 @@ def _in_pictures(settings: MatchToSample, count: int, stimuli: Stimuli, draw: Ra
         settings.stimuli, settings.picture_set, needed, settings.equal_areas, stimuli, draw
     )
 
-    def show(*numbers: int) -> tuple[Content, Choice, Display]:
+    def show(*numbers: int) -> Shown:
         sample, *options = (entries[number] for number in numbers)
         choice = picture_choices.picture_choice([_beside(sample, one) for one in options], LABELS)
         shown = picture_choices.offered(choice.options, settings.layout, sample.picture)
         display = Display(cues=(picture_choices.item_of(sample),))
-        return fill_content(settings.picture_prompt, pictures=shown), choice, display
+        names = {SAMPLE_NAME.name: sample.name, **picture_choices.names_in(choice)}
+        return Shown(fill_content(settings.picture_prompt, pictures=shown), choice, display, names)
 
     return show
 
@@ -169,8 +178,10 @@ def session(settings: MatchToSample, stimuli: Stimuli, streams: RandomStreams) -
         offset = count if settings.rule == "arbitrary" else 0
         own, foil = (n + offset for n in display)
         correct, other = (foil, own) if settings.rule == "non-matching" else (own, foil)
-        content, choice, cues = show(display[0], *on_side(side, correct, other))
-        return Trial(phase, content, choice, choice.options[side], variables, display=cues)
+        content, choice, cues, names = show(display[0], *on_side(side, correct, other))
+        return Trial(
+            phase, content, choice, choice.options[side], {**variables, **names}, display=cues
+        )
 
     for size in sizes:
         trained, withheld = displays(size, settings.withheld)
@@ -254,9 +265,10 @@ def procedure(settings: MatchToSample, stimuli: Stimuli) -> str:
 
 
 def describe(settings: MatchToSample, stimuli: Stimuli) -> Description:
+    names = (SAMPLE_NAME, *picture_choices.OPTION_NAMES) if settings.has_pictures else ()
     of_area = ("area-matching", "total-area") if settings.has_pictures else ()
     return Description(
-        variables=(SET_SIZE, DISPLAY, ITEMS_SHOWN),
+        variables=(SET_SIZE, DISPLAY, ITEMS_SHOWN, *names),
         measures=(NEW, WITHHELD, TRAINED, TRAINING),
         contrasts=((NEW, TRAINED),),
         breakdowns=(

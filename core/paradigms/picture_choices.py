@@ -12,6 +12,7 @@ from puzzlebox.core.stimuli.sets import Stimuli
 from puzzlebox.core.trials.drawings import Labelled, panel_picture
 from puzzlebox.core.trials.formats import Choice
 from puzzlebox.core.trials.options import Option
+from puzzlebox.core.trials.variables import Role, Variable, VariableKind
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.settings import Hints, setting
 from puzzlebox.models.protocol.content import Content, Picture, joined, pictures_in, plain_text
@@ -25,16 +26,28 @@ OF_WORDS = ("alphabet", "length")  # shortcuts that have nothing to go on in a p
 OF_PICTURES = ("total-area", "brightness")
 
 
+def name_variable(what: str, label: str, role: Role = Role.NOTE) -> Variable:
+    meaning = "The name of the picture that was shown there. No subject is told it."
+    return Variable(f"picture_{what}", label, VariableKind.CATEGORY, meaning, role)
+
+
+OPTION_NAMES = name_variable("first", "First picture"), name_variable("second", "Second picture")
+
+
+def names_in(choice: Choice) -> dict[str, str]:
+    return {one.name: name for one, name in zip(OPTION_NAMES, choice.ids, strict=True)}
+
+
 def layout_setting(default: str, **hints: Unpack[Hints]) -> str:
     hints["choices"] = LAYOUTS
     about = "Each has its label either way. Small models often cannot tell separate pictures apart."
     return setting(default, "Pictures are offered", about, **hints)
 
 
-def set_setting(**hints: Unpack[Hints]) -> str:
+def set_setting(about: str = "", **hints: Unpack[Hints]) -> str:
     hints.setdefault("labels", {"": "Choose a set"})
     hints["source"] = "pictures"
-    return setting("", "Picture set", **hints)
+    return setting("", "Picture set", about, **hints)
 
 
 def draw_pictures(

@@ -9,7 +9,7 @@ from string import ascii_uppercase
 
 from puzzlebox.core.paradigms.base import PROBES, Balance
 from puzzlebox.core.procedures.sides import on_side
-from puzzlebox.core.trials.formats import choice_among
+from puzzlebox.core.trials.formats import Choice, choice_among
 from puzzlebox.core.trials.measures import Measure
 from puzzlebox.core.trials.trial import Phase, Trial, choice_trial
 from puzzlebox.core.trials.variables import Role, Value, Variable, VariableKind
@@ -106,6 +106,15 @@ def draw_items(name: str, bank: Sequence[str], length: int, draw: Random) -> lis
     return draw.sample(list(bank), length)
 
 
+def pair_variables(pair: Ranks, side: int, trained: Collection[Ranks]) -> dict[str, Value]:
+    return {
+        "pair": pair_name(pair),
+        "distance": abs(pair[1] - pair[0]),
+        "pair_type": pair_type(pair, trained),
+        "correct_side": side + 1,
+    }
+
+
 def pair_trial(
     phase: Phase,
     items: Sequence[str],
@@ -121,13 +130,7 @@ def pair_trial(
     """A choice between two items, with the winner on `side` (0 is first)."""
     first, second = on_side(side, items[pair[0]], items[pair[1]])
     prompt = fill(template, first=first, second=second, **(text or {}))
-    values = {
-        "pair": pair_name(pair),
-        "distance": abs(pair[1] - pair[0]),
-        "pair_type": pair_type(pair, trained),
-        "correct_side": side + 1,
-        **(variables or {}),
-    }
+    values = {**pair_variables(pair, side, trained), **(variables or {})}
     return choice_trial(phase, prompt, choice_among(first, second), side, values, display)
 
 
@@ -136,7 +139,8 @@ def balance(trials: Sequence[Trial]) -> Balance:
     sides: dict[tuple[Value, str, str], list[int]] = defaultdict(lambda: [0, 0])
     for trial in trials:
         side = trial.right_position or 0
-        winner, loser = on_side(side, *trial.response_format.labels)
+        assert isinstance(trial.response_format, Choice)
+        winner, loser = on_side(side, *trial.response_format.ids)
         pair = f"{trial.variables['pair']}: {winner} > {loser}"
         sides[trial.variables.get("stage", 1), trial.phase, pair][side] += 1
     rows: list[list[object]] = [

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -9,6 +10,7 @@ from puzzlebox.core.project import experiments, pictures
 from puzzlebox.core.project.editing import Editor, checked_name, free_name
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.values import to_json
+from puzzlebox.core.stimuli.item_table import ItemTable
 from puzzlebox.core.stimuli.pictures.sets import (
     LARGEST_SET_MB,
     NAMED,
@@ -34,6 +36,17 @@ def load(project: Project, name: str) -> PictureSet:
     if (items := project.value(sql, KIND, name)) is None:
         raise PuzzleboxError(f"The study has no picture set called “{name}”.")
     return PictureSet.from_json(json.loads(items))
+
+
+def set_for(project: Project, table: ItemTable) -> str:
+    """The newest set that has every picture that the table names, if it names any."""
+    cells = table.picture_cells
+    for name, _ in reversed(sizes(project).values()) if cells else ():
+        with suppress(PuzzleboxError):
+            named_by = load(project, name).named_by
+            if all(map(named_by, cells)):
+                return name
+    return ""
 
 
 def _entries(project: Project, set_id: int) -> tuple[PictureEntry, ...]:

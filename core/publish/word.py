@@ -13,7 +13,9 @@ from docx.table import _Cell
 from docx.text.paragraph import Paragraph
 
 from puzzlebox.core.analysis.wording import cell_text
+from puzzlebox.core.publish.figures.contents import Inset
 from puzzlebox.core.publish.shown_table import ShownTable
+from puzzlebox.core.stimuli.pictures.reading import as_png
 
 TEXT_MM = 165
 TALLEST_MM = 200  # of a figure, so that its caption fits on its page
@@ -79,12 +81,17 @@ class Paper:
         if text := " ".join(filter(None, sentences)):
             self.document.add_paragraph(_printable(text))
 
-    def quote(self, speaker: str, text: str) -> None:
+    def quote(self, speaker: str, *parts: str | Inset) -> None:
         paragraph = self.document.add_paragraph()
         paragraph.paragraph_format.space_after = Pt(4)
         paragraph.add_run(f"{speaker}\n").bold = True
-        font = paragraph.add_run(_printable(text)).font
-        font.name, font.size = "Courier New", Pt(9)
+        for part in parts:
+            if isinstance(part, str):
+                font = paragraph.add_run(_printable(part)).font
+                font.name, font.size = "Courier New", Pt(9)
+            else:
+                height = min(part.height, TEXT_MM * part.image.height / part.image.width)
+                paragraph.add_run().add_picture(io.BytesIO(as_png(part.image)), height=Mm(height))
 
     def table(self, shown: ShownTable) -> None:
         """With rules around the headings and at the end, as APA asks."""

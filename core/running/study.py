@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from puzzlebox.core.design import ready_made
 from puzzlebox.core.design.design import Design
 from puzzlebox.core.design.frozen import FrozenDesign
 from puzzlebox.core.design.plan import Plan, make_plan
 from puzzlebox.core.design.templates import Template, template
-from puzzlebox.core.project import experiments, runs, stimuli, subjects
+from puzzlebox.core.project import experiments, picture_sets, runs, stimuli, subjects
 from puzzlebox.core.project.editing import Editor
 from puzzlebox.core.project.experiments import Experiment
 from puzzlebox.core.project.file import Project
@@ -55,21 +56,24 @@ def add_from_template(editor: Editor, source: Template) -> Experiment:
 
 
 def add_for_set(editor: Editor, kind: str, name: str, only: Sequence[str] = ()) -> Experiment:
-    """An experiment that runs an ARC set or `only` some of it, a table of items or a table of trials."""
+    """An experiment that runs an ARC set or `only` some of it, a picture set or a table."""
+    project = editor.project
+    if kind == picture_sets.KIND:
+        design = ready_made.discrimination(name, picture_sets.load(project, name))
+        return add_experiment(editor, f"Discrimination with {name}", "", design)
     if kind == "arc":
         source = template("arc-paper")
         design = source.design.with_value("task_set", name).with_value("prompting", "zero-shot")
         design = design.with_value("only_tasks", list(only))
         if only:
             name = only[0] if len(only) == 1 else f"{len(only):,} tasks of {name}"
-    elif kind == "table":
-        source = template("blank")
-        trial_type = {"name": "Item", "count": 1, "table": name}
-        design = source.design.with_value("phases.1.trial_types", [trial_type])
-        return add_experiment(editor, name, "", design)
-    else:
-        source, design = template("custom"), Design(paradigm="custom", settings={"table": name})
-    return add_experiment(editor, name, source.question, design)
+        return add_experiment(editor, name, source.question, design)
+    table = stimuli.load_table(project, name)
+    picture_set = picture_sets.set_for(project, table)
+    if kind == "table":
+        return add_experiment(editor, name, "", ready_made.for_each_row(name, table, picture_set))
+    design = Design(paradigm="custom", settings={"table": name, "picture_set": picture_set})
+    return add_experiment(editor, name, template("custom").question, design)
 
 
 def as_pilot(design: Design) -> Design:

@@ -1,5 +1,6 @@
 """A table of items: a lab's own rows of text, under headings. It never changes; an edit is a copy."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -7,6 +8,7 @@ from functools import cached_property
 from itertools import count
 from typing import Any
 
+from puzzlebox.core.stimuli.pictures.sets import names_a_picture
 from puzzlebox.core.stimuli.records import column_name
 from puzzlebox.core.stimuli.spreadsheets import MOST_COLUMNS
 from puzzlebox.models.base.errors import PuzzleboxError
@@ -82,6 +84,24 @@ class ItemTable:
             heading: max((len(row[n]) for row in self.rows), default=0)
             for n, heading in enumerate(self.columns)
         }
+
+    @cached_property
+    def picture_columns(self) -> list[str]:
+        """Those in which a cell names a picture file."""
+        return [
+            heading
+            for n, heading in enumerate(self.columns)
+            if any(names_a_picture(row[n]) for row in self.rows)
+        ]
+
+    @cached_property
+    def picture_cells(self) -> list[str]:
+        """Each name of a picture file, once. A cell of options may list several."""
+        cells = (cell for row in self.rows for cell in row)
+        parts = (
+            part for cell in cells for part in (re.split("[|;\n]", cell) if "." in cell else ())
+        )
+        return list(dict.fromkeys(part.strip() for part in parts if names_a_picture(part)))
 
     def levels(self, column: str) -> list[str]:
         """In the order in which they first occur."""

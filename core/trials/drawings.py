@@ -9,7 +9,6 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from puzzlebox.core.trials.grids.grid import Grid
 from puzzlebox.models.protocol.content import Picture, content_json
 
 SIDE = 512  # of a picture of shapes, in pixels
@@ -24,14 +23,14 @@ class Element(NamedTuple):
     radius: float  # of a circle with the same area
 
 
-def _drawn(**description: Any) -> Picture:
+def drawn(**description: Any) -> Picture:
     drawing = json.dumps(description, separators=(",", ":"))
     return Picture(hashlib.sha256(drawing.encode()).hexdigest(), drawing)
 
 
 def shapes_picture(elements: Iterable[Element]) -> Picture:
     """On white, the later ones on top."""
-    return _drawn(
+    return drawn(
         shapes=[
             [shape, colour, round(x, 1), round(y, 1), round(radius, 2)]
             for shape, colour, x, y, radius in elements
@@ -39,12 +38,13 @@ def shapes_picture(elements: Iterable[Element]) -> Picture:
     )
 
 
-def grid_picture(grid: Grid) -> Picture:
-    return _drawn(grid=" ".join("".join(map(str, row)) for row in grid))
-
-
 def panel_picture(rows: Sequence[Sequence[Labelled]]) -> Picture:
     """Several pictures in one, each in a frame with its label."""
-    return _drawn(
+    return drawn(
         panel=[[[label, *content_json((picture,))] for label, picture in row] for row in rows]
     )
+
+
+def rows_in(picture: Picture) -> int:
+    """Of a panel, so that it can be shown large enough for its labels. Any other picture has none."""
+    return len(json.loads(picture.drawing).get("panel", ())) if picture.drawing else 0

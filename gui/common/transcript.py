@@ -8,15 +8,21 @@ from PySide6.QtWidgets import QTextEdit
 
 from puzzlebox.core.analysis.trial_search import SPEAKERS
 from puzzlebox.core.design.conditions import ONLY_CONDITION
+from puzzlebox.core.project.file import Project
+from puzzlebox.core.trials.drawings import rows_in
 from puzzlebox.core.trials.formats import GridAnswer
 from puzzlebox.core.trials.outcome import Outcome, Status
 from puzzlebox.core.trials.recorded import RecordedTrial, grids_of
 from puzzlebox.gui.common import grids, theme
+from puzzlebox.gui.common.pictures import fitted, insert_picture
 from puzzlebox.models.base.units import count_text, points_text
-from puzzlebox.models.protocol.request import Message
+from puzzlebox.models.protocol.content import Content, Text, joined, pictures_in
+from puzzlebox.models.protocol.request import Message, content_of
 
 LONGEST = 20_000  # of one turn; the export has all of it
 MOST_TURNS = 2000
+MOST_PICTURES = 60  # of a conversation's last. Earlier ones are only marked, as drawing takes time
+PICTURE_SIDE, PANEL_WIDTH, PANEL_ROW = 88, 220, 110
 
 
 def _abridged(messages: Sequence[Message]) -> Sequence[Message]:
@@ -40,10 +46,11 @@ def _verdict(outcome: Outcome) -> tuple[str, str]:
 
 
 class Transcript(QTextEdit):
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, project: Project | None = None) -> None:
+        """Pictures are read from the project."""
         super().__init__(readOnly=True, undoRedoEnabled=False, tabChangesFocus=True)
         self.setAccessibleName(name)
-
+        self._project = project
         self._held = False  # the user has scrolled back, so new trials must not move the text
         self._latest: Sequence[tuple[RecordedTrial, str]] = ()
         self._messages: list[Message] = []
@@ -93,15 +100,30 @@ class Transcript(QTextEdit):
             text = f"{text[:most]}… ({len(text) - most:,} more characters)"
         cursor.insertText(text.replace("\n", "\u2028"), look)
 
+    def _write_content(self, cursor: QTextCursor, content: Content, most: int = LONGEST) -> None:
+        for part in joined([content]):
+            if isinstance(part, Text):
+                self._write(cursor, part.text, most=most)
+            elif self._project:
+                rows = rows_in(part)
+                size = (PANEL_WIDTH, rows * PANEL_ROW) if rows else (PICTURE_SIDE, PICTURE_SIDE)
+                insert_picture(cursor, fitted(self._project, part, *size, self.devicePixelRatioF()))
+
     def show_messages(self, messages: Sequence[Message]) -> None:
         cursor = self._begin()
         self._messages = list(messages)
-        for message in _abridged(messages):
+        shown = _abridged(messages)
+        to_come = sum(len(pictures_in(message.get("parts", ()))) for message in shown)
+        for message in shown:
+            to_come -= len(pictures_in(message.get("parts", ())))
             own = message["role"] == "assistant"
             self._paragraph(cursor, 8, 24 if own else 0)
             role = SPEAKERS.get(message["role"], message["role"])
             self._write(cursor, f"{role}\n", "accent" if own else "muted", heading=True)
-            self._write(cursor, message["content"])
+            if to_come < MOST_PICTURES:
+                self._write_content(cursor, content_of(message))
+            else:
+                self._write(cursor, message["content"])
         cursor.endEditBlock()
 
     def show_trials(self, trials: Sequence[tuple[RecordedTrial, str]]) -> None:
@@ -123,7 +145,7 @@ class Transcript(QTextEdit):
             if isinstance(trial.response_format, GridAnswer):
                 self._grids(cursor, recorded)
             else:
-                self._write(cursor, trial.prompt, most=600)
+                self._write_content(cursor, trial.content, most=600)
                 self._paragraph(cursor, 2)
                 if reasoning := " ".join(recorded.response.reasoning.split()):
                     self._write(cursor, f"Reasoning: {reasoning}\n", "muted", most=200)

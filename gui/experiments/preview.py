@@ -36,7 +36,7 @@ class PreviewPane(QFrame):
         self.condition = Choice("Condition")
         self.session = spin_box("Session to preview", 1, 1, "Session ")
         self.trial = spin_box("Trial to preview", 1, 1, "Trial ")
-        self.conversation, self.balance = Transcript("Preview"), TextTable("Balance")
+        self.conversation, self.balance = Transcript("Preview", study.project), TextTable("Balance")
         self._answers: dict[int, str] = {}  # by trial: those that the user has given
         self._next_trial = 0  # to turn to, once an answer has been followed
         self._responses = Flow(across=4)
@@ -143,7 +143,7 @@ class PreviewPane(QFrame):
     def _trial_text(self) -> str:
         if not (self.shown and self._answers):
             return (
-                "Everything the subject reads on this trial, if it has been right so far. "
+                "Everything the subject is shown on this trial, if it has been right so far. "
                 "Click an answer to see what follows it."
             )
         number = min(max(self._answers), len(self.shown.records))

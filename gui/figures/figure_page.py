@@ -24,6 +24,7 @@ from puzzlebox.gui.common import dialogs
 from puzzlebox.gui.common.background import QUIET_MS, Latest, on_refusal
 from puzzlebox.gui.common.dialogs import guarded
 from puzzlebox.gui.common.layouts import card, column, row
+from puzzlebox.gui.common.pictures import PICTURE_FILES
 from puzzlebox.gui.common.study import Study
 from puzzlebox.gui.common.theme import SPACE
 from puzzlebox.gui.common.waiting import with_progress
@@ -80,7 +81,7 @@ class FigurePage(QWidget):
         )
         self._views = QStackedWidget()
         self._views.addWidget(self.area)
-        about = "Add a chart, a diagram of the procedure, an ARC task, a conversation or a picture."
+        about = "Add a chart, a diagram of the procedure, stimuli, an ARC task or a conversation."
         self._views.addWidget(empty_page("image-outline", "An empty page", about))
         middle = row(
             (column((self._views, 1), self.problems), 1),
@@ -101,6 +102,7 @@ class FigurePage(QWidget):
         return {
             "A chart": self._add_chart,
             "A diagram of the procedure…": self._add_procedure,
+            "Pictures from a set…": lambda: pickers.StimuliPicker(self, study, add).open(),
             "An ARC task…": lambda: pickers.TaskPicker(self, study, add).open(),
             "An ARC attempt…": lambda: pickers.TrialPicker(self, study, add, of_arc=True).open(),
             "Part of a conversation…": lambda: pickers.TrialPicker(
@@ -190,7 +192,7 @@ class FigurePage(QWidget):
         pickers.ProcedurePicker(self, self.study, self.add, shown).open()
 
     def _browse_picture(self) -> None:
-        if path := dialogs.open_file(self, "Add a picture", pickers.PICTURE_FILES):
+        if path := dialogs.open_file(self, "Add a picture", PICTURE_FILES):
             self.add_picture(path)
 
     def add_picture(self, path: Path) -> None:

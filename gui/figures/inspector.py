@@ -26,6 +26,7 @@ KINDS = {
     "attempt": "ARC attempt",
     "conversation": "Conversation",
     "picture": "Picture",
+    "stimuli": "Stimuli",
     "procedure": "Procedure",
 }
 

@@ -9,13 +9,14 @@ from PySide6.QtWidgets import QWidget
 from puzzlebox.core.charts import views
 from puzzlebox.core.publish.figures import arranging
 from puzzlebox.core.publish.figures.compose import Part
-from puzzlebox.core.publish.figures.contents import CardsContent, GridsContent
+from puzzlebox.core.publish.figures.contents import CardsContent, GridsContent, StimuliContent
 from puzzlebox.core.publish.figures.page.scene import Thing
 from puzzlebox.core.publish.figures.recipe import Marking, Row
 from puzzlebox.core.publish.figures.sources import (
     AttemptSource,
     ChartSource,
     PictureSource,
+    StimuliSource,
     TaskSource,
 )
 from puzzlebox.core.publish.figures.styling import axis_slot
@@ -41,6 +42,11 @@ def _page(*items: Item) -> QWidget:
     inside = column(*items, STRETCH, spacing=12)
     inside.setContentsMargins(0, 0, 4, 0)
     return scrolled(inside)
+
+
+def _show_ticks(ticks: Sidebar, entries: list[SidebarItem]) -> None:
+    ticks.show_entries(entries)
+    ticks.setFixedHeight(min(ticks.count(), 8) * ticks.sizeHintForRow(0) + 6)
 
 
 class PanelPage(QWidget):
@@ -113,11 +119,16 @@ class PanelPage(QWidget):
         self.condition.on_change(lambda: self._set_source(condition=self.condition.value))
         self.pairs = Sidebar("Pairs")
         self.pairs.toggled.connect(lambda place: guarded(partial(self._toggle_pair, place))())
+        self.tags = Sidebar("Tags")
+        self.tags.toggled.connect(lambda tag: guarded(partial(self._toggle_tag, tag))())
+        self._about_tags = label("Each ticked tag gets a row of its own.", "help", wrap=True)
         own: list[Item] = []
         if isinstance(source, TaskSource | AttemptSource):
             own = [self.pairs]
         elif isinstance(source, PictureSource):
             own = [label(f"The picture {source.name} is kept in the study.", "help", wrap=True)]
+        elif isinstance(source, StimuliSource):
+            own = [self._about_tags, self.tags]
         elif source.kind == "procedure":
             own = [captioned(self.condition)]
         return {"Content": _page(*own, self.options), "Size": _page(*size)}
@@ -150,13 +161,19 @@ class PanelPage(QWidget):
         if isinstance(part.content, CardsContent) and part.content.conditions:
             self.condition.offer({name: name for name in part.content.conditions})
             self.condition.select(getattr(panel.source, "condition", ""))
+        if isinstance(part.content, StimuliContent):
+            ticked = getattr(panel.source, "tags", ())
+            _show_ticks(
+                self.tags, [SidebarItem(t, t, ticked=t in ticked) for t in part.content.tags]
+            )
+            self._about_tags.setVisible(bool(part.content.tags))
         if isinstance(part.content, GridsContent):
             left_out = getattr(panel.source, "left_out", ())
             pairs = enumerate(part.content.pairs)
-            self.pairs.show_entries(
-                [SidebarItem(n, one.heading, ticked=n not in left_out) for n, one in pairs]
+            _show_ticks(
+                self.pairs,
+                [SidebarItem(n, one.heading, ticked=n not in left_out) for n, one in pairs],
             )
-            self.pairs.setFixedHeight(min(self.pairs.count(), 8) * self.pairs.sizeHintForRow(0) + 6)
 
     def _show_chart(self, part: Part, source: ChartSource, drawing: Drawing) -> None:
         self.data.show_source(source, drawing.offers[self.panel])
@@ -211,6 +228,10 @@ class PanelPage(QWidget):
         left_out = set(getattr(self.draft.panel(self.panel).source, "left_out", ())) ^ {place}
         if len(left_out) < self.pairs.count():
             self._set_source(left_out=sorted(left_out))
+
+    def _toggle_tag(self, tag: str) -> None:
+        tags = getattr(self.draft.panel(self.panel).source, "tags", ())
+        self._set_source(tags=[one for one in tags if one != tag] if tag in tags else [*tags, tag])
 
     def _resize(self) -> None:
         draft = self.draft

@@ -1,4 +1,4 @@
-"""Choose what a new panel shows: a procedure, an ARC task, a trial or a picture file."""
+"""Choose what a new panel shows: a procedure, stimuli, an ARC task, a trial or a picture file."""
 
 from collections.abc import Callable, Collection
 from functools import lru_cache
@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from puzzlebox.core.analysis import trial_table
 from puzzlebox.core.design.design import Design
-from puzzlebox.core.project import experiments, pictures, stimuli, trials
+from puzzlebox.core.project import experiments, picture_sets, pictures, stimuli, trials
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.stimuli import TaskEntry
 from puzzlebox.core.publish.figures.sources import (
@@ -18,6 +18,7 @@ from puzzlebox.core.publish.figures.sources import (
     PictureSource,
     ProcedureSource,
     Source,
+    StimuliSource,
     TaskSource,
 )
 from puzzlebox.core.stimuli.arc.task import Pair
@@ -87,6 +88,23 @@ class ProcedurePicker(Dialog):
 
     def _accept(self) -> None:
         self._add(self.choice.value)
+        self.accept()
+
+
+class StimuliPicker(Dialog):
+    def __init__(self, parent: QWidget, study: Study, add: Add) -> None:
+        if not (sets := picture_sets.sizes(study.project)):
+            raise PuzzleboxError(
+                "The study has no picture set yet. Import or make one on the Stimuli tab."
+            )
+        super().__init__(parent, "Add pictures from a set", 480)
+        self.study, self._add = study, add
+        self.choice = Choice("Picture set", {n: name for n, (name, _) in sets.items()})
+        self.lay_out(captioned(self.choice), buttons=[button("Add", self._accept, role="primary")])
+
+    def _accept(self) -> None:
+        pictures = picture_sets.load(self.study.project, self.choice.currentText())
+        self._add(StimuliSource(set_id=self.choice.value, tags=pictures.categories))
         self.accept()
 
 

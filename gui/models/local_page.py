@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtWidgets import QPlainTextEdit
 
 from puzzlebox.core.project.subjects import SubjectEntry
-from puzzlebox.gui.common import theme
+from puzzlebox.gui.common import dialogs, theme
 from puzzlebox.gui.common.background import Latest, on_refusal
 from puzzlebox.gui.common.layouts import STRETCH, card, row
 from puzzlebox.gui.common.study import Study
@@ -18,9 +18,9 @@ from puzzlebox.gui.models.test_chat import TestChat
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.units import size_text
 from puzzlebox.models.library import catalogue, downloads
-from puzzlebox.models.library.header import Header, read_header
+from puzzlebox.models.library.header import Header, read_projector
 from puzzlebox.models.local import placement
-from puzzlebox.models.local.source import chat_template, is_ready, locate
+from puzzlebox.models.local.source import chat_template, header_of, is_ready, locate
 from puzzlebox.models.local.spec import LocalSpec
 
 
@@ -29,7 +29,7 @@ class LocalPage(SubjectPage):
         super().__init__(study, subject)
         self.machine = machine
         self.header: Header | None = None
-        self._read_from: Path | None = None
+        self._read_from: tuple[Path | None, str] = None, ""
         self._latest = Latest(self, self._header_read, on_refusal(self._refuse_header))
         self.test = button(
             "Test", lambda: TestChat(self, self.subject).open(), "chat-outline", "primary"
@@ -55,8 +55,12 @@ class LocalPage(SubjectPage):
         self.template.setFont(theme.fixed_font())
         self.template.setFixedHeight(84)
         self._template_card = card(label("Chat template in use", "heading"), self.template)
+        self.projector = button(
+            "Choose a projector…", self._choose_projector, "eye-outline", "quiet"
+        )
+        self.projector.setToolTip("The “mmproj” file with which a vision model sees pictures")
         cards = self._download_card, self._memory_card, card(self.form), self._template_card
-        self.lay_out(self.facts, self.problem, *cards, main=self.test)
+        self.lay_out(row((self.facts, 1), self.projector), self.problem, *cards, main=self.test)
         machine.progressed.connect(self._show_download)
 
     @property
@@ -76,9 +80,10 @@ class LocalPage(SubjectPage):
             entry.about if entry else weights.offer.repository if weights else self.spec.file
         )
         path = locate(self.spec) if is_ready(self.spec) else None
-        if path != self._read_from or (path and not self.header):
-            self.header, self._read_from = None, path
-            self._latest.start(lambda _: read_header(path) if path else None)
+        spec = self.spec
+        if (path, spec.projector) != self._read_from or (path and not self.header):
+            self.header, self._read_from = None, (path, spec.projector)
+            self._latest.start(lambda _: header_of(spec) if path else None)
         self._show_download()
         self._show_model()
 
@@ -125,6 +130,7 @@ class LocalPage(SubjectPage):
         self.problem.say(self.machine.problems.get(spec.weights, ""), self.machine.survey_problem)
         self.test.setVisible(header is not None)
         self.facts.setVisible(header is not None)
+        self.projector.setVisible(bool(spec.file))
         self._template_card.setVisible(header is not None)
         self._memory_card.setVisible(bool(header and survey))
         has_cards = bool(survey and any(device.is_card for device in survey.devices))
@@ -140,6 +146,9 @@ class LocalPage(SubjectPage):
             header.quantization,
             size_text(header.size),
             f"trained for {int(header.value('context_length')):,} tokens",
+            f"sees pictures, with a projector of {size_text(header.projector.size)}"
+            if header.projector
+            else "text only",
         ]
         if weights := downloads.find(spec.weights):
             checked = any(file.sha256 for file in weights.offer.files)
@@ -168,6 +177,11 @@ class LocalPage(SubjectPage):
                 self.advice.say(
                     str(error), "Fit automatically chooses from the cards that are here."
                 )
+
+    def _choose_projector(self) -> None:
+        if path := dialogs.open_file(self, "Choose the model's projector", "GGUF files (*.gguf)"):
+            read_projector(path)
+            self.save(self.spec.changed(projector=str(path.absolute())))
 
     def _fit(self) -> None:
         if self.header and self.machine.survey:

@@ -16,7 +16,8 @@ def _file_names(offer: Offer) -> str:
     first, *others = offer.files
     if offer.convert:
         return "Converted on this computer"
-    return f"{first.path} and {len(others)} more" if others else first.path
+    names = f"{first.path} and {len(others)} more" if others else first.path
+    return f"{names}, with its projector" if offer.projector else names
 
 
 class QuantizationDialog(Dialog):

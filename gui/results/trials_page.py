@@ -82,7 +82,10 @@ class TrialsPage(QWidget):
         self.outcome.on_change(self._find)
         self.chip = button("", lambda: self.narrow((), ""), "close", "chip")
         self.count = label(role="muted")
-        self.table, self.conversation = TextTable("Trials"), Transcript("The trial's conversation")
+        self.table, self.conversation = (
+            TextTable("Trials"),
+            Transcript("The trial's conversation", study.project),
+        )
         self.table.selectionModel().currentRowChanged.connect(guarded(self._show_conversation))
         split = splitter(self.table, self.conversation, 700, 260)
         self.code = button("Code unreadable replies…", self._code, "pencil-outline", "quiet")

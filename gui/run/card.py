@@ -63,7 +63,7 @@ class RunCard(QFrame):
             "See results", lambda: study.reveal.emit("Results", run.id), "chart-bar"
         )
         self.more = more_button("More actions", {})
-        self.record, self.transcript = ChartView(), Transcript("Latest trials")
+        self.record, self.transcript = ChartView(), Transcript("Latest trials", study.project)
         self.record.setMinimumHeight(200)
         names = column(
             label(run.label, "heading", True),

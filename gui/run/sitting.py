@@ -2,8 +2,8 @@
 
 import time
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtWidgets import QApplication, QWidget
 
 from puzzlebox.core.project.runs import Run
 from puzzlebox.core.running.sitting import Sitting
@@ -11,10 +11,17 @@ from puzzlebox.core.trials.formats import Answer, Choice, GridAnswer
 from puzzlebox.gui.common.answer_input import AnswerInput
 from puzzlebox.gui.common.dialogs import guarded
 from puzzlebox.gui.common.layouts import card, holder, row
+from puzzlebox.gui.common.pictures import ContentView
 from puzzlebox.gui.common.study import Study
 from puzzlebox.gui.common.widgets import Dialog, button, label
 from puzzlebox.gui.stimuli.answer_editor import AnswerEditor
-from puzzlebox.models.protocol.content import Text, plain_text
+from puzzlebox.models.protocol.content import (
+    Content,
+    pictures_in,
+    plain_text,
+    screens_of,
+    stripped,
+)
 
 FEEDBACK_MS = 900
 GAP_MS = 250  # after a probe, so that the next trial is seen to be a new one
@@ -26,10 +33,12 @@ class SittingDialog(Dialog):
         self.sitting = Sitting(study.project, run.id)
         self.session = self.sitting.session
         self._shown_at = 0.0
-        self._seen: dict[int, Text] = {}  # by identity: a screen that branches share is shown once
+        # By the identity of their last parts: a screen that branches share is shown once.
+        self._seen: dict[int, Content] = {}
         self._pause = QTimer(self, singleShot=True)
         self._pause.timeout.connect(guarded(self._next))
         self.text = label(role="title", wrap=True)
+        self.pictures = ContentView(study.project)
         self.answer = AnswerInput(self._respond)
         self.text.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.editor = AnswerEditor()
@@ -40,7 +49,7 @@ class SittingDialog(Dialog):
             "This is my answer", lambda: self._respond(self.editor.answer()), role="primary"
         )
         self.lay_out(
-            (card((self.text, 1), (self.editor, 1), self.answer, margin=24), 1),
+            (card((self.text, 1), (self.pictures, 1), (self.editor, 1), self.answer, margin=24), 1),
             buttons=[self._hint, holder(row(self.start, self.proceed, self.submit))],
             close="Leave",
         )
@@ -56,35 +65,47 @@ class SittingDialog(Dialog):
         self.setFocus()  # and not on Leave, which a stray key would press
         self.answer.offer(None)
         self._hint.clear()
-        for part in (self.editor, self.submit, self.start, self.proceed):
+        for part in (self.pictures, self.editor, self.submit, self.start, self.proceed):
             part.hide()
 
     def _next(self) -> None:
         if self.sitting.session is not self.session:
             self._say("That is the end of the session. Thank you.")
             return
-        content = self.sitting.request.content
-        screens = [part for part in content if isinstance(part, Text) and part.own_screen]
-        if unseen := [screen for screen in screens if id(screen) not in self._seen]:
+        *screens, question = screens_of(self.sitting.request.content)
+        if unseen := [screen for screen in screens if id(screen[-1]) not in self._seen]:
             self._show_screen(unseen[0])
             return
         response_format = self.sitting.response_format
-        self._say(plain_text(content[len(screens) :]))
         if isinstance(response_format, GridAnswer):
+            self._say("")
             self.text.hide()
             self.editor.show()
             self.submit.show()
             self.editor.show_puzzle(response_format.given, response_format.examples)
         else:
+            self._show(question)
             self.answer.offer(response_format)
         if isinstance(response_format, Choice):
             self._hint.setText("Click, or press the option's number or an arrow key.")
-        self.repaint()
+        self._settle()
         self._shown_at = time.perf_counter()
 
-    def _show_screen(self, screen: Text) -> None:
-        self._seen[id(screen)] = screen
-        self._say(screen.text.strip())
+    def _show(self, content: Content) -> None:
+        self._say("" if pictures_in(content) else plain_text(content))
+        if pictures_in(content):
+            self.text.hide()
+            self.pictures.show()
+            self.pictures.show_content(content)
+
+    def _settle(self) -> None:
+        """So that drawing the trial is no part of the response time."""
+        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+        self.repaint()
+
+    def _show_screen(self, screen: Content) -> None:
+        self._seen[id(screen[-1])] = screen
+        self._show(stripped(screen))
         self._hint.setText("Click Continue, or press the space bar.")
         self.proceed.show()
         self.proceed.setFocus()

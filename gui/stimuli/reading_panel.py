@@ -7,10 +7,11 @@ from puzzlebox.core.paradigms.arc.prompts import write_task
 from puzzlebox.core.paradigms.arc.settings import Arc
 from puzzlebox.core.stimuli.arc.task import Task
 from puzzlebox.core.stimuli.arc.task_edits import new_task
-from puzzlebox.core.trials.grids.encodings import ENCODINGS
+from puzzlebox.core.trials.grids.encodings import ENCODINGS, Drawn
 from puzzlebox.gui.common import theme
 from puzzlebox.gui.common.layouts import column
 from puzzlebox.gui.common.widgets import Choice, label, named
+from puzzlebox.models.protocol.content import plain_text
 from puzzlebox.models.protocol.tokens import rough_tokens
 
 TITLE = "What the model will read"
@@ -20,7 +21,8 @@ class ReadingPanel(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._task, self._index = new_task(), 0
-        self.encoding = Choice("Encoding", {name: e.title for name, e in ENCODINGS.items()})
+        as_text = {name: e.title for name, e in ENCODINGS.items() if not isinstance(e, Drawn)}
+        self.encoding = Choice("Encoding", as_text)
         self.encoding.on_change(lambda: self.show_task(self._task, self._index))
         self.text = named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), TITLE)
         self.text.setFont(theme.fixed_font())
@@ -33,7 +35,7 @@ class ReadingPanel(QWidget):
         self._task, self._index = task, index
         tests_before = index - len(task.train)
         test = task.test[max(tests_before, 0)]
-        text = write_task(Arc(encoding=self.encoding.value), task, test.input)
+        text = plain_text(write_task(Arc(encoding=self.encoding.value), task, test.input))
         self.text.setPlainText(text)
         heading = f"Example {index + 1} input:" if tests_before < 0 else "Test input:"
         self.text.moveCursor(QTextCursor.MoveOperation.Start)

@@ -1,15 +1,17 @@
-"""The Stimuli tab: word lists, tables and ARC sets."""
+"""The Stimuli tab: word lists, pictures, tables and ARC sets."""
 
 from collections.abc import Hashable, Sequence
 from functools import partial
 from pathlib import Path
 
-from puzzlebox.core.project import stimuli
+from puzzlebox.core.project import picture_sets, stimuli
 from puzzlebox.core.project.stimuli import TaskEntry
 from puzzlebox.core.stimuli.arc.files import read_tasks
 from puzzlebox.core.stimuli.arc.library import BUILT_IN
 from puzzlebox.core.stimuli.item_import import read_table
 from puzzlebox.core.stimuli.item_table import ItemTable
+from puzzlebox.core.stimuli.pictures.folders import files_beside, picture_files
+from puzzlebox.core.stimuli.pictures.sets import names_a_picture
 from puzzlebox.core.stimuli.sets import WordList, built_in_tables
 from puzzlebox.core.stimuli.spreadsheets import read_sheet
 from puzzlebox.core.stimuli.trial_import import trials_if_any
@@ -20,9 +22,11 @@ from puzzlebox.gui.common.study import Study
 from puzzlebox.gui.common.tab import Tab
 from puzzlebox.gui.common.waiting import with_progress
 from puzzlebox.gui.common.widgets import Action, menu_button
+from puzzlebox.gui.stimuli.adding_pictures import PictureAdder
 from puzzlebox.gui.stimuli.import_dialog import ListImportDialog
 from puzzlebox.gui.stimuli.library import LibraryPage
 from puzzlebox.gui.stimuli.list_editor import ListEditor
+from puzzlebox.gui.stimuli.picture_page import PicturePage
 from puzzlebox.gui.stimuli.table_page import BLANK, TABLE_FILES, TablePage
 from puzzlebox.gui.stimuli.task_editor import TaskEditor
 from puzzlebox.models.base.units import count_text
@@ -36,12 +40,15 @@ class StimuliTab(Tab):
     def __init__(self, study: Study) -> None:
         new = {
             "Word list": self._new_list,
+            "Pictures of shapes or dots…": lambda: self._pictures.make(),
             "Table of items": self._new_table,
             "ARC task": self._new_task,
             "ARC set": self._new_set,
         }
         imports: dict[str, Action] = {
             "Word list…": partial(self._browse, "Lists (*.csv *.tsv *.txt *.xlsx)"),
+            "Picture files…": lambda: self._pictures.browse_files(),
+            "Folder of pictures…": lambda: self._pictures.browse_folder(),
             "Table of items or trials…": self._browse_table,
             "ARC files or a Kaggle bundle…": partial(self._browse, "ARC files (*.json)"),
             "Folder of ARC files…": self._browse_folder,
@@ -51,13 +58,17 @@ class StimuliTab(Tab):
         self.new, self.imports = buttons
         self.open_task: TaskEntry | None = None
         self.list_editor, self.library = ListEditor(study), LibraryPage(study)
-        self.table_page = TablePage(study)
+        self.table_page, self.picture_page = TablePage(study), PicturePage(study)
         self.task_editor = TaskEditor(study, partial(self._open, None))
         self.library.opened.connect(self._open)
         self.library.moved.connect(self.select)
         self.task_editor.moved.connect(self.select)
         self.sidebar.clicked.connect(lambda: self._open(None))
         study.edited.connect(self.refresh_if_shown)
+
+    @property
+    def _pictures(self) -> PictureAdder:
+        return PictureAdder(self, self.study)
 
     def refresh(self) -> None:
         project = self.study.project
@@ -69,6 +80,10 @@ class StimuliTab(Tab):
                 "format-list-numbered" if words.ranked else "format-list-bulleted",
             )
             for set_id, words in stimuli.word_lists(project).items()
+        ]
+        albums = [
+            SidebarItem((SETS, n), name, count_text(count, "picture"), "image-multiple-outline")
+            for n, (name, count) in picture_sets.sizes(project).items()
         ]
         own = [
             SidebarItem((SETS, n), name, icon="view-grid-outline")
@@ -83,6 +98,7 @@ class StimuliTab(Tab):
         self.sidebar.show_entries(
             [
                 *section("Word lists", lists),
+                *section("Pictures", albums),
                 *section("Tables", tables),
                 *section("Your ARC sets", own),
                 *section("ARC library", built_in),
@@ -98,6 +114,10 @@ class StimuliTab(Tab):
             self.show_page(self.list_editor)
             return
         name = stimuli.set_name(project, set_id) if set_id else str(key)
+        if set_id and set_id in picture_sets.sizes(project):
+            self.picture_page.show_set(set_id, name)
+            self.show_page(self.picture_page)
+            return
         if name in stimuli.set_names(project, "trials"):
             self.table_page.show_table(set_id, name)
             self.show_page(self.table_page)
@@ -155,7 +175,19 @@ class StimuliTab(Tab):
             )
 
     def _add_table(self, path: Path, table: ItemTable) -> None:
-        self.select((SETS, stimuli.add_table(self.study.editor, path.stem, table)))
+        """With the pictures that it names, if they are beside it and not yet in the study."""
+        set_id = stimuli.add_table(self.study.editor, path.stem, table)
+        try:
+            if not picture_sets.set_for(self.study.project, table):
+                files = with_progress(
+                    self,
+                    "Looking for its pictures",
+                    lambda _: files_beside(path, table.picture_cells),
+                )
+                if files:
+                    self._pictures.take_files(f"{path.stem} pictures", files)
+        finally:
+            self.select((SETS, set_id))
 
     def _browse_folder(self) -> None:
         if folder := dialogs.choose_folder(self, "Import a folder of ARC files"):
@@ -164,7 +196,9 @@ class StimuliTab(Tab):
     def take_files(self, paths: Sequence[Path]) -> None:
         if arc := [path for path in paths if path.is_dir() or path.suffix.lower() == ".json"]:
             self._import_tasks(arc)
-        for path in (path for path in paths if path not in arc):
+        if loose := [path for path in paths if names_a_picture(path.name) and path not in arc]:
+            self._pictures.take_paths(loose)
+        for path in (path for path in paths if path not in (*arc, *loose)):
             self._import_list(path)
 
     def _import_list(self, path: Path) -> None:
@@ -176,6 +210,11 @@ class StimuliTab(Tab):
 
     def _import_tasks(self, paths: list[Path]) -> None:
         loaded = with_progress(self, "Reading ARC files", partial(read_tasks, paths))
+        if not loaded.tasks and with_progress(
+            self, "Looking for pictures", lambda _: picture_files(paths)
+        ):
+            self._pictures.take_paths(paths)
+            return
         if loaded.tasks:
             name = (
                 paths[0].parent.name

@@ -72,6 +72,14 @@ class Projector:
             f"model. The reason given was: {''.join(said.strip().splitlines()[-2:])[:300]}"
         )
 
+    @property
+    def method(self) -> str:
+        """What is done to a picture, for the run's record."""
+        if self._is_overview_only:
+            side = self._header.value("vision.image_size")
+            return f"fitted on white into one square of {side} pixels, and not cut into tiles"
+        return f"scaled by llama.cpp as the projector asks, with at most {BATCH} tokens to a tile"
+
     def close(self) -> None:
         for tile in self._tiles:
             mtmd.mtmd_input_chunk_free(tile.outline)

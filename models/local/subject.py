@@ -104,6 +104,7 @@ class LocalSubject(Subject):
             "flash_attention": "off" if self.model.small_steps else "automatic",
             "llama_cpp": llama_cpp.llama_print_system_info().decode().strip(),
             **self.model.placement(),
+            **({"pictures": self.engine.projector.method} if self.engine.projector else {}),
         }
 
     def open_eyes(self, files: PictureFiles, sample: Picture, stop: threading.Event) -> None:

@@ -12,6 +12,7 @@ from puzzlebox.core.stimuli.arc.task import Pair, Task
 from puzzlebox.core.trials.grids.encodings import IN_ROWS
 from puzzlebox.core.trials.grids.grid import as_grid
 from puzzlebox.core.trials.grids.reader import GridReading, read_grid
+from puzzlebox.models.protocol.content import plain_text
 
 INPUT, ANSWER = ((1, 0), (0, 1)), ((2, 0), (0, 2))
 EXAMPLES = [(((1, 1), (0, 0)), ((2, 2), (0, 0))), (((0, 1), (0, 1)), ((0, 2), (0, 2)))]
@@ -52,7 +53,10 @@ def test_the_answer_is_found(reply):
         ("I would change 1 to 2.", "no_grid"),
         ("Output:\n2 0\n0 2 2", "ragged"),
         ("Output:\n2 0\n0 12", "ragged"),
-        (write_task(Arc(), Task("t", tuple(Pair(*e) for e in EXAMPLES), ()), INPUT), "no_grid"),
+        (
+            plain_text(write_task(Arc(), Task("t", tuple(Pair(*e) for e in EXAMPLES), ()), INPUT)),
+            "no_grid",
+        ),
     ],
 )
 def test_what_offers_no_grid(reply, problem):

@@ -51,6 +51,8 @@ def procedure(settings: Arc, stimuli: Stimuli) -> str:
     written = f"written as {settings.label('encoding')}"
     if settings.encoding == "objects":
         written = "listed as objects (after Xu et al., 2023) and answers written as digits"
+    elif settings.encoding == "picture":
+        written = "shown as pictures, one for each grid, and answers written as digits"
     sentences = [
         f"The subject was given {which} tasks of “{settings.task_set}”{limit}, with grids {written}.",
         _variants_text(tested_tasks(settings, stimuli)),

@@ -1,4 +1,4 @@
-"""Galanti and Baron's study: ARC tasks written as text, and the next steps that they propose.
+"""Galanti and Baron's study: ARC tasks as text or pictures, and the next steps that they propose.
 
 A session is one pass through the tasks. Every attempt is a conversation of its own.
 """
@@ -42,8 +42,7 @@ from puzzlebox.core.trials.recorded import RecordedTrial
 from puzzlebox.core.trials.trial import Block, Phase, Procedure, Trial
 from puzzlebox.core.trials.variables import Value
 from puzzlebox.models.base.errors import PuzzleboxError
-from puzzlebox.models.base.settings import fill
-from puzzlebox.models.protocol.content import text_content
+from puzzlebox.models.protocol.content import Piece, fill_content, joined
 
 
 def session(settings: Arc, stimuli: Stimuli, streams: RandomStreams) -> Procedure:
@@ -56,16 +55,18 @@ def session(settings: Arc, stimuli: Stimuli, streams: RandomStreams) -> Procedur
         )
     for task in tasks:
         for number, pair in enumerate(task.test[: 1 if settings.tests == "first" else None]):
-            trial = trial_for(task, number, opening + write_task(settings, task, pair.input))
+            trial = trial_for(
+                task, number, joined([opening, write_task(settings, task, pair.input)])
+            )
             limit = reply_limit(task, pair.input) if settings.size_limit else None
             yield from attempt(replace(trial, max_tokens=limit), task, settings)
 
 
-def trial_for(task: Task, test: int, prompt: str = "") -> Trial:
+def trial_for(task: Task, test: int, prompt: Piece = "") -> Trial:
     pair = task.test[test]
     puzzle = GridAnswer(pair.input, task.examples)
     variables: dict[str, Value] = {"task_id": task.name, "test": test}
-    return Trial(Phase.TEST, text_content(prompt), puzzle, pair.output, variables)
+    return Trial(Phase.TEST, joined([prompt]), puzzle, pair.output, variables)
 
 
 def attempt(trial: Trial, task: Task, settings: Arc) -> Steps[None]:
@@ -86,8 +87,8 @@ def _with_rules(attempts: Sequence[Trial], task: Task, settings: Arc) -> Steps[l
     rules = yield from side_by_side([tree.search() for tree in trees])
 
     def applying(trial: Trial, rule: Rule) -> Trial:
-        prompt = fill(settings.apply_prompt, task=trial.prompt, rule=rule.text)
-        return replace(trial, content=text_content(prompt)).with_variables(**rule.place)
+        content = fill_content(settings.apply_prompt, task=trial.content, rule=rule.text)
+        return replace(trial, content=content).with_variables(**rule.place)
 
     return [applying(one, rule) if rule else one for one, rule in zip(attempts, rules, strict=True)]
 

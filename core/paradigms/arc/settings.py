@@ -131,6 +131,17 @@ class Arc(ParadigmSettings):
         page=PROMPTS,
         shown_if=("encoding", "objects"),
     )
+    picture_note: str = setting(
+        "Each grid is given as a picture, with one square for each cell. Write an output grid as "
+        "text instead: one row on each line, with a digit for each cell and spaces between the "
+        "digits. The digits stand for 0 black, 1 blue, 2 red, 3 green, 4 yellow, 5 gray, 6 magenta, "
+        "7 orange, 8 light blue and 9 dark red.",
+        "About the pictures",
+        "This goes before a task whose grids are shown as pictures.",
+        lines=5,
+        page=PROMPTS,
+        shown_if=("encoding", "picture"),
+    )
     propose_prompt: str = setting(
         "{examples}\n\nDo not write a grid yet. Propose one rule that turns each input into its "
         "output. Reply with the rule alone, in one or two sentences.",

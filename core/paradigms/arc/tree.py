@@ -17,7 +17,7 @@ from puzzlebox.core.trials.outcome import Outcome
 from puzzlebox.core.trials.trial import Block, Phase, Trial
 from puzzlebox.core.trials.variables import Value
 from puzzlebox.models.base.settings import fill
-from puzzlebox.models.protocol.content import text_content
+from puzzlebox.models.protocol.content import Content, fill_content, joined
 
 T = TypeVar("T")
 Steps = Generator[Block, list[Outcome], T]
@@ -58,7 +58,7 @@ class Tree:
 
     settings: Arc
     opening: str
-    examples: str  # the training pairs, as they are written
+    examples: Content  # the training pairs, as they are written
     variables: Mapping[str, Value]  # of the attempt
     max_tokens: int | None
 
@@ -79,7 +79,7 @@ class Tree:
             prompt = self._filled(settings.refine_prompt if best else settings.propose_prompt, best)
             if rules:
                 others = "\n".join(f"- {rule.text}" for rule in rules)
-                prompt += " " + fill(settings.differ_prompt, others=others)
+                prompt = joined([prompt, fill(settings.differ_prompt, others=others)], " ")
             rule = Rule("", level, branch)
             [outcome] = yield Block([self._step(PROPOSE, rule, prompt, FreeText())])
             if isinstance(outcome.answer, str):
@@ -99,14 +99,13 @@ class Tree:
             for rule, outcome in zip(rules, outcomes, strict=True)
         ]
 
-    def _filled(self, template: str, rule: Rule | None) -> str:
+    def _filled(self, template: str, rule: Rule | None) -> Content:
         text = rule.text if rule else ""
-        filled = fill(template, examples=self.examples, rule=text, **colours(self.settings))
-        return self.opening + filled
+        filled = fill_content(template, examples=self.examples, rule=text, **colours(self.settings))
+        return joined([self.opening, filled])
 
-    def _step(self, step: str, rule: Rule, prompt: str, answer: ResponseFormat[Any]) -> Trial:
+    def _step(self, step: str, rule: Rule, content: Content, answer: ResponseFormat[Any]) -> Trial:
         variables = {**self.variables, STEP.name: step, **rule.place}
-        content = text_content(prompt)
         return Trial(Phase.THOUGHT, content, answer, None, variables, max_tokens=self.max_tokens)
 
 

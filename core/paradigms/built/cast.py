@@ -4,23 +4,28 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from random import Random
 
+from puzzlebox.core.paradigms.built.placeholders import Item, as_text
 from puzzlebox.core.paradigms.built.protocol import TYPED, Protocol, RoleSettings
 from puzzlebox.core.procedures.randomness import RandomStreams
 from puzzlebox.core.stimuli import generate
+from puzzlebox.core.stimuli.pictures.sets import PictureSet
 from puzzlebox.core.stimuli.sets import Stimuli
 from puzzlebox.models.base.errors import PuzzleboxError
 
 MOST_PSEUDOWORDS = 10_000  # in one session, of the 14,700 that there are
+FROM_A_SET = ("list", "pictures")
 BATCH = len(generate.CONSONANTS)  # whose initials all differ
 
 
 class Cast:
     def __init__(self, protocol: Protocol, stimuli: Stimuli, streams: RandomStreams) -> None:
         self._roles = {role.name: role for role in protocol.roles}
-        self._lists = stimuli.lists
+        self._stimuli = stimuli
         self._literals = literal_options(protocol)
-        self._items = {
-            role.name: role.word.strip() for role in protocol.roles if role.source in TYPED
+        self._items: dict[str, Item] = {
+            role.name: bank_of(role, stimuli)[0] if role.is_pictured else role.word.strip()
+            for role in protocol.roles
+            if role.is_chosen
         }
         self._made: set[str] = set()
         self._draw_from(streams.of_experiment("roles"))
@@ -29,7 +34,7 @@ class Cast:
         self._draw_from(streams.of_session("roles"))
         self._fill(self._lasting("session"))
 
-    def item(self, name: str) -> str | None:
+    def item(self, name: str) -> Item | None:
         """None if there is no such role."""
         if name in self._roles and name not in self._items:
             self._fill([name])
@@ -53,9 +58,9 @@ class Cast:
         return [name for name, role in self._roles.items() if role.lasts in spans]
 
     def _draw_from(self, draw: Random) -> None:
-        self._decks = {
-            role.pool: _shuffled_again_and_again(self._lists[role.word_list], draw)
-            if role.source == "list"
+        self._decks: dict[object, Iterator[Item]] = {
+            role.pool: _shuffled_again_and_again(bank_of(role, self._stimuli), draw)
+            if role.source in FROM_A_SET
             else self._pseudowords(draw)
             for role in self._roles.values()
         }
@@ -63,9 +68,9 @@ class Cast:
     def _fill(self, names: Iterable[str]) -> None:
         for name in names:
             if name not in self._items:
-                taken = self._literals | {item.casefold() for item in self._items.values()}
+                taken = self._literals | set(map(_identity, self._items.values()))
                 deck = self._decks[self._roles[name].pool]
-                self._items[name] = next(item for item in deck if item.casefold() not in taken)
+                self._items[name] = next(item for item in deck if _identity(item) not in taken)
 
     def _rotate(self, turns: int) -> None:
         """Roles with the same source pass their items along, one place in each session."""
@@ -91,7 +96,18 @@ class Cast:
         )
 
 
-def _shuffled_again_and_again(items: Sequence[str], draw: Random) -> Iterator[str]:
+def _identity(item: Item) -> str:
+    return as_text(item).casefold()
+
+
+def bank_of(role: RoleSettings, stimuli: Stimuli) -> Sequence[Item]:
+    """What a role can be filled with, from a word list or a picture set."""
+    if not role.is_pictured:
+        return stimuli.lists.get(role.word_list, ())
+    return stimuli.pictures.get(role.picture_set, PictureSet()).selected(role.selection)
+
+
+def _shuffled_again_and_again(items: Sequence[Item], draw: Random) -> Iterator[Item]:
     while True:
         yield from draw.sample(items, len(items))
 
@@ -103,14 +119,13 @@ def literal_options(protocol: Protocol) -> set[str]:
 
 
 def spare_items(role: RoleSettings, protocol: Protocol, stimuli: Stimuli) -> int:
-    """How many of its list's items are left for a role, if every other role takes one that it can."""
+    """How many of its set's items are left for a role, if every other role takes one that it can."""
 
     def items_of(one: RoleSettings) -> set[str]:
-        if one.source == "list":
-            return {item.casefold() for item in stimuli.lists.get(one.word_list, ())}
+        if one.source in FROM_A_SET:
+            return set(map(_identity, bank_of(one, stimuli)))
         return {one.word.strip().casefold()} if one.source in TYPED else set()
 
     own = items_of(role) - literal_options(protocol)
-    return len(own) - sum(
-        other is not role and not own.isdisjoint(items_of(other)) for other in protocol.roles
-    )
+    rivals = (one for one in protocol.roles if one.is_chosen or not role.is_chosen)
+    return len(own) - sum(one is not role and not own.isdisjoint(items_of(one)) for one in rivals)

@@ -5,9 +5,10 @@ from typing import Any
 from puzzlebox.core.paradigms.built import rows
 from puzzlebox.core.paradigms.built.flow import step_name
 from puzzlebox.core.paradigms.built.placeholders import CHOSEN, OPTIONS, RIGHT_ANSWER
-from puzzlebox.core.paradigms.built.protocol import TYPED, Protocol
+from puzzlebox.core.paradigms.built.protocol import Protocol
 from puzzlebox.core.paradigms.built.trial_types import Step
 from puzzlebox.core.paradigms.built.variables import ITEM, STEP_ID, all_variables, listed_factors
+from puzzlebox.core.stimuli.pictures.sets import PictureSet
 from puzzlebox.core.stimuli.sets import Stimuli
 
 
@@ -17,6 +18,8 @@ def choices(protocol: Protocol, stimuli: Stimuli, path: str, kind: str) -> dict[
         variables = (all_variables if kind == "factor" else listed_factors)(protocol, stimuli)
         return {name: one.label for name, one in variables.items() if one not in (ITEM, STEP_ID)}
     within = _parts_along(protocol, path)
+    if kind == "picture":
+        return stimuli.pictures.get(within["roles"].picture_set, PictureSet()).selections()
     if kind == "right option":
         columns = rows.columns_of(within["trial_types"], stimuli)
         return {name: name for name in within["steps"].option_ids if name} | {
@@ -49,7 +52,7 @@ def _in_a_phase(protocol: Protocol, stimuli: Stimuli, path: str, kind: str) -> l
         lasting = (
             role for role in protocol.roles if role.lasts in ("experiment", "rotated", "session")
         )
-        return [role.name for role in lasting if can_be_typed or role.source not in TYPED]
+        return [role.name for role in lasting if can_be_typed or not role.is_chosen]
     roles = [role.name for role in protocol.roles]
     if "trial_types" not in within:
         return roles

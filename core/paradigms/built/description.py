@@ -16,6 +16,7 @@ from puzzlebox.core.paradigms.built.measures import (
     places,
     probability_of,
 )
+from puzzlebox.core.paradigms.built.picture_use import picture_columns, shows_pictures
 from puzzlebox.core.paradigms.built.protocol import MeasureSettings, Protocol
 from puzzlebox.core.paradigms.built.variables import (
     COUNTS,
@@ -27,6 +28,7 @@ from puzzlebox.core.paradigms.built.variables import (
     all_variables,
     factor_name,
 )
+from puzzlebox.core.paradigms.picture_choices import shortcuts_for_pictures
 from puzzlebox.core.paradigms.training import SIDES
 from puzzlebox.core.stimuli.sets import Stimuli
 from puzzlebox.core.strategies.rules import TaskRule
@@ -89,6 +91,7 @@ def describe(protocol: Protocol, stimuli: Stimuli) -> Description:
     ]
     own = counted(main, protocol, stimuli)
     is_audited = measures[main].is_accuracy and any(place.step.is_choice for place in own)
+    shortcuts = shortcuts_for_pictures(SHORTCUTS) if shows_pictures(protocol) else SHORTCUTS
     return replace(
         description,
         measures=tuple(measures.values()),
@@ -106,7 +109,7 @@ def describe(protocol: Protocol, stimuli: Stimuli) -> Description:
                 one, measures[one], counted(one, protocol, stimuli), variables, stimuli
             )
         ),
-        shortcuts=SHORTCUTS if is_audited else (),
+        shortcuts=shortcuts if is_audited else (),
         audited=measures[main].where,
     )
 
@@ -160,7 +163,9 @@ def _varying(own: Sequence[Place], stimuli: Stimuli) -> list[str]:
             levels[factor_name(tag.factor)].add(tag.level)
         for column in rows.hidden_columns(place.trial_type, stimuli):
             found = {row.cells[column] for row in rows.all_rows(place.trial_type, stimuli)}
-            if len(found) <= MOST_LEVELS:
+            if len(found) <= MOST_LEVELS and column not in picture_columns(
+                place.trial_type, stimuli
+            ):
                 levels[factor_name(column)] |= found
         levels[TRIAL_TYPE.name].add(place.trial_type.name)
         levels[PHASE_NAME.name].add(place.phase.name)

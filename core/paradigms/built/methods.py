@@ -8,7 +8,6 @@ from puzzlebox.core.paradigms.built.measures import declared, places
 from puzzlebox.core.paradigms.built.placeholders import names_in
 from puzzlebox.core.paradigms.built.protocol import (
     COUNTERS,
-    TYPED,
     MeasureSettings,
     PhaseSettings,
     Protocol,
@@ -17,6 +16,8 @@ from puzzlebox.core.paradigms.built.protocol import (
 from puzzlebox.core.paradigms.built.schedule import first_balanced
 from puzzlebox.core.paradigms.built.trial_types import END, OutcomeSettings, Step, TrialType
 from puzzlebox.core.paradigms.built.variables import listed_factors
+from puzzlebox.core.paradigms.picture_choices import TOGETHER
+from puzzlebox.core.stimuli.pictures.sets import NAMED, TAGGED
 from puzzlebox.core.stimuli.sets import Stimuli
 from puzzlebox.models.base.units import count_text
 
@@ -76,15 +77,25 @@ def _roles(roles: Sequence[RoleSettings]) -> Iterator[str]:
     alike = defaultdict(list)
     for role in roles:
         alike[role.pool, role.lasts].append(role)
-    for ((source, word_list), lasts), group in alike.items():
+    for ((source, set_name, selection), lasts), group in alike.items():
         names = _listed([f"{{{role.name}}}" for role in group])
-        if source in TYPED:
+        if group[0].is_chosen:
             rotated = (
                 ", rotated among these roles from session to session" if lasts == "rotated" else ""
             )
-            yield f"{names} stood for {_listed([_quoted(role.word) for role in group])}{rotated}."
+            given = _listed(
+                [
+                    _quoted(role.selection.removeprefix(NAMED) if set_name else role.word)
+                    for role in group
+                ]
+            )
+            origin = f" from the picture set “{set_name}”" if set_name else ""
+            yield f"{names} stood for {given}{origin}{rotated}."
         else:
-            item = f"a word from “{word_list}”" if word_list else "a five-letter pseudoword"
+            item = f"a word from “{set_name}”" if set_name else "a five-letter pseudoword"
+            if source == "pictures":
+                tagged = f" tagged “{selection.removeprefix(TAGGED)}”" if selection else ""
+                item = f"a picture{tagged} from “{set_name}”"
             yield f"{names}{' each' if len(group) > 1 else ''} stood for {item}, {DRAWN[lasts]}."
 
 
@@ -159,6 +170,10 @@ def _table(trial_type: TrialType, stimuli: Stimuli) -> str:
             f"{count_text(len(items), 'item')}; a session got one version of an item, by Latin "
             "square"
         )
+    if trial_type.picture_set:
+        text += (
+            f"; where a cell named a file, that picture from “{trial_type.picture_set}” was shown"
+        )
     if trial_type.sample:
         text += f"; {trial_type.sample:,} were drawn at random for each session"
     return f"{text}."
@@ -200,6 +215,8 @@ def _response(step: Step) -> str:
     text = f"chose {_listed(options, 'or')}"
     if step.answered_by != "name":
         text += " by position"
+        if step.layout == TOGETHER:
+            text += " (any pictures among them were drawn into one, with their labels)"
     if step.order != "balanced":
         text += ", always in that order" if step.order == "fixed" else ", which were not listed"
     if names_in(step.right):

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 from math import inf
 
-from puzzlebox.core.paradigms.built import rows
-from puzzlebox.core.paradigms.built.cast import spare_items
+from puzzlebox.core.paradigms.built import picture_use, rows
+from puzzlebox.core.paradigms.built.cast import bank_of, spare_items
 from puzzlebox.core.paradigms.built.choices import choices
 from puzzlebox.core.paradigms.built.measures import (
     Place,
@@ -21,8 +21,10 @@ from puzzlebox.core.paradigms.built.protocol import (
     MeasureSettings,
     PhaseSettings,
     Protocol,
+    RoleSettings,
 )
 from puzzlebox.core.paradigms.built.step_mistakes import Mistakes, in_names, in_trial_type, within
+from puzzlebox.core.paradigms.built.variables import listed_factors, picture_variable
 from puzzlebox.core.procedures.criterion import Criterion
 from puzzlebox.core.procedures.fair_sides import LEAST_LIMIT
 from puzzlebox.core.stimuli.sets import Stimuli
@@ -87,6 +89,8 @@ def _in_roles(protocol: Protocol, stimuli: Stimuli) -> Mistakes:
                 f"{number}.word_list",
                 "The list has too few items for every role to have its own.",
             )
+        if role.is_pictured:
+            yield from within(str(number), _in_pictured_role(role, protocol, stimuli))
         if (
             role.lasts == "rotated"
             and sum(one.lasts == "rotated" and one.pool == role.pool for one in protocol.roles) < 2
@@ -95,6 +99,22 @@ def _in_roles(protocol: Protocol, stimuli: Stimuli) -> Mistakes:
                 f"{number}.{'source' if role.source in TYPED else 'drawn'}",
                 "Rotation needs two or more roles with the same source.",
             )
+
+
+def _in_pictured_role(role: RoleSettings, protocol: Protocol, stimuli: Stimuli) -> Mistakes:
+    others = (one for one in protocol.roles if one.is_pictured and one is not role)
+    taken = {
+        *listed_factors(protocol, stimuli),
+        *(picture_variable(one.name).name for one in others),
+    }
+    if (column := picture_variable(role.name).name) in taken:
+        yield "name", f"The results have a column {column} already. Give this role another name."
+    if role.picture_set not in stimuli.pictures:
+        yield "picture_set", "Choose one of the study's picture sets, which are on the Stimuli tab."
+    elif role.selection and not bank_of(role, stimuli):
+        yield "selection", "The set has no such picture any more. Choose again."
+    elif spare_items(role, protocol, stimuli) < 1:
+        yield "selection", "There are too few of these pictures for every role to have its own."
 
 
 def _in_references(
@@ -132,7 +152,8 @@ def _in_phase(phase: PhaseSettings, protocol: Protocol, stimuli: Stimuli) -> Mis
         yield "trial_types", "Add a trial type."
     yield from within("trial_types", in_names([one.name for one in types], "trial type"))
     for number, trial_type in enumerate(types, 1):
-        yield from within(f"trial_types.{number}", in_trial_type(trial_type, protocol, stimuli))
+        for find in (picture_use.in_trial_type, in_trial_type):
+            yield from within(f"trial_types.{number}", find(trial_type, protocol, stimuli))
     sizes = [rows.block_size(one, stimuli) for one in types]
     for trial_type, size in zip(types, sizes, strict=True):
         gaps = sum(sizes) - size + (phase.blocks == 1)  # a run goes on into the next block

@@ -6,6 +6,8 @@ from pydantic import model_validator
 
 from puzzlebox.core.paradigms.base import PROMPTS, ParadigmSettings
 from puzzlebox.core.paradigms.built.trial_types import MOST_OPTIONS, Step, TrialType
+from puzzlebox.core.paradigms.picture_choices import set_setting
+from puzzlebox.core.stimuli.pictures.sets import NAMED
 from puzzlebox.models.base.settings import SOMETHING, Settings, setting
 from puzzlebox.models.base.units import count_text
 
@@ -33,10 +35,19 @@ class RoleSettings(Settings):
             "list": "A word list",
             "typed": "My own word",
             "typed-rotated": "My own word, rotated",
+            "pictures": "A picture set",
         },
     )
     word_list: str = setting(
         "", "Word list", source="list", labels={"": "Choose a list"}, shown_if=("source", "list")
+    )
+    picture_set: str = set_setting(shown_if=("source", "pictures"))
+    selection: str = setting(
+        "",
+        "Which pictures",
+        refers="picture",
+        labels={"": "Any of them"},
+        shown_if=("source", "pictures"),
     )
     word: str = setting("", "Word", shown_if=("source", TYPED))
     drawn: str = setting(
@@ -50,18 +61,31 @@ class RoleSettings(Settings):
             "trial": "For each trial",
             "step": "Each time it is shown",
         },
-        shown_if=("source", ("pseudowords", "list")),
+        shown_if=("source", ("pseudowords", "list", "pictures")),
     )
 
     @property
     def lasts(self) -> str:
         """How long it keeps an item: one of the values of `drawn`."""
+        if self.is_pictured and self.is_chosen:
+            return "rotated" if self.drawn == "rotated" else "experiment"
         return {"typed": "experiment", "typed-rotated": "rotated"}.get(self.source, self.drawn)
 
     @property
-    def pool(self) -> tuple[str, str]:
+    def is_pictured(self) -> bool:
+        return self.source == "pictures"
+
+    @property
+    def is_chosen(self) -> bool:
+        """Whether the user gave its item, a word or one particular picture, and none is drawn."""
+        return self.source in TYPED or (self.is_pictured and self.selection.startswith(NAMED))
+
+    @property
+    def pool(self) -> tuple[str, str, str]:
         """Roles with the same pool take their items from one place."""
-        return self.source, self.word_list if self.source == "list" else ""
+        if self.is_pictured:
+            return self.source, self.picture_set, NAMED if self.is_chosen else self.selection
+        return self.source, self.word_list if self.source == "list" else "", ""
 
 
 class PhaseSettings(Settings):
@@ -294,8 +318,8 @@ class Protocol(ParadigmSettings):
     roles: tuple[RoleSettings, ...] = setting(
         (),
         "Roles",
-        "A role is a named slot, such as A or Sample, that is filled with a word. Write {A} in "
-        "a trial to show it. No two roles have the same word at once.",
+        "A role is a named slot, such as A or Sample, that is filled with a word or a picture. "
+        "Write {A} in a trial to show it. No two roles have the same one at once.",
         page="Roles",
         rows=True,
     )

@@ -2,27 +2,36 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import count
 from string import ascii_uppercase
 from typing import Any, NamedTuple
 
+from puzzlebox.core.paradigms import picture_choices
 from puzzlebox.core.paradigms.built import flow
 from puzzlebox.core.paradigms.built.flow import Reply
 from puzzlebox.core.paradigms.built.placeholders import (
     CHOSEN,
     OPTIONS,
     RIGHT_ANSWER,
+    ValueOf,
     filled,
     names_in,
+    shown,
 )
 from puzzlebox.core.paradigms.built.protocol import Protocol
 from puzzlebox.core.paradigms.built.trial_types import ANY, OutcomeSettings, Step
+from puzzlebox.core.stimuli.pictures.sets import PictureEntry
 from puzzlebox.core.trials.contingency import NOTHING, Consequence, Contingency
 from puzzlebox.core.trials.formats import Answer, Choice, FreeText, Rating, ResponseFormat
 from puzzlebox.core.trials.options import Option
 from puzzlebox.core.trials.outcome import Outcome, Status
-from puzzlebox.models.protocol.content import text_content
-
-ValueOf = Callable[[str], str | None]  # a role's item, or a cell of the trial's row
+from puzzlebox.models.protocol.content import (
+    Content,
+    joined,
+    pictures_in,
+    plain_text,
+    stripped,
+)
 
 
 class Offer(NamedTuple):
@@ -30,11 +39,15 @@ class Offer(NamedTuple):
 
     id: str
     text: str
+    template: str  # that it was filled from
 
 
 def offers(step: Step, value_of: ValueOf) -> list[Offer]:
     """One that a row leaves empty is left out, so that rows can have different numbers of them."""
-    found = (Offer(option.id, filled(option.text, value_of).strip()) for option in step.options)
+    found = (
+        Offer(option.id, filled(option.text, value_of).strip(), option.text)
+        for option in step.options
+    )
     return [offer for offer in found if offer.text]
 
 
@@ -51,7 +64,7 @@ def right_offer(step: Step, offered: Sequence[Offer], cells: Mapping[str, str]) 
 @dataclass(frozen=True)
 class Question:
     step: Step
-    text: str
+    content: Content
     response_format: ResponseFormat[Any]
     expected: Answer | None
     value_of: ValueOf
@@ -142,12 +155,19 @@ class Question:
     def _worded(self, feedback: str, reply: Reply) -> str:
         own = {CHOSEN: "nothing", RIGHT_ANSWER: ""}
         if isinstance(self.response_format, Choice):
-            shown = dict(zip(self.response_format.ids, self.response_format.items, strict=True))
-            own[CHOSEN] = shown.get(reply.option or "", "nothing")
-            own[RIGHT_ANSWER] = shown[self.expected.id] if isinstance(self.expected, Option) else ""
+            words = {option.id: _in_words(option) for option in self.response_format.options}
+            own[CHOSEN] = words.get(reply.option or "", "nothing")
+            own[RIGHT_ANSWER] = words[self.expected.id] if isinstance(self.expected, Option) else ""
         elif self.expected is not None:
             own[RIGHT_ANSWER] = self.response_format.store(self.expected)
         return filled(feedback, _with(self.value_of, own)).strip()
+
+
+def _in_words(option: Option) -> str:
+    """For feedback, where a picture goes by its label."""
+    return (
+        option.label if pictures_in(option.content) else plain_text(option.content) or option.label
+    )
 
 
 def _with(value_of: ValueOf, own: Mapping[str, str]) -> ValueOf:
@@ -156,43 +176,51 @@ def _with(value_of: ValueOf, own: Mapping[str, str]) -> ValueOf:
 
 
 def choice_question(
-    step: Step, shown: Sequence[Offer], right: Offer | None, value_of: ValueOf, is_of_a_row: bool
+    step: Step, offered: Sequence[Offer], right: Offer | None, value_of: ValueOf, is_of_a_row: bool
 ) -> Question:
-    """Options that come from a table are one to a line, so that every row is laid out alike."""
     if step.answered_by == "name":
-        options = [Option(offer.id, offer.text) for offer in shown]
-        needs_lines = is_of_a_row or any("," in offer.text for offer in shown)
-        listed = ("\n" if needs_lines else ", ").join(offer.text for offer in shown)
+        options = [Option(offer.id, offer.text) for offer in offered]
     else:
-        labels = (
-            ascii_uppercase
-            if step.answered_by == "letter"
-            else [str(n + 1) for n in range(len(shown))]
-        )
+        labels = ascii_uppercase if step.answered_by == "letter" else map(str, count(1))
         options = [
-            Option(offer.id, label, text_content(offer.text))
-            for offer, label in zip(shown, labels, strict=False)
+            Option(offer.id, label, shown(offer.template, value_of), _features(offer, value_of))
+            for offer, label in zip(offered, labels, strict=False)
         ]
-        listed = "\n".join(
-            f"{label}. {offer.text}" for offer, label in zip(shown, labels, strict=False)
-        )
-    text = filled(step.text, _with(value_of, {OPTIONS: listed})).strip()
+    listed = _listed(step, options, is_of_a_row)
+    content = shown(step.text, value_of, listed)
     is_placed = OPTIONS in names_in(step.text) and value_of(OPTIONS) is None
     if step.order != "unlisted" and not is_placed:
-        gap = "\n" if "\n" in listed else " "
-        text = f"{text}\nOptions:{gap}{listed}".lstrip()
-    expected = None if right is None else options[shown.index(right)]
-    return Question(step, text, Choice(tuple(options)), expected, value_of)
+        gap = " " if isinstance(listed, str) and "\n" not in listed else "\n"
+        content = stripped(joined([content, f"\nOptions:{gap}", listed]))
+    expected = None if right is None else options[offered.index(right)]
+    return Question(step, content, Choice(tuple(options)), expected, value_of)
+
+
+def _features(offer: Offer, value_of: ValueOf) -> Mapping[str, float]:
+    """Those of its picture, if it has just one."""
+    items = map(value_of, names_in(offer.template))
+    entries = [item for item in items if isinstance(item, PictureEntry)]
+    return entries[0].features if len(entries) == 1 else {}
+
+
+def _listed(step: Step, options: Sequence[Option], is_of_a_row: bool) -> str | Content:
+    """Options that come from a table are one to a line, so that every row is laid out alike."""
+    if step.answered_by == "name":
+        needs_lines = is_of_a_row or any("," in option.label for option in options)
+        return ("\n" if needs_lines else ", ").join(option.label for option in options)
+    if any(pictures_in(option.content) for option in options):
+        return picture_choices.offered(options, step.layout)
+    return "\n".join(f"{option.label}. {plain_text(option.content)}" for option in options)
 
 
 def written_question(step: Step, value_of: ValueOf) -> Question:
-    text = filled(step.text, value_of).strip()
+    content = shown(step.text, value_of)
     answer = filled(step.answer, value_of).strip()
     if step.response == "text":
-        return Question(step, text, FreeText(), answer or None, value_of)
+        return Question(step, content, FreeText(), answer or None, value_of)
     scale = Rating(step.low, step.high)
     if step.states_scale:
-        text = f"{text}\n{step.scale_text}"
+        content = joined([content, step.scale_text], "\n")
     return Question(
-        step, text, scale, scale.read(answer, cut_off=False) if answer else None, value_of
+        step, content, scale, scale.read(answer, cut_off=False) if answer else None, value_of
     )

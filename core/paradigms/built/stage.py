@@ -4,18 +4,25 @@ A model cannot be shown something without being asked something. So what a Show 
 and goes before the text of the next Ask step, in this trial or a later one.
 """
 
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from random import Random
 
 from puzzlebox.core.paradigms.built import flow
 from puzzlebox.core.paradigms.built.cast import Cast
 from puzzlebox.core.paradigms.built.flow import Reply
-from puzzlebox.core.paradigms.built.placeholders import filled, names_in
+from puzzlebox.core.paradigms.built.placeholders import (
+    Item,
+    ValueOf,
+    as_text,
+    filled,
+    names_in,
+    shown,
+)
 from puzzlebox.core.paradigms.built.protocol import Protocol
 from puzzlebox.core.paradigms.built.questions import (
     Question,
-    ValueOf,
     choice_question,
     offers,
     right_offer,
@@ -25,11 +32,12 @@ from puzzlebox.core.paradigms.built.schedule import Planned, Schedule
 from puzzlebox.core.paradigms.built.trial_types import OutcomeSettings, Step, TrialType
 from puzzlebox.core.paradigms.built.variables import TrialVariables
 from puzzlebox.core.procedures.randomness import RandomStreams
+from puzzlebox.core.stimuli.pictures.sets import PictureEntry, names_a_picture
 from puzzlebox.core.stimuli.sets import Stimuli
 from puzzlebox.core.trials.outcome import Outcome
 from puzzlebox.core.trials.trial import Block, Phase, Trial
 from puzzlebox.models.base.errors import PuzzleboxError
-from puzzlebox.models.protocol.content import Text
+from puzzlebox.models.protocol.content import Content, Text, joined, plain_text, stripped
 from puzzlebox.models.protocol.display import Display, Pairing
 
 LONGEST_SHOWN = 1_000_000  # characters, before one question
@@ -40,20 +48,22 @@ LONGEST_CUE = 200  # characters, by which a simulated subject knows a text
 class Shown:
     """What has been shown since the last question."""
 
-    screens: list[Text] = field(default_factory=list)
+    screens: list[Content] = field(default_factory=list)
     pairings: list[Pairing] = field(default_factory=list)
     length: int = 0
 
-    def add(self, text: str) -> None:
+    def add(self, content: Content) -> None:
+        text = plain_text(content)
         self.length += len(text)
         if self.length > LONGEST_SHOWN:
             raise PuzzleboxError(
                 f"Over {LONGEST_SHOWN:,} characters are shown before one question, which is the limit."
             )
         if text:
-            self.screens.append(Text(f"{text}\n\n", own_screen=True))
+            *parts, last = joined([content, "\n\n"])
+            self.screens.append((*parts, Text(plain_text((last,)), own_screen=True)))
 
-    def forget(self, gone: Sequence[Text]) -> None:
+    def forget(self, gone: Sequence[Content]) -> None:
         self.screens = [one for one in self.screens if not any(one is other for other in gone)]
 
     def copy(self) -> "Shown":
@@ -82,6 +92,7 @@ class Stage:
         streams: RandomStreams,
     ) -> None:
         self.protocol = protocol
+        self._stimuli = stimuli
         self._cast = cast
         self._schedule = schedule
         self._streams = streams
@@ -89,7 +100,7 @@ class Stage:
         self._shown = Shown()
         self._phase = protocol.phases[0]
         self._luck = Random(0)
-        self._opening: list[Text] = []  # of this phase
+        self._opening: list[Content] = []  # of this phase
 
     def begin_phase(self, number: int, repetition: int) -> None:
         if any(step.asks for step in self._phase.steps):  # its opening was for its own questions
@@ -103,7 +114,7 @@ class Stage:
         self._variables.begin_block(number)
         if number == 1:
             before = len(self._shown.screens)
-            self._shown.add(filled(self._phase.opening, self._cast.item).strip())
+            self._shown.add(shown(self._phase.opening, self._cast.item))
             self._opening = self._shown.screens[before:]
 
     def trial(self, planned: Planned) -> Generator[Block, list[Outcome], bool | None]:
@@ -115,9 +126,9 @@ class Stage:
             self._luck.getrandbits(64)
         )  # the same for every subject, whatever it did before
         has_feedback = phase.has_feedback(trial_type)
-        shown = self._shown if phase.stays(trial_type) else self._shown.copy()
+        so_far = self._shown if phase.stays(trial_type) else self._shown.copy()
         kind = Phase.TRAINING if has_feedback and trial_type.tells else Phase.PROBE
-        attempt = first = Attempt(planned, kind, shown)
+        attempt = first = Attempt(planned, kind, so_far)
         yield from self._steps(attempt, luck)
         for _ in range(phase.corrections if has_feedback else 0):
             if all(attempt.verdicts):
@@ -140,13 +151,27 @@ class Stage:
             if number == flow.OVER:
                 return
 
-    def _value_of(self, cells: Mapping[str, str]) -> ValueOf:
-        return lambda name: cells[name] if name in cells else self._cast.item(name)
+    def _value_of(self, planned: Planned) -> ValueOf:
+        cells, pictures = (
+            planned.row.cells,
+            self._stimuli.pictures.get(planned.trial_type.picture_set),
+        )
+
+        def value_of(name: str) -> Item | None:
+            if name in cells:
+                cell = cells[name]
+                return pictures.named_by(cell) if pictures and names_a_picture(cell) else cell
+            item = self._cast.item(name)
+            if isinstance(item, PictureEntry):
+                self._variables.note_picture(name, item.name)
+            return item
+
+        return value_of
 
     def _show(self, attempt: Attempt, step: Step, luck: Random) -> OutcomeSettings | None:
         """Returns the outcome of its last showing."""
         trial_type = attempt.planned.trial_type
-        value_of = self._value_of(attempt.planned.row.cells)
+        value_of = self._value_of(attempt.planned)
         has_feedback = self._phase.has_feedback(trial_type)
         outcome = None
         for _ in range(step.showings):
@@ -155,9 +180,8 @@ class Stage:
             attempt.cues += cues
             outcome = flow.drawn(flow.outcomes_after(step, Reply()), luck.random())
             feedback = (outcome.feedback if outcome else step.otherwise) if has_feedback else ""
-            attempt.shown.add(
-                f"{filled(step.text, value_of).strip()}\n{filled(feedback, value_of)}".strip()
-            )
+            lines = shown(step.text, value_of), filled(feedback, value_of)
+            attempt.shown.add(stripped(joined(lines, "\n")))
             if not trial_type.asks or (has_feedback and step.outcomes):
                 rewarded = has_feedback and outcome is not None and outcome.reward
                 attempt.shown.pairings.append(
@@ -176,7 +200,7 @@ class Stage:
         stays = self._phase.stays(trial_type)
         trial = Trial(
             attempt.kind,
-            (*attempt.shown.screens, Text(question.text)),
+            (*chain.from_iterable(attempt.shown.screens), *question.content),
             question.response_format,
             question.expected,
             self._variables.at_step(number),
@@ -197,7 +221,7 @@ class Stage:
 
     def _question(self, planned: Planned, number: int) -> Question:
         step, cells = planned.trial_type.steps[number - 1], planned.row.cells
-        value_of = self._value_of(cells)
+        value_of = self._value_of(planned)
         if not step.is_choice:
             return written_question(step, value_of)
         unfilled = offers(step, cells.get)  # a column names an option by the row alone
@@ -214,7 +238,7 @@ class Stage:
 
 
 def _cues(text: str, value_of: ValueOf) -> list[str]:
-    return [value[:LONGEST_CUE] for name in names_in(text) if (value := value_of(name))]
+    return [as_text(value)[:LONGEST_CUE] for name in names_in(text) if (value := value_of(name))]
 
 
 def _plain_cues(trial_type: TrialType, number: int) -> list[str]:

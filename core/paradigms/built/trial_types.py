@@ -4,6 +4,7 @@ Only the limits of single values are checked here. A design can be saved while i
 `mistakes` says what is still wrong with it.
 """
 
+from puzzlebox.core.paradigms.picture_choices import SEPARATE, layout_setting, set_setting
 from puzzlebox.models.base.settings import SOMETHING, Settings, setting
 
 # What an outcome can come after, beside an option. No option's name has braces.
@@ -103,10 +104,11 @@ class Step(Settings):
     answered_by: str = setting(
         "name",
         "Answered by",
-        "By position, options may be long or look alike.",
+        "By position, options may be pictures, be long or look alike.",
         choices={"name": "Name", "number": "Position: 1, 2, 3", "letter": "Position: A, B, C"},
         shown_if=IN_CHOICE,
     )
+    layout: str = layout_setting(SEPARATE, shown_if=("answered_by", ("number", "letter")))
     order: str = setting(
         "balanced",
         "Order of the options",
@@ -179,6 +181,11 @@ class TrialType(Settings):
         "Its columns become placeholders and factors.",
         source="table",
         labels={"": "No table"},
+    )
+    picture_set: str = set_setting(
+        "A cell that names a file, such as cat.png, shows that picture from this set.",
+        labels={"": "None: the table names no pictures"},
+        shown_if=("table", SOMETHING),
     )
     dealt_by: str = setting(
         "",

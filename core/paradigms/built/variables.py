@@ -7,6 +7,7 @@ from dataclasses import replace
 from puzzlebox.core.paradigms.built.protocol import COUNTERS, Protocol
 from puzzlebox.core.paradigms.built.schedule import Planned
 from puzzlebox.core.paradigms.built.trial_types import TrialType
+from puzzlebox.core.paradigms.picture_choices import name_variable
 from puzzlebox.core.stimuli.records import column_name
 from puzzlebox.core.stimuli.sets import Stimuli
 from puzzlebox.core.stimuli.trial_import import RESERVED
@@ -75,6 +76,10 @@ def factor_name(label: str) -> str:
     )
 
 
+def picture_variable(role: str) -> Variable:
+    return name_variable(spelled_name(role), f"Picture for {role}", Role.FACTOR)
+
+
 def step_id(phase: int, trial_type: int, step: int) -> str:
     return f"{phase}-{trial_type}-{step}"
 
@@ -129,7 +134,10 @@ def all_variables(protocol: Protocol, stimuli: Stimuli) -> dict[str, Variable]:
         STEP_ID,
         ITEM,
     )
-    return {variable.name: variable for variable in own} | listed_factors(protocol, stimuli)
+    names = (picture_variable(role.name) for role in protocol.roles if role.is_pictured)
+    return {variable.name: variable for variable in (*own, *names)} | listed_factors(
+        protocol, stimuli
+    )
 
 
 class TrialVariables:
@@ -167,6 +175,10 @@ class TrialVariables:
             self._of_the_type.update(
                 {name: row.cells[heading] for heading, name in columns if row.cells[heading]}
             )
+
+    def note_picture(self, role: str, name: str) -> None:
+        """That a role's picture is shown in this trial."""
+        self._of_the_type[picture_variable(role).name] = name
 
     def at_step(self, number: int) -> dict[str, Value]:
         phase = self._phases[self._phase - 1]

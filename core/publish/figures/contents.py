@@ -1,6 +1,6 @@
 """What a panel shows, read from the project and not yet edited or laid out."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -52,11 +52,21 @@ class GridsContent(Content):
     reply: str = ""
 
 
+@dataclass(frozen=True, eq=False)
+class Inset:
+    """A picture within a text."""
+
+    image: Image
+    height: float  # in millimetres, if there is room
+    is_framed: bool = True
+
+
 @dataclass(frozen=True)
 class Turn:
     voice: Voice
     text: str
     speaker: str = ""
+    parts: Sequence[str | Inset] = ()  # in place of the text, if that has pictures
 
 
 @dataclass(frozen=True)
@@ -78,6 +88,12 @@ class CardsContent(Content):
 @dataclass(frozen=True, kw_only=True, eq=False)
 class PictureContent(Content):
     image: Image
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class StimuliContent(Content):
+    groups: Mapping[str, Sequence[tuple[str, Image]]]  # a tag -> (name, picture) of each
+    tags: Sequence[str]  # that it could be drawn for
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -1,4 +1,4 @@
-"""The contents of panels that are not charts: ARC grids, conversations and procedures."""
+"""The contents of panels that are not charts: ARC grids, stimuli, conversations and procedures."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -9,7 +9,7 @@ from puzzlebox.core.analysis.trial_search import SPEAKERS, trial_messages
 from puzzlebox.core.design.frozen import FrozenDesign
 from puzzlebox.core.design.storyboard import Stage, storyboard
 from puzzlebox.core.paradigms.arc.failures import wrong_cells
-from puzzlebox.core.project import runs, stimuli, trials
+from puzzlebox.core.project import picture_sets, pictures, runs, stimuli, trials
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.runs import Run
 from puzzlebox.core.publish.figures.contents import (
@@ -17,6 +17,8 @@ from puzzlebox.core.publish.figures.contents import (
     CardsContent,
     GridPair,
     GridsContent,
+    Inset,
+    StimuliContent,
     Turn,
     Voice,
 )
@@ -24,14 +26,20 @@ from puzzlebox.core.publish.figures.sources import (
     AttemptSource,
     ConversationSource,
     ProcedureSource,
+    StimuliSource,
     TaskSource,
 )
+from puzzlebox.core.stimuli.pictures.sets import TAGGED
+from puzzlebox.core.trials.drawings import rows_in
 from puzzlebox.core.trials.grids.grid import Grid
 from puzzlebox.core.trials.recorded import RecordedTrial, grids_of
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.units import count_text
+from puzzlebox.models.protocol.content import Content, Picture, joined, pictures_in, plain_text
+from puzzlebox.models.protocol.request import Message, content_of
 
 MOST_STAGES = 12
+PICTURE_MM, KEY_MM = 10, 6  # heights
 VOICES: dict[str, tuple[Voice, str]] = {
     "system": ("aside", SPEAKERS["system"]),
     "user": ("prompt", SPEAKERS["user"]),
@@ -61,6 +69,30 @@ def task_content(project: Project, source: TaskSource) -> GridsContent:
             *_numbered("Example", [(pair.input, pair.output) for pair in task.train]),
             *_numbered("Test", tests),
         ],
+    )
+
+
+def stimuli_content(project: Project, source: StimuliSource) -> StimuliContent:
+    if source.set_id not in (sizes := picture_sets.sizes(project)):
+        raise PuzzleboxError("Its picture set has been deleted.")
+    name, _ = sizes[source.set_id]
+    whole = picture_sets.load(project, name)
+    tagged = {tag: whole.selected(TAGGED + tag) for tag in source.tags if tag in whole.tags}
+    chosen = tagged or {"": whole.selected()}
+    shown = {tag: entries[: source.count] for tag, entries in chosen.items()}
+    count = len({entry.picture for entries in shown.values() for entry in entries})
+    if not count:
+        raise PuzzleboxError(f"The set “{name}” has no pictures.")
+    total = len(whole.selected())
+    which = f"{count:,} of the" if count < total else "The"
+    return StimuliContent(
+        caption=f"{which} {count_text(total, 'picture')} in the set “{name}”.",
+        heading="Stimuli",
+        groups={
+            tag: [(one.name, pictures.image_of(project, one.picture)) for one in entries]
+            for tag, entries in shown.items()
+        },
+        tags=whole.tags,
     )
 
 
@@ -100,18 +132,37 @@ def attempt_content(project: Project, source: AttemptSource) -> GridsContent:
     )
 
 
+def illustrated(project: Project, content: Content, height: float) -> list[str | Inset]:
+    """A panel has its own frames, and needs more height for each row and its labels."""
+    return [
+        Inset(
+            pictures.image_of(project, part), height * (1.3 * rows_in(part) or 1), not rows_in(part)
+        )
+        if isinstance(part, Picture)
+        else part.text
+        for part in joined([content])
+    ]
+
+
+def _turn(
+    project: Project, voice: Voice, content: Content, speaker: str = "", height: float = PICTURE_MM
+) -> Turn:
+    parts = illustrated(project, content, height) if pictures_in(content) else ()
+    return Turn(voice, plain_text(content), speaker, parts)
+
+
 def conversation_content(project: Project, source: ConversationSource) -> CardsContent:
     run, recorded = _trial(project, source.run, source.trial)
-    turns = []
-    for message in trial_messages(project, source.trial):
+
+    def turn_of(message: Message) -> Turn:
         voice, speaker = VOICES[message["role"]]
-        turns.append(Turn(voice, message["content"], speaker))
-    opening = [turns.pop(0)] if turns[0].speaker == SPEAKERS["system"] else []
+        return _turn(project, voice, content_of(message), speaker)
+
+    messages = trial_messages(project, source.trial)
+    opening = [turn_of(messages.pop(0))] if messages[0]["role"] == "system" else []
     shown = opening if source.with_instructions else []
-    skipped = max(len(turns) - source.turns, 0)
-    while (
-        skipped and turns[skipped].voice != "prompt"
-    ):  # a reply makes no sense without its question
+    skipped = max(len(messages) - source.turns, 0)
+    while skipped and messages[skipped]["role"] != "user":  # a reply needs its question
         skipped -= 1
     if skipped:
         shown.append(Turn("gap", f"[{count_text(skipped, 'earlier turn')}]"))
@@ -122,45 +173,50 @@ def conversation_content(project: Project, source: ConversationSource) -> CardsC
         ),
         heading=run.label,
         runs=[run],
-        cards=[Card("", "", [*shown, *turns[skipped:]])],
+        cards=[Card("", "", [*shown, *map(turn_of, messages[skipped:])])],
         most_lines=source.lines,
     )
 
 
-def _examples(stage: Stage) -> Iterator[Turn]:
+def _examples(project: Project, stage: Stage) -> Iterator[Turn]:
     for record in stage.examples:
         outcome = record.outcome
-        yield Turn("prompt", record.trial.prompt)
+        yield _turn(project, "prompt", record.trial.content)
         yield Turn("reply", record.response.text)
         if outcome.feedback:
             voices: dict[bool | None, Voice] = {True: "right", False: "wrong", None: "feedback"}
             yield Turn(voices[outcome.correct], outcome.feedback)
 
 
-def _roles_text(roles: dict[str, str]) -> str:
+def _key(roles: dict[str, Content]) -> Content:
     """Ranks are letters from A on."""
     is_series = next(iter(roles)) == "A" and all(
         len(b) == 1 and ord(b) == ord(a) + 1 for a, b in pairwise(roles)
     )
     if is_series:
-        return ", ".join(f"{rank}\xa0=\xa0{word}" for rank, word in roles.items())
-    return "\n".join(f"{role}: {word}" for role, word in roles.items())
+        return joined((joined([f"{rank}\xa0=\xa0", item]) for rank, item in roles.items()), ", ")
+    return joined((joined([f"{role}: ", item]) for role, item in roles.items()), "\n")
 
 
-def procedure_content(name: str, frozen: FrozenDesign, source: ProcedureSource) -> CardsContent:
+def procedure_content(
+    project: Project, name: str, frozen: FrozenDesign, source: ProcedureSource
+) -> CardsContent:
     conditions = list(frozen.conditions)
     condition = source.condition or conditions[0]
     if condition not in conditions:
         raise PuzzleboxError(f"“{name}” no longer has the condition “{condition}”.")
     board = storyboard(frozen, condition, source.session, source.examples)
     cards = [
-        Card(one.heading, one.summary, [*_examples(one)]) for one in board.stages[:MOST_STAGES]
+        Card(one.heading, one.summary, [*_examples(project, one)])
+        for one in board.stages[:MOST_STAGES]
     ]
     if (more := len(board.stages) - MOST_STAGES) > 0:
         cards.append(Card("Then", count_text(more, "more phase"), []))
     told = board.instructions if source.with_instructions else ""
     key = (
-        [Turn("aside", _roles_text(board.roles), "Not told to the subject")] if board.roles else []
+        [_turn(project, "aside", _key(board.roles), "Not told to the subject", KEY_MM)]
+        if board.roles
+        else []
     )
     if told and len(cards) > 1:
         cards.insert(0, Card("Instructions", "", [Turn("prompt", told), *key]))

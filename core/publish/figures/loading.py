@@ -11,7 +11,7 @@ from puzzlebox.core.analysis.trial_table import TrialTable
 from puzzlebox.core.analysis.wording import doubt_sentences
 from puzzlebox.core.charts import built_chart, views
 from puzzlebox.core.charts.levels import with_conditions
-from puzzlebox.core.project import experiments, pictures, runs, stimuli, trials
+from puzzlebox.core.project import experiments, picture_sets, pictures, runs, stimuli, trials
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.runs import Run
 from puzzlebox.core.publish.figures import illustrations
@@ -23,6 +23,7 @@ from puzzlebox.core.publish.figures.sources import (
     PictureSource,
     ProcedureSource,
     Source,
+    StimuliSource,
     TaskSource,
 )
 from puzzlebox.core.stimuli.pictures.reading import read_picture
@@ -111,6 +112,8 @@ class Loader:
                 case PictureSource():
                     image = read_picture(pictures.stored_file(project, source.sha256), source.name)
                     return PictureContent(caption="[Describe the picture here.]", image=image)
+                case StimuliSource():
+                    return illustrations.stimuli_content(project, source)
                 case ProcedureSource():
                     return _procedure(project, source)
         except PuzzleboxError as error:
@@ -125,12 +128,12 @@ def _procedure(project: Project, source: ProcedureSource) -> Content:
     for run in runs.all_runs(project):
         if run.id == source.run:
             return illustrations.procedure_content(
-                run.experiment, runs.frozen_design(project, run), source
+                project, run.experiment, runs.frozen_design(project, run), source
             )
     for one in experiments.all_experiments(project):
         if one.id == source.experiment:
             return illustrations.procedure_content(
-                one.name, stimuli.freeze(project, one.design), source
+                project, one.name, stimuli.freeze(project, one.design), source
             )
     raise PuzzleboxError("Its experiment has been deleted.")
 
@@ -143,6 +146,9 @@ def _version(project: Project, source: Source) -> object:
             return tuple((run, newest[run.id]) for run in _runs_of(project, source))
         case PictureSource():
             return None
+        case StimuliSource():
+            name, _ = picture_sets.sizes(project).get(source.set_id, ("", 0))
+            return name and (name, picture_sets.load(project, name))
         case ProcedureSource(run=run_id) if run_id:
             return any(run.id == run_id for run in runs.all_runs(project))
         case ProcedureSource():

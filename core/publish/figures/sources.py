@@ -57,6 +57,17 @@ class PictureSource(Settings):
     name: str
 
 
+class StimuliSource(Settings):
+    """Some of a set's pictures, as the set now stands."""
+
+    kind: Literal["stimuli"] = "stimuli"
+    set_id: int
+    tags: tuple[str, ...] = ()  # each has a row of its own. With none, the set is one group
+    count: int = setting(6, "Most pictures of a kind", limits=(1, 60))
+    across: int = setting(0, "Pictures in a row", limits=(0, 30), zero="Automatic")
+    with_names: bool = setting(False, "Print their names")
+
+
 class ProcedureSource(Settings):
     """Of the design as a run was given it, or else of an experiment as it now stands."""
 
@@ -71,5 +82,11 @@ class ProcedureSource(Settings):
 
 
 Source = (
-    ChartSource | TaskSource | AttemptSource | ConversationSource | PictureSource | ProcedureSource
+    ChartSource
+    | TaskSource
+    | AttemptSource
+    | ConversationSource
+    | PictureSource
+    | StimuliSource
+    | ProcedureSource
 )

@@ -8,6 +8,7 @@ from puzzlebox.core.analysis.exclusions import escaped_sentences
 from puzzlebox.core.analysis.trial_search import SPEAKERS, trial_messages
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.runs import Run, RunState
+from puzzlebox.core.publish.figures.illustrations import illustrated
 from puzzlebox.core.publish.report import procedure, results, subjects
 from puzzlebox.core.publish.report.analysis import analysis_text, comparing_model
 from puzzlebox.core.publish.report.checklist import checklist
@@ -19,10 +20,13 @@ from puzzlebox.core.publish.word import Paper
 from puzzlebox.core.stimuli.files import replacing
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.progress import OnProgress, Progress, ignore_progress
+from puzzlebox.models.protocol.content import Content, Piece, Text, joined, plain_text
+from puzzlebox.models.protocol.request import content_of
 from puzzlebox.resources import read_toml
 
 FIRST_TURNS, LAST_TURNS = 4, 2
 LONGEST_TURN = 1500  # characters
+PICTURE_MM = 22
 FROM_ELSEWHERE = "[The data were imported, so this is for the author to complete.]"
 
 
@@ -89,14 +93,25 @@ def _findings(
         paper.captioned_table(title, table)
 
 
+def _abridged(content: Content) -> Content:
+    kept: list[Piece] = []
+    room = LONGEST_TURN
+    for part in content:
+        text = plain_text((part,))
+        if len(text) > room:
+            return joined([*kept, text[:room] if isinstance(part, Text) else "", " […]"])
+        kept.append((part,))
+        room -= len(text)
+    return content
+
+
 def _example(paper: Paper, project: Project, cell: Cell) -> None:
     first_session = cell.trials[cell.trials["session"] == cell.trials["session"].min()]
     messages = trial_messages(project, int(first_session.sort_values("trial")["id"].iloc[-1]))
     for number, message in enumerate(messages):
-        text = message["content"]
         if number < FIRST_TURNS or number >= len(messages) - LAST_TURNS:
-            cut = text if len(text) <= LONGEST_TURN else f"{text[:LONGEST_TURN]} […]"
-            paper.quote(SPEAKERS.get(message["role"], message["role"]), cut)
+            parts = illustrated(project, _abridged(content_of(message)), PICTURE_MM)
+            paper.quote(SPEAKERS.get(message["role"], message["role"]), *parts)
         elif number == FIRST_TURNS:
             paper.say(f"[{len(messages) - FIRST_TURNS - LAST_TURNS:,} more turns]")
 

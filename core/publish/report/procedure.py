@@ -15,6 +15,8 @@ from puzzlebox.core.project.runs import Run
 from puzzlebox.core.publish.report.experiments import in_mid_sentence, listed
 from puzzlebox.core.publish.report.responses import has_written_answers, has_written_choices
 from puzzlebox.core.stimuli.arc import library
+from puzzlebox.core.stimuli.pictures.reading import LONGEST_SIDE
+from puzzlebox.core.stimuli.pictures.sets import TAGGED, PictureSet
 from puzzlebox.core.trials.recorded import Coder
 from puzzlebox.models.base.units import count_text, some_text
 
@@ -23,6 +25,15 @@ PAPERS = {  # of the paradigms that follow one
     **dict.fromkeys(("three-term", "premises", "n-term"), "Rane et al. (2025)"),
     "arc": "Galanti and Baron (2024)",
 }
+
+
+def _pictures_text(name: str, pictures: PictureSet) -> str:
+    tagged = [f"{len(pictures.selected(TAGGED + tag)):,} tagged “{tag}”" for tag in pictures.tags]
+    tags = f" ({some_text(tagged, 8)})" if tagged else ""
+    return (
+        f"The set “{name}” had {count_text(len(pictures.selected()), 'picture')}{tags}, of at most "
+        f"{LONGEST_SIDE:,} pixels a side. No subject was told a picture's name or tags."
+    )
 
 
 def _sets(frozen: FrozenDesign) -> Iterator[str]:
@@ -37,6 +48,8 @@ def _sets(frozen: FrozenDesign) -> Iterator[str]:
                 name in library.BUILT_IN
             )
             yield f"The set “{name}” had tasks{origin}, each with example pairs and a test."
+        elif kind == "pictures":
+            yield _pictures_text(name, stimuli.pictures[name])
         else:
             rows = stimuli.tables[name] if kind == "trials" else stimuli.item_tables[name].rows
             yield f"The table “{name}” had {count_text(len(rows), 'row')}."

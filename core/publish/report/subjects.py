@@ -52,10 +52,12 @@ def access_text(project: Project, run: Run) -> str:
     last, when = [NO_LAUNCH, *launches][-1], _when(launches)
     version = f"Puzzlebox {last.versions.get('puzzlebox', '')}".strip()
     if who.get("access") == "local":
+        seeing = last.conditions.get("pictures")
         return (
             f"Testing was local{when}, with {version}, llama-cpp-python "
             f"{last.versions.get('llama-cpp-python')} and a context of "
             f"{last.conditions.get('context', 0):,} tokens."
+            + (f" Each picture was {seeing}." if seeing else "")
         )
     if who.get("access") == "api":
         return f"Testing was through the API at {who['address']}{when}, with {version}."
@@ -87,9 +89,10 @@ def technical_text(project: Project, run: Run, name: str) -> str:
         layers = " and ".join(
             f"{n} layers on {d}" for d, n in last.conditions.get("layers", {}).items()
         )
-        return (
-            f"{name} ran with {layers}. The SHA-256 of its weights was {', '.join(who['sha256'])}."
-        )
+        weights = ", ".join(who["sha256"])
+        if projector := who.get("projector_sha256"):
+            weights += f", and that of its projector for pictures was {projector}"
+        return f"{name} ran with {layers}. The SHA-256 of its weights was {weights}."
     if run.simulated:
         settings = (
             f"{key} {value}" for key, value in who.items() if key not in ("access", "model")

@@ -7,7 +7,6 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from puzzlebox.core.stimuli.item_table import ItemTable
 from puzzlebox.core.stimuli.pictures.sets import (
     MOST_PICTURES,
     check_count,
@@ -54,19 +53,12 @@ def picture_files(paths: Sequence[Path]) -> list[PictureFile]:
     return sorted(found, key=lambda file: natural_order(str(file.within)))
 
 
-def picture_cells(table: ItemTable) -> list[str]:
-    """Each of the names of picture files that it has, once. A cell of options may list several."""
-    cells = (part.strip() for row in table.rows for cell in row for part in cell.split("|"))
-    return list(dict.fromkeys(filter(names_a_picture, cells)))
-
-
-def files_beside(table: ItemTable) -> list[PictureFile]:
-    """Those that it names in its own file's folder, or anywhere below that."""
-    cells = picture_cells(table)
-    if not (table.file and cells):
+def files_beside(table: Path, cells: Sequence[str]) -> list[PictureFile]:
+    """Those that a table's cells name, in its own folder or anywhere below that."""
+    if not cells:
         return []
     wanted = {_file(Path(), cell.replace("\\", "/").casefold()).within.name for cell in cells}
-    nearby = islice(_in_folder(Path(table.file).parent), 20 * MOST_PICTURES)
+    nearby = islice(_in_folder(table.absolute().parent), 20 * MOST_PICTURES)
     found = [one for one in nearby if one.within.name.casefold() in wanted]
     check_count(len(found))
     return sorted(found, key=lambda file: natural_order(str(file.within)))

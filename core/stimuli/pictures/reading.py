@@ -63,7 +63,7 @@ def _in_srgb(image: Image.Image) -> Image.Image:
         return (
             ImageCms.profileToProfile(image, own, ImageCms.createProfile("sRGB"), outputMode=mode)
             or image
-        )  # type: ignore[arg-type]
+        )
     except ImageCms.PyCMSError:
         return image
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -16,6 +16,7 @@ ENDINGS = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp")
 OTHER_ENDINGS = (".gif", ".bmp", ".heic", ".heif", ".avif", ".svg", ".psd")  # which cannot be read
 MOST_PICTURES = 5000
 LARGEST_SET_MB = 500
+MOST_CATEGORIES = 8
 TAGGED, NAMED = "tag: ", "name: "  # how a setting picks some of a set's pictures
 
 
@@ -57,6 +58,12 @@ class PictureSet:
     def tags(self) -> list[str]:
         return sorted({tag for entry in self.entries for tag in entry.tags}, key=natural_order)
 
+    @property
+    def categories(self) -> tuple[str, ...]:
+        """Its tags, if they are few and part it: every picture has just one."""
+        is_parted = all(len(entry.tags) == 1 for entry in self.entries)
+        return tuple(self.tags) if is_parted and 1 < len(self.tags) <= MOST_CATEGORIES else ()
+
     def selections(self) -> dict[str, str]:
         """What `selected` takes -> its label."""
         return {TAGGED + tag: f"Tagged {tag}" for tag in self.tags} | {
@@ -65,11 +72,15 @@ class PictureSet:
 
     def selected(self, selection: str = "") -> list[PictureEntry]:
         """With nothing selected, all of them. A picture that is there twice counts once."""
-        distinct: dict[Picture, PictureEntry] = {}
+        return list(self._by_selection.get(selection, {}).values())
+
+    @cached_property
+    def _by_selection(self) -> dict[str, dict[Picture, PictureEntry]]:
+        found: dict[str, dict[Picture, PictureEntry]] = defaultdict(dict)
         for entry in self.entries:
-            if selection in ("", NAMED + entry.name, *(TAGGED + tag for tag in entry.tags)):
-                distinct.setdefault(entry.picture, entry)
-        return list(distinct.values())
+            for selection in ("", NAMED + entry.name, *(TAGGED + tag for tag in entry.tags)):
+                found[selection].setdefault(entry.picture, entry)
+        return found
 
     @cached_property
     def _by_file_name(self) -> dict[str, list[PictureEntry]]:
@@ -105,7 +116,7 @@ def names_a_picture(cell: str) -> bool:
     return "\n" not in cell and cell.rstrip().lower().endswith((*ENDINGS, *OTHER_ENDINGS))
 
 
-def natural_order(name: str) -> Sequence[str | int]:
+def natural_order(name: str) -> list[str | int]:
     """So that 2 comes before 10."""
     pieces = re.split(r"([0-9]{1,18})", name.casefold())
     return [int(piece) if n % 2 else piece for n, piece in enumerate(pieces)]

@@ -1,11 +1,13 @@
-"""Ways of writing a grid as text."""
+"""Ways of giving a grid to a subject: as text, or as a picture."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
+from puzzlebox.core.trials.drawings import drawn
 from puzzlebox.core.trials.grids.grid import COLOUR_NAMES, Grid, shape
 from puzzlebox.core.trials.grids.objects import background_of, objects_of
 from puzzlebox.models.base.units import count_text
+from puzzlebox.models.protocol.content import Picture
 
 DIGITS = tuple("0123456789")
 LETTERS = tuple("abcdefghij")
@@ -18,6 +20,10 @@ class Encoding(ABC):
 
     @abstractmethod
     def write(self, grid: Grid) -> str: ...
+
+    def show(self, grid: Grid) -> str | Picture:
+        """As a subject is given it."""
+        return self.write(grid)
 
 
 @dataclass(frozen=True)
@@ -49,6 +55,14 @@ class Objects(Encoding):
         return "\n".join(lines)
 
 
+@dataclass(frozen=True)
+class Drawn(Rows):
+    """Shown as a picture, and answered in rows."""
+
+    def show(self, grid: Grid) -> Picture:
+        return drawn(grid=IN_ROWS["packed"].write(grid))
+
+
 # The first three are Galanti and Baron's; the rest are in their logs and in those of Xu et al.
 IN_ROWS = {
     "digits": Rows("Digits", DIGITS, " "),
@@ -60,7 +74,11 @@ IN_ROWS = {
     "comma-names": Rows("Names with commas", COLOUR_NAMES, ","),
     "piped-names": Rows("Names with bars", COLOUR_NAMES, "|"),
 }
-ENCODINGS: dict[str, Encoding] = {**IN_ROWS, "objects": Objects("Objects", DIGITS)}
+ENCODINGS: dict[str, Encoding] = {
+    **IN_ROWS,
+    "objects": Objects("Objects", DIGITS),
+    "picture": Drawn("Pictures", DIGITS, " "),
+}
 
 
 def answer_encoding(name: str) -> Rows:

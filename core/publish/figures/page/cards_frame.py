@@ -9,6 +9,7 @@ from puzzlebox.core.publish.figures.compose import Part
 from puzzlebox.core.publish.figures.contents import Card, CardsContent, Turn
 from puzzlebox.core.publish.figures.page.grids_frame import draw_arrow
 from puzzlebox.core.publish.figures.page.inks import Inks
+from puzzlebox.core.publish.figures.page.insets import Illustrated
 from puzzlebox.core.publish.figures.page.scene import Box, Patches, Point, Scene, Strokes, Thing
 from puzzlebox.core.publish.figures.page.typeface import Typeface
 
@@ -39,6 +40,7 @@ class _Set:
     lines: list[str]
     width: float
     height: float
+    illustrated: Illustrated | None = None  # in place of the lines, if it has pictures
 
 
 class _Column:
@@ -70,8 +72,14 @@ class _Column:
         is_boxed = turn.voice in ("prompt", "reply", "aside")
         margins = 2 * GAP if is_boxed else 1.4 * face.em
         room = self.inner - margins - (3 if turn.voice == "reply" else 0)
-        lines = face.wrap(turn.text.strip() or "[nothing]", room, most=most)
         speaker = face.wrap(turn.speaker, self.inner - 2 * GAP, True)
+        if turn.parts:
+            whole = Illustrated(turn.parts, room, face, most)
+            width = min(max(whole.width, face.widest(speaker, True)) + margins, self.inner)
+            return _Set(
+                turn, speaker, [], width, len(speaker) * face.line + whole.height + GAP, whole
+            )
+        lines = face.wrap(turn.text.strip() or "[nothing]", room, most=most)
         width = min(max(face.widest(lines), face.widest(speaker, True)) + margins, self.inner)
         height = (len(speaker) + len(lines)) * face.line + (GAP if is_boxed else 0)
         return _Set(turn, speaker, lines, self.inner if turn.voice == "gap" else width, height)
@@ -89,7 +97,7 @@ class _Column:
             max((trial[n].width + 2 * GAP for trial in whole if n < len(trial)), default=0)
             for n in range(3)
         ]
-        are_short = all(len(one.lines) <= len(trial[0].lines) for trial in whole for one in trial)
+        are_short = all(one.height <= trial[0].height for trial in whole for one in trial)
         if self.is_boxed and are_short and sum(self._stops) - 2 * GAP <= self.inner:
             return trials
         return [[one] for one in turns]
@@ -137,6 +145,8 @@ class _Column:
             left = box.left + GAP
             scene.write(one.speaker, (left, box.top + GAP / 2), thing, bold=True, room=box)
             scene.write(one.lines, (left, box.bottom - GAP / 2), thing, "left", "bottom", room=box)
+            if whole := one.illustrated:
+                whole.draw(scene, (left, box.bottom - GAP / 2 - whole.height), thing, inks, box)
 
 
 def _arrangements(count: int, fitting: int) -> Iterator[list[int]]:

@@ -5,19 +5,25 @@ from typing import Protocol
 
 from puzzlebox.core.charts.chart import Key
 from puzzlebox.core.publish.figures.compose import Part
-from puzzlebox.core.publish.figures.contents import CardsContent, GridsContent, PictureContent
+from puzzlebox.core.publish.figures.contents import (
+    CardsContent,
+    GridsContent,
+    PictureContent,
+    StimuliContent,
+)
 from puzzlebox.core.publish.figures.page.cards_frame import CardsFrame
 from puzzlebox.core.publish.figures.page.chart_frame import ChartFrame
 from puzzlebox.core.publish.figures.page.grids_frame import GridsFrame
 from puzzlebox.core.publish.figures.page.inks import Inks
+from puzzlebox.core.publish.figures.page.insets import draw_picture
 from puzzlebox.core.publish.figures.page.legend import Legend
-from puzzlebox.core.publish.figures.page.scene import Box, Patches, Raster, Scene, Thing
+from puzzlebox.core.publish.figures.page.scene import Box, Patches, Scene, Thing
+from puzzlebox.core.publish.figures.page.stimuli_frame import StimuliFrame, low_resolution
 from puzzlebox.core.publish.figures.page.typeface import Typeface
 from puzzlebox.core.publish.figures.recipe import CORNERS
 from puzzlebox.core.publish.figures.style import FigureStyle
 
 GAP = 1.0
-LEAST_DPI = 300
 TALLEST_PICTURE = 70.0
 
 
@@ -44,13 +50,9 @@ class PictureFrame:
         pixel = min(box.width / image.width, max(box.height, 1) / image.height)
         left = box.middle[0] - image.width * pixel / 2
         place = Box(left, box.top, left + image.width * pixel, box.top + image.height * pixel)
-        scene.add(Raster(image.convert("L") if self._inks.greyscale else image, place))
-        if (dpi := 25.4 / pixel) < LEAST_DPI - 0.5:
-            text = (
-                f"the picture has only {dpi:.0f} dpi at this size, and journals ask for {LEAST_DPI}. Use "
-                "a larger file, or make the panel smaller"
-            )
-            scene.remarks.append((text, Thing("panel", self._panel)))
+        draw_picture(scene, image, place, self._inks, framed=False)
+        if remark := low_resolution(25.4 / pixel):
+            scene.remarks.append((remark, Thing("panel", self._panel)))
 
 
 class MissingFrame:
@@ -75,6 +77,8 @@ def _frame(part: Part, width: float, face: Typeface, style: FigureStyle, shares_
         return CardsFrame(part, width, face, inks)
     if isinstance(part.content, PictureContent):
         return PictureFrame(part, part.content, width, inks)
+    if isinstance(part.content, StimuliContent):
+        return StimuliFrame(part, width, face, inks)
     return MissingFrame(part, width, face)
 
 
