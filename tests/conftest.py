@@ -1,7 +1,7 @@
 """Every client is pointed at loopback, and every test gets a data folder of its own.
 
-The exceptions are `weights`, which downloads the two SmolLM2 models once, and `llama_source`, which
-downloads a package's source archive.
+The exceptions are `weights`, which downloads the two SmolLM2 models and SmolVLM once, and
+`llama_source`, which downloads a package's source archive.
 """
 
 import os
@@ -108,6 +108,16 @@ def starter(weights, home):
     (home / "weights").mkdir(parents=True, exist_ok=True)
     (home / "weights" / "starter").symlink_to(weights("starter"))
     return next((home / "weights" / "starter").glob("*.gguf"))
+
+
+@pytest.fixture
+def starter_vision(weights, home):
+    """Its settings, once it is installed in this test's library."""
+    from puzzlebox.models.local.spec import LocalSpec
+
+    (home / "weights").mkdir(parents=True, exist_ok=True)
+    (home / "weights" / "starter-vision").symlink_to(weights("starter-vision", "F16"))
+    return LocalSpec(weights="starter-vision")
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 """An OpenAI-compatible server that can be told to misbehave."""
 
+import base64
 import json
 import math
 import threading
@@ -21,6 +22,19 @@ def error(message, code=None, param=None):
     return {"error": {"message": message, "code": code, "param": param}}
 
 
+def text_of(message):
+    if isinstance(message["content"], str):
+        return message["content"]
+    return " ".join(part.get("text", "picture") for part in message["content"])
+
+
+def pictures_of(request):
+    """The files, in the order sent."""
+    contents = (m["content"] for m in request["messages"] if isinstance(m["content"], list))
+    urls = (part["image_url"]["url"] for one in contents for part in one if "image_url" in part)
+    return [base64.b64decode(url.partition(";base64,")[2]) for url in urls]
+
+
 class MockOpenAI(Loopback):
     """Answers with the prompt's last word, after working through `script`."""
 
@@ -30,6 +44,7 @@ class MockOpenAI(Loopback):
         self.script = []  # each is a body, (body, status, headers), or a function of the exchange
         self.requests, self.headers, self.times = [], [], []
         self.latency = 0.0
+        self.picture_tokens = 85  # with none, it drops pictures without a word
         self.context = 10**9  # beyond this it silently drops tokens
         self.most_at_once = self._at_once = 0
         self._lock = threading.Lock()
@@ -63,6 +78,7 @@ class MockOpenAI(Loopback):
             exchange.send(*step if isinstance(step, tuple) else [step])
 
     def usual(self, request):
-        tokens = sum(len(message["content"].split()) + 4 for message in request["messages"])
-        word = request["messages"][-1]["content"].split()[-1].strip("?")
-        return completion(word, tokens=min(tokens, self.context))
+        texts = [text_of(message) for message in request["messages"]]
+        tokens = sum(len(text.split()) + 4 for text in texts)
+        tokens += self.picture_tokens * len(pictures_of(request))
+        return completion(texts[-1].split()[-1].strip("?"), tokens=min(tokens, self.context))

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from puzzlebox.models.library import catalogue
 from support.processes import CLI
 
-CONVERTER = "puzzlebox.models.library.convert"
+CONVERTERS = "puzzlebox.models.library.convert", "puzzlebox.models.library.convert_projector"
 
 
 class NoNetworkError(Exception):
@@ -23,8 +24,10 @@ class RealModels:
         home.mkdir(parents=True, exist_ok=True)
 
     def folder_of(self, name, quantization):
-        folder = self.home / "weights" / (name if quantization == "Q8_0" else f"{name}-f16")
-        converter, stamp = Path(find_spec(CONVERTER).origin).read_bytes(), folder / "converter.txt"
+        is_usual = quantization == catalogue.entries()[name].quantization
+        folder = self.home / "weights" / (name if is_usual else f"{name}-f16")
+        converter = b"".join(Path(find_spec(one).origin).read_bytes() for one in CONVERTERS)
+        stamp = folder / "converter.txt"
         with FileLock(self.home / f"{folder.name}.lock"):
             if not (stamp.exists() and stamp.read_bytes() == converter):
                 self._pull(name, quantization, folder)

@@ -43,6 +43,7 @@ FAMILIES = {
     "llama3": Family("llama", "llama-bpe", "meta-llama-Llama-3.1-8B-Instruct", "<|eot_id|>"),
     "qwen3": Family("qwen3", "qwen2", "Qwen-Qwen3-0.6B", "<|im_end|>", THINK),
     "qwen35": Family("qwen35", "qwen35", "Qwen3.5-4B", "<|im_end|>", THINK),
+    "qwen3vl": Family("qwen3vl", "qwen35", "Qwen3.5-4B", "<|im_end|>", THINK),
     "lfm2": Family("lfm2", "qwen2", "LFM2.5-Instruct", "<|im_end|>"),
     "gemma3": Family("gemma3", "gemma-4", "google-gemma-4-31B-it", "<turn|>"),
     "phi3": Family("phi3", "phi-3", "microsoft-Phi-3.5-mini-instruct", "<|endoftext|>"),
@@ -118,8 +119,9 @@ def add_sizes(w: gguf.GGUFWriter, kind: str) -> None:
         w.add_expert_feed_forward_length(HIDDEN)
     if kind == "lfm2":
         w.add_shortconv_l_cache(3)
-    if kind == "qwen35":
+    if kind in ("qwen35", "qwen3vl"):
         w.add_rope_dimension_sections([6, 5, 5, 0])
+    if kind == "qwen35":
         w.add_ssm_conv_kernel(4)
         w.add_ssm_inner_size(HEADS * HEAD)
         w.add_ssm_state_size(HEAD)
@@ -187,6 +189,47 @@ def make(family: Family, models: Path, path: Path) -> Path:
             values = np.ones(shape, np.float32) if "norm" in name else noise(shape, 0.1)
             ending = "" if name.endswith((".bias", "ssm_a")) else ".weight"
             w.add_tensor(f"blk.{n}.{name}{ending}", -abs(values) if name == "ssm_a" else values)
+    w.write_header_to_file()
+    w.write_kv_data_to_file()
+    w.write_tensors_to_file()
+    w.close()
+    return path
+
+
+def make_projector(kind: str, path: Path) -> Path:
+    """For these models. A picture from "qwen2vl_merger" takes fewer positions than cells, and one
+    from "gemma3" is read all at once, with each cell seeing the later ones."""
+    draw, w = np.random.default_rng(0), gguf.GGUFWriter(path, "clip")
+    side, patch = 128, 16 if kind == "gemma3" else 64
+    w.add_clip_has_vision_encoder(True)
+    w.add_clip_projector_type(kind)
+    w.add_vision_image_size(side)
+    w.add_vision_patch_size(patch)
+    w.add_vision_embedding_length(WIDTH)
+    w.add_vision_feed_forward_length(2 * WIDTH)
+    w.add_vision_block_count(1)
+    w.add_vision_head_count(HEADS)
+    w.add_vision_attention_layernorm_eps(1e-6)
+    w.add_vision_projection_dim(WIDTH)
+    w.add_vision_image_mean([0.5] * 3)
+    w.add_vision_image_std([0.5] * 3)
+    shapes = {"v.patch_embd.weight": (WIDTH, 3, patch, patch)}
+    layers = {f"v.blk.0.attn_{part}": (WIDTH, WIDTH) for part in ("q", "k", "v", "out")}
+    layers |= {"v.blk.0.ffn_up": (2 * WIDTH, WIDTH), "v.blk.0.ffn_down": (WIDTH, 2 * WIDTH)}
+    layers |= dict.fromkeys(("v.blk.0.ln1", "v.blk.0.ln2", "v.post_ln"), (WIDTH,))
+    if kind == "gemma3":
+        w.add_vision_projector_scale_factor(2)
+        shapes["v.position_embd.weight"] = ((side // patch) ** 2, WIDTH)
+        shapes["mm.input_projection.weight"] = (WIDTH, WIDTH)
+        shapes["mm.soft_emb_norm.weight"] = (WIDTH,)
+    else:
+        shapes["v.patch_embd.weight.1"] = shapes["v.patch_embd.weight"]
+        layers |= {"mm.0": (4 * WIDTH, 4 * WIDTH), "mm.2": (WIDTH, 4 * WIDTH)}
+    for name, shape in layers.items():
+        shapes |= {f"{name}.weight": shape, f"{name}.bias": shape[:1]}
+    for name, shape in shapes.items():
+        is_a_norm = len(shape) == 1 and name.endswith("weight")
+        w.add_tensor(name, draw.standard_normal(shape, np.float32) * 0.1 + np.float32(is_a_norm))
     w.write_header_to_file()
     w.write_kv_data_to_file()
     w.write_tensors_to_file()

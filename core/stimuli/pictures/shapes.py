@@ -82,34 +82,29 @@ def coloured_shapes(
     count: int, nested: bool, equal_areas: bool, draw: Random
 ) -> list[PictureEntry]:
     """All different. The first eight differ from each other in both colour and shape."""
-    colours, shapes = (
-        draw.sample(list(COLOURS), len(COLOURS)),
-        draw.sample(list(SHAPES), len(SHAPES)),
-    )
+    colours = draw.sample(list(COLOURS), len(COLOURS))
+    shapes = draw.sample(list(SHAPES), len(SHAPES))
     size = len(shapes)
-    plain = [
-        (colours[n % size], shapes[(n + n // size) % size]) for n in range(size * len(colours))
-    ]
-    inner = (
-        {outer: [one for one in product(colours, shapes) if one[0] != outer[0]] for outer in plain}
-        if nested
-        else {}
-    )
-    most = len(plain) * (len(inner[plain[0]]) if nested else 1)
+    plain = [(colours[n % size], shapes[(n + n // size) % size]) for n in range(size * size)]
+    most = len(plain) * (len(plain) - size if nested else 1)
     if count > most:
         advice = "" if nested else " Shapes within shapes give more."
         raise PuzzleboxError(
             f"This needs {count:,} different shapes, and there are {most:,}.{advice}"
         )
+    unused_marks = {
+        outer: [mark for mark in product(colours, shapes) if mark[0] != outer[0]]
+        for outer in (plain[:count] if nested else ())
+    }
     items = []
     for number in range(count):
         colour, shape = outer = plain[number % len(plain)]
-        radius = draw.uniform(*RADII)
+        radius = draw.uniform(*RADII)  # drawn either way, so that later draws stay in step
         if equal_areas:
             radius = sum(RADII) / 2
         elements = [Element(shape, colour, SIDE / 2, SIDE / 2, radius)]
-        if nested:
-            mark_colour, mark = inner[outer].pop(draw.randrange(len(inner[outer])))
+        if marks := unused_marks.get(outer):
+            mark_colour, mark = marks.pop(draw.randrange(len(marks)))
             elements.append(Element(mark, mark_colour, SIDE / 2, SIDE / 2, radius * INNER))
         name = " with ".join(f"{one.colour} {one.shape}" for one in elements)
         features = {"area": percent_of_picture(math.pi * radius**2)}
