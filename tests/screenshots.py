@@ -11,16 +11,19 @@ from support import clicking
 from support.driving import (
     choose,
     click,
+    dialog,
     double_click_row,
     find,
     open_tab,
     pause,
+    pick,
     select,
     settle,
     shown_tab,
     until,
     visible,
 )
+from support.pictures import folder_of_discs
 
 from puzzlebox.core.stimuli.arc.library import PAPER, load_set
 from puzzlebox.core.trials.grids.encodings import ENCODINGS
@@ -42,6 +45,16 @@ def take_builder(window, name):
         [page] = visible(editor.pages, QScrollArea)
         page.ensureWidgetVisible(find(editor, "Answered by"))
     take(editor, f"build-{name}")
+
+
+def take_pictures(window, name):
+    if name == "roles":
+        return
+    page = shown_tab(window).pages.currentWidget()
+    if name == "step":
+        [area] = visible(page.pages, QScrollArea)
+        area.ensureWidgetVisible(find(page, "Pictures are offered"))
+    take(page, f"pictures-{name}")
 
 
 def example_reply(folder):
@@ -76,6 +89,14 @@ def tour(window, folder):
     double_click_row(find(window, "Tasks"), 0)
     click(window, "Edit a copy")
     take(window, "editor")
+    open_tab(window, "Stimuli")
+    pick(window, "New", "Pictures of shapes or dots…")
+    select(making := dialog(window), "Kind", "Arrays of dots")
+    take(making, "make-pictures")
+    click(making, "Cancel")
+    clicking.picture_discrimination(
+        window, folder_of_discs(folder, 512), 20, partial(take_pictures, window)
+    )
     open_tab(window, "Run")
     take(window, "run")
     window.workspace.take_files([example_reply(folder)])

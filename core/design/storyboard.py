@@ -8,6 +8,7 @@ from operator import itemgetter
 
 from puzzlebox.core.design.frozen import FrozenDesign
 from puzzlebox.core.design.rehearsal import Script, always_right, always_wrong, rehearse
+from puzzlebox.core.paradigms.picture_choices import OPTION_NAMES
 from puzzlebox.core.trials.formats import Choice
 from puzzlebox.core.trials.options import Option
 from puzzlebox.core.trials.recorded import Record
@@ -103,6 +104,8 @@ def _roles_in(record: Record) -> dict[str, Content]:
     if isinstance(pair, str) and len(pair) == len(options) == 2 and record.outcome.feedback:
         in_order = sorted(options, key=lambda option: option != trial.expected)
         return {rank: _item(option) for rank, option in zip(pair, in_order, strict=True)}
+    if OPTION_NAMES[0].name in trial.variables:  # its options are pictures that fill no role
+        return {}
     return {option.id: _item(option) for option in options if option.id != option.label}
 
 

@@ -1,5 +1,6 @@
 """A study's pictures on the screen, by themselves and within a text."""
 
+import re
 from collections import OrderedDict
 
 from PIL import Image, ImageOps
@@ -65,6 +66,11 @@ def insert_picture(cursor: QTextCursor, image: QImage) -> None:
     cursor.insertImage(look)
 
 
+def spaced(text: str) -> str:
+    """So that a label between two pictures is seen to belong to the second."""
+    return re.sub(r"^ (\w+): $", "\u2003\u2003\\1:\xa0", text)
+
+
 class ContentView(QTextEdit):
     """What a trial shows, centred, with its pictures as large as there is room for."""
 
@@ -85,7 +91,7 @@ class ContentView(QTextEdit):
         cursor.setBlockFormat(centred)
         for part in content:
             if isinstance(part, Text):
-                cursor.insertText(part.text.replace(": ", ":\xa0"), QTextCharFormat())
+                cursor.insertText(spaced(part.text), QTextCharFormat())
             else:
                 insert_picture(
                     cursor, fitted(self._project, part, *self._room(), self.devicePixelRatioF())
@@ -96,7 +102,7 @@ class ContentView(QTextEdit):
         marked = "".join(part.text if isinstance(part, Text) else "\0" for part in self._content)
         counts = [line.count("\0") for line in marked.split("\n")]
         line = self.fontMetrics().lineSpacing()
-        across = (self.width() - 2 * line) // max(counts) - 3 * line
+        across = (self.width() - 2 * line) // max(counts) - 4 * line
         down = (self.height() - line * (counts.count(0) + 1)) // (len(counts) - counts.count(0)) - 4
         return max(across, SMALLEST), max(down, SMALLEST)
 

@@ -14,7 +14,7 @@ from puzzlebox.core.trials.formats import GridAnswer
 from puzzlebox.core.trials.outcome import Outcome, Status
 from puzzlebox.core.trials.recorded import RecordedTrial, grids_of
 from puzzlebox.gui.common import grids, theme
-from puzzlebox.gui.common.pictures import fitted, insert_picture
+from puzzlebox.gui.common.pictures import fitted, insert_picture, spaced
 from puzzlebox.models.base.units import count_text, points_text
 from puzzlebox.models.protocol.content import Content, Text, joined, pictures_in
 from puzzlebox.models.protocol.request import Message, content_of
@@ -103,7 +103,7 @@ class Transcript(QTextEdit):
     def _write_content(self, cursor: QTextCursor, content: Content, most: int = LONGEST) -> None:
         for part in joined([content]):
             if isinstance(part, Text):
-                self._write(cursor, part.text, most=most)
+                self._write(cursor, spaced(part.text), most=most)
             elif self._project:
                 rows = rows_in(part)
                 size = (PANEL_WIDTH, rows * PANEL_ROW) if rows else (PICTURE_SIDE, PICTURE_SIDE)

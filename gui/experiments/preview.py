@@ -110,7 +110,8 @@ class PreviewPane(QFrame):
             self.shown.conversation(self.trial.value()) if self.shown else []
         )
         self.conversation.moveCursor(QTextCursor.MoveOperation.End)  # which is this trial
-        QTimer.singleShot(0, self, self.conversation.ensureCursorVisible)  # once it is laid out
+        bar = self.conversation.verticalScrollBar()
+        QTimer.singleShot(0, self, lambda: bar.setValue(bar.maximum()))  # once it is laid out
         self._offer_answers()
         self.trial.setEnabled(self.views.currentIndex() == 0)
         self._pickers.setVisible(self.views.currentIndex() < 2)

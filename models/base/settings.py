@@ -28,6 +28,7 @@ class Hints(TypedDict, total=False):
     placeholders: Mapping[str, bool]  # name -> whether the text must contain it
     rows: bool  # parts that are shown all at once, each on a line, and not as cards
     width: int  # in pixels, on such a line. Without it, a field takes a share of what is left
+    below: bool  # on such a line, it starts or joins a second one
     lines: int  # a text box of this height
     page: str  # which page of the editor shows it
     shown_if: tuple[str, Any]  # shown while that setting has this value, or one of a tuple of them

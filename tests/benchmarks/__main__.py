@@ -11,7 +11,7 @@ from puzzlebox.core.running.study import new_study
 sys.path.insert(0, str(Path(__file__).parent.parent))
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
-from benchmarks import analysis, calibration, crowded, engine, figures, running, window
+from benchmarks import analysis, calibration, crowded, engine, figures, pictures, running, window
 
 SPEED = {
     "premises": engine.premises,
@@ -19,6 +19,8 @@ SPEED = {
     "arc": engine.arc,
     "together": engine.together,
     "tokens": engine.tokens,
+    "picture-session": pictures.session,
+    "picture-set": pictures.large_set,
     "endpoint": running.endpoint,
     "simulated": running.simulated,
     "table": running.long_table,

@@ -1,10 +1,21 @@
-"""Three designs, built by clicks from a blank experiment. The manual's pictures come from here too."""
+"""Designs, built by clicks from a blank experiment. The manual's pictures come from here too."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from support.driving import LEFT, click, enter, find, open_tab, pick, select, settle, start_from
+from support.driving import (
+    LEFT,
+    choosing,
+    click,
+    enter,
+    find,
+    open_tab,
+    pick,
+    select,
+    settle,
+    start_from,
+)
 
 VIGNETTES = "scene\tintent\tharm\tstory\r\n" + "".join(
     f"{scene}\t{intent}\t{harm}\tKim {verb} {deed}. {result}\r\n"
@@ -126,3 +137,28 @@ def vignettes(window):
     click(window, "Add measure")
     select(window, "Chart it by", "Intent")
     select(window, "With a panel for each", "Harm")
+
+
+def picture_discrimination(window, folder, trials, look=lambda name: None):
+    """From a blank experiment, on a folder with the subfolders "cold" and "warm"."""
+    open_tab(window, "Stimuli")
+    with choosing(folder):
+        pick(window, "Import", "Folder of pictures…")
+    look("set")
+    blank(window, "Learn which picture to choose. Reply with A or B.")
+    add_roles(window, 2)
+    for number, tag in enumerate(("cold", "warm"), 1):
+        role = find(window, f"Role {number}")
+        enter(role, "Name", tag)
+        select(role, "Filled from", "A picture set")
+        select(role, "Picture set", folder.name)
+        select(role, "Which pictures", f"Tagged {tag}")
+        select(role, "Drawn", "For each trial")
+    look("roles")
+    open_tab(window, "Phases")
+    click(window, "Add trial type")
+    type_in_cell(window, 0, "n", str(trials))
+    for number, role in enumerate(["{cold}", "{warm}"], 1):
+        pick(find(window, f"Option {number}"), "Insert a placeholder in Shows", role)
+    select(window, "Counts as correct", "cold")
+    look("step")

@@ -41,13 +41,14 @@ class RoleSettings(Settings):
     word_list: str = setting(
         "", "Word list", source="list", labels={"": "Choose a list"}, shown_if=("source", "list")
     )
-    picture_set: str = set_setting(shown_if=("source", "pictures"))
+    picture_set: str = set_setting(shown_if=("source", "pictures"), below=True)
     selection: str = setting(
         "",
         "Which pictures",
         refers="picture",
         labels={"": "Any of them"},
         shown_if=("source", "pictures"),
+        below=True,
     )
     word: str = setting("", "Word", shown_if=("source", TYPED))
     drawn: str = setting(

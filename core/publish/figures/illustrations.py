@@ -29,7 +29,7 @@ from puzzlebox.core.publish.figures.sources import (
     StimuliSource,
     TaskSource,
 )
-from puzzlebox.core.stimuli.pictures.sets import TAGGED
+from puzzlebox.core.stimuli.pictures.sets import TAGGED, PictureEntry
 from puzzlebox.core.trials.drawings import rows_in
 from puzzlebox.core.trials.grids.grid import Grid
 from puzzlebox.core.trials.recorded import RecordedTrial, grids_of
@@ -72,6 +72,12 @@ def task_content(project: Project, source: TaskSource) -> GridsContent:
     )
 
 
+def _spread(entries: Sequence[PictureEntry], most: int) -> list[PictureEntry]:
+    """Evenly through the set, whose first few may all be alike."""
+    count = min(most, len(entries))
+    return [entries[number * len(entries) // count] for number in range(count)]
+
+
 def stimuli_content(project: Project, source: StimuliSource) -> StimuliContent:
     if source.set_id not in (sizes := picture_sets.sizes(project)):
         raise PuzzleboxError("Its picture set has been deleted.")
@@ -79,7 +85,7 @@ def stimuli_content(project: Project, source: StimuliSource) -> StimuliContent:
     whole = picture_sets.load(project, name)
     tagged = {tag: whole.selected(TAGGED + tag) for tag in source.tags if tag in whole.tags}
     chosen = tagged or {"": whole.selected()}
-    shown = {tag: entries[: source.count] for tag, entries in chosen.items()}
+    shown = {tag: _spread(entries, source.count) for tag, entries in chosen.items()}
     count = len({entry.picture for entries in shown.values() for entry in entries})
     if not count:
         raise PuzzleboxError(f"The set “{name}” has no pictures.")

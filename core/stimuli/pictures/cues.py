@@ -16,7 +16,7 @@ CUES = {
     "spread": "Spread",
     "density": "Density",
 }
-HEADINGS = ["Cue", "More", "Same", "Less", "Would score"]
+HEADINGS = ["Cue", "More", "Same", "Less", "Score"]
 ABOUT = (
     "In what share of the pairs the larger number has more of each cue, the same, or less, and what "
     "a subject would score by that cue alone. Chance is 50%."

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -60,9 +60,13 @@ class PictureSet:
 
     @property
     def categories(self) -> tuple[str, ...]:
-        """Its tags, if they are few and part it: every picture has just one."""
-        is_parted = all(len(entry.tags) == 1 for entry in self.entries)
-        return tuple(self.tags) if is_parted and 1 < len(self.tags) <= MOST_CATEGORIES else ()
+        """Its tags, if they are few and part it: leaving aside any that all have, each has just one."""
+        counts = Counter(tag for entry in self.entries for tag in entry.tags)
+        telling = [tag for tag in self.tags if counts[tag] < len(self.entries)]
+        if len(telling) > MOST_CATEGORIES:
+            return ()
+        is_parted = all(sum(tag in entry.tags for tag in telling) == 1 for entry in self.entries)
+        return tuple(telling) if is_parted else ()
 
     def selections(self) -> dict[str, str]:
         """What `selected` takes -> its label."""

@@ -114,11 +114,13 @@ class LineForm(DesignForm):
         return FormRow(field, label(role="error", wrap=True), label(role="error", wrap=True), whole)
 
     def _lay_out(self, fold: bool) -> None:
-        line = row(*((entry.whole, 1) for entry in self.rows.values()), spacing=4)
+        line, below = row(spacing=4), row(spacing=4)
+        for name, entry in self.rows.items():
+            (below if self.cls.hints(name).get("below") else line).addWidget(entry.whole, 1)
         if self._last:
             line.addWidget(self._last, alignment=Qt.AlignmentFlag.AlignBottom)
         notes = (one for entry in self.rows.values() for one in (entry.error, entry.remark))
-        self.setLayout(column(line, *notes, spacing=2))
+        self.setLayout(column(line, below, *notes, spacing=2))
 
     def show_captions(self, shown: bool) -> None:
         for caption in self._captions:
