@@ -10,14 +10,14 @@ import click
 
 from puzzlebox.core.cli.common import PATH, opened_or_new, progress_bar, project_argument, warn
 from puzzlebox.core.imports import choices, experiment_file, picture_import, replies
-from puzzlebox.core.project import picture_sets, runs, stimuli, trials
+from puzzlebox.core.project import runs, stimuli, trials
 from puzzlebox.core.project.editing import Editor
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.stimuli import list_import, trial_import
 from puzzlebox.core.stimuli.arc.files import challenges_beside, read_tasks
 from puzzlebox.core.stimuli.arc.library import PAPER_EXAMPLE
 from puzzlebox.core.stimuli.checks import list_warnings
-from puzzlebox.core.stimuli.pictures.folders import PictureFile, files_beside, picture_files
+from puzzlebox.core.stimuli.pictures.folders import PictureFile, picture_files
 from puzzlebox.core.stimuli.pictures.sets import names_a_picture
 from puzzlebox.core.stimuli.records import column_name, read_records
 from puzzlebox.core.stimuli.sets import WordList, trials_text
@@ -51,10 +51,15 @@ def import_files(path: Path, sources: Sequence[Path]) -> None:
             raise PuzzleboxError("\n".join(failures))
 
 
-def _import_pictures(editor: Editor, name: str, files: Sequence[PictureFile]) -> str:
+def _import_pictures(
+    editor: Editor, name: str, files: Sequence[PictureFile], table_id: int = 0
+) -> str:
     with progress_bar() as on_progress:
         imported = picture_import.import_files(editor.project, files, on_progress)
-    set_id = stimuli.add_picture_set(editor, name, imported.entries)
+    if table_id:
+        set_id = stimuli.add_pictures_of_table(editor, table_id, imported.entries)
+    else:
+        set_id = stimuli.add_picture_set(editor, name, imported.entries)
     for note in imported.failures + imported.warnings:
         warn(note)
     size = count_text(len(imported.entries), "picture")
@@ -80,11 +85,10 @@ def _import_one(editor: Editor, source: Path, others: Sequence[Path]) -> str:
         notes, size = loaded.failures + loaded.warnings(), count_text(len(loaded.tasks), "task")
     elif table := trial_import.trials_if_any(source):
         set_id = stimuli.add_table(editor, source.stem, table)
-        notes, size = [], trials_text(trial_import.as_trials(source.stem, table))
-        if not picture_sets.set_for(editor.project, table) and (
-            files := files_beside(source, table.picture_cells)
-        ):
-            click.echo(_import_pictures(editor, f"{source.stem} pictures", files))
+        size = trials_text(trial_import.as_trials(source.stem, table))
+        files, notes = picture_import.files_wanted(editor.project, table)
+        if files:
+            click.echo(_import_pictures(editor, source.stem, files, set_id))
     else:
         sheet = read_sheet(source)
         found = list_import.extract(sheet, list_import.guess_layout(sheet))

@@ -44,7 +44,8 @@ class FrozenDesign:
         return ""
 
     def check(self) -> None:
-        if self.mistake:
+        """A run was checked as it began. Stricter rules since then must not keep it from resuming."""
+        if self.names is None and self.mistake:
             raise PuzzleboxError(self.mistake)
 
     @cached_property

@@ -28,6 +28,7 @@ from puzzlebox.models.protocol.request import Request
 from puzzlebox.models.protocol.tokens import PICTURE_TOKENS
 
 MOST_TRIALS = 5_000_000  # in one run
+PICTURE_LENGTH = 3 * PICTURE_TOKENS  # as characters, of which a token has about three
 
 
 class Planned(BaseModel, frozen=True):
@@ -73,7 +74,7 @@ class Play:
 
 
 def _size(request: Request) -> tuple[int, int]:
-    return len(request.history), len(request.prompt) + 3 * PICTURE_TOKENS * len(
+    return len(request.history), len(request.prompt) + PICTURE_LENGTH * len(
         pictures_in(request.content)
     )
 
@@ -177,7 +178,7 @@ def make_plan(frozen: FrozenDesign) -> Plan:
 def characters(request: Request) -> int:
     """A request's length, counting the chat template's own marks as 20 characters a turn."""
     written = sum(len(message["content"]) + 20 for message in request.messages())
-    return written + 3 * PICTURE_TOKENS * len(request.pictures())
+    return written + PICTURE_LENGTH * len(request.pictures())
 
 
 def _facts(record: Record) -> bytes:

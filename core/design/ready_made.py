@@ -4,7 +4,7 @@ from puzzlebox.core.design.design import Design
 from puzzlebox.core.design.templates import template
 from puzzlebox.core.paradigms.picture_choices import TOGETHER
 from puzzlebox.core.stimuli.item_table import ItemTable
-from puzzlebox.core.stimuli.pictures.sets import TAGGED, PictureSet
+from puzzlebox.core.stimuli.pictures.sets import TAGGED
 
 INSTRUCTIONS = (
     "Each trial shows two pictures, labelled A and B. Use the feedback to work out which to choose. "
@@ -12,20 +12,17 @@ INSTRUCTIONS = (
 )
 
 
-def discrimination(name: str, pictures: PictureSet) -> Design:
-    """Between two categories if the set's tags part it in two, and otherwise between two pictures."""
-    tags = pictures.categories
-    has_categories = len(tags) == 2
-    selections = [TAGGED + tag for tag in tags] if has_categories else ["", ""]
+def discrimination(name: str, rewarded: str, unrewarded: str, trials: int) -> Design:
+    """Between two selections from a set. A category gives a new picture on every trial."""
     roles = [
         {
             "name": role,
             "source": "pictures",
             "picture_set": name,
             "selection": selection,
-            "drawn": "trial" if has_categories else "session",
+            "drawn": "trial" if selection.startswith(TAGGED) else "session",
         }
-        for role, selection in zip(("rewarded", "unrewarded"), selections, strict=True)
+        for role, selection in (("rewarded", rewarded), ("unrewarded", unrewarded))
     ]
     step = {
         "text": "{options}\nWhich do you choose, A or B?",
@@ -34,7 +31,10 @@ def discrimination(name: str, pictures: PictureSet) -> Design:
         "answered_by": "letter",
         "layout": TOGETHER,
     }
-    phase = {"name": "Training", "trial_types": [{"name": "Choice", "count": 20, "steps": [step]}]}
+    phase = {
+        "name": "Training",
+        "trial_types": [{"name": "Choice", "count": trials, "steps": [step]}],
+    }
     settings = {"instructions": INSTRUCTIONS, "roles": roles, "phases": [phase]}
     return template("blank").design.changed(settings=settings)
 

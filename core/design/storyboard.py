@@ -40,9 +40,7 @@ class Stage:
 @dataclass(frozen=True)
 class Storyboard:
     instructions: str
-    roles: dict[
-        str, Content
-    ]  # a role or an item -> the word or picture that it had in this session
+    roles: dict[str, Content]  # a role or an item -> its word or picture in this session
     stages: Sequence[Stage]
 
 

@@ -18,7 +18,7 @@ from puzzlebox.core.stimuli.arc import library
 from puzzlebox.core.stimuli.arc.files import parse_task, read_json
 from puzzlebox.core.stimuli.files import replacing
 from puzzlebox.core.stimuli.item_table import ItemTable
-from puzzlebox.core.stimuli.pictures.reading import read_picture, thumbnail_of
+from puzzlebox.core.stimuli.pictures.reading import is_plain, read_picture, thumbnail_of
 from puzzlebox.core.stimuli.pictures.sets import LARGEST_SET_MB, PictureSet
 from puzzlebox.core.stimuli.sets import TrialRow, WordList
 from puzzlebox.core.stimuli.trial_import import as_table, as_trials, is_of_trials
@@ -81,10 +81,8 @@ def _save_files(project: Project, one: PictureSet, files: Mapping[str, str], pat
             data = b64decode(files[entry.picture.sha256])
         except (KeyError, TypeError, ValueError):
             raise PuzzleboxError(f"{name} is missing.") from None
-        if (
-            pictures.add_file(project, data, thumbnail_of(read_picture(data, name)))
-            != entry.picture
-        ):
+        thumbnail = thumbnail_of(read_picture(data, name))
+        if not is_plain(data) or pictures.add_file(project, data, thumbnail) != entry.picture:
             raise PuzzleboxError(f"{name} is damaged.")
 
 

@@ -3,13 +3,15 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
+from pathlib import Path
 
 from puzzlebox.core.project import picture_sets, pictures
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.stimuli.files import read_bytes
-from puzzlebox.core.stimuli.pictures.folders import PictureFile, names_of
+from puzzlebox.core.stimuli.item_table import ItemTable
+from puzzlebox.core.stimuli.pictures.folders import PictureFile, files_beside, names_of
 from puzzlebox.core.stimuli.pictures.reading import LARGEST_MB, Stimulus, as_stimulus, read_stimulus
-from puzzlebox.core.stimuli.pictures.sets import PictureEntry
+from puzzlebox.core.stimuli.pictures.sets import PictureEntry, file_name
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.progress import OnProgress, Progress, ignore_progress
 from puzzlebox.models.base.units import count_text
@@ -63,6 +65,17 @@ def import_files(
         if (same := first.setdefault(entry.picture, entry)) is not entry:
             imported.warnings.append(f"{entry.file} is the same picture as {same.file}.")
     return imported
+
+
+def files_wanted(project: Project, table: ItemTable) -> tuple[list[PictureFile], list[str]]:
+    """Those beside a table's file that its set lacks, and a note on each that is nowhere."""
+    name, _ = picture_sets.sizes(project).get(table.pictures, ("", 0))
+    had = {entry.file for entry in picture_sets.load(project, name).entries} if name else set()
+    beside = files_beside(Path(table.file), table.picture_cells)
+    known = {file_name(file) for file in (*had, *(str(one.within) for one in beside))}
+    absent = (cell for cell in table.picture_cells if file_name(cell) not in known)
+    notes = [f"The table names {cell}, which is not in its folder or below it." for cell in absent]
+    return [file for file in beside if str(file.within) not in had], notes
 
 
 def import_drawings(

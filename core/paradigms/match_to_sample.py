@@ -149,7 +149,7 @@ def _in_pictures(settings: MatchToSample, count: int, stimuli: Stimuli, draw: Ra
         choice = picture_choices.picture_choice([_beside(sample, one) for one in options], LABELS)
         shown = picture_choices.offered(choice.options, settings.layout, sample.picture)
         display = Display(cues=(picture_choices.item_of(sample),))
-        names = {SAMPLE_NAME.name: sample.name, **picture_choices.names_in(choice)}
+        names = {SAMPLE_NAME.name: sample.name, **picture_choices.option_names(choice)}
         return Shown(fill_content(settings.picture_prompt, pictures=shown), choice, display, names)
 
     return show

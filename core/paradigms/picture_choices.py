@@ -22,6 +22,10 @@ LAYOUTS = {SEPARATE: "As separate pictures", TOGETHER: "Drawn into one picture"}
 FROM_A_SET = "pictures"
 SOURCES = {**SHAPE_KINDS, FROM_A_SET: "Pictures from a set"}
 WITH_PICTURES = ("stimuli", tuple(SOURCES))
+NEEDS_A_SET = (
+    "The table names picture files, and a file's name would be a cue. Choose the set that has those "
+    "pictures, after importing them on the Stimuli tab."
+)
 OF_WORDS = ("alphabet", "length")  # shortcuts that have nothing to go on in a picture
 OF_PICTURES = ("total-area", "brightness")
 
@@ -34,7 +38,7 @@ def name_variable(what: str, label: str, role: Role = Role.NOTE) -> Variable:
 OPTION_NAMES = name_variable("first", "First picture"), name_variable("second", "Second picture")
 
 
-def names_in(choice: Choice) -> dict[str, str]:
+def option_names(choice: Choice) -> dict[str, str]:
     return {one.name: name for one, name in zip(OPTION_NAMES, choice.ids, strict=True)}
 
 

@@ -5,7 +5,6 @@ from typing import Any
 from puzzlebox.core.paradigms import (
     clever_hans,
     conditioning,
-    custom,
     match_to_sample,
     premises,
     reversal,
@@ -14,6 +13,7 @@ from puzzlebox.core.paradigms import (
 from puzzlebox.core.paradigms.arc import paradigm as arc
 from puzzlebox.core.paradigms.base import Paradigm
 from puzzlebox.core.paradigms.built import paradigm as built
+from puzzlebox.core.paradigms.custom import paradigm as custom
 from puzzlebox.core.paradigms.n_term import paradigm as n_term
 from puzzlebox.core.paradigms.numerosity import in_pictures, in_text
 

@@ -39,14 +39,16 @@ def load(project: Project, name: str) -> PictureSet:
 
 
 def set_for(project: Project, table: ItemTable) -> str:
-    """The newest set that has every picture that the table names, if it names any."""
-    cells = table.picture_cells
-    for name, _ in reversed(sizes(project).values()) if cells else ():
+    """The set that came with the table, or else the only one with every picture that it names."""
+    sets = sizes(project)
+    if table.pictures in sets:
+        return sets[table.pictures][0]
+    fitting = []
+    for name, _ in sets.values() if table.picture_cells else ():
         with suppress(PuzzleboxError):
-            named_by = load(project, name).named_by
-            if all(map(named_by, cells)):
-                return name
-    return ""
+            load(project, name).check_names(table.picture_cells)
+            fitting.append(name)
+    return fitting[0] if len(fitting) == 1 else ""
 
 
 def _entries(project: Project, set_id: int) -> tuple[PictureEntry, ...]:

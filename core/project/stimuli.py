@@ -1,7 +1,7 @@
 """The project's word lists, ARC sets and tables."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
@@ -149,6 +149,25 @@ def add_picture_set(editor: Editor, name: str, entries: Iterable[PictureEntry] =
         name = free_name(name, _taken(editor.project))
         set_id = editor.add("Add pictures", "stimulus_sets", name=name, kind=picture_sets.KIND)
         picture_sets.add_pictures(editor, set_id, entries)
+    return set_id
+
+
+def add_pictures_of_table(editor: Editor, table_id: int, entries: Sequence[PictureEntry]) -> int:
+    """To the set that came with it; or else as a new set, unless one has the very same files."""
+    project = editor.project
+    name = set_name(project, table_id)
+    if (own := load_table(project, name).pictures) in picture_sets.sizes(project):
+        picture_sets.add_pictures(editor, own, entries)
+        return own
+    files = {(entry.file, entry.picture) for entry in entries}
+    same = (
+        set_id
+        for set_id, (other, _) in picture_sets.sizes(project).items()
+        if {(one.file, one.picture) for one in picture_sets.load(project, other).entries} == files
+    )
+    with editor.step("Add pictures"):
+        set_id = next(same, None) or add_picture_set(editor, f"{name} pictures", entries)
+        save_table(editor, table_id, replace(load_table(project, name), pictures=set_id))
     return set_id
 
 

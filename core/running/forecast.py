@@ -52,6 +52,8 @@ def forecast(
         _size_text(plan, design.sessions, len(subjects)),
         f"about {float(f'{sent:.2g}'):,.0f} prompt tokens per subject",
     ]
+    if plan.picture:
+        facts[-1] += f" (if a picture takes {PICTURE_TOKENS})"
     if subjects:
         seconds = [_seconds(project, frozen, plan, subject) for subject in subjects]
         known = [time for time in seconds if time is not None]

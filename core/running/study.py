@@ -56,11 +56,8 @@ def add_from_template(editor: Editor, source: Template) -> Experiment:
 
 
 def add_for_set(editor: Editor, kind: str, name: str, only: Sequence[str] = ()) -> Experiment:
-    """An experiment that runs an ARC set or `only` some of it, a picture set or a table."""
+    """An experiment that runs an ARC set or `only` some of it, or a table."""
     project = editor.project
-    if kind == picture_sets.KIND:
-        design = ready_made.discrimination(name, picture_sets.load(project, name))
-        return add_experiment(editor, f"Discrimination with {name}", "", design)
     if kind == "arc":
         source = template("arc-paper")
         design = source.design.with_value("task_set", name).with_value("prompting", "zero-shot")

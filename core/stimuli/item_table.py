@@ -1,8 +1,9 @@
 """A table of items: a lab's own rows of text, under headings. It never changes; an edit is a copy."""
 
-import re
+import json
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
@@ -25,6 +26,7 @@ class ItemTable:
     file: str = ""  # that it was read from, and can be refreshed from
     # For a table that is run as Custom trials: a phase -> whether it gives feedback.
     feedback: Mapping[str, bool] = field(default_factory=dict)
+    pictures: int = 0  # the id of the set of pictures that was imported with it
 
     def __post_init__(self) -> None:
         check_size(len(self.rows), len(self.columns))
@@ -61,6 +63,7 @@ class ItemTable:
             rows,
             values.get("file", ""),
             values.get("feedback", {}),
+            values.get("pictures", 0),
         )
 
     @cached_property
@@ -86,22 +89,28 @@ class ItemTable:
         }
 
     @cached_property
+    def picture_shares(self) -> dict[str, float]:
+        """For each column in which a cell names a picture file: what share of its filled cells do."""
+        shares = {}
+        for n, heading in enumerate(self.columns):
+            filled = [row[n] for row in self.rows if row[n]]
+            if named := sum(map(names_a_picture, filled)):
+                shares[heading] = named / len(filled)
+        return shares
+
+    @property
     def picture_columns(self) -> list[str]:
-        """Those in which a cell names a picture file."""
-        return [
-            heading
-            for n, heading in enumerate(self.columns)
-            if any(names_a_picture(row[n]) for row in self.rows)
-        ]
+        """A column of sentences is not one, though one of them may end in a file's name."""
+        return [heading for heading, share in self.picture_shares.items() if share > 0.5]
 
     @cached_property
     def picture_cells(self) -> list[str]:
         """Each name of a picture file, once. A cell of options may list several."""
-        cells = (cell for row in self.rows for cell in row)
-        parts = (
-            part for cell in cells for part in (re.split("[|;\n]", cell) if "." in cell else ())
-        )
-        return list(dict.fromkeys(part.strip() for part in parts if names_a_picture(part)))
+        names: dict[str, None] = {}
+        for cell in (cell for row in self.rows for cell in row if "." in cell):
+            listed = [name.strip() for name in split_options(cell)]
+            names.update(dict.fromkeys(listed if all(map(names_a_picture, listed)) else [cell]))
+        return list(filter(names_a_picture, names))
 
     def levels(self, column: str) -> list[str]:
         """In the order in which they first occur."""
@@ -150,3 +159,10 @@ def check_size(rows: int, columns: int) -> None:
         raise PuzzleboxError(
             f"A table can have at most {MOST_ROWS:,} rows and {MOST_COLUMNS} columns."
         )
+
+
+def split_options(cell: str) -> list[str]:
+    with suppress(ValueError, RecursionError):
+        if isinstance(listed := json.loads(cell), list):
+            return list(map(str, listed))
+    return cell.split(next((mark for mark in "|;\n" if mark in cell), ","))

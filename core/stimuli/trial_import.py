@@ -1,13 +1,11 @@
 """A table as Custom trials: a prompt, options and a correct answer in each row."""
 
-import json
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from puzzlebox.core.stimuli.item_import import clean
-from puzzlebox.core.stimuli.item_table import ItemTable
+from puzzlebox.core.stimuli.item_table import ItemTable, split_options
 from puzzlebox.core.stimuli.list_import import tidy
 from puzzlebox.core.stimuli.records import (
     Records,
@@ -104,7 +102,7 @@ def _trial_rows(records: Records, feedback: Mapping[str, bool]) -> tuple[TrialRo
     rows = []
     for number, row in records.rows:
         options = tuple(
-            filter(None, map(tidy, [row[c] for c in numbered] or _split(row["options"])))
+            filter(None, map(tidy, [row[c] for c in numbered] or split_options(row["options"])))
         )
         folded, answer = [option.casefold() for option in options], tidy(row["correct"])
         if not row["prompt"].strip():
@@ -132,10 +130,3 @@ def _trial_rows(records: Records, feedback: Mapping[str, bool]) -> tuple[TrialRo
             )
         )
     return tuple(rows)
-
-
-def _split(cell: str) -> list[str]:
-    with suppress(ValueError, RecursionError):
-        if isinstance(listed := json.loads(cell), list):
-            return list(map(str, listed))
-    return cell.split(next((mark for mark in "|;\n" if mark in cell), ","))

@@ -1,8 +1,8 @@
 """A study's pictures on the screen, by themselves and within a text."""
 
 import re
-from collections import OrderedDict
 
+from cachetools import LRUCache
 from PIL import Image, ImageOps
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import (
@@ -24,10 +24,10 @@ from puzzlebox.core.trials.drawings import SIDE, rows_in
 from puzzlebox.models.protocol.content import Content, Picture, Text
 
 PICTURE_FILES = f"Pictures ({' '.join(f'*{ending}' for ending in ENDINGS)})"
-REMEMBERED_BYTES = 100_000_000
+REMEMBERED_BYTES = 200_000_000
 SMALLEST = 96  # of the room for a picture in a sitting. With less, the trial scrolls
 EDGE = "#B8BEC6"  # so that a white picture can be told from a white page
-_shown: OrderedDict[tuple[str, int, int], QImage] = OrderedDict()
+_shown: LRUCache[tuple[str, int, int], QImage] = LRUCache(REMEMBERED_BYTES, QImage.sizeInBytes)
 
 
 def fitted(project: Project, picture: Picture, width: int, height: int, ratio: float) -> QImage:
@@ -36,9 +36,6 @@ def fitted(project: Project, picture: Picture, width: int, height: int, ratio: f
     key = picture.sha256, *size
     if key not in _shown:
         _shown[key] = _drawn(project, picture, size)
-        while sum(one.sizeInBytes() for one in _shown.values()) > REMEMBERED_BYTES:
-            _shown.popitem(last=False)
-    _shown.move_to_end(key)
     _shown[key].setDevicePixelRatio(ratio)
     return _shown[key]
 

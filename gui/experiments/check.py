@@ -79,7 +79,7 @@ class CheckPage(QWidget):
             return
         number = f"{len(result.passes)} of" if result.passes else "None of the"
         self._say(
-            f"{number} {result.checked} shortcuts would pass the main test, {result.measure.when}."
+            f"{number} {result.checked} shortcuts would pass the main test ({result.measure.phrase})."
         )
         for found in result.passes:
             heading = f"{found.title}: {found.verdict}"

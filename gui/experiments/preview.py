@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QTimer
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QFrame
 
@@ -46,6 +45,8 @@ class PreviewPane(QFrame):
         self.views, pages = tabbed(
             {"Preview": self.conversation, "Balance": self.balance, "Design check": self.check}
         )
+        bar = self.conversation.verticalScrollBar()
+        bar.rangeChanged.connect(lambda _, end: bar.setValue(end))  # where this trial is
         self.views.currentChanged.connect(self._show_trial)
         self.condition.on_change(self._forget_answers)
         self.session.valueChanged.connect(self._forget_answers)
@@ -95,9 +96,9 @@ class PreviewPane(QFrame):
         self.shown = shown
         balance = shown.balance if shown else Balance([], [])
         self.balance.show_rows(balance.headings, balance.rows)
+        self.trial.setSuffix(f" of {len(shown.requests):,}" if shown else "")
         if shown:
             self.trial.setMaximum(len(shown.requests))
-            self.trial.setSuffix(f" of {len(shown.requests):,}")
             if self._next_trial:
                 self.trial.setValue(self._next_trial)
             elif first_look and not self._answers:
@@ -110,8 +111,6 @@ class PreviewPane(QFrame):
             self.shown.conversation(self.trial.value()) if self.shown else []
         )
         self.conversation.moveCursor(QTextCursor.MoveOperation.End)  # which is this trial
-        bar = self.conversation.verticalScrollBar()
-        QTimer.singleShot(0, self, lambda: bar.setValue(bar.maximum()))  # once it is laid out
         self._offer_answers()
         self.trial.setEnabled(self.views.currentIndex() == 0)
         self._pickers.setVisible(self.views.currentIndex() < 2)

@@ -16,7 +16,7 @@ from puzzlebox.models.base.errors import CancelledError
 from puzzlebox.models.endpoint import addresses
 from puzzlebox.models.endpoint.spec import EndpointSpec
 from puzzlebox.models.library import catalogue, downloads
-from puzzlebox.models.local.source import is_ready, obtain
+from puzzlebox.models.local.source import is_ready, obtain, why_blind
 from puzzlebox.models.local.spec import LocalSpec
 from puzzlebox.models.protocol.spec import SubjectSpec
 
@@ -38,6 +38,8 @@ def describe(spec: SubjectSpec) -> str:
     if not isinstance(spec, LocalSpec):
         return "Sits the experiment in this window"
     about = "Starter: a check of the apparatus" if spec.weights == catalogue.STARTER else ""
+    if not why_blind(spec):
+        about = "Sees pictures"
     if not is_ready(spec):
         return f"Not downloaded yet. {about}".strip()
     weights = downloads.find(spec.weights)

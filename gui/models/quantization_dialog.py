@@ -39,6 +39,8 @@ class QuantizationDialog(Dialog):
             "Smaller quantizations need less memory and change the model more. The ARC paper "
             "used 8 bits (Q8_0)."
         )
+        if offers[0].convert and offers[0].sees:
+            about = "Keep to F16 for this model. At Q8_0 its probabilities move noticeably."
         self.download = button("Download", self._accept, "download", "primary")
         self.lay_out(label(about, "muted", True), (self.table, 1), buttons=[self.download])
 

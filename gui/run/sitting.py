@@ -87,7 +87,7 @@ class SittingDialog(Dialog):
             self._show(question)
             self.answer.offer(response_format)
         if isinstance(response_format, Choice):
-            self._hint.setText("Click, or press the option's number or an arrow key.")
+            self._hint.setText("Click, or press the option's number or letter, or an arrow key.")
         self._settle()
         self._shown_at = time.perf_counter()
 

@@ -1,13 +1,15 @@
 """Import or make pictures, for a new set or for one that is there."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
 from puzzlebox.core.imports import picture_import
 from puzzlebox.core.project import picture_sets, stimuli
+from puzzlebox.core.stimuli.item_table import ItemTable
 from puzzlebox.core.stimuli.pictures.folders import PictureFile, picture_files
 from puzzlebox.core.stimuli.pictures.sets import PictureEntry
 from puzzlebox.gui.common import dialogs
@@ -37,15 +39,30 @@ class PictureAdder:
     def take_paths(self, paths: Sequence[Path]) -> None:
         files = with_progress(self.parent, "Looking for pictures", lambda _: picture_files(paths))
         is_one_folder = len(paths) == 1 and paths[0].is_dir()
-        self.take_files((paths[0] if is_one_folder else paths[0].parent).name, files)
+        name = (paths[0] if is_one_folder else paths[0].parent).name
+        self._import(files, partial(self._keep, name))
 
-    def take_files(self, name: str, files: Sequence[PictureFile]) -> None:
+    def take_those_of_table(self, table_id: int, table: ItemTable) -> None:
+        """Those that are beside its file. If it came with a set, that gains the ones that it lacks."""
+        work = self.study.elsewhere(lambda project, _: picture_import.files_wanted(project, table))
+        files, absent = with_progress(self.parent, "Looking for pictures", work)
+        if files:
+            self._import(
+                files, partial(stimuli.add_pictures_of_table, self.study.editor, table_id), absent
+            )
+
+    def _import(
+        self,
+        files: Sequence[PictureFile],
+        keep: Callable[[Sequence[PictureEntry]], object],
+        absent: Sequence[str] = (),
+    ) -> None:
         work = self.study.elsewhere(
             lambda project, on: picture_import.import_files(project, files, on)
         )
         imported = with_progress(self.parent, "Importing the pictures", work)
-        self._keep(name, imported.entries)
-        if remarks := imported.failures + imported.warnings:
+        keep(imported.entries)
+        if remarks := [*imported.failures, *absent, *imported.warnings]:
             text = "\n\n".join([imported.summary, *remarks[:3]])
             dialogs.tell(self.parent, text, "\n".join(remarks) if remarks[3:] else "")
 

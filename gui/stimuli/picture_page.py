@@ -31,6 +31,7 @@ from puzzlebox.gui.common.widgets import (
 )
 from puzzlebox.gui.stimuli.adding_pictures import PictureAdder
 from puzzlebox.gui.stimuli.cue_table import CueTable
+from puzzlebox.gui.stimuli.discrimination_dialog import DiscriminationDialog
 from puzzlebox.gui.stimuli.thumbnails import Thumbnails
 from puzzlebox.models.base.units import count_text
 
@@ -183,7 +184,7 @@ class PicturePage(QWidget):
         picture_sets.remove_pictures(self.study.editor, self.set_id, names)
 
     def _experiment(self) -> None:
-        self.study.experiment_on(picture_sets.KIND, self.name.text())
+        DiscriminationDialog(self, self.study, self.name.text(), self.pictures).open()
 
     def _offer_figures(self) -> None:
         source = StimuliSource(set_id=self.set_id, tags=self.pictures.categories)

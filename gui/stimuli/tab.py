@@ -10,7 +10,7 @@ from puzzlebox.core.stimuli.arc.files import read_tasks
 from puzzlebox.core.stimuli.arc.library import BUILT_IN
 from puzzlebox.core.stimuli.item_import import read_table
 from puzzlebox.core.stimuli.item_table import ItemTable
-from puzzlebox.core.stimuli.pictures.folders import files_beside, picture_files
+from puzzlebox.core.stimuli.pictures.folders import picture_files
 from puzzlebox.core.stimuli.pictures.sets import names_a_picture
 from puzzlebox.core.stimuli.sets import WordList, built_in_tables
 from puzzlebox.core.stimuli.spreadsheets import read_sheet
@@ -175,19 +175,9 @@ class StimuliTab(Tab):
             )
 
     def _add_table(self, path: Path, table: ItemTable) -> None:
-        """With the pictures that it names, if they are beside it and not yet in the study."""
         set_id = stimuli.add_table(self.study.editor, path.stem, table)
-        try:
-            if not picture_sets.set_for(self.study.project, table):
-                files = with_progress(
-                    self,
-                    "Looking for its pictures",
-                    lambda _: files_beside(path, table.picture_cells),
-                )
-                if files:
-                    self._pictures.take_files(f"{path.stem} pictures", files)
-        finally:
-            self.select((SETS, set_id))
+        self.select((SETS, set_id))
+        self._pictures.take_those_of_table(set_id, table)
 
     def _browse_folder(self) -> None:
         if folder := dialogs.choose_folder(self, "Import a folder of ARC files"):

@@ -30,6 +30,7 @@ from puzzlebox.gui.common.widgets import (
     no_mnemonic,
     plain_tip,
 )
+from puzzlebox.gui.stimuli.adding_pictures import PictureAdder
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.units import count_text
 
@@ -149,6 +150,9 @@ class TablePage(QWidget):
             raise PuzzleboxError("This table is built in. Duplicate it, and edit the copy.")
         stimuli.save_table(self.study.editor, self.set_id, table)
 
+    def _replace(self, table: ItemTable) -> None:
+        self._save(replace(table, feedback=self.table.feedback, pictures=self.table.pictures))
+
     def _write(self, top: int, left: int, cells: Cells) -> None:
         if not any(map(any, cells)):  # emptying cells adds no row
             cells = cells[: len(self.table.rows) - top]
@@ -177,7 +181,7 @@ class TablePage(QWidget):
             rows = [cells for cells in pasted_cells(text) if tuple(cells) != self.table.columns]
             self._write(len(self.table.rows), 0, rows)
         elif answer:
-            self._save(replace(pasted_table(text), feedback=self.table.feedback))
+            self._replace(pasted_table(text))
 
     def _read_again(self) -> None:
         path = Path(self.table.file)
@@ -192,7 +196,9 @@ class TablePage(QWidget):
             f"{path.name}? Changes made here will go."
         )
         if is_same or dialogs.ask(self, question, "Replace"):
-            self._save(replace(fresh, feedback=self.table.feedback))
+            self._replace(fresh)
+            if self.set_id:
+                PictureAdder(self, self.study).take_those_of_table(self.set_id, self.table)
             self._size.setText(f"{count_text(len(fresh.items), 'row')}, the same as in the file")
 
     def _add_column(self) -> None:

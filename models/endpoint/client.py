@@ -10,11 +10,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from email.utils import parsedate_to_datetime
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
 import openai
+from cachetools import LRUCache, cached
 
 from puzzlebox.models.base import keys
 from puzzlebox.models.base.errors import PauseError, PuzzleboxError
@@ -41,7 +42,7 @@ OUT_OF_MEMORY = re.compile(r"failed to load|memory")
 PER_MINUTE = re.compile(r"per min|rate.limit")
 OF_PICTURES = re.compile(r"image|multi-?modal|\bvision\b(?!-)")
 NOT_SUPPORTED = re.compile(r"not support|unsupported|missing data")
-REMEMBERED_PICTURES = 256
+REMEMBERED_BYTES = 10**9  # of pictures, since every request sends its whole history again
 FILTERED = ("content_filter", "content_policy_violation", "invalid_prompt")
 ADVICE = {  # a parameter that a server names -> where to change it
     "max_completion_tokens|max_tokens": "change “Send the reply limit as”",
@@ -140,7 +141,7 @@ class Client:
             )
 
     def take_pictures_from(self, files: PictureFiles) -> None:
-        self._url_of = lru_cache(REMEMBERED_PICTURES)(partial(parameters.data_url, files))
+        self._url_of = cached(LRUCache(REMEMBERED_BYTES, len))(partial(parameters.data_url, files))
 
     async def close(self) -> None:
         await self._api.close()

@@ -134,7 +134,8 @@ class Engine:
             shared = max((shared_length(path.tokens, other) for other in others), default=0)
             cells += len(path.tokens) - shared
             if group and self.projector:
-                tiles.update(token for token in path.tokens[shared:] if token <= FIRST_TILE)
+                known = max(shared, shared_length(path.tokens, self._cache.kept.get(path.lane, [])))
+                tiles.update(token for token in path.tokens[known:] if token <= FIRST_TILE)
             if group and (cells > self.model.context_size or len(tiles) > MOST_TILES):
                 break
             group.append(waiting.popleft())

@@ -2,14 +2,15 @@
 
 import ctypes
 import io
-from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any
 
 import llama_cpp
 import numpy as np
+from cachetools import LRUCache
 from llama_cpp import mtmd_cpp as mtmd
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
@@ -44,8 +45,7 @@ class Projector:
         self._is_overview_only = self._header.projector_type == OVERVIEW_ONLY
         self._tokens: dict[str, list[int]] = {}  # by the picture's SHA-256
         self._tiles: list[Tile] = []
-        self._encoded: OrderedDict[int, Embeddings] = OrderedDict()
-        self._bytes = 0
+        self._encoded: LRUCache[int, Embeddings] = LRUCache(REMEMBERED_BYTES, attrgetter("nbytes"))
         self._handle = self._load()
 
     def _load(self) -> Any:
@@ -166,10 +166,6 @@ class Projector:
     def _embeddings(self, token: int) -> Embeddings:
         if token not in self._encoded:
             self._encoded[token] = self._encode(self.tile(token))
-            self._bytes += self._encoded[token].nbytes
-        self._encoded.move_to_end(token)
-        while self._bytes > REMEMBERED_BYTES and len(self._encoded) > 1:
-            self._bytes -= self._encoded.popitem(last=False)[1].nbytes
         return self._encoded[token]
 
     def _encode(self, tile: Tile) -> Embeddings:

@@ -45,7 +45,7 @@ def why_blind(spec: LocalSpec) -> str:
             "it has no projector. If it is a vision model, choose its projector on the Models tab"
         )
     if weights.offer.convert if weights else entry and entry.convert:
-        return "it reads text only. Add a vision model, such as SmolVLM 256M (starter-vision)"
+        return "it reads text only. In its place use a vision model, such as SmolVLM 256M"
     return (
         "no projector came with it. If it is a vision model, get it again with Add model, which "
         "fetches just the projector"

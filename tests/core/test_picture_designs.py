@@ -318,6 +318,7 @@ def test_what_would_give_a_pictures_name_away_or_lose_it_is_a_mistake(project, e
         (f"{STEP}.answered_by", "name", "No subject is told a picture's name"),
         (f"{STEP}.otherwise", "It was {rewarded}", "this takes words only"),
         (f"{STEP}.options.2.text", "neither", "Every option must then be one picture"),
+        (f"{STEP}.order", "unlisted", "they must be listed"),
         ("roles.1.selection", "tag: lukewarm", "no such picture any more"),
         ("roles.1.picture_set", "", "Choose one of the study's picture sets"),
     ]:
@@ -349,7 +350,7 @@ def test_a_tables_column_shows_the_pictures_that_it_names(project, editor, tmp_p
     assert "Image" not in [one.title for one in description.breakdowns]
     stimuli.add_table(editor, "Typo", ItemTable.of([*cells, ["ambre.png", "yes"]]))
     typo = built.with_value("phases.1.trial_types.1.table", "Typo")
-    assert "In row 3, the set has no picture from a file “ambre.png”" in mistake(project, typo)
+    assert "The set has no picture from a file “ambre.png”" in mistake(project, typo)
 
 
 def test_custom_trials_show_an_image_column_and_options_that_are_pictures(
@@ -370,8 +371,54 @@ def test_custom_trials_show_an_image_column_and_options_that_are_pictures(
     assert len({row["listed_row"] for row in lab.rows(project, run)}) == 2
     [cell] = lab.cells(project, run)
     assert next(one for one in cell.description.variables if one.name == "image").role == "note"
-    as_text = stimuli.freeze(project, custom.with_value("picture_set", ""))
-    assert "no picture is shown" in design_warnings(as_text, make_plan(as_text))[0]
+    assert "would be a cue" in mistake(project, custom.with_value("picture_set", ""))
+    assert "needs {options}" in mistake(project, custom.with_value("prompt", "{prompt}"))
+
+
+def test_a_cell_that_is_not_like_the_rest_of_its_column_is_pointed_out(project, editor, tmp_path):
+    import_set(editor, folder_of_discs(tmp_path))
+    for cells, said in [
+        (["navy.png", "teal.png", "amber"], "“amber” names no picture file"),
+        (["Ann went out.", "Ann came back.", "Ann saved it as holiday.jpg"], "is shown as text"),
+    ]:
+        table = stimuli.add_table(editor, "Items", ItemTable.of([["item"], *zip(cells)]))
+        built = study.add_for_set(editor, "table", stimuli.set_name(project, table)).design
+        built = built.with_value(f"{STEP}.text", "{item}").with_value(f"{STEP}.response", "rating")
+        frozen = stimuli.freeze(project, built)
+        assert said in design_warnings(frozen, make_plan(frozen))[0]
+
+
+def test_roles_that_run_out_of_pictures_or_swap_with_words_are_refused(project, editor, tmp_path):
+    built = discrimination(editor, tmp_path)
+    [set_id] = picture_sets.sizes(project)
+    picture_sets.remove_pictures(editor, set_id, {"teal", "amber"})
+    built = built.with_value("roles.1.drawn", "session").with_value("roles.2.drawn", "session")
+    [phase] = built.settings["phases"]
+    swap = phase | {"back_to": "Training", "between": "swap", "roles": ["rewarded", "unrewarded"]}
+    redraw = phase | {
+        "name": "Again",
+        "back_to": "Again",
+        "between": "redraw",
+        "roles": ["rewarded"],
+    }
+    with pytest.raises(PuzzleboxError, match="Other roles have every item"):
+        lab.queue(project, built.with_value("phases", [swap, redraw]))
+    mixed = built.with_value("phases", [swap]).with_value("roles.2.source", "pseudowords")
+    assert "cannot swap with a role with a word" in mistake(project, mixed)
+
+
+def test_every_picture_of_a_study_list_is_named_in_the_export(project, editor, tmp_path):
+    built = discrimination(editor, tmp_path, trials=1).with_value("roles.1.drawn", "step")
+    steps = [
+        {"response": "none", "text": "{rewarded}", "showings": 2},
+        {"response": "text", "text": "?"},
+    ]
+    run = lab.run(project, built.with_value(STEP.removesuffix(".1"), steps), "random")
+    [row] = lab.rows(project, run)
+    shown = pictures_in(trials.get(project, row["id"]).trial.content)
+    assert row["picture_rewarded"].split(", ") == [
+        name_of(pictures.file_of(project, one)) for one in shown
+    ]
 
 
 def test_figures_and_the_report_show_the_pictures(project, editor, tmp_path):
@@ -397,7 +444,7 @@ def test_figures_and_the_report_show_the_pictures(project, editor, tmp_path):
     write_report(project, [run], tmp_path / "report.docx")
     report = Document(tmp_path / "report.docx")
     text = " ".join(paragraph.text for paragraph in report.paragraphs)
-    assert "The set “Discs” had 4 pictures (2 tagged “cold”, 2 tagged “warm”)" in text
+    assert "The set “Discs” had 4 pictures (2 had the tag “cold”, 2 had the tag “warm”)" in text
     assert (
         "{rewarded} stood for a picture tagged “cold” from “Discs”, drawn anew for each trial"
         in text

@@ -6,7 +6,7 @@ import unicodedata
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image, ImageChops, ImageCms, PngImagePlugin
+from PIL import Image, ImageChops, ImageCms, ImageOps, PngImagePlugin
 from support import lab
 from support.pictures import disc, discrimination, folder_of_discs, import_set, opened
 from support.processes import cli
@@ -17,6 +17,7 @@ from puzzlebox.core.project import experiments, picture_sets, pictures, runs, st
 from puzzlebox.core.project.editing import Editor
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.publish.picture_folder import write_pictures
+from puzzlebox.core.running import study
 from puzzlebox.core.stimuli.pictures import folders, reading
 from puzzlebox.core.stimuli.pictures.folders import picture_files
 from puzzlebox.core.stimuli.pictures.reading import read_stimulus
@@ -45,6 +46,12 @@ def transparent():
     return image
 
 
+def keyed():
+    image = Image.new("RGB", CLEAN.size, (0, 255, 0))
+    image.paste(CLEAN, mask=transparent())
+    return image
+
+
 def with_a_comment():
     info = PngImagePlugin.PngInfo()
     info.add_text("Title", "the rewarded one")
@@ -66,6 +73,7 @@ SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
         (CLEAN.quantize(), "palette.png", {}),
         (CLEAN.convert("CMYK"), "print.tif", {}),
         (transparent(), "clear.png", {}),
+        (keyed(), "keyed.png", {"transparency": (0, 255, 0), "icc_profile": SRGB}),
         (CLEAN.transpose(Image.Transpose.ROTATE_90), "sideways.png", {"exif": turned(6)}),
         (CLEAN.transpose(Image.Transpose.ROTATE_180), "upside down.tif", {"exif": turned(3)}),
     ],
@@ -81,6 +89,22 @@ def test_a_photo_is_turned_and_made_smaller_and_loses_its_description(tmp_path):
     assert opened(kept).size == (1024, 683)
     assert max(opened(kept).getpixel((40, 300))) < 30
     assert b"rewarded" not in kept
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_every_orientation_is_honoured_though_another_tag_is_faulty(tmp_path, orientation):
+    exif = turned(orientation)
+    exif[0x0131] = "a camera"
+    CLEAN.save(tmp_path / "sound.png", exif=exif)
+    faulty = exif.tobytes().replace(
+        b"\x01\x31\x00\x02", b"\x01\x1a\x00\x02"
+    )  # a resolution, as text
+    assert faulty != exif.tobytes()
+    kept = stimulus(tmp_path, CLEAN, "faulty.png", exif=faulty)
+    assert (
+        opened(kept.data).tobytes()
+        == ImageOps.exif_transpose(Image.open(tmp_path / "sound.png")).tobytes()
+    )
 
 
 def test_sixteen_bits_are_scaled_and_thirty_two_refused(tmp_path):
@@ -160,6 +184,9 @@ def test_a_cell_finds_its_file_as_any_system_would_write_it():
         whole.named_by("2.png")
     with pytest.raises(PuzzleboxError, match=r"no picture from a file “birds/2\.png”"):
         whole.named_by("birds/2.png")
+    whole.check_names(["café.jpg", "photos/café.jpg", "cats/1.png", "dogs/1.png"])
+    with pytest.raises(PuzzleboxError, match="would show the same picture"):
+        whole.check_names(["owls/café.jpg", "ducks/café.jpg"])
 
 
 def test_a_run_keeps_its_pictures_and_a_copy_drops_those_that_nothing_uses(
@@ -241,3 +268,28 @@ def test_the_command_line_imports_a_folder_and_the_pictures_that_a_table_names(t
     assert "Imported “trials pictures”: 1 picture." in done.stdout
     assert "Imported “Discs”: 4 pictures." in done.stdout
     assert "cold/broken.png is not a PNG" in done.stderr
+
+
+def test_two_tables_that_name_the_same_files_each_keep_their_own_pictures(tmp_path):
+    for name, red in (("first", 10), ("second", 20), ("third", 10)):
+        (tmp_path / name).mkdir()
+        for number in (1, 2):
+            disc((red, number, 0)).save(tmp_path / name / f"{number}.png")
+        (tmp_path / name / f"{name}.csv").write_text(
+            'prompt,options,correct\nWhich?,"1.png, 2.png",1.png\n'
+        )
+    cli("import", path := tmp_path / "s.puzzlebox", *sorted(tmp_path.glob("*/*.csv")))
+    with Project(path) as project:
+        assert list(picture_sets.sizes(project).values()) == [
+            ("first pictures", 2),
+            ("second pictures", 2),
+        ]
+        for table, own in (("first", "first"), ("second", "second"), ("third", "first")):
+            design = study.add_for_set(Editor(project), "trials", table).design
+            assert design.settings["picture_set"] == f"{own} pictures"
+
+
+def test_only_a_plain_copy_passes_for_one(tmp_path):
+    for name in ("a.png", "a.jpg"):
+        assert reading.is_plain(stimulus(tmp_path, CLEAN, name, exif=turned(1)).data)
+        assert not reading.is_plain((tmp_path / name).read_bytes())

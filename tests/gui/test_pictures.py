@@ -5,6 +5,7 @@ from PySide6.QtGui import QTextFormat
 from PySide6.QtWidgets import QInputDialog, QPushButton
 from support import clicking, lab
 from support.driving import (
+    answering,
     choose,
     choosing,
     click,
@@ -16,7 +17,6 @@ from support.driving import (
     message,
     open_tab,
     pick,
-    press,
     run_with,
     select,
     settle,
@@ -30,7 +30,7 @@ from support.driving import (
 from support.pictures import NAMES, disc, discrimination, folder_of_discs
 
 from puzzlebox.core.design.subject_kinds import PersonSpec
-from puzzlebox.core.project import picture_sets, runs, subjects
+from puzzlebox.core.project import experiments, picture_sets, runs, subjects
 from puzzlebox.gui.common.tables import TextTable
 from puzzlebox.gui.run import sitting
 
@@ -125,6 +125,46 @@ def test_a_set_is_dropped_tagged_searched_and_mended(window, project, tmp_path):
     assert "amber" in [entry.name for entry in picture_sets.load(project, "Discs").entries]
 
 
+def test_a_discrimination_offers_the_sets_categories_though_a_picture_has_a_further_tag(
+    window, project, tmp_path
+):
+    window.workspace.take_files([folder_of_discs(tmp_path)])
+    settle()
+    click_row(find(window, "Pictures"), 0)
+    with typing("phone"):
+        pick(window, "Selected pictures", "Add a tag…")
+    click(window, "Make an experiment")
+    assert find(making := dialog(window), "Not rewarded").currentText() == "Tagged warm"
+    click(making, "Make the experiment")
+    [experiment] = experiments.all_experiments(project)
+    roles = experiment.design.first.settings.roles
+    assert [(one.selection, one.drawn) for one in roles] == [
+        ("tag: cold", "trial"),
+        ("tag: warm", "trial"),
+    ]
+
+
+def test_a_table_brings_its_pictures_names_a_missing_one_and_gains_it_when_refreshed(
+    window, project, tmp_path
+):
+    folder_of_discs(tmp_path)
+    (table := tmp_path / "items.csv").write_text("image,kind\nnavy.png,cold\nambre.png,warm\n")
+    open_tab(window, "Stimuli")
+    with choosing(table):
+        pick(window, "Import", "Table of items or trials…")
+    assert "The table names ambre.png, which is not in its folder" in message(window)
+    table.write_text(table.read_text().replace("ambre", "amber"))
+    with answering("Replace"):
+        click(window, "Refresh from the file")
+    assert [one.name for one in picture_sets.load(project, "items pictures").entries] == [
+        "navy",
+        "amber",
+    ]
+    click(window, "Make an experiment")
+    [experiment] = experiments.all_experiments(project)
+    assert ("pictures", "items pictures") in experiment.design.sets_used()
+
+
 def test_made_arrays_show_the_cues_that_remain(window, project):
     open_tab(window, "Stimuli")
     pick(window, "New", "Pictures of shapes or dots…")
@@ -168,7 +208,7 @@ def test_a_person_sees_the_pictures_and_answers_by_label(window, project, tmp_pa
         settle()
         assert not seat.pictures.verticalScrollBar().isVisible()
         seen.append(discs_in(seat.pictures))
-        press(seat, "A" if seen[-1][0] in ("navy", "teal") else "B")
+        keys(seat, "A" if seen[-1][0] in ("navy", "teal") else "B")
     until(lambda: "Thank you" in seat.text.text())
     rows = lab.rows(project, runs.get(project, 1))
     assert seen == list(map(in_order, rows))

@@ -6,7 +6,7 @@ from PIL import Image, ImageDraw
 
 from puzzlebox.core.design import ready_made
 from puzzlebox.core.imports.picture_import import import_files
-from puzzlebox.core.project import picture_sets, stimuli
+from puzzlebox.core.project import stimuli
 from puzzlebox.core.stimuli.pictures.folders import picture_files
 
 COLOURS = {
@@ -41,8 +41,7 @@ def import_set(editor, folder):
 def discrimination(editor, parent, trials=4, layout="separate", sessions=1):
     """Cold discs are rewarded, and warm ones are not."""
     import_set(editor, folder_of_discs(parent))
-    design = ready_made.discrimination("Discs", picture_sets.load(editor.project, "Discs"))
-    design = design.with_value("phases.1.trial_types.1.count", trials)
+    design = ready_made.discrimination("Discs", "tag: cold", "tag: warm", trials)
     design = design.with_value("phases.1.trial_types.1.steps.1.layout", layout)
     return design.changed(sessions=sessions)
 

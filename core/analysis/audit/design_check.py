@@ -167,8 +167,9 @@ def pass_text(found: Pass, conditions: int) -> str:
     if len(found.conditions) < conditions:
         where = f" in: {some_text(found.conditions, 3, '; ')}"
     else:
-        where = " in every condition" if conditions > 1 else ""
-    text = f"{SHORTCUTS[found.strategy].about} It would score {decimal(found.accuracy)}{where}."
+        where = " over all the conditions" if conditions > 1 else ""
+    score = decimal(found.accuracy) + (" on average" if len(found.conditions) > 1 else "")
+    text = f"{SHORTCUTS[found.strategy].about} It would score {score}{where}."
     if found.defeated_by:
         return f"{text} It fails in: {some_text(found.defeated_by, 3, '; ')}."
     if found.fails_in:

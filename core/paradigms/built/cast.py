@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from random import Random
 
 from puzzlebox.core.paradigms.built.placeholders import Item, as_text
@@ -13,7 +14,7 @@ from puzzlebox.core.stimuli.sets import Stimuli
 from puzzlebox.models.base.errors import PuzzleboxError
 
 MOST_PSEUDOWORDS = 10_000  # in one session, of the 14,700 that there are
-FROM_A_SET = ("list", "pictures")
+FROM_A_BANK = ("list", "pictures")
 BATCH = len(generate.CONSONANTS)  # whose initials all differ
 
 
@@ -60,7 +61,7 @@ class Cast:
     def _draw_from(self, draw: Random) -> None:
         self._decks: dict[object, Iterator[Item]] = {
             role.pool: _shuffled_again_and_again(bank_of(role, self._stimuli), draw)
-            if role.source in FROM_A_SET
+            if role.source in FROM_A_BANK
             else self._pseudowords(draw)
             for role in self._roles.values()
         }
@@ -69,8 +70,13 @@ class Cast:
         for name in names:
             if name not in self._items:
                 taken = self._literals | set(map(_identity, self._items.values()))
-                deck = self._decks[self._roles[name].pool]
-                self._items[name] = next(item for item in deck if _identity(item) not in taken)
+                deck = islice(self._decks[self._roles[name].pool], 2 * len(taken) + 1)  # two passes
+                item = next((item for item in deck if _identity(item) not in taken), None)
+                if item is None:
+                    raise PuzzleboxError(
+                        f"Other roles have every item that {{{name}}} could be given."
+                    )
+                self._items[name] = item
 
     def _rotate(self, turns: int) -> None:
         """Roles with the same source pass their items along, one place in each session."""
@@ -122,7 +128,7 @@ def spare_items(role: RoleSettings, protocol: Protocol, stimuli: Stimuli) -> int
     """How many of its set's items are left for a role, if every other role takes one that it can."""
 
     def items_of(one: RoleSettings) -> set[str]:
-        if one.source in FROM_A_SET:
+        if one.source in FROM_A_BANK:
             return set(map(_identity, bank_of(one, stimuli)))
         return {one.word.strip().casefold()} if one.source in TYPED else set()
 

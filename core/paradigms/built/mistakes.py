@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from math import inf
 
 from puzzlebox.core.paradigms.built import picture_use, rows
-from puzzlebox.core.paradigms.built.cast import bank_of, spare_items
+from puzzlebox.core.paradigms.built.cast import spare_items
 from puzzlebox.core.paradigms.built.choices import choices
 from puzzlebox.core.paradigms.built.measures import (
     Place,
@@ -21,10 +21,8 @@ from puzzlebox.core.paradigms.built.protocol import (
     MeasureSettings,
     PhaseSettings,
     Protocol,
-    RoleSettings,
 )
 from puzzlebox.core.paradigms.built.step_mistakes import Mistakes, in_names, in_trial_type, within
-from puzzlebox.core.paradigms.built.variables import listed_factors, picture_variable
 from puzzlebox.core.procedures.criterion import Criterion
 from puzzlebox.core.procedures.fair_sides import LEAST_LIMIT
 from puzzlebox.core.stimuli.sets import Stimuli
@@ -90,7 +88,7 @@ def _in_roles(protocol: Protocol, stimuli: Stimuli) -> Mistakes:
                 "The list has too few items for every role to have its own.",
             )
         if role.is_pictured:
-            yield from within(str(number), _in_pictured_role(role, protocol, stimuli))
+            yield from within(str(number), picture_use.in_role(role, protocol, stimuli))
         if (
             role.lasts == "rotated"
             and sum(one.lasts == "rotated" and one.pool == role.pool for one in protocol.roles) < 2
@@ -99,22 +97,6 @@ def _in_roles(protocol: Protocol, stimuli: Stimuli) -> Mistakes:
                 f"{number}.{'source' if role.source in TYPED else 'drawn'}",
                 "Rotation needs two or more roles with the same source.",
             )
-
-
-def _in_pictured_role(role: RoleSettings, protocol: Protocol, stimuli: Stimuli) -> Mistakes:
-    others = (one for one in protocol.roles if one.is_pictured and one is not role)
-    taken = {
-        *listed_factors(protocol, stimuli),
-        *(picture_variable(one.name).name for one in others),
-    }
-    if (column := picture_variable(role.name).name) in taken:
-        yield "name", f"The results have a column {column} already. Give this role another name."
-    if role.picture_set not in stimuli.pictures:
-        yield "picture_set", "Choose one of the study's picture sets, which are on the Stimuli tab."
-    elif role.selection and not bank_of(role, stimuli):
-        yield "selection", "The set has no such picture any more. Choose again."
-    elif spare_items(role, protocol, stimuli) < 1:
-        yield "selection", "There are too few of these pictures for every role to have its own."
 
 
 def _in_references(
@@ -197,6 +179,10 @@ def _in_repeats(protocol: Protocol) -> Mistakes:
             yield f"{path}.roles", "Tick the roles."
         elif last.between == "swap" and len(last.roles) % 2:
             yield f"{path}.roles", "Roles swap in twos. Tick an even number."
+        elif last.between == "swap":
+            pictured = [role.is_pictured for role in protocol.roles if role.name in last.roles]
+            if pictured[::2] != pictured[1::2]:
+                yield f"{path}.roles", "A role with a picture cannot swap with a role with a word."
 
 
 def _size(protocol: Protocol, stimuli: Stimuli) -> int:

@@ -17,7 +17,7 @@ from puzzlebox.core.stimuli.sets import Stimuli
 def warnings(protocol: Protocol, stimuli: Stimuli) -> list[str]:
     """What can be run, but is unlikely to be what was meant."""
     found = [text for phase in protocol.given.values() for text in _of_phase(phase)]
-    found += picture_use.unshown(protocol, stimuli)
+    found += picture_use.warnings(protocol, stimuli)
     last = list(protocol.given.values())[-1]
     if not any(place.phase is last for place in places(protocol)) and not last.back_to:
         found.append(f"No question follows what “{last.name}” shows, so no subject will see it.")

@@ -184,7 +184,7 @@ class TrialType(Settings):
     )
     picture_set: str = set_setting(
         "A cell that names a file, such as cat.png, shows that picture from this set.",
-        labels={"": "None: the table names no pictures"},
+        labels={"": "No set"},
         shown_if=("table", SOMETHING),
     )
     dealt_by: str = setting(

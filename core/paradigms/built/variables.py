@@ -153,6 +153,7 @@ class TrialVariables:
         self._phase = 0
         self._trial_type = 0
         self._of_the_type: dict[str, Value] = {}
+        self._pictures: dict[str, list[str]] = {}  # a variable -> the names shown in this trial
 
     def begin_phase(self, number: int, repetition: int) -> None:
         self._phase = number
@@ -166,6 +167,7 @@ class TrialVariables:
         for name in ("trial_in_block", "trial_in_phase", "trial_in_session"):
             self._counts[name] += bool(trial_type.asks)
         self._trial_type = planned.number
+        self._pictures = {}
         self._of_the_type = {factor_name(tag.factor): tag.level.strip() for tag in trial_type.tags}
         if trial_type.table:
             item = row.cells[trial_type.dealt_by] if trial_type.dealt_by else f"row {row.number}"
@@ -177,8 +179,10 @@ class TrialVariables:
             )
 
     def note_picture(self, role: str, name: str) -> None:
-        """That a role's picture is shown in this trial."""
-        self._of_the_type[picture_variable(role).name] = name
+        """That a role's picture is shown in this trial. One that is drawn for each showing has several."""
+        names = self._pictures.setdefault(picture_variable(role).name, [])
+        if names[-1:] != [name]:
+            names.append(name)
 
     def at_step(self, number: int) -> dict[str, Value]:
         phase = self._phases[self._phase - 1]
@@ -189,4 +193,5 @@ class TrialVariables:
             **self._counts,
             STEP_ID.name: step_id(self._phase, self._trial_type, number),
             **self._of_the_type,
+            **{variable: ", ".join(names) for variable, names in self._pictures.items()},
         }

@@ -177,7 +177,7 @@ class Series:
         entries = on_side(side, *(self.pictures[self.items[rank]] for rank in pair))
         choice = picture_choices.picture_choice(entries, LABELS)
         shown = picture_choices.offered(choice.options, self.settings.layout)
-        names = picture_choices.names_in(choice)
+        names = picture_choices.option_names(choice)
         values = {**series.pair_variables(pair, side, self.taught), **variables, **names}
         content = fill_content(self.settings.picture_prompt, pictures=shown)
         return Trial(phase, content, choice, choice.options[side], values)

@@ -28,7 +28,9 @@ PAPERS = {  # of the paradigms that follow one
 
 
 def _pictures_text(name: str, pictures: PictureSet) -> str:
-    tagged = [f"{len(pictures.selected(TAGGED + tag)):,} tagged “{tag}”" for tag in pictures.tags]
+    tagged = [
+        f"{len(pictures.selected(TAGGED + tag)):,} had the tag “{tag}”" for tag in pictures.tags
+    ]
     tags = f" ({some_text(tagged, 8)})" if tagged else ""
     return (
         f"The set “{name}” had {count_text(len(pictures.selected()), 'picture')}{tags}, of at most "

@@ -182,9 +182,10 @@ def audit_table(experiment: Experiment, on_progress: OnProgress) -> ShownTable |
         ]
         findings = [found for cell in cells for found in audit(cell)]
         is_withheld = all(found.verdict is Explanation.WITHHELD for found in findings)
+        is_open = any(found.verdict is Explanation.CANNOT_TELL for found in findings)
         shortcuts = (
             _counted((found.title for found in findings if found.verdict is verdict), len(cells))
-            or ("Withheld" if is_withheld else "None")
+            or ("Withheld" if is_withheld else "Undecided" if is_open else "None")
             for verdict in (Explanation.CONSISTENT, Explanation.CANNOT_TELL)
         )
         if cells:

@@ -6,9 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
 
 Features = Mapping[str, float]
-Tally = Counter[
-    str
-]  # of pairs in which the larger number has "more" of a cue, the "same" or "less"
+# Of the pairs in which the larger number has "more" of a cue, the "same" or "less".
+Tally = Counter[str]
 CUES = {
     "area": "Total area",
     "element_size": "Element size",

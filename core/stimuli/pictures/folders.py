@@ -10,6 +10,7 @@ from typing import NamedTuple
 from puzzlebox.core.stimuli.pictures.sets import (
     MOST_PICTURES,
     check_count,
+    file_name,
     names_a_picture,
     natural_order,
 )
@@ -57,9 +58,9 @@ def files_beside(table: Path, cells: Sequence[str]) -> list[PictureFile]:
     """Those that a table's cells name, in its own folder or anywhere below that."""
     if not cells:
         return []
-    wanted = {_file(Path(), cell.replace("\\", "/").casefold()).within.name for cell in cells}
+    wanted = set(map(file_name, cells))
     nearby = islice(_in_folder(table.absolute().parent), 20 * MOST_PICTURES)
-    found = [one for one in nearby if one.within.name.casefold() in wanted]
+    found = [one for one in nearby if file_name(one.within.name) in wanted]
     check_count(len(found))
     return sorted(found, key=lambda file: natural_order(str(file.within)))
 

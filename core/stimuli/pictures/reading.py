@@ -1,9 +1,10 @@
 """Read a user's picture file, and make the plain copy of it that subjects are shown."""
 
 import io
+import struct
 from dataclasses import dataclass
 
-from PIL import Image, ImageChops, ImageCms, ImageOps, ImageStat
+from PIL import ExifTags, Image, ImageChops, ImageCms, ImageStat
 
 from puzzlebox.models.base.errors import PuzzleboxError
 
@@ -12,6 +13,20 @@ LARGEST_MB = 50
 MOST_PIXELS = 50_000_000
 LONGEST_SIDE = 1024  # of a stimulus, in pixels. Models scale larger ones down themselves
 THUMBNAIL_SIDE = 192
+TURNS = dict(  # a camera's note of its orientation -> what puts the picture upright
+    enumerate(
+        (
+            "FLIP_LEFT_RIGHT",
+            "ROTATE_180",
+            "FLIP_TOP_BOTTOM",
+            "TRANSPOSE",
+            "ROTATE_270",
+            "TRANSVERSE",
+            "ROTATE_90",
+        ),
+        2,
+    )
+)
 JPEG_START = b"\xff\xd8"
 NOTICEABLE = 32  # of 255: by how much a pixel must differ from the background to count as drawn
 
@@ -33,10 +48,19 @@ def read_picture(data: bytes, name: str) -> Image.Image:
         with Image.open(io.BytesIO(data), formats=KINDS) as opened:
             if opened.width * opened.height > MOST_PIXELS:
                 raise too_large
-            image = ImageOps.exif_transpose(opened)
+            image = opened.copy()
+            # Pillow's exif_transpose also rewrites the other tags, and fails on a faulty one.
+            if turn := TURNS.get(opened.getexif().get(ExifTags.Base.Orientation, 1)):
+                image = image.transpose(Image.Transpose[turn])
     except Image.DecompressionBombError:
         raise too_large from None
-    except (OSError, SyntaxError, ValueError):  # as Pillow reports a damaged file
+    except (
+        OSError,
+        SyntaxError,
+        ValueError,
+        TypeError,
+        struct.error,
+    ):  # as Pillow reports a damaged file
         raise PuzzleboxError(
             f"{name} is not a PNG, JPEG, TIFF or WebP picture, or it is damaged. Save it again in "
             "one of those formats."
@@ -45,7 +69,7 @@ def read_picture(data: bytes, name: str) -> Image.Image:
         raise PuzzleboxError(f"{name} has 32-bit values, with no set white. Save it with 8 or 16.")
     if image.mode.startswith("I;16"):  # which Pillow would clip to white
         image = image.convert("I").point(lambda value: value / 257)
-    image = _in_srgb(image)
+    image = _in_srgb(image.convert("RGBA") if image.has_transparency_data else image)
     if image.has_transparency_data:
         white = Image.new("RGBA", image.size, "white")
         image = Image.alpha_composite(white, image.convert("RGBA"))
@@ -66,6 +90,14 @@ def _in_srgb(image: Image.Image) -> Image.Image:
         )
     except ImageCms.PyCMSError:
         return image
+
+
+def is_plain(data: bytes) -> bool:
+    """Whether a readable file is as a `Stimulus` has it."""
+    with Image.open(io.BytesIO(data)) as image:
+        image.load()  # a PNG file can have text after its pixels
+        has_more = any(not str(key).startswith("jfif") for key in image.info)
+        return image.format in ("PNG", "JPEG") and max(image.size) <= LONGEST_SIDE and not has_more
 
 
 def read_stimulus(data: bytes, name: str) -> Stimulus:

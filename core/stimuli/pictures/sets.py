@@ -12,7 +12,7 @@ from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.units import some_text
 from puzzlebox.models.protocol.content import Picture
 
-ENDINGS = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp")
+ENDINGS = (".png", ".jpg", ".jpeg", ".jfif", ".tif", ".tiff", ".webp")
 OTHER_ENDINGS = (".gif", ".bmp", ".heic", ".heif", ".avif", ".svg", ".psd")  # which cannot be read
 MOST_PICTURES = 5000
 LARGEST_SET_MB = 500
@@ -60,13 +60,17 @@ class PictureSet:
 
     @property
     def categories(self) -> tuple[str, ...]:
-        """Its tags, if they are few and part it: leaving aside any that all have, each has just one."""
+        """A few of its tags that part it, so that every picture has just one. The commonest are tried."""
         counts = Counter(tag for entry in self.entries for tag in entry.tags)
-        telling = [tag for tag in self.tags if counts[tag] < len(self.entries)]
-        if len(telling) > MOST_CATEGORIES:
-            return ()
-        is_parted = all(sum(tag in entry.tags for tag in telling) == 1 for entry in self.entries)
-        return tuple(telling) if is_parted else ()
+        chosen: list[str] = []
+        covered: set[str] = set()
+        for tag, count in counts.most_common(10 * MOST_CATEGORIES):
+            names = {entry.name for entry in self.entries if tag in entry.tags}
+            if count < len(self.entries) and covered.isdisjoint(names):
+                chosen.append(tag)
+                covered |= names
+        is_parted = len(covered) == len(self.entries) and len(chosen) <= MOST_CATEGORIES
+        return tuple(sorted(chosen, key=natural_order)) if is_parted else ()
 
     def selections(self) -> dict[str, str]:
         """What `selected` takes -> its label."""
@@ -90,7 +94,7 @@ class PictureSet:
     def _by_file_name(self) -> dict[str, list[PictureEntry]]:
         found = defaultdict(list)
         for entry in self.entries:
-            found[_steps(entry.file)[-1]].append(entry)
+            found[file_name(entry.file)].append(entry)
         return found
 
     def named_by(self, cell: str) -> PictureEntry:
@@ -103,17 +107,36 @@ class PictureSet:
             if own[-depth:] == wanted[-depth:]:
                 matches[depth + (own == wanted)].append(entry)
         if not matches:
-            raise PuzzleboxError(f"the set has no picture from a file “{cell[-80:]}”.")
+            raise PuzzleboxError(
+                f"The set has no picture from a file “{cell[-80:]}”. Add it on the Stimuli tab."
+            )
         best = matches[max(matches)]
         if len({entry.picture for entry in best}) > 1:
             files = some_text([entry.file for entry in best])
             raise PuzzleboxError(f"“{cell[-80:]}” could be any of {files}. Add its folder.")
         return best[0]
 
+    def check_names(self, cells: Iterable[str]) -> None:
+        """Each must name a picture, and names in different folders must not come to one file."""
+        first: dict[str, str] = {}
+        for cell in cells:
+            other = first.setdefault(self.named_by(cell).file, cell)
+            folders = _steps(cell)[-2:-1], _steps(other)[-2:-1]
+            if all(folders) and folders[0] != folders[1] and ["."] not in folders:
+                raise PuzzleboxError(
+                    f"“{other[-80:]}” and “{cell[-80:]}” would show the same picture. Import the "
+                    "folder that holds both of their folders."
+                )
+
 
 def _steps(path: str) -> list[str]:
     """As any system would find it: either slash, any capitals, and accents in either form."""
     return re.split(r"[/\\]+", unicodedata.normalize("NFC", path).strip().casefold())
+
+
+def file_name(path: str) -> str:
+    """In the form in which two are compared."""
+    return _steps(path)[-1]
 
 
 def names_a_picture(cell: str) -> bool:

@@ -180,7 +180,9 @@ class PartLines(PartsField):
             self._stack.addWidget(self.lines[-1])
         for n, (line, part) in enumerate(zip(self.lines, parts, strict=True)):
             line.show_at(f"{self.path}.{n + 1}.", part)
-            line.show_captions(n == 0 or part.in_use() != parts[n - 1].in_use())
+            has_two_lines = any(part.hints(name).get("below") for name in part.in_use())
+            line.show_captions(n == 0 or has_two_lines or part.in_use() != parts[n - 1].in_use())
+            line.setContentsMargins(0, 0, 0, 12 if has_two_lines else 0)
 
     def _remove(self, number: int) -> None:
         self.draft.remove(self.path, number)

@@ -15,12 +15,12 @@ SIDES = (12, 30)  # of a picture's place, in millimetres: the least that is chos
 LEAST_DPI = 300
 
 
-def low_resolution(dpi: float) -> str:
+def low_resolution(dpi: float, which: str = "the picture") -> str:
     """The check's remark on a picture, if it needs one."""
     if dpi >= LEAST_DPI - 0.5:
         return ""
     return (
-        f"the picture has only {dpi:.0f} dpi at this size, and journals ask for {LEAST_DPI}. Use a "
+        f"{which} has only {dpi:.0f} dpi at this size, and journals ask for {LEAST_DPI}. Use a "
         "larger file, or make the panel smaller"
     )
 
@@ -56,7 +56,8 @@ class StimuliFrame:
     def draw(self, scene: Scene, box: Box) -> None:
         side = max(min(self._side, (box.height - self._fixed) / self._rows), 1)
         left = box.middle[0] - (self._across * (side + GAP) - GAP) / 2
-        top, dpi, panel = box.top, math.inf, Thing("panel", self._panel)
+        top, panel = box.top, Thing("panel", self._panel)
+        coarsest = math.inf, ""  # its dpi, and its name
         for tag, pictures in self._groups.items():
             scene.write(self._headings[tag], (left, top), Thing("text", self._panel, f"tag {tag}"))
             top += len(self._headings[tag]) * self._face.line
@@ -69,9 +70,9 @@ class StimuliFrame:
                 draw_picture(
                     scene, image, Box(x - across, y - down, x + across, y + down), self._inks
                 )
-                dpi = min(dpi, 25.4 / pixel)
+                coarsest = min(coarsest, (25.4 / pixel, f"the picture “{name}”"))
                 if self._below:
                     scene.write([name], (x, y + side / 2), panel, "center")
             top += math.ceil(len(pictures) / self._across) * (side + self._below + GAP)
-        if remark := low_resolution(dpi):
+        if remark := low_resolution(*coarsest):
             scene.remarks.append((remark, panel))

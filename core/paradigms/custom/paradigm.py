@@ -9,80 +9,25 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from random import Random
-from string import ascii_uppercase
 
 from puzzlebox.core.paradigms import picture_choices
-from puzzlebox.core.paradigms.base import PROMPTS, Description, Paradigm
-from puzzlebox.core.paradigms.training import ALL_PROBES, TRAINING, Training
+from puzzlebox.core.paradigms.base import Description, Paradigm
+from puzzlebox.core.paradigms.custom import showing
+from puzzlebox.core.paradigms.custom.settings import Custom
+from puzzlebox.core.paradigms.training import ALL_PROBES, TRAINING
 from puzzlebox.core.procedures import schedules
 from puzzlebox.core.procedures.randomness import RandomStreams
 from puzzlebox.core.procedures.sides import SideSeries, cycled
-from puzzlebox.core.stimuli.pictures.sets import PictureEntry, names_a_picture
+from puzzlebox.core.stimuli.pictures.sets import names_a_picture
 from puzzlebox.core.stimuli.sets import Stimuli, TrialRow
 from puzzlebox.core.strategies.rules import TaskRule
-from puzzlebox.core.trials.formats import Choice, choice_among
 from puzzlebox.core.trials.trial import Block, Phase, Procedure, Trial
 from puzzlebox.core.trials.variables import Role, Value, Variable, VariableKind, listed_variable
 from puzzlebox.models.base.errors import PuzzleboxError
-from puzzlebox.models.base.settings import SOMETHING, fill, setting
 from puzzlebox.models.base.units import count_text
-from puzzlebox.models.protocol.content import Content, fill_content, joined, text_content
 
 MOST = 100_000
 SHORTCUTS = ("first-option", "last-option", "alphabet", "length", "reward-count")
-
-
-class Custom(Training):
-    table: str = setting(
-        "Example trials",
-        "Trials",
-        "Tables are on the Stimuli tab, where each has a switch for the feedback of each phase.",
-        source="trials",
-    )
-    picture_set: str = picture_choices.set_setting(
-        "A cell that names a file, such as cat.png, shows that picture from this set: as an "
-        "option, as the prompt or, from any other column, above the prompt.",
-        labels={"": "None: the table names no pictures"},
-    )
-    layout: str = picture_choices.layout_setting(
-        picture_choices.SEPARATE, shown_if=("picture_set", SOMETHING)
-    )
-    order: str = setting(
-        "shuffled",
-        "Order within a phase",
-        choices={"shuffled": "Shuffled", "listed": "As listed"},
-        factor=True,
-    )
-    showings: int = setting(1, "Times each training trial is given", limits=(1, 500))
-    run_limit: int = setting(
-        3,
-        "Most of one trial in a row",
-        limits=(0, 500),
-        zero="No limit",
-        shown_if=("order", "shuffled"),
-    )
-    sides: str = setting(
-        "balanced",
-        "Order of the options",
-        "Balanced, the correct option takes each place equally often, and a probe is given once "
-        "with it in each.",
-        choices={"balanced": "Balanced", "listed": "As listed"},
-    )
-    instructions: str = setting(
-        "Reply with one of the options and nothing else.",
-        "Instructions",
-        lines=4,
-        page=PROMPTS,
-        factor=True,
-    )
-    prompt: str = setting(
-        "{prompt}\nOptions: {options}",
-        "Trial",
-        placeholders={"prompt": True, "options": False},
-        lines=3,
-        page=PROMPTS,
-        factor=True,
-    )
 
 
 def session(settings: Custom, stimuli: Stimuli, streams: RandomStreams) -> Procedure:
@@ -103,7 +48,7 @@ def session(settings: Custom, stimuli: Stimuli, streams: RandomStreams) -> Proce
             cells = [row.prompt, *filter(names_a_picture, dict(row.factors).values())]
             [variables[LISTED_ROW.name]] = _row(" ".join(cells), row.options, row.correct)
         phase = Phase.TRAINING if row.trains else Phase.PROBE
-        content, choice = _shown(settings, stimuli, row, options)
+        content, choice = showing.shown(settings, stimuli, row, options)
         return Trial(phase, content, choice, choice.options[options.index(row.correct)], variables)
 
     series = {count: SideSeries(count) for count in sorted({len(row.options) for row in rows})}
@@ -136,48 +81,6 @@ def session(settings: Custom, stimuli: Stimuli, streams: RandomStreams) -> Proce
             yield settings.taught(trial(row, place))
 
 
-def _shown(
-    settings: Custom, stimuli: Stimuli, row: TrialRow, options: Sequence[str]
-) -> tuple[Content, Choice]:
-    pictures = stimuli.pictures.get(settings.picture_set)
-    if pictures is None:
-        prompt = fill(settings.prompt, prompt=row.prompt, options=", ".join(options))
-        return text_content(prompt), choice_among(*options)
-
-    def entry_of(cell: str) -> PictureEntry:
-        try:
-            return pictures.named_by(cell)
-        except PuzzleboxError as error:
-            raise PuzzleboxError(f"In the table “{settings.table}”, {error}") from None
-
-    cells = [*(cell for _, cell in row.factors if names_a_picture(cell)), row.prompt]
-    question = joined((entry_of(c).picture if names_a_picture(c) else c for c in cells), "\n")
-    if not any(map(names_a_picture, options)):
-        return fill_content(
-            settings.prompt, prompt=question, options=", ".join(options)
-        ), choice_among(*options)
-    if not all(map(names_a_picture, options)):
-        raise PuzzleboxError(
-            f"The options {', '.join(options)} must all be pictures, or all words."
-        )
-    choice = picture_choices.picture_choice(list(map(entry_of, options)), ascii_uppercase)
-    listed = picture_choices.offered(choice.options, settings.layout)
-    return fill_content(settings.prompt, prompt=question, options=listed), choice
-
-
-def _names_pictures(row: TrialRow) -> bool:
-    return any(map(names_a_picture, (row.prompt, *row.options, *dict(row.factors).values())))
-
-
-def warnings(settings: Custom, stimuli: Stimuli) -> list[str]:
-    if settings.picture_set or not any(map(_names_pictures, stimuli.tables[settings.table])):
-        return []
-    return [
-        "The table names picture files, but no picture set is chosen, so no picture is shown. A name "
-        "in a prompt or an option is sent as text."
-    ]
-
-
 def _earlier_places(order: list[TrialRow], draw: Random) -> Iterator[tuple[TrialRow, int]]:
     counts = sorted({len(row.options) for row in order})
     spare = {count: iter(cycled(range(count), len(order), draw)) for count in counts}
@@ -194,15 +97,10 @@ def procedure(settings: Custom, stimuli: Stimuli) -> str:
             f"There was feedback only in {' and '.join(taught)}, where each trial was given "
             f"{count_text(settings.showings, 'time')}."
         )
-    if settings.picture_set:
-        feedback += (
-            f" Where a cell named a file, that picture from “{settings.picture_set}” was shown. Options "
-            f"that were pictures were offered {settings.label('layout')}, and answered by letter."
-        )
     return (
         f"The trials were those of the table “{settings.table}”, {settings.label('order')} within each "
         f"phase, with the options' order {settings.label('sides')}. {feedback}"
-    )
+    ) + showing.pictures_text(settings, rows)
 
 
 LISTED_PHASE = Variable(
@@ -267,4 +165,6 @@ def describe(settings: Custom, stimuli: Stimuli) -> Description:
     )
 
 
-PARADIGM = Paradigm(Custom, session, describe, procedure, warnings=warnings)
+PARADIGM = Paradigm(
+    Custom, session, describe, procedure, warnings=showing.warnings, mistakes=showing.mistakes
+)

@@ -1,0 +1,1 @@
+"""Trials from a lab's own spreadsheet."""
