@@ -134,7 +134,8 @@ def test_a_discrimination_offers_the_sets_categories_though_a_picture_has_a_furt
     with typing("phone"):
         pick(window, "Selected pictures", "Add a tag…")
     click(window, "Make an experiment")
-    assert find(making := dialog(window), "Not rewarded").currentText() == "Tagged warm"
+    making = dialog(window)
+    assert find(making, "Not rewarded").currentText() == "Tagged warm"
     click(making, "Make the experiment")
     [experiment] = experiments.all_experiments(project)
     roles = experiment.design.first.settings.roles
