@@ -14,7 +14,7 @@ from support.figures import Page, built, figure, saved, view
 from puzzlebox.core.analysis.explore import model
 from puzzlebox.core.analysis.explore.contrasts import contrasts
 from puzzlebox.core.charts.chart import SUBJECT_COLOURS
-from puzzlebox.core.project import figures, runs, session_log, trials
+from puzzlebox.core.project import pictures, runs, session_log, trials
 from puzzlebox.core.publish.figures import arranging, brackets
 from puzzlebox.core.publish.figures.kept import keep_looks
 from puzzlebox.core.publish.figures.loading import Loader
@@ -28,7 +28,7 @@ from puzzlebox.core.publish.figures.sources import (
     PictureSource,
     ProcedureSource,
 )
-from puzzlebox.core.stimuli.pictures import read_picture
+from puzzlebox.core.stimuli.pictures.reading import read_picture
 from puzzlebox.models.base.errors import PuzzleboxError
 
 DESIGN = lab.design(sessions=5, phases=[{"showings": 6}, lab.SHORT[1]])
@@ -278,7 +278,7 @@ def as_file(image, kind, **more):
 
 
 def test_a_picture_is_kept_in_the_study_and_a_coarse_one_is_warned_of(project):
-    sha256 = figures.add_picture(project, as_file(Image.new("RGB", (400, 100), "red"), "PNG"))
+    sha256 = pictures.add_file(project, as_file(Image.new("RGB", (400, 100), "red"), "PNG")).sha256
     page = Page(project, figure(PictureSource(sha256=sha256, name="cage.png"), greyscale=True))
     [raster] = page.shapes(Raster)
     assert raster.image.mode == "L"
@@ -290,7 +290,9 @@ def test_a_picture_is_kept_in_the_study_and_a_coarse_one_is_warned_of(project):
 def test_a_picture_is_the_right_way_up(project, tmp_path, ending):
     image = Image.new("RGB", (40, 20), "blue")
     image.paste("red", (0, 0, 20, 10))
-    source = PictureSource(sha256=figures.add_picture(project, as_file(image, "PNG")), name="a")
+    source = PictureSource(
+        sha256=pictures.add_file(project, as_file(image, "PNG")).sha256, name="a"
+    )
     saved(project, figure(source), path := tmp_path / f"f.{ending}")
     drawn = Image.open(path) if ending == "png" else PdfReader(path).pages[0].images[0].image
     assert drawn.convert("RGB").getpixel((drawn.width // 4, drawn.height // 4)) == (255, 0, 0)

@@ -202,5 +202,5 @@ def test_a_picture_is_recorded_and_is_never_sent_to_a_model_as_its_name(
     rows = lab.rows(project, lab.finish(project, run_id))
     assert [row["pictures"] for row in rows] == [("ab" * 32,)] * 2
     refused = lab.run(project, design, EndpointSpec(address=server.address))
-    assert "pictures, which this subject cannot see" in refused.message
+    assert "The picture abababababab is missing from study.puzzlebox." in refused.message
     assert not server.requests

@@ -188,5 +188,5 @@ def test_it_uses_the_figures_names_and_outlives_a_figure_that_cannot_be_drawn(pr
     assert "[“Tiny” could not be made." in report.text
     assert len(report.document.inline_shapes) == 1
     _, explaining, open_ones, _ = report.document.tables[1].rows[1].cells
-    assert explaining.text == "None"
+    assert explaining.text == "Undecided"
     assert "End anchor" in open_ones.text  # two sessions rule nothing out

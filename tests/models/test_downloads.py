@@ -85,7 +85,7 @@ def test_offers_group_shards_and_hide_what_is_no_model(hub):
     names += [f"Q8_0/m-Q8_0-0000{n}-of-00002.gguf" for n in (2, 1)]
     hub.repositories[REPOSITORY] = dict.fromkeys(names, b"12345")
     found = {o.quantization: (len(o.files), o.size) for o in catalogue.offers(REPOSITORY)}
-    assert found == {"Q4_K_M": (1, 5), "IQ3_XXS": (1, 5), "Q8_0": (2, 10)}
+    assert found == {"Q4_K_M": (1, 10), "IQ3_XXS": (1, 10), "Q8_0": (2, 15)}  # with the projector
     assert client.search("tiny") == [(REPOSITORY, 1234)]
 
 
@@ -147,7 +147,7 @@ def test_a_gated_repository_asks_for_a_token(hub, offer):
 
 def test_unknown_and_unconvertible_repositories_are_explained(hub):
     hub.repositories["lab/Big"] = {"model.safetensors": b"1", "config.json": b"{}"}
-    with pytest.raises(PuzzleboxError, match="converts only SmolLM2"):
+    with pytest.raises(PuzzleboxError, match="converts only the small models"):
         catalogue.offers("lab/Big")
     with pytest.raises(PuzzleboxError, match="no public model called lab/None"):
         catalogue.offers("lab/None")
