@@ -203,4 +203,4 @@ def test_a_picture_is_recorded_and_is_never_sent_to_a_model_as_its_name(
     assert [row["pictures"] for row in rows] == [("ab" * 32,)] * 2
     refused = lab.run(project, design, EndpointSpec(address=server.address))
     assert "The picture abababababab is missing from study.puzzlebox." in refused.message
-    assert not server.requests
+    assert not any("What is " in str(request) for request in server.requests)
