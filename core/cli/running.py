@@ -182,6 +182,8 @@ def _say_outcome(project: Project, run: runs.Run) -> str | None:
     if run.state == RunState.FINISHED:
         done = trials.count(project, run.id)
         click.echo(f"Run {run.id} finished: {run.label}, {run.experiment}, {done:,} trials.")
+        if run.message:
+            click.echo(run.message, err=True)
         return None
     if run.state in (RunState.RUNNING, RunState.WAITING):
         return f"Run {run.id} is already being run by another process."

@@ -6,6 +6,7 @@ import socket
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from itertools import chain
 from typing import NamedTuple
 
 import psutil
@@ -13,7 +14,7 @@ import psutil
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.runs import Run, RunState, end_open_sessions, get, waiting
 from puzzlebox.core.project.values import now, to_json
-from puzzlebox.models.protocol.spec import places_overlap
+from puzzlebox.models.protocol.spec import Place, places_overlap
 
 SILENCE = timedelta(seconds=90)  # after this, a claim made on another computer is taken as dead
 
@@ -25,7 +26,7 @@ DIED = "The process running it ended unexpectedly. Every trial shown is saved; R
 class Claim:
     run: Run
     launch_id: int
-    place: tuple[str, ...]
+    place: Place
 
 
 class Holder(NamedTuple):
@@ -38,6 +39,10 @@ class Holder(NamedTuple):
     process_started: float
     heartbeat_at: str
     place: str  # JSON
+
+    @property
+    def where(self) -> Place:
+        return tuple(json.loads(self.place))
 
     @property
     def is_here(self) -> bool:
@@ -84,14 +89,50 @@ def release_dead_claims(project: Project, message: str = DIED) -> list[int]:
 
 def next_runnable(
     project: Project, among: Collection[int] | None = None
-) -> tuple[Run, tuple[str, ...]] | None:
+) -> tuple[Run, Place] | None:
     """The first waiting run that has a free place, with that place."""
-    busy = [tuple(json.loads(holder.place)) for holder in _holders(project) if holder.is_here]
+    busy = _busy_places(project)
     for run in waiting(project):
-        for place in run.spec.places() if among is None or run.id in among else ():
-            if not any(places_overlap(place, other) for other in busy):
-                return run, place
+        if (among is None or run.id in among) and (free := _free_places(run, busy)):
+            return run, free[0]
     return None
+
+
+def _busy_places(project: Project) -> list[Place]:
+    return [holder.where for holder in _holders(project) if holder.is_here]
+
+
+def _free_places(run: Run, busy: list[Place]) -> list[Place]:
+    return [one for one in run.spec.places() if not any(places_overlap(one, b) for b in busy)]
+
+
+def _with_spare_places(project: Project, run: Run, place: Place) -> Place:
+    """A run that could go on any of several cards takes all that are free, unless another waits."""
+    widest = tuple(chain.from_iterable(_free_places(run, _busy_places(project)))) or place
+    return place if must_share(project, run, widest) else widest
+
+
+def must_share(project: Project, run: Run, place: Place) -> bool:
+    """Whether it holds more than it needs, and a waiting run could start if it did not."""
+    own = [one for one in run.spec.places() if places_overlap(one, place)]
+    if len(own) < 2:
+        return False
+    busy = [own[0], *(other for other in _busy_places(project) if other != place)]
+    wanted = (
+        one for other in waiting(project) if other.id != run.id for one in _free_places(other, busy)
+    )
+    return any(places_overlap(one, place) for one in wanted)
+
+
+def is_owed_a_place(project: Project, run_id: int) -> bool:
+    """Whether it should wait for a moment, while another run gives up a card."""
+    if next_runnable(project, [run_id]):
+        return False
+    return any(
+        must_share(project, get(project, holder.run_id), holder.where)
+        for holder in _holders(project)
+        if holder.is_here and _is_alive(holder)
+    )
 
 
 def claim_next(
@@ -113,6 +154,7 @@ def claim_next(
         if found is None:
             return None
         run, place = found
+        place = _with_spare_places(project, run, place)
         launch = {
             "run_id": run.id,
             "started_at": now(),

@@ -6,7 +6,7 @@ from collections import deque
 from pathlib import Path
 from typing import Self
 
-from puzzlebox.core.project import recording
+from puzzlebox.core.project import claims, recording
 from puzzlebox.core.project.claims import Claim
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.recording import SessionEvent
@@ -27,6 +27,7 @@ class Recorder:
     def __init__(self, path: Path, claim: Claim) -> None:
         self.stop = threading.Event()  # set when the run should end
         self.requested_state: RunState | None = None
+        self.notice = ""  # shown whenever there is no other news
         self._path, self._claim = path, claim
         self._events: deque[SessionEvent] = deque()
         self._message, self._news_at = "", time.monotonic()
@@ -53,7 +54,9 @@ class Recorder:
         """A long wait is counted out, so that a slow model is not taken for a hung one."""
         waited = (time.monotonic() - self._news_at) // HEARTBEAT * HEARTBEAT
         what = self._message or "Waiting for the next response"
-        return f"{what}, {duration_text(waited)} so far" if waited > HEARTBEAT else self._message
+        if waited > HEARTBEAT:
+            return f"{what}, {duration_text(waited)} so far"
+        return self._message or self.notice
 
     def _keep_saving(self) -> None:
         try:
@@ -68,12 +71,17 @@ class Recorder:
                     if events or beat_due or message != saved_message:
                         recording.commit(project, self._claim, events, message)
                         saved_at, saved_message = time.monotonic(), message
-                    if state := recording.requested_state(project, self._claim):
+                    if state := self._wanted_state(project):
                         self.requested_state = state
                         self.stop.set()
         except BaseException as error:  # raised again on the runner's thread
             self._error = error
             self.stop.set()
+
+    def _wanted_state(self, project: Project) -> RunState | None:
+        must_share = claims.must_share(project, self._claim.run, self._claim.place)
+        asked = recording.requested_state(project, self._claim)
+        return asked or (RunState.WAITING if must_share else None)
 
     def __enter__(self) -> Self:
         self._thread.start()

@@ -1,10 +1,11 @@
 """Carry a run out, from wherever it stands. The window's worker and the command line share this."""
 
 import platform
+import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import closing, nullcontext, suppress
-from functools import cache
+from functools import cache, partial
 from importlib import metadata
 from itertools import islice
 
@@ -19,7 +20,7 @@ from puzzlebox.core.project.pictures import Album
 from puzzlebox.core.project.recording import SessionEvent
 from puzzlebox.core.project.runs import Run, RunState
 from puzzlebox.core.running.apparatus import Problem, problems, sample_of
-from puzzlebox.core.running.recorder import Recorder
+from puzzlebox.core.running.recorder import TICK, Recorder
 from puzzlebox.models.base.errors import CancelledError, PauseError, PuzzleboxError
 from puzzlebox.models.base.progress import OnProgress, Progress
 from puzzlebox.models.endpoint import addresses
@@ -81,12 +82,13 @@ def run_queue(
     Given `on_problem`, a model's run begins with the apparatus check.
     """
     with nullcontext(shared) if shared else closing(Loader()) as loader:
-        while claim := claims.claim_next(project, versions(), only):
+        while claim := _next_claim(project, only):
             state = RunState.INTERRUPTED
             message = claims.DIED
             try:
-                state = _carry_out(project, claim, loader, on_trial, on_problem)
-                message = ""
+                state, message = _carry_out(project, claim, loader, on_trial, on_problem)
+                if state == RunState.WAITING:  # it has given a card up to another run
+                    loader.close()
             except PuzzleboxError as error:
                 state = RunState.PAUSED if isinstance(error, PauseError) else RunState.FAILED
                 message = str(error)
@@ -104,10 +106,16 @@ def run_queue(
                     ) from None
 
 
+def _next_claim(project: Project, only: int | None) -> Claim | None:
+    while only is not None and claims.is_owed_a_place(project, only):
+        time.sleep(TICK)
+    return claims.claim_next(project, versions(), only)
+
+
 def _carry_out(
     project: Project, claim: Claim, loader: Loader, on_trial: OnTrial, on_problem: OnProblem | None
-) -> RunState:
-    """Returns the state in which the run is left."""
+) -> tuple[RunState, str]:
+    """Returns the state in which the run is left, and anything that the user should be told."""
     run = claim.run
     with Recorder(project.path, claim) as recorder:
         frozen = runs.frozen_design(project, run)
@@ -121,6 +129,8 @@ def _carry_out(
                 subject.open_eyes(Album(project.path), plan.picture, recorder.stop)
             subject.check(plan.longest, frozen.design.definition.must_fit, recorder.stop)
             _check_identity(run, subject)
+            notice = partial(_note_change, project, claim, subject, recorder)
+            subject.make_room(plan.longest, run.sessions * len(frozen.conditions), notice)
             recording.record_subject(project, claim, subject.identity(), subject.conditions())
             if on_problem and isinstance(run.spec, MODEL_SPECS):
                 recorder.report(Progress("Checking the apparatus"))
@@ -130,8 +140,15 @@ def _carry_out(
             sessions = unfinished_sessions(project, run, frozen, recorder.add)
             _advance(sessions, subject, recorder, on_trial)
         except CancelledError:
-            return recorder.requested_state or RunState.PAUSED
-    return RunState.FINISHED
+            return recorder.requested_state or RunState.PAUSED, recorder.notice
+    return RunState.FINISHED, recorder.notice
+
+
+def _note_change(
+    project: Project, claim: Claim, subject: Subject, recorder: Recorder, notice: str
+) -> None:
+    recorder.notice = notice
+    recording.record_subject(project, claim, subject.identity(), subject.conditions())
 
 
 def _check_apparatus(

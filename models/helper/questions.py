@@ -4,10 +4,7 @@ import shutil
 import subprocess
 import threading
 from contextlib import closing
-from dataclasses import replace
 from typing import Any
-
-import psutil
 
 from puzzlebox.models.local import backend
 from puzzlebox.models.local.chat import Chat
@@ -46,8 +43,7 @@ def _has_nvidia_card() -> bool:
 
 
 def survey() -> Survey:
-    available = psutil.virtual_memory().available  # llama.cpp calls all of the main memory free
-    devices = tuple(d if d.is_card else replace(d, free=available) for d in backend.devices())
+    devices = tuple(backend.devices_now())
     if any(device.is_card for device in devices) or not _has_nvidia_card():
         return Survey(devices)
     return Survey(devices, NO_DRIVER if backend.can_use_cards() else CPU_ONLY)
@@ -61,7 +57,7 @@ def count_tokens(spec: LocalSpec, request: Request, files: PictureFiles) -> tupl
         if not request.pictures():
             return tokens_needed(chat, request), model.context_size
         with closing(load_projector(spec, model, files)) as projector:
-            chat.picture_tokens = projector.tokens
+            chat.tokenizer.picture_tokens = projector.tokens
             return tokens_needed(chat, request), model.context_size
 
 
@@ -85,4 +81,5 @@ def try_trials(spec: SubjectSpec, requests: list[Request], files: PictureFiles) 
         if shown := [picture for request in requests for picture in request.pictures()]:
             subject.open_eyes(files, shown[0], threading.Event())
         subject.check(requests[0], False, threading.Event())
+        subject.make_room(requests[0], 1, lambda notice: None)
         return subject.answer_all(requests, threading.Event())

@@ -3,10 +3,12 @@
 import ctypes
 import os
 from collections import deque
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
 import llama_cpp
+import psutil
 
 from puzzlebox.models.local.placement import Device
 
@@ -66,6 +68,12 @@ def devices() -> dict[Device, int]:
         shared = kind == INTEGRATED_GPU or name.startswith(("MTL", "Metal"))
         found[Device(name, description, kind != CPU, free.value, total.value, shared)] = handle
     return found
+
+
+def devices_now() -> list[Device]:
+    """With the main memory that is really free. llama.cpp calls all of it free."""
+    available = psutil.virtual_memory().available
+    return [device if device.is_card else replace(device, free=available) for device in devices()]
 
 
 def can_use_cards() -> bool:

@@ -1,99 +1,87 @@
-"""What llama.cpp's cache holds.
+"""What llama.cpp's cache holds: sequences of tokens, which share the cells of their beginnings."""
 
-Each lane has the sequence of its own number, which outlives a call, so that a session's history is
-never read twice. Any other path of a call is a branch of its lane, on a spare sequence.
-"""
-
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
-from itertools import count
+from dataclasses import dataclass, field
 
 import llama_cpp
 
-from puzzlebox.models.local import prefix_tree
-from puzzlebox.models.local.model import Model
-from puzzlebox.models.local.prefix_tree import Node, distinct_prefixes, positions, shared_length
+from puzzlebox.models.local.context import Context
+from puzzlebox.models.local.prefix_tree import STACKED, Node, distinct_prefixes
 
 
-@dataclass(frozen=True)
-class TokenPath:
-    tokens: list[int]
-    first_output: int  # logits are wanted from this position on
-    lane: int
-    checkpoints: tuple[int, ...] = ()  # lengths that later paths are likely to share
+@dataclass(eq=False)
+class Strand:
+    """One of llama.cpp's sequences."""
+
+    number: int
+    tokens: list[int] = field(default_factory=list)
+    cells: list[int] = field(default_factory=list)
+    stacked: int = 0  # tokens that took no position
+
+    @property
+    def next_position(self) -> int:
+        return len(self.tokens) - self.stacked
+
+    def last_cell(self, length: int) -> int | None:
+        """Of its first tokens. Strands that share that cell share all those before it."""
+        return self.cells[length - 1] if length else None
+
+    def extend(self, nodes: list[Node]) -> None:
+        tokens = [node.token for node in nodes]
+        self.tokens += tokens
+        self.cells += [node.cell for node in nodes]
+        self.stacked += tokens.count(STACKED)
+
+    def start(self, length: int, number: int) -> "Strand":
+        tokens = self.tokens[:length]
+        return Strand(number, tokens, self.cells[:length], self.stacked and tokens.count(STACKED))
 
 
 class Cache:
-    def __init__(self, model: Model) -> None:
-        self.model = model
-        self.kept: dict[int, list[int]] = {}  # lane -> what its sequence holds
-        self._used: set[int] = set()
+    def __init__(self, context: Context) -> None:
+        self._memory = context.memory
+        self._size = context.layout.cells
+        self._strands: dict[int, Strand] = {}
+        self._spare = list(reversed(range(context.sequences)))
+        self._used = 0  # cells, at the most
+        self._is_exact = True
+        llama_cpp.llama_memory_clear(self._memory, False)
 
-    def clear(self) -> None:
-        llama_cpp.llama_memory_clear(self.model.memory, False)
-        self.kept, self._used = {}, set()
+    @property
+    def has_spare_strand(self) -> bool:
+        return bool(self._spare)
 
-    def release(self, sequence: int) -> None:
-        llama_cpp.llama_memory_seq_rm(self.model.memory, sequence, -1, -1)
-        self.kept.pop(sequence, None)
-        self._used.discard(sequence)
+    def has_room(self, cells: int) -> bool:
+        """Counting takes long, so it is put off for as long as there is certainly room."""
+        if self._used + cells > self._size and not self._is_exact:
+            self._used = distinct_prefixes([strand.cells for strand in self._strands.values()])
+            self._is_exact = True
+        return self._used + cells <= self._size
 
-    def free_cells(self, branches: Iterable[TokenPath] = ()) -> int:
-        """With the lanes as they are, and these branches of them."""
-        trees = defaultdict(list, {lane: [tokens] for lane, tokens in self.kept.items()})
-        for path in branches:
-            trees[path.lane].append(path.tokens)
-        return self.model.context_size - sum(map(distinct_prefixes, trees.values()))
+    def note_evaluated(self, cells: int) -> None:
+        self._used += cells
 
-    def give_up_a_lane(self, needed: Collection[int]) -> bool:
-        """Its history will have to be read again. False if every lane is needed."""
-        idle = self.kept.keys() - set(needed)
-        if idle:
-            self.release(max(idle))
-        return bool(idle)
+    def new(self) -> Strand:
+        number = self._spare.pop()
+        self._strands[number] = Strand(number)
+        return self._strands[number]
 
-    def prepare(self, paths: Sequence[TokenPath]) -> tuple[list[int], list[Node]]:
-        """Give each path a sequence that holds what is known of it. Returns those, and the rest.
+    def copy(self, source: Strand, length: int) -> Strand:
+        """A new strand that shares the first tokens of another."""
+        number = self._spare.pop()
+        strand = self._strands[number] = source.start(length, number)
+        end = strand.next_position if length < len(source.tokens) else -1
+        llama_cpp.llama_memory_seq_cp(self._memory, source.number, number, -1, end)
+        return strand
 
-        The lanes of these paths count as empty until `keep` is called, in case of an interruption.
-        """
-        for sequence in self._used - self.kept.keys():
-            self.release(sequence)
-        by_lane = defaultdict(list)
-        for number, path in enumerate(paths):
-            by_lane[path.lane].append(number)
-        before = {lane: self.kept.pop(lane, []) for lane in by_lane}
-        while self.free_cells(paths) < 0 and self.give_up_a_lane(()):
-            pass
-        spare = (n for n in count() if n not in by_lane and n not in self.kept)
-        sequences, nodes, unread = [0] * len(paths), [], {}
-        for lane, numbers in by_lane.items():
-            known = self._rewind(lane, before[lane], [paths[n] for n in numbers])
-            sequences[numbers[0]] = lane
-            end = positions(before[lane], known)
-            for number in numbers[1:]:
-                sequences[number] = next(spare)
-                llama_cpp.llama_memory_seq_cp(self.model.memory, lane, sequences[number], 0, end)
-            tokens = {n: paths[n].tokens for n in numbers}
-            if known:
-                nodes += prefix_tree.build(tokens, known)
-            else:  # lanes that start from nothing read their instructions together
-                unread.update(tokens)
-        self._used.update(sequences)
-        return sequences, nodes + prefix_tree.build(unread, 0)
+    def cut(self, strand: Strand, length: int) -> None:
+        strand.stacked -= strand.tokens[length:].count(STACKED)
+        del strand.tokens[length:], strand.cells[length:]
+        llama_cpp.llama_memory_seq_rm(self._memory, strand.number, strand.next_position, -1)
+        self._is_exact = False
 
-    def keep(self, paths: Sequence[TokenPath]) -> None:
-        """Note that the prepared paths have been evaluated."""
-        for path in paths:
-            if path.lane not in self.kept:
-                self.kept[path.lane] = list(path.tokens)
-
-    def _rewind(self, lane: int, held: list[int], paths: list[TokenPath]) -> int:
-        """Cut a lane back to the tokens that all the paths start with. Returns how many."""
-        known = min(min(p.first_output, shared_length(held, p.tokens)) for p in paths)
-        end = positions(held, known)
-        if known and llama_cpp.llama_memory_seq_rm(self.model.memory, lane, end, -1):
-            return known
-        self.release(lane)
-        return 0
+    def release(self, strand: Strand) -> None:
+        llama_cpp.llama_memory_seq_rm(self._memory, strand.number, -1, -1)
+        del self._strands[strand.number]
+        self._spare.append(strand.number)
+        strand.tokens, strand.cells, strand.stacked = [], [], 0
+        self._is_exact = False

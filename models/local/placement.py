@@ -9,10 +9,9 @@ from itertools import accumulate
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.library.header import Header
 from puzzlebox.models.local.layers import cache_bytes_per_token, of_layer, state_bytes
+from puzzlebox.models.local.layout import BATCH, Layout
 from puzzlebox.models.local.spec import LocalSpec
 
-BATCH = 512  # tokens evaluated at once
-STATES = 8  # of a recurrent model: the working one, and its checkpoints
 OVERVIEW_ONLY = "idefics3"  # SmolVLM's kind of projector, which would cut any picture into 17
 HEADROOM = 600e6  # what a card's driver and kernels take besides llama.cpp's buffers
 
@@ -79,10 +78,13 @@ def assign_layers(header: Header, spec: LocalSpec, devices: Sequence[Device]) ->
     return [processor] * (layers - offloaded) + cards
 
 
-def estimate(header: Header, spec: LocalSpec, devices: Sequence[Device]) -> list[Load]:
-    """One entry for each device."""
+def estimate(
+    header: Header, spec: LocalSpec, devices: Sequence[Device], layout: Layout | None = None
+) -> list[Load]:
+    """One entry for each device. With no layout, for one conversation of the longest length."""
+    layout = layout or Layout(header.usable_context(spec.context))
     homes = assign_layers(header, spec, devices)
-    context = -(-header.usable_context(spec.context) // 256) * 256  # llama.cpp pads its cache
+    cells = -(-layout.cells // 256) * 256  # llama.cpp pads its cache
     processor = next(device for device in devices if not device.is_card)
     weights = dict.fromkeys(devices, 0)
     for name, size in header.tensor_bytes.items():
@@ -97,12 +99,14 @@ def estimate(header: Header, spec: LocalSpec, devices: Sequence[Device]) -> list
     for device in devices:
         layers = [n for n in range(header.layers) if homes[n] == device]
         cache = sum(
-            cache_bytes_per_token(header, n) * context + state_bytes(header, n) * STATES
+            cache_bytes_per_token(header, n) * cells + state_bytes(header, n) * layout.states
             for n in layers
         )
-        working = _working_bytes(header, context, homes[-1] == device) if device in homes else 0
+        working = _working_bytes(header, cells, homes[-1] == device) if device in homes else 0
         if working and len(set(homes) - {processor}) > 1 and processor not in homes:
-            working += _pipeline_bytes(header, context)
+            working += _pipeline_bytes(header, cells)
+        cache *= layout.contexts
+        working *= layout.batch * layout.contexts
         if header.projector and device == eyes:
             weights[device] += header.projector.size
             working += _projector_bytes(header.projector)
@@ -133,14 +137,14 @@ def room_for(file_size: int, devices: Sequence[Device]) -> str:
     return "Too large"
 
 
-def _working_bytes(header: Header, context: int, has_output: bool) -> int:
-    """The largest set of intermediate results alive at once, for one batch."""
+def _working_bytes(header: Header, cells: int, has_output: bool) -> int:
+    """The largest set of intermediate results alive at once, for each token of a batch."""
     width = int(header.value("embedding_length"))
     experts = max(int(header.value("expert_used_count")), 1)
     hidden = of_layer(header, "feed_forward_length", 0) * experts
-    layer = (3 * hidden + 4 * width) * 4 + context * 2
+    layer = (3 * hidden + 4 * width) * 4 + cells * 2
     output = (len(header.metadata["tokenizer.ggml.tokens"]) + 2 * width) * 4
-    return BATCH * max(layer, output if has_output else 0)
+    return max(layer, output if has_output else 0)
 
 
 def _projector_bytes(projector: Header) -> int:
@@ -153,9 +157,9 @@ def _projector_bytes(projector: Header) -> int:
     return patches * (int(projector.value("vision.feed_forward_length")) + 4 * width) * 4
 
 
-def _pipeline_bytes(header: Header, context: int) -> int:
+def _pipeline_bytes(header: Header, cells: int) -> int:
     """Cards that share all the layers each keep four copies of a batch's inputs, to work at once."""
-    return 4 * BATCH * (context * 2 + 6 * int(header.value("embedding_length")) * 4)
+    return 4 * (cells * 2 + 6 * int(header.value("embedding_length")) * 4)
 
 
 def fit(header: Header, spec: LocalSpec, devices: Sequence[Device]) -> LocalSpec:
@@ -187,3 +191,19 @@ def fit(header: Header, spec: LocalSpec, devices: Sequence[Device]) -> LocalSpec
             if all(load.fits for load in estimate(header, trial, devices) if load.device.is_card):
                 return trial.changed(shares=shares or candidate)
     return spec.changed(placement="cpu", shares={}, gpu_layers=0)
+
+
+def copies(header: Header, spec: LocalSpec, devices: Sequence[Device]) -> list[LocalSpec]:
+    """The settings for each copy of the model: one, or one for each of its cards that has room."""
+    if spec.placement != "one_card":
+        return [spec]
+    cards = card_shares(spec.changed(placement="split"), devices)
+    first, *others = [spec.changed(shares={card.name: 1.0}) for card in cards] or [spec]
+    return [first, *(one for one in others if fits(header, one, devices))]
+
+
+def fits(
+    header: Header, spec: LocalSpec, devices: Sequence[Device], layout: Layout | None = None
+) -> bool:
+    """On the devices that hold its layers."""
+    return all(load.fits for load in estimate(header, spec, devices, layout) if load.layers)

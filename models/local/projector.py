@@ -17,8 +17,9 @@ from PIL import Image, ImageOps
 
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.local import backend
+from puzzlebox.models.local.layout import BATCH
 from puzzlebox.models.local.model import OUT_OF_MEMORY, Model
-from puzzlebox.models.local.placement import BATCH, OVERVIEW_ONLY
+from puzzlebox.models.local.placement import OVERVIEW_ONLY
 from puzzlebox.models.local.prefix_tree import FIRST_TILE, STACKED
 from puzzlebox.models.protocol.content import Picture, PictureFiles
 
@@ -146,14 +147,16 @@ class Projector:
         side = int(self._header.value("vision.image_size"))  # mtmd would stretch it to a square
         return ImageOps.pad(image, (side, side), Image.Resampling.LANCZOS, "white")
 
-    def decode(self, token: int, position: int, sequence: int) -> int:
-        """Put a tile in the model's cache. Returns llama.cpp's status, which is 0 for success."""
+    def decode(
+        self, context: Any, token: int, embeddings: Embeddings, position: int, sequence: int
+    ) -> int:
+        """Put a tile in a context's cache. Returns llama.cpp's status, which is 0 for success."""
         return int(
             mtmd.mtmd_helper_decode_image_chunk(
                 self._handle,
-                self._model.context,
+                context,
                 self.tile(token).outline,
-                self._embeddings(token).ctypes.data_as(ctypes.POINTER(ctypes.c_float)),
+                embeddings.ctypes.data_as(ctypes.POINTER(ctypes.c_float)),
                 position,
                 sequence,
                 BATCH,
@@ -163,9 +166,11 @@ class Projector:
             )
         )
 
-    def _embeddings(self, token: int) -> Embeddings:
+    def embeddings(self, token: int) -> Embeddings:
         if token not in self._encoded:
-            self._encoded[token] = self._encode(self.tile(token))
+            self._encoded[token] = self._model.thread.submit(
+                self._encode, self.tile(token)
+            ).result()
         return self._encoded[token]
 
     def _encode(self, tile: Tile) -> Embeddings:

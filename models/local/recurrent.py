@@ -2,130 +2,135 @@
 
 They keep a running state and not a cell for each token, so they cannot be cut back to an earlier
 token. The state is copied instead, wherever a later path is likely to leave the present one.
+Prompts are read one at a time. Replies are written together, each with a state of its own.
 """
 
-import threading
-import time
-from collections.abc import Callable, Iterator, Sequence
-from itertools import accumulate, pairwise
+from collections.abc import Collection, Generator
+from itertools import pairwise
 
-import llama_cpp
+from puzzlebox.models.local.cache import Strand
+from puzzlebox.models.local.engine import Batches, Engine
+from puzzlebox.models.local.jobs import Job, Reply
+from puzzlebox.models.local.layout import CHECKPOINTS, SEQUENCES
+from puzzlebox.models.local.prefix_tree import Node, Tree, shared_length
 
-from puzzlebox.models.local import prefix_tree
-from puzzlebox.models.local.cache import TokenPath
-from puzzlebox.models.local.engine import Engine
-from puzzlebox.models.local.logits import Logits
-from puzzlebox.models.local.placement import STATES
-from puzzlebox.models.local.prefix_tree import STACKED, Node, shared_length
-from puzzlebox.models.local.writing import Reply
-
-WORKING = 0  # the sequence that is evaluated. The others are checkpoints
-Use = Callable[[Node, Logits, list[int]], None]
+MOST_WITH_PICTURES = 32  # continuations in a round. Pictures are slow, and a pause loses the round
 
 
 class RecurrentEngine(Engine):
-    replies_at_once = 1  # each would need a state of its own
+    def start_afresh(self) -> None:
+        super().start_afresh()
+        self._checkpoints: list[Strand] = []  # all on one path, the shortest first
 
-    def _forget(self) -> None:
-        super()._forget()
-        self._held: list[int] = []  # the latest path
-        self._checkpoints: dict[int, int] = {}  # a length of it -> the sequence that stopped there
+    def _play_round(self) -> Batches:
+        self._make_room_to_write()
+        self.at_work = list(self._writing)
+        while self._next_may_begin() and isinstance(reply := self.waiting[0], Reply):
+            self.at_work.append(self.waiting.popleft())
+            yield from self._begin_reply(reply)
+        if group := self._take_continuations():
+            self.at_work += group
+            yield from self._score(group)
+        yield from self._write()
 
-    def write(self, replies: Sequence[Reply], stop: threading.Event) -> Iterator[int]:
-        for number, reply in enumerate(replies):
-            self._write_one(reply, stop)
-            yield number
+    def _next_may_begin(self) -> bool:
+        if not self.waiting:
+            return False
+        return not self._writing or self._may_begin(self.waiting[0], len(self.waiting[0].path))
 
-    def _write_one(self, reply: Reply, stop: threading.Event) -> None:
-        started = time.perf_counter()
-        reply.begin()
-        self._read([reply.path], lambda node, logits, _: reply.extend(logits, self.ends), stop)
-        stacked = reply.prompt.count(STACKED)
-        while not reply.finished:
-            position = len(reply.prompt) + len(reply.tokens) - 1
-            node = Node(reply.tokens[-1], position, [0], stacked=stacked)
-            self._decode([node], [WORKING], [True], stop)
-            reply.extend(self._logits(0), self.ends)
-        reply.seconds = time.perf_counter() - started
+    def _take_continuations(self) -> list[Job]:
+        group: list[Job] = []
+        most = MOST_WITH_PICTURES if self.projector else SEQUENCES
+        while len(group) < most and self._next_may_begin():
+            if isinstance(self.waiting[0], Reply):
+                break
+            group.append(self.waiting.popleft())
+        return group
 
-    def _read(self, paths: list[TokenPath], use: Use, stop: threading.Event) -> list[int]:
-        """Depth first, so that all the checkpoints lie on one path."""
-        known = self._begin(paths)
-        tree = prefix_tree.build({n: path.tokens for n, path in enumerate(paths)}, known)
-        nodes: dict[int, list[Node]] = {n: [] for n in range(len(paths))}
-        for node in tree:
-            for n in node.paths:
-                nodes[n].append(node)
-        forks = {id(node) for node in tree if len(node.children) > 1}
-        before: list[int] = []  # the path read last, whose outputs have been used
-        for n in sorted(nodes, key=lambda n: paths[n].tokens):
-            path = paths[n]
-            read = max(shared_length(before, path.tokens), known)
-            unread = nodes[n][read - known :]
-            if unread:
-                self._restore(path.tokens, read, stop)
-                ends = {
-                    *path.checkpoints,
-                    *(one.position + 1 for one in unread if id(one) in forks),
-                }
-                self._read_nodes(unread, ends, paths, use, stop)
-            before = path.tokens
-        return []
+    def _begin_reply(self, reply: Reply) -> Batches:
+        """Its last token is left for the batch that all the replies share."""
+        self._keep_useful_checkpoints([reply])
+        before = reply.path[:-1]
+        self._writing[reply] = yield from self._read(before, [], {*reply.checkpoints, len(before)})
 
-    def _begin(self, paths: list[TokenPath]) -> int:
-        """Keep the checkpoints that are still of use. Returns how much every path has had read."""
-        shared = min(min(p.first_output, shared_length(self._held, p.tokens)) for p in paths)
-        self._drop([length for length in self._checkpoints if length > shared])
-        history = min(min(path.checkpoints, default=0) for path in paths)
-        behind = sorted(length for length in self._checkpoints if length <= history)
-        self._drop(behind[:-1])
-        return max(self._checkpoints, default=0)
-
-    def _restore(self, tokens: list[int], length: int, stop: threading.Event) -> None:
-        """Put the working sequence at this length of a path, from the nearest checkpoint."""
-        self._drop([later for later in self._checkpoints if later > length])
-        self._held = tokens
-        nearest = max(self._checkpoints, default=0)
-        llama_cpp.llama_memory_seq_rm(self.model.memory, WORKING, -1, -1)
-        if nearest:
-            llama_cpp.llama_memory_seq_cp(
-                self.model.memory, self._checkpoints[nearest], WORKING, -1, -1
+    def _write(self) -> Batches:
+        step = {
+            reply: Node(
+                reply.last_token, strand.next_position, sequences=[strand.number], readers=[reply]
             )
-        for again in self._batches(prefix_tree.build({0: tokens[:length]}, nearest)):
-            self._decode(again, [WORKING], [False] * len(again), stop)
+            for reply, strand in self._writing.items()
+        }
+        yield from self._batches(list(step.values()))
+        for reply, node in step.items():
+            self._writing[reply].extend([node])
+            if reply.finished:
+                self._cache.release(self._writing.pop(reply))
 
-    def _read_nodes(
-        self,
-        nodes: list[Node],
-        checkpoints: set[int],
-        paths: list[TokenPath],
-        use: Use,
-        stop: threading.Event,
-    ) -> None:
-        start = nodes[0].position
-        inside = (length - start for length in checkpoints if 0 < length - start < len(nodes))
-        ends = accumulate(map(len, self._batches(nodes)))
-        for first, last in pairwise(sorted({0, *ends, *inside})):
-            part = nodes[first:last]
-            wanting = [
-                [n for n in one.paths if one.position >= paths[n].first_output] for one in part
+    def _score(self, group: list[Job]) -> Batches:
+        """Depth first, so that all the checkpoints lie on one path."""
+        self._keep_useful_checkpoints(group)
+        start = self._checkpoints[-1] if self._checkpoints else Strand(-1)
+        known = len(start.tokens)
+        tree, branches = Tree(), []
+        for job in sorted(group, key=lambda job: job.path):
+            nodes = tree.add(None, start.next_position, job.path[known:])
+            for node in nodes[job.first_output - known :]:
+                node.readers.append(job)
+            branches.append((job, nodes))
+        before: list[int] = []  # the path read last, whose logits have been used
+        for job, nodes in branches:
+            read = max(shared_length(before, job.path), known)
+            if nodes[-1].children or read == len(job.path):  # another path takes it in
+                continue
+            unread = nodes[read - known :]
+            forks = [end for end, node in enumerate(unread, read + 1) if len(node.children) > 1]
+            strand = yield from self._read(job.path[:read], unread, {*job.checkpoints, *forks})
+            self._cache.release(strand)
+            before = job.path
+
+    def _keep_useful_checkpoints(self, jobs: list[Job]) -> None:
+        """Those that every job can start from, and of those within their history only the last."""
+        held = self._checkpoints[-1].tokens if self._checkpoints else []
+        self._drop_beyond(min(min(job.first_output, shared_length(held, job.path)) for job in jobs))
+        history = min(min(job.checkpoints, default=0) for job in jobs)
+        while len(self._checkpoints) > 1 and len(self._checkpoints[1].tokens) <= history:
+            self._cache.release(self._checkpoints.pop(0))
+
+    def _read(
+        self, before: list[int], nodes: list[Node], stops: Collection[int]
+    ) -> Generator[list[Node], None, Strand]:
+        """From the nearest checkpoint on, making new ones at the lengths in `stops`."""
+        self._drop_beyond(len(before))
+        if self._checkpoints:
+            strand = self._cache.copy(self._checkpoints[-1], len(self._checkpoints[-1].tokens))
+        else:
+            strand = self._cache.new()
+        known = len(strand.tokens)
+        nodes = Tree().add(None, strand.next_position, before[known:]) + nodes
+        for node in nodes:
+            node.sequences = [strand.number]
+        inside = (length - known for length in stops if 0 < length - known < len(nodes))
+        for first, last in pairwise(sorted({0, *inside, len(nodes)})):
+            yield from self._batches(nodes[first:last])
+            strand.extend(nodes[first:last])
+            if len(strand.tokens) in stops:
+                self._save(strand)
+        return strand
+
+    def _save(self, strand: Strand) -> None:
+        if len(self._checkpoints) == CHECKPOINTS:  # give up the one that is quickest to read again
+            gaps = [
+                b - a for a, b in pairwise([0, *(len(one.tokens) for one in self._checkpoints)])
             ]
-            alone = [Node(one.token, one.position, [0], stacked=one.stacked) for one in part]
-            self._decode(alone, [WORKING], list(map(bool, wanting)), stop)
-            for row, node in enumerate(part):
-                if wanting[row]:
-                    use(node, self._logits(row), wanting[row])
-            if start + last in checkpoints:
-                self._save(start + last)
+            self._cache.release(self._checkpoints.pop(gaps.index(min(gaps))))
+        self._checkpoints.append(self._cache.copy(strand, len(strand.tokens)))
 
-    def _save(self, length: int) -> None:
-        if len(self._checkpoints) == STATES - 1:  # give up the one that is quickest to read again
-            gaps = {b: b - a for a, b in pairwise([0, *sorted(self._checkpoints)])}
-            self._drop([min(gaps, key=gaps.__getitem__)])
-        sequence = min(set(range(1, STATES)).difference(self._checkpoints.values()))
-        llama_cpp.llama_memory_seq_cp(self.model.memory, WORKING, sequence, -1, -1)
-        self._checkpoints[length] = sequence
+    def _drop_beyond(self, length: int) -> None:
+        while self._checkpoints and len(self._checkpoints[-1].tokens) > length:
+            self._cache.release(self._checkpoints.pop())
 
-    def _drop(self, lengths: Sequence[int]) -> None:
-        for length in lengths:
-            llama_cpp.llama_memory_seq_rm(self.model.memory, self._checkpoints.pop(length), -1, -1)
+    def _give_up_something_idle(self) -> bool:
+        if not self._checkpoints:
+            return False
+        self._cache.release(self._checkpoints.pop())
+        return True

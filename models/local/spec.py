@@ -8,6 +8,7 @@ from puzzlebox.models.base.settings import setting
 from puzzlebox.models.protocol.spec import ALL_DEVICES, SubjectSpec
 
 MOST_SESSIONS_AT_ONCE = 32
+MOST_REPLIES_AT_ONCE = 128
 
 
 class LocalSpec(SubjectSpec):
@@ -29,7 +30,7 @@ class LocalSpec(SubjectSpec):
     context: int = setting(
         8192,
         "Context",
-        "The longest conversation it can hold, up to the length it was trained for.",
+        "The longest that one conversation may be, up to the length it was trained for.",
         limits=(128, 1_048_576),
         unit="tokens",
     )
@@ -44,9 +45,26 @@ class LocalSpec(SubjectSpec):
     sessions_at_once: int = setting(
         0,
         "Sessions at once",
-        "They share the context, so fewer run if it cannot hold them all.",
+        "Fewer run if the memory cannot hold them all.",
         limits=(0, MOST_SESSIONS_AT_ONCE),
         zero="Automatic",
+        advanced=True,
+    )
+    replies_at_once: int = setting(
+        0,
+        "Replies at once",
+        "How many replies one card writes side by side.",
+        limits=(0, MOST_REPLIES_AT_ONCE),
+        zero="Automatic",
+        advanced=True,
+    )
+    cache: int = setting(
+        0,
+        "Cache",
+        "Room for all the conversations under way. It is never less than the context.",
+        limits=(0, 16_777_216),
+        zero="Automatic",
+        unit="tokens",
         advanced=True,
     )
     projector: str = setting(
@@ -77,8 +95,8 @@ class LocalSpec(SubjectSpec):
         return [(card,) for card in cards] if self.placement == "one_card" else [tuple(cards)]
 
     def at(self, place: tuple[str, ...]) -> Self:
-        """The settings for a run in one of its places, or with none given in the first."""
+        """The settings for a run that holds these cards, or with none given the first."""
         if self.placement != "one_card" or not self.shares:
             return self
-        [card] = place or self.places()[0]
-        return self.changed(shares={card.removeprefix("device:"): 1.0})
+        cards = place or self.places()[0]
+        return self.changed(shares={card.removeprefix("device:"): 1.0 for card in cards})

@@ -4,7 +4,7 @@ import random
 import threading
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from puzzlebox.models.base.errors import CancelledError
@@ -13,6 +13,7 @@ from puzzlebox.models.protocol.request import Request
 from puzzlebox.models.protocol.response import Response
 
 Key = TypeVar("Key")
+OnNotice = Callable[[str], None]
 
 
 def choose(probabilities: Sequence[float], temperature: float, seed: int) -> int:
@@ -64,6 +65,9 @@ class Subject(ABC):
 
     def check(self, longest: Request, must_fit: bool, stop: threading.Event) -> None:  # noqa: B027 - optional
         """Before a run: raise PuzzleboxError if requests like this one cannot be answered."""
+
+    def make_room(self, longest: Request, sessions: int, on_notice: OnNotice) -> None:  # noqa: B027 - optional
+        """Before a run: size any cache. `on_notice` hears whenever its conditions have to change."""
 
     def open_eyes(self, files: PictureFiles, sample: Picture, stop: threading.Event) -> None:  # noqa: B027 - optional
         """Before a run that shows pictures: raise PuzzleboxError if it cannot see this one."""

@@ -1,25 +1,34 @@
 """Splitting a real model over two devices, and estimating its memory."""
 
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import psutil
 import pytest
 from support import lab
+from support.headers import GB, machine, mixtral
 from support.processes import cli, wait_for
 
-from puzzlebox.core.project import runs
+from puzzlebox.core.project import claims, runs, trials
+from puzzlebox.core.project.runs import RunState
 from puzzlebox.core.running.supervisor import Supervisor
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.helper.process import Helper, ask_once
-from puzzlebox.models.library.header import Header, read_header
+from puzzlebox.models.library.header import read_header
 from puzzlebox.models.local import placement
-from puzzlebox.models.local.placement import Device
 from puzzlebox.models.local.spec import LocalSpec
 from puzzlebox.models.registry import open_model
 
 QUESTION = lab.request("Which is bigger, horse or cat?", ("horse", "cat"), "Answer with one word.")
-GB = 10**9
+
+RUN_ONE = """
+import sys
+from puzzlebox.core.project.file import Project
+from puzzlebox.core.running.runner import run_queue
+run_queue(Project(sys.argv[1]), int(sys.argv[2]))
+"""
 
 
 def assert_estimate_is_close(spec, conditions):
@@ -74,6 +83,59 @@ def test_two_runs_go_at_once_one_on_each_card(project, starter, two_cards):
     assert placed == [{"RPC0": 31}, {"RPC1": 31}]
 
 
+@pytest.fixture
+def on_each_card(llama_source, two_cards):
+    file = str(llama_source.stand_in("phi3"))
+    return LocalSpec(file=file, placement="one_card", shares=dict.fromkeys(two_cards, 1))
+
+
+@pytest.mark.parametrize("responses", ["probability", "free"])
+def test_a_single_runs_sessions_use_both_cards(project, on_each_card, responses):
+    short = lab.design(sessions=5, length=3, phases=lab.SHORT, responses=responses, max_tokens=3)
+    run_id = lab.queue(project, short, on_each_card)
+    cli("resume", project.path)
+    [launch] = runs.launches(project, run_id)
+    assert launch.conditions["layers"] == {"RPC0": 5, "RPC1": 5}
+    assert launch.conditions["sessions_at_once"] == 5
+    alone = lab.run(project, short, LocalSpec(file=on_each_card.file, placement="cpu"))
+    found = [lab.essence(lab.rows(project, run)) for run in (runs.get(project, run_id), alone)]
+    for one, other in zip(*found, strict=True):
+        assert one["reply"] == other["reply"]
+        assert one["p_correct"] == pytest.approx(other["p_correct"], abs=0.02)
+
+
+def test_a_run_on_both_cards_gives_one_up_to_a_later_run(project, on_each_card):
+    endless = lab.design(sessions=1000, length=3, phases=lab.SHORT)
+    first = lab.queue(project, endless, on_each_card)
+    supervisor = Supervisor(project)
+    supervisor.start(first)
+    supervisor.tend()
+    try:
+        wait_for(lambda: trials.count(project, first))
+        second = lab.queue(project, endless.changed(sessions=1), on_each_card)
+        subprocess.run([sys.executable, "-c", RUN_ONE, project.path, str(second)], check=True)
+        wait_for(lambda: len([one for one in runs.launches(project, first) if one.conditions]) > 1)
+    finally:
+        runs.request(project, first, RunState.PAUSED)
+        supervisor.workers[0].process.wait()
+    both, kept, *_ = (set(one.conditions["cards"]) for one in runs.launches(project, first))
+    [taken] = (set(one.conditions["cards"]) for one in runs.launches(project, second))
+    assert (len(both), len(kept), kept | taken) == (2, 1, both)
+    done = [(row["session"], row["trial"]) for row in lab.rows(project, runs.get(project, first))]
+    assert len(done) == len(set(done))
+
+
+def test_a_card_is_not_given_up_to_a_run_that_could_not_use_it(project):
+    cards = {"CUDA0": 1, "CUDA1": 1}
+    design = lab.design(sessions=1)
+    lab.queue(project, design, LocalSpec(weights="starter", placement="one_card", shares=cards))
+    for other in ("random", LocalSpec(weights="starter", shares=cards)):
+        lab.queue(project, design, other)
+    claim = claims.claim_next(project, {})
+    assert claim.place == ("device:CUDA0", "device:CUDA1")
+    assert not claims.must_share(project, claim.run, claim.place)
+
+
 def test_a_card_that_is_not_there_is_never_ignored(starter):
     with pytest.raises(PuzzleboxError, match="CUDA7"):
         open_model(LocalSpec(weights="starter", shares={"CUDA7": 1}))
@@ -111,52 +173,26 @@ def test_a_crash_of_the_helper_is_a_message():
             helper.ask("survey")
 
 
-@pytest.fixture
-def mixtral():
-    """A header with Mixtral 8x7B's shape at Q8_0."""
-    facts = {
-        "block_count": 32,
-        "context_length": 32768,
-        "embedding_length": 4096,
-        "feed_forward_length": 14336,
-    }
-    facts |= {"attention.head_count": 32, "attention.head_count_kv": 8, "expert_used_count": 2}
-    metadata = {f"llama.{key}": value for key, value in facts.items()}
-    metadata |= {"general.architecture": "llama", "tokenizer.ggml.tokens": range(32000)}
-    tensors = {f"blk.{n}.all": int(1.542 * GB) for n in range(32)}
-    return Header(
-        (),
-        metadata,
-        tensors | dict.fromkeys(["token_embd.weight", "output.weight"], 139_000_000),
-        0,
-    )
-
-
-def machine(*cards):
-    listed = [
-        Device(f"CUDA{n}", "card", True, int(gb * GB), int(gb * GB)) for n, gb in enumerate(cards)
-    ]
-    return [*listed, Device("CPU", "processor", False, 128 * GB, 128 * GB)]
-
-
 @pytest.mark.parametrize(
     ("cards", "on_processor"),
     [((48, 48), range(1)), ((32, 24), range(1)), ((24,), range(17, 20)), ((), range(33, 34))],
 )
-def test_fit_automatically_uses_as_much_of_the_cards_as_fits(mixtral, cards, on_processor):
-    fitted = placement.fit(mixtral, LocalSpec(), machine(*cards))
-    loads = placement.estimate(mixtral, fitted, machine(*cards))
+def test_fit_automatically_uses_as_much_of_the_cards_as_fits(cards, on_processor):
+    fitted = placement.fit(mixtral(), LocalSpec(), machine(*cards))
+    loads = placement.estimate(mixtral(), fitted, machine(*cards))
     assert all(load.fits for load in loads)
     assert loads[-1].layers in on_processor
 
 
-def test_a_split_set_by_hand_shows_when_it_does_not_fit(mixtral):
+def test_a_split_set_by_hand_shows_when_it_does_not_fit():
     even = LocalSpec(shares={"CUDA0": 1, "CUDA1": 2})
-    assert [load.fits for load in placement.estimate(mixtral, even, machine(32, 24))] == [
+    assert [load.fits for load in placement.estimate(mixtral(), even, machine(32, 24))] == [
         True,
         False,
         True,
     ]
-    assert sum(load.context for load in placement.estimate(mixtral, even, machine(32, 24))) == 2**30
+    assert (
+        sum(load.context for load in placement.estimate(mixtral(), even, machine(32, 24))) == 2**30
+    )
     sizes = [placement.room_for(size * GB, machine(32, 24)) for size in (8, 45, 100, 400)]
     assert [verdict.split()[1] for verdict in sizes] == ["on", "split", "only", "large"]

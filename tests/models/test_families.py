@@ -2,12 +2,12 @@
 
 import math
 import re
-import threading
 from contextlib import closing
 from dataclasses import replace
 
 import pytest
 from support import lab
+from support.engines import alone, evaluated, make_room
 from support.lab import SHORT, answers, design, played, request
 
 from puzzlebox.core.project import runs
@@ -15,7 +15,7 @@ from puzzlebox.core.publish.report.responses import responses_text
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.library.header import read_header
 from puzzlebox.models.local.chat import Chat
-from puzzlebox.models.local.engine import Continuation
+from puzzlebox.models.local.jobs import Continuation
 from puzzlebox.models.local.model import Model
 from puzzlebox.models.local.placement import Device, estimate
 from puzzlebox.models.local.spec import LocalSpec
@@ -120,7 +120,7 @@ def test_scoring_begins_in_the_answer_of_every_real_template(llama_source, spec_
                 asked = request("Which?", OPTIONS, thinking=thinking)
                 turn = chat.turn(asked)
                 thought = read_thought(turn, "Hm, the ant", 4, at_limit=True)
-                text = chat.decode(chat.prompt_and_options(asked, thought)[1][0])
+                text = chat.tokenizer.decode(chat.prompt_and_options(asked, thought)[1][0])
                 written = text.rpartition("Which?")[2]
                 assert not any(f.is_open_in(written) for f in REASONING_FORMATS.values()), path.name
                 assert "Hm" not in parted(written).text
@@ -147,21 +147,19 @@ def test_every_format_is_parted(name):
     assert (unfinished.text, unfinished.still_reasoning) == ("", True)
 
 
-def evaluated(subject, session):
+def as_in_a_run(subject, session):
     """Training one trial at a time, and the probes together, as the runner gives them."""
     kept = [asked for asked, record in session if record.kept]
     responses = [answers(subject, asked)[0] for asked in kept]
     responses += answers(subject, *(asked for asked, record in session if not record.kept))
-    return subject.engine.tokens_evaluated, responses
+    return evaluated(subject), responses
 
 
 def uncached(subject, asked):
     prompt, options = subject.chat.prompt_and_options(asked)
     held = [0.0] * len(asked.options)
     for tokens, owner in zip(options, spellings(asked).values(), strict=True):
-        subject.start_afresh()
-        [score] = subject.engine.score([Continuation(tokens, len(prompt))], threading.Event())
-        held[owner] += math.exp(score.logprob)
+        held[owner] += math.exp(sum(alone(subject, Continuation(tokens, len(prompt))).logprobs))
     return [math.log(share) for share in held]
 
 
@@ -169,13 +167,13 @@ def uncached(subject, asked):
 def test_a_hybrid_reads_its_history_once_with_the_same_probabilities(spec_of, hybrid):
     session = played(design())
     with closing(open_model(spec_of(hybrid))) as subject:
-        tokens, responses = evaluated(subject, session)
+        tokens, responses = as_in_a_run(subject, session)
         for n in (0, 1, 59, 60, 80, 101):
             wanted = uncached(subject, session[n][0])
             assert responses[n].details["logprobs"] == pytest.approx(wanted, abs=0.01)
         template = subject.template
     with closing(open_model(spec_of("qwen3", chat_template=template))) as plain:
-        assert tokens <= 1.3 * evaluated(plain, session)[0]
+        assert tokens <= 1.3 * as_in_a_run(plain, session)[0]
 
 
 def test_a_hybrids_replies_do_not_depend_on_what_it_read_before(spec_of):
@@ -191,7 +189,10 @@ def test_a_hybrids_replies_do_not_depend_on_what_it_read_before(spec_of):
 @pytest.mark.parametrize("family", ["qwen35", "lfm2", "gemma3", "gpt-oss"])
 def test_the_estimate_of_the_cache_is_what_llama_cpp_takes(spec_of, family):
     spec = spec_of(family, context=2048)
-    with closing(open_model(spec)) as subject:
-        taken = subject.model.placement()["buffers"]["CPU"]
-        [load] = estimate(subject.header, spec, [Device("CPU", "", False, 10**10, 10**10)])
+    processor = Device("CPU", "", False, 10**10, 10**10)
+    with closing(open_model(spec.changed(replies_at_once=6))) as subject:
+        make_room(subject, request("Write.", max_tokens=500), 1)
+        taken = subject.conditions()["buffers"]["CPU"]
+        assert subject.bank.layout.cells > 2048
+        [load] = estimate(subject.header, spec, [processor], subject.bank.layout)
     assert load.context == pytest.approx(taken["kv"] + taken.get("rs", 0), rel=0.03)

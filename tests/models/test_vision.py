@@ -13,6 +13,7 @@ import llama_cpp
 import pytest
 from llama_cpp import mtmd_cpp as mtmd
 from support import lab, pictures, stand_ins
+from support.engines import alone
 from support.lab import answers, design
 
 from puzzlebox.core.project import runs, stimuli
@@ -22,13 +23,13 @@ from puzzlebox.core.trials.formats import choice_among
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.progress import ignore_progress
 from puzzlebox.models.library import catalogue, downloads
-from puzzlebox.models.local.chat import PICTURE
+from puzzlebox.models.local.jobs import Reply
 from puzzlebox.models.local.logits import log_sum_exp
 from puzzlebox.models.local.placement import Device, estimate
 from puzzlebox.models.local.projector import Projector
 from puzzlebox.models.local.source import header_of, why_blind
 from puzzlebox.models.local.spec import LocalSpec
-from puzzlebox.models.local.writing import Reply
+from puzzlebox.models.local.tokenizer import PICTURE
 from puzzlebox.models.protocol.content import Picture, joined
 from puzzlebox.models.protocol.history import Exchange, History
 from puzzlebox.models.protocol.request import Request
@@ -82,7 +83,7 @@ def test_the_starter_agrees_with_transformers_and_encodes_each_picture_once(star
             assert response.details["logprobs"] == pytest.approx(case["logprobs"], abs=0.05), case[
                 "id"
             ]
-        assert subject.engine.projector.tiles_encoded == len(PICTURES) == 8
+        assert subject.bank.projector.tiles_encoded == len(PICTURES) == 8
         [named] = answers(
             subject, asking(BLUE, "What colour is the shape?", how=Responding(responses="free"))
         )
@@ -101,15 +102,14 @@ def by_mtmd_alone(subject, request):
     images = [pictures.opened(FILES[one]).convert("RGB") for one in request.pictures()]
     data = [(ctypes.c_uint8 * len(im.tobytes())).from_buffer_copy(im.tobytes()) for im in images]
     bitmaps = [mtmd.mtmd_bitmap_init(*im.size, raw) for im, raw in zip(images, data, strict=True)]
-    handle, chunks = subject.engine.projector._handle, mtmd.mtmd_input_chunks_init()
+    handle, chunks = subject.bank.projector._handle, mtmd.mtmd_input_chunks_init()
     whole = mtmd.mtmd_input_text(text, len(text), False, True)
     array = (ctypes.c_void_p * len(bitmaps))(*bitmaps)
     assert not mtmd.mtmd_tokenize(handle, chunks, ctypes.pointer(whole), array, len(bitmaps))
     end = ctypes.pointer(llama_cpp.llama_pos())
-    assert not mtmd.mtmd_helper_eval_chunks(
-        handle, subject.model.context, chunks, 0, 0, 512, True, end
-    )
-    logits = subject.engine._logits(-1).copy()
+    context = subject.bank.engines[0].context
+    assert not mtmd.mtmd_helper_eval_chunks(handle, context.handle, chunks, 0, 0, 512, True, end)
+    logits = context.logits(1)[0].copy()
     subject.start_afresh()
     return logits - log_sum_exp(logits)
 
@@ -124,7 +124,7 @@ def test_histories_and_branches_of_pictures_equal_llama_cpps_own_reading(seeing,
     session.append([asking(RED, "Again?", history=[first])])
     with with_open_eyes(seeing(family)) as subject:
         scores = [one.details["logprobs"] for block in session for one in answers(subject, *block)]
-        assert subject.engine.projector.tiles_encoded == 3
+        assert subject.bank.projector.tiles_encoded == 3
         assert abs(scores[2][0] - scores[4][0]) > 0.02  # so the picture makes a difference
         for request, own in zip((r for block in session for r in block), scores, strict=True):
             _, options = subject.chat.prompt_and_options(request)
@@ -141,11 +141,8 @@ def test_a_reply_after_a_picture_is_the_likeliest_tokens_one_by_one(seeing, fami
             tokens, _ = subject.chat.prompt_and_options(request)
             start = len(tokens)
             for _ in range(3):
-                subject.start_afresh()
-                reply = Reply(list(tokens), 1, 0, 1, 0)
-                list(subject.engine.write([reply], threading.Event()))
-                tokens = tokens + reply.tokens
-            assert response.reply == subject.chat.decode(tokens[start:])
+                tokens = alone(subject, Reply(tokens, 1, 0, 1, 0)).path
+            assert response.reply == subject.chat.tokenizer.decode(tokens[start:])
 
 
 @pytest.mark.parametrize("family", ["qwen3vl", "qwen35"])

@@ -27,6 +27,7 @@ class Family:
     eos: str
     extra: tuple[tuple[str, int], ...] = ()
     script: tuple[str, ...] = ()  # the prompt's last token, then the reply's; none may repeat
+    stops_after: int = 0  # tokens on average, if at all, so that its replies differ in length
 
 
 THINK = (("<think>", USER), ("</think>", USER))
@@ -39,6 +40,7 @@ MISTRAL = tuple(
 MUSING = ("Okay", ",", "Ġthe", "Ġanswer", "Ġis", "Ġant", ".")
 WHALE = ("wh", "ale")
 ANALYSIS = "<|channel|>analysis<|message|>"
+PHI = "microsoft-Phi-3.5-mini-instruct"
 FAMILIES = {
     "llama3": Family("llama", "llama-bpe", "meta-llama-Llama-3.1-8B-Instruct", "<|eot_id|>"),
     "qwen3": Family("qwen3", "qwen2", "Qwen-Qwen3-0.6B", "<|im_end|>", THINK),
@@ -46,9 +48,13 @@ FAMILIES = {
     "qwen3vl": Family("qwen3vl", "qwen35", "Qwen3.5-4B", "<|im_end|>", THINK),
     "lfm2": Family("lfm2", "qwen2", "LFM2.5-Instruct", "<|im_end|>"),
     "gemma3": Family("gemma3", "gemma-4", "google-gemma-4-31B-it", "<turn|>"),
-    "phi3": Family("phi3", "phi-3", "microsoft-Phi-3.5-mini-instruct", "<|endoftext|>"),
+    "phi3": Family("phi3", "phi-3", PHI, "<|endoftext|>"),
     "gpt-oss": Family("gpt-oss", "llama-bpe", "openai-gpt-oss-120b", "<|return|>", HARMONY),
     "nemo": Family("llama", "llama-spm", "mistralai-Mistral-Nemo-Instruct-2407", "</s>", MISTRAL),
+    # With a small vocabulary, to be quick.
+    "llama-stopping": Family("llama", "phi-3", PHI, "<|endoftext|>", stops_after=25),
+    "qwen35-stopping": Family("qwen35", "phi-3", PHI, "<|endoftext|>", stops_after=25),
+    "llama-rambling": Family("llama", "phi-3", PHI, "<|endoftext|>", stops_after=200),
     # Each thinks of the ant, and answers with the whale.
     "qwen3-thinker": Family(
         "qwen3", "qwen2", "Qwen-Qwen3-0.6B", "<|im_end|>", THINK,
@@ -180,6 +186,10 @@ def make(family: Family, models: Path, path: Path) -> Path:
     for n, (before, after) in enumerate(zip(family.script, family.script[1:], strict=False)):
         inputs[tokens.index(before)] = np.eye(WIDTH)[n] * 30  # the layers can barely turn it
         outputs[tokens.index(after), n] = 4
+    if family.stops_after:  # one token in so many is followed by the end
+        inputs[:, 0] = 0
+        inputs[5 :: family.stops_after, 0] = 30
+        outputs[tokens.index(family.eos)] = np.eye(WIDTH)[0] * 2
     w.add_tensor("token_embd.weight", inputs)
     w.add_tensor("output.weight", outputs)
     final = "token_embd_norm" if kind == "lfm2" else "output_norm"

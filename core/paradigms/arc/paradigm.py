@@ -4,7 +4,7 @@ A session is one pass through the tasks. Every attempt is a conversation of its 
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from puzzlebox.core.paradigms.arc.failures import Assessment, assess_attempt
@@ -53,13 +53,23 @@ def session(settings: Arc, stimuli: Stimuli, streams: RandomStreams) -> Procedur
             f"The set “{settings.task_set}” has no task to run. A task needs a training pair and a "
             "test pair, each with its output."
         )
-    for task in tasks:
-        for number, pair in enumerate(task.test[: 1 if settings.tests == "first" else None]):
-            trial = trial_for(
-                task, number, joined([opening, write_task(settings, task, pair.input)])
-            )
-            limit = reply_limit(task, pair.input) if settings.size_limit else None
-            yield from attempt(replace(trial, max_tokens=limit), task, settings)
+    puzzles = (
+        (task, attempts) for task in tasks for attempts in _attempts(settings, opening, task)
+    )
+    if settings.stop_when_solved or settings.prompting == TREE:
+        for task, attempts in puzzles:
+            yield from _attempt(attempts, task, settings)
+    else:  # no trial waits for another, so a model can write many at once
+        yield Block([trial for _, attempts in puzzles for trial in attempts])
+
+
+def _attempts(settings: Arc, opening: Piece, task: Task) -> Iterator[list[Trial]]:
+    """For each test of the task."""
+    for number, pair in enumerate(task.test[: 1 if settings.tests == "first" else None]):
+        trial = trial_for(task, number, joined([opening, write_task(settings, task, pair.input)]))
+        if settings.size_limit:
+            trial = replace(trial, max_tokens=reply_limit(task, pair.input))
+        yield [trial.with_variables(attempt=n) for n in range(1, settings.attempts + 1)]
 
 
 def trial_for(task: Task, test: int, prompt: Piece = "") -> Trial:
@@ -69,8 +79,7 @@ def trial_for(task: Task, test: int, prompt: Piece = "") -> Trial:
     return Trial(Phase.TEST, joined([prompt]), puzzle, pair.output, variables)
 
 
-def attempt(trial: Trial, task: Task, settings: Arc) -> Steps[None]:
-    attempts = [trial.with_variables(attempt=n) for n in range(1, settings.attempts + 1)]
+def _attempt(attempts: list[Trial], task: Task, settings: Arc) -> Steps[None]:
     for together in [[one] for one in attempts] if settings.stop_when_solved else [attempts]:
         if settings.prompting == TREE:
             together = yield from _with_rules(together, task, settings)
