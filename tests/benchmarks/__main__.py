@@ -11,12 +11,26 @@ from puzzlebox.core.running.study import new_study
 sys.path.insert(0, str(Path(__file__).parent.parent))
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
-from benchmarks import analysis, calibration, crowded, engine, figures, pictures, running, window
+from benchmarks import (
+    analysis,
+    busy,
+    calibration,
+    cards,
+    crowded,
+    engine,
+    figures,
+    pictures,
+    running,
+    window,
+)
 
 SPEED = {
     "premises": engine.premises,
     "n-term": engine.n_term,
     "arc": engine.arc,
+    "overhead": busy.overhead,
+    "starter": busy.starter,
+    "filled": busy.filled,
     "together": engine.together,
     "tokens": engine.tokens,
     "picture-session": pictures.session,
@@ -42,6 +56,7 @@ OTHERS = {
     "recovery": analysis.recovery,
     "kills": running.kills,
     "crowded": crowded.crowded,
+    "cards": cards.everything,
 }
 
 if __name__ == "__main__":

@@ -1,12 +1,12 @@
-"""Plain ways of asking the starter model the same things. Each returns its seconds."""
+"""Plain ways of asking a model the same things. Each returns its seconds."""
 
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import chain
 
 from benchmarks.timing import timed
 from support import lab
-from support.processes import free_port, running
+from support.processes import free_port, running, wait_for
 
 from puzzlebox.models.local.model import default_threads
 from puzzlebox.models.local.source import locate
@@ -14,6 +14,7 @@ from puzzlebox.models.local.spec import LocalSpec
 
 STARTER = LocalSpec(weights="starter", placement="cpu")
 END_OF_TURN = 2
+GREETING = lab.request("Hello", ("a", "b"))
 
 
 def plain_model(**options):
@@ -24,10 +25,10 @@ def plain_model(**options):
     return closing(model)
 
 
-def parameters(request, response):
-    """A choice gets up to 8 tokens, and any other reply exactly as many as ours had."""
+def parameters(request, response, choice_tokens=8):
+    """A choice gets a few tokens, and any other reply exactly as many as ours had."""
     if request.options:
-        return {"messages": request.messages(), "max_tokens": 8, "temperature": 0}
+        return {"messages": request.messages(), "max_tokens": choice_tokens, "temperature": 0}
     return {
         "messages": request.messages(),
         "temperature": request.responding.temperature,
@@ -50,24 +51,32 @@ def raw_prefill(tokens, pieces):
         return timed(lambda: [(model.reset(), model.eval(piece)) for _ in range(pieces)])
 
 
-def server(groups):
-    """llama-server with four slots. The requests of one group are sent in turn."""
+def server(groups, spec=STARTER, slots=4, context=4096, choice_tokens=8):
+    """llama-server, with `context` tokens for each slot. The requests of a group are sent in turn."""
     import openai
 
     port = free_port()
-    options = {"--port": port, "-np": 4, "-c": 16384, "-t": default_threads()}
-    command = ["llama-server", "-m", locate(STARTER), *chain(*options.items())]
+    options = {"--port": port, "-np": slots, "-c": slots * context, "-t": default_threads()}
+    command = ["llama-server", "-m", locate(spec), *chain(*options.items())]
     client = openai.OpenAI(
         base_url=f"http://127.0.0.1:{port}/v1",
         api_key="none",
-        max_retries=8,
+        max_retries=0,
         http_client=openai.DefaultHttpxClient(trust_env=False),
     )
 
     def ask(group):
         for one in group:
-            client.chat.completions.create(model="starter", **parameters(*one))
+            asked = parameters(*one, choice_tokens)
+            with suppress(openai.InternalServerError):  # noise that is not UTF-8 was still written
+                client.chat.completions.create(
+                    model="", extra_body={"ignore_eos": not one[0].options}, **asked
+                )
 
-    with running(*command, port=port), ThreadPoolExecutor(4) as pool:
-        ask([(lab.request("Hello", ("a", "b")), None)])
+    def is_loaded():
+        with suppress(openai.InternalServerError):
+            return client.chat.completions.create(model="", **parameters(GREETING, None, 1))
+
+    with running(*command, port=port), ThreadPoolExecutor(slots) as pool:
+        wait_for(is_loaded, 600)
         return timed(lambda: list(pool.map(ask, groups)))

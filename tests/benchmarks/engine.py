@@ -17,7 +17,9 @@ from benchmarks import baselines
 from benchmarks.baselines import STARTER
 from benchmarks.timing import say, timed
 from support import lab
+from support.engines import evaluated
 
+from puzzlebox.core.design.session import Session
 from puzzlebox.core.running import runner
 from puzzlebox.models.local.prefix_tree import distinct_prefixes
 from puzzlebox.models.local.source import obtain
@@ -29,31 +31,47 @@ class Ours:
     seconds: float = 0
     evaluated: int = 0
     distinct: int = 0
-    asked: list = field(default_factory=list)  # (request, response), in order
+    conditions: dict = field(default_factory=dict)
+    sessions: dict = field(default_factory=dict)  # -> [(request, response)], in order
+
+    def groups(self, in_turn):
+        """Of requests that a server must be sent one after another."""
+        if in_turn:
+            return list(self.sessions.values())
+        return [[one] for session in self.sessions.values() for one in session]
 
 
 def ours(project, design, spec=STARTER):
     """Everything but loading the model is timed: planning, asking and commits."""
     obtain(spec)
     subject, result = open_model(spec), Ours()
-    answer, paths = subject.answer, []
+    serve, pending, requests, responses, paths = subject.serve, Session.pending, {}, {}, []
 
-    def noting(requests, stop):
-        for index, response in answer(requests, stop):
-            result.asked.append((requests[index], response))
-            yield index, response
+    def offering(session):
+        offered = pending(session)
+        requests.update({(session, number): request for number, request in offered.items()})
+        return offered
+
+    def noting(waiting, stop):
+        for key, response in serve(waiting, stop):
+            responses[key] = response
+            yield key, response
 
     run_id = lab.queue(project, design, spec)
     with (
         patch.object(runner, "open_subject", lambda *_: subject),
-        patch.object(subject, "answer", noting),
+        patch.object(Session, "pending", offering),
+        patch.object(subject, "serve", noting),
         patch.object(subject, "close"),
     ):
         result.seconds = timed(lab.finish, project, run_id)
-    for request, _ in result.asked:
+    result.conditions = subject.conditions()
+    for session, number in filter(responses.__contains__, requests):
+        request = requests[session, number]
+        result.sessions.setdefault(session, []).append((request, responses[session, number]))
         prompt, options = subject.chat.prompt_and_options(request)
         paths += [option[:-1] for option in options] or [prompt]
-    result.evaluated, result.distinct = subject.engine.tokens_evaluated, distinct_prefixes(paths)
+    result.evaluated, result.distinct = evaluated(subject), distinct_prefixes(paths)
     subject.close()
     return result
 
@@ -68,6 +86,7 @@ def profiled():
     def noting(context, batch):
         started = time.perf_counter()
         status = decode(context, batch)
+        llama_cpp.llama_synchronize(context)
         seconds = time.perf_counter() - started
         calls.append((batch.n_tokens, sum(map(bool, batch.logits[: batch.n_tokens])), seconds))
         return status
@@ -91,7 +110,7 @@ def say_profile(name, calls, seconds):
             )
 
 
-def compare(project, designs, rounds, group_size=1, raw_pieces=0):
+def compare(project, designs, rounds, in_turn=False, raw_pieces=0):
     """The baselines are given the first design's requests, in groups that must go in turn."""
     results, times = {}, defaultdict(list)
 
@@ -102,11 +121,7 @@ def compare(project, designs, rounds, group_size=1, raw_pieces=0):
     def first():
         return next(iter(results.values()))
 
-    def groups():
-        asked = first().asked
-        return [asked[start : start + group_size] for start in range(0, len(asked), group_size)]
-
-    others = {"the loop": lambda: baselines.loop(groups())}
+    others = {"the loop": lambda: baselines.loop(first().groups(in_turn))}
     if raw_pieces:
         others["raw prefill"] = lambda: baselines.raw_prefill(first().distinct, raw_pieces)
     for _ in range(int(os.environ.get("ROUNDS", rounds))):
@@ -118,7 +133,7 @@ def compare(project, designs, rounds, group_size=1, raw_pieces=0):
         say_profile(name, calls, seconds)
     rivals = {name: medians[name][0] for name in others}
     if shutil.which("llama-server"):
-        rivals["llama-server"] = baselines.server(groups())
+        rivals["llama-server"] = baselines.server(first().groups(in_turn))
         say(f"llama-server, once: {rivals['llama-server']:.1f} s", "")
     for name in designs:
         for rival, seconds in rivals.items():
@@ -138,7 +153,7 @@ def premises(project):
 
 def n_term(project):
     design = lab.design("n-term-paper", sessions=int(os.environ.get("SESSIONS", 10)))
-    say_tokens(compare(project, {"probability": design}, rounds=1, group_size=102))
+    say_tokens(compare(project, {"probability": design}, rounds=1, in_turn=True))
 
 
 def arc(project):

@@ -9,6 +9,7 @@ from benchmarks.window import opened
 from PIL import Image
 from support import lab
 from support.driving import choose, find, open_tab
+from support.engines import evaluated
 from support.pictures import import_set
 
 from puzzlebox.core.imports.picture_import import import_drawings
@@ -35,12 +36,13 @@ def session(project):
     run_id = lab.queue(project, lab.design("blank", roles=[role], phases=phases, sessions=1), spec)
     with closing(Loader()) as loader:
         seconds = timed(run_queue, project, run_id, lambda: None, loader)
-        engine = loader._subject.engine
-        say("8 pictures over 60 trials: pictures encoded", engine.projector.tiles_encoded)
+        subject = loader._subject
+        say("8 pictures over 60 trials: pictures encoded", subject.bank.projector.tiles_encoded)
+        tokens = evaluated(subject)
     rows = project.tuples("select prompt_tokens, seconds from trials order by number")
     say(
         "Tokens evaluated, and in the last prompt",
-        f"{engine.tokens_evaluated:,} and {rows[-1][0]:,}",
+        f"{tokens:,} and {rows[-1][0]:,}",
     )
     new, known = (np.median([time for _, time in some]) for some in (rows[:8], rows[8:]))
     say("A trial with a new picture, and with a known one", f"{new:.2f} and {known:.2f} s")
