@@ -19,6 +19,7 @@ from puzzlebox.core.analysis.cells import Cell, passing
 from puzzlebox.core.analysis.further_columns import FurtherColumns, typed
 from puzzlebox.core.design.design import Design
 from puzzlebox.core.design.frozen import FrozenDesign
+from puzzlebox.core.paradigms.base import Description
 from puzzlebox.core.project import packed, runs, trials
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.runs import Run
@@ -139,6 +140,10 @@ class TrialTable:
             groups: dict[Any, pd.DataFrame] = dict.fromkeys(self.run.plan, rows)
         else:
             groups = dict(iter(rows.groupby("condition", observed=True)))
+        groups = {
+            name: _without_half_done_items(group, self.frozen.descriptions[name])
+            for name, group in groups.items()
+        }
         return [
             Cell(
                 self.run,
@@ -152,7 +157,7 @@ class TrialTable:
                 unscored=unscored[passing(unscored, {"condition": name})],
             )
             for name in self.run.plan
-            if name in groups
+            if name in groups and len(groups[name])
         ]
 
     @cached_property
@@ -304,3 +309,13 @@ def whole_rows(project: Project, run: Run) -> Iterator[dict[str, Any]]:
         columns = (table[name].astype(object).where(table[name].notna(), None) for name in names)
         for values in zip(*(column.tolist() for column in columns), strict=True):
             yield dict(zip(names, values, strict=True))
+
+
+def _without_half_done_items(trials: pd.DataFrame, description: Description) -> pd.DataFrame:
+    """Short replies end first, so the first attempts at a task to be saved are no fair sample."""
+    if not description.trials_needed or trials[packed.FINISHED].all():
+        return trials
+    item = description.items[0].name
+    done = trials.groupby(["session", item], observed=True)["id"].transform("size")
+    needed = trials[item].astype(str).map(description.trials_needed)
+    return trials[trials[packed.FINISHED] | (done >= needed)]

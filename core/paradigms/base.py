@@ -41,6 +41,8 @@ class Description:
     items: tuple[Variable, ...] = ()  # that are the same in every session, and so are sampled once
     # Their values, from a trial's prompt, options and right answer, if trials do not record them.
     identify: Callable[[str, Sequence[str], str], tuple[str, ...]] | None = None
+    # For an item whose score needs several trials: the fewest with which it can be complete.
+    trials_needed: Mapping[str, int] = field(default_factory=dict)
     has_luck: bool = False  # whether sessions with the same trials can differ in their outcomes
     # For simulated subjects and the audit:
     rule: TaskRule = TaskRule.NONE

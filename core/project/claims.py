@@ -175,6 +175,8 @@ def release(project: Project, launch_id: int, state: RunState, message: str = ""
     with project.writing():
         run_id = project.value("select id from runs where launch_id = ?", launch_id)
         if run_id is not None:
+            if state == RunState.WAITING:  # unless the user has just asked for something else
+                state = get(project, run_id).requested_state or state
             cleared = {"launch_id": None, "requested_state": None}
             project.update("runs", run_id, state=state, message=message, **cleared)
             if state == RunState.STOPPED:

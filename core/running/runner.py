@@ -82,12 +82,15 @@ def run_queue(
     Given `on_problem`, a model's run begins with the apparatus check.
     """
     with nullcontext(shared) if shared else closing(Loader()) as loader:
-        while claim := _next_claim(project, only):
+        again = None  # a run that has given up a card goes straight on, with those it has left
+        while claim := (again and _next_claim(project, again)) or _next_claim(project, only):
+            again = None
             state = RunState.INTERRUPTED
             message = claims.DIED
             try:
                 state, message = _carry_out(project, claim, loader, on_trial, on_problem)
-                if state == RunState.WAITING:  # it has given a card up to another run
+                if state == RunState.WAITING:
+                    again = claim.run.id
                     loader.close()
             except PuzzleboxError as error:
                 state = RunState.PAUSED if isinstance(error, PauseError) else RunState.FAILED
@@ -215,7 +218,9 @@ def _advance(
         if not unanswered[session]:
             del unanswered[session]
             overflowed = session if session.ended is EndReason.CONTEXT_FULL else overflowed
-            if not overflowed and (following := next(sessions, None) if session.ended else session):
+            if overflowed or (session.ended and len(unanswered) >= subject.sessions_at_once):
+                continue  # a subject that runs short of memory takes fewer sessions from then on
+            if following := next(sessions, None) if session.ended else session:
                 offer(following, session.lane)
     if overflowed:
         raise PuzzleboxError(

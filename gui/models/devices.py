@@ -23,6 +23,11 @@ PARTS = {
     "Working space": "#E69F00",
 }
 
+SPARE = (
+    "The bars allow for one conversation. A run also uses the memory that is left, if that lets it "
+    "work on more sessions or replies at once."
+)
+
 
 class MemoryBar(QWidget):
     def __init__(self) -> None:
@@ -65,7 +70,9 @@ class DeviceList(QWidget):
         for name, colour in PARTS.items():
             legend += [mark := label(), label(f"{name}   ", "help")]
             mark.setPixmap(theme.icon("square", colour).pixmap(12, 12))
-        self.setLayout(column(self._stack, row(*legend, STRETCH, spacing=2)))
+        self.setLayout(
+            column(self._stack, row(*legend, STRETCH, spacing=2), label(SPARE, "help", wrap=True))
+        )
 
     def _add_row(self, device: Device) -> DeviceRow:
         title = f"{device.name if device.is_card else 'Processor'}: {device.description[:60]}"

@@ -1,9 +1,9 @@
 """A subject's copies of its model and their engines, laid out to fit the memory that is free."""
 
 from contextlib import suppress
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
-from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.library.header import Header
 from puzzlebox.models.local import backend, placement
 from puzzlebox.models.local.branching import BranchingEngine
@@ -14,7 +14,6 @@ from puzzlebox.models.local.model import Model, OutOfMemoryError, read_placement
 from puzzlebox.models.local.recurrent import RecurrentEngine
 from puzzlebox.models.local.sizing import Workload, layouts
 from puzzlebox.models.local.spec import LocalSpec
-from puzzlebox.models.protocol.subject import OnNotice
 
 if TYPE_CHECKING:  # importing it loads mtmd, which a build of llama.cpp may lack
     from puzzlebox.models.local.projector import Projector
@@ -24,18 +23,15 @@ class Bank:
     def __init__(self, header: Header, spec: LocalSpec) -> None:
         self.engines: list[Engine] = []
         self.projector: Projector | None = None
-        self.on_notice: OnNotice = lambda text: None
+        self.given_up: list[Layout] = []  # for lack of memory, since it was last arranged
         self._header = header
         self._devices = backend.devices_now()  # before anything is loaded
         self._specs = placement.copies(header, spec, self._devices)
-        self._models: list[Model] = []
         self._layouts: list[Layout] = []  # the one in use, and then smaller ones
-        try:
-            for one in self._specs:
+        self._models = [Model(header, self._specs[0])]
+        for one in self._specs[1:]:
+            with suppress(OutOfMemoryError):  # the run can do without that card
                 self._models.append(Model(header, one))
-        except PuzzleboxError:
-            self.close()
-            raise
 
     @property
     def model(self) -> Model:
@@ -44,6 +40,11 @@ class Bank:
     @property
     def layout(self) -> Layout:
         return self._layouts[0]
+
+    @property
+    def sessions(self) -> int:
+        """How many it has room to advance together."""
+        return self.layout.sessions * len(self.engines)
 
     def use(self, projector: "Projector") -> None:
         self.projector = projector
@@ -54,30 +55,26 @@ class Bank:
         """In the roomiest layout that is expected to fit. Batches shrink only if they have to."""
         found = layouts(self.model, self._specs[0], work, len(self._models))
         usual = [layout for layout in found if layout.batch == BATCH]
-        first = next(filter(self._is_worth_trying, usual), usual[-1])
+        first = next(filter(self._is_expected_to_fit, usual), usual[-1])
+        self.given_up = []
         self._layouts = found[found.index(first) :]
         try:
             self._make_engines()
         except OutOfMemoryError:
             self.back_off()
 
-    def _is_worth_trying(self, layout: Layout) -> bool:
+    def _is_expected_to_fit(self, layout: Layout) -> bool:
         return all(
-            spec.cache or placement.fits(self._header, spec, self._devices, layout)
-            for spec in self._specs
+            placement.fits(self._header, spec, self._devices, layout) for spec in self._specs
         )
 
     def back_off(self) -> None:
-        """After running out of memory, take the next layout that can be had, and say so."""
+        """After running out of memory, take the next layout that can be had."""
+        self.given_up.append(self.layout)
         while len(self._layouts) > 1:
             del self._layouts[0]
             with suppress(OutOfMemoryError):
                 self._make_engines()
-                self.on_notice(
-                    "Memory ran short, so the model now works on less at a time, with a cache of "
-                    f"{self.layout.cells:,} tokens and batches of {self.layout.batch}. No trial "
-                    "was lost or cut short."
-                )
                 return
         raise OutOfMemoryError(self._header)
 
@@ -92,10 +89,14 @@ class Bank:
         contexts = [engine.context for engine in self.engines]
         return {
             "context": self.model.context_size,
+            "copies": len(self._models),
             "caches": len(contexts),
             "cache": self.layout.cells,
             "batch": self.layout.batch,
             "replies_at_once": self.layout.replies,
+            "given_up_for_lack_of_memory": {
+                f"layout {number}": asdict(layout) for number, layout in enumerate(self.given_up, 1)
+            },
             "threads": self.model.threads,
             "flash_attention": "off" if self.layout.small_steps else "automatic",
             "cards": {name: card for model in self._models for name, card in model.cards.items()},

@@ -4,13 +4,14 @@ A job branches from the strand of its lane that starts most like it. A lane's la
 its job, so that a session's history is never read twice.
 """
 
-from puzzlebox.models.local.cache import Strand
+from puzzlebox.models.local.cache import NO_STRAND, Strand
 from puzzlebox.models.local.engine import Batches, Engine
 from puzzlebox.models.local.jobs import Job, Reply
 from puzzlebox.models.local.prefix_tree import FIRST_TILE, Node, Tree, shared_length
 
-MOST_TILES = 8  # that a round adds to its first job's. They are slow, and a pause loses the round
-NOTHING = Strand(-1)
+MOST_TILES = (
+    8  # after which a round begins no more jobs. They are slow, and a pause loses the round
+)
 
 
 class BranchingEngine(Engine):
@@ -18,11 +19,16 @@ class BranchingEngine(Engine):
         super().start_afresh()
         self._idle: dict[Strand, int] = {}  # -> its lane, in the order in which their jobs finished
         self._held_up: Job | None = None  # there is no room for it until a job finishes
+        self._clear_round()
 
-    def _play_round(self) -> Batches:
+    def _clear_round(self) -> None:
         self._tree = Tree()
         self._paths: dict[Job, tuple[Strand, list[Node]]] = {}
         self._lanes: dict[int, Job] = {}  # the last job of each that has a strand
+        self._tiles: set[int] = set()  # of pictures that are read in this round
+
+    def _play_round(self) -> Batches:
+        self._clear_round()
         self._make_room_to_write()
         for reply, strand in self._writing.items():
             self._add(reply, strand, [reply.last_token])
@@ -56,17 +62,19 @@ class BranchingEngine(Engine):
             sources.setdefault(lane, []).append(strand)
         for reply, strand in self._writing.items():
             sources.setdefault(reply.lane, []).append(strand)
-        self._tiles: set[int] = set()
-        while self.waiting and self._begin(self.waiting[0], sources.get(self.waiting[0].lane, [])):
+        while self.waiting and len(self._tiles) <= MOST_TILES:
+            job = self.waiting[0]
+            if not self._begin(job, sources.get(job.lane, [])):
+                self._held_up = job
+                return
             self.waiting.popleft()
-        self._held_up = self.waiting[0] if self.waiting else None
 
     def _begin(self, job: Job, sources: list[Strand]) -> bool:
         if isinstance(job, Reply) and len(self._writing) == self.context.layout.replies:
             return False
         path = job.path
         lengths = {strand: shared_length(strand.tokens, path) for strand in sources}
-        source = max(lengths, key=lengths.__getitem__, default=NOTHING)
+        source = max(lengths, key=lengths.__getitem__, default=NO_STRAND)
         known = min(lengths.get(source, 0), job.first_output)
         if source in self._idle:
             self._cache.cut(source, known)
@@ -84,22 +92,18 @@ class BranchingEngine(Engine):
             if not self._cache.has_spare_strand:
                 self._give_up_something_idle()
             strand = self._cache.copy(source, known) if known else self._cache.new()
-        while not self._paths and not self._cache.has_room(len(unread)):
+        while not self._paths and self._idle and not self._cache.has_room(len(unread)):
             self._give_up_something_idle()
+        if self.projector:
+            self._tiles.update(token for token in unread if token <= FIRST_TILE)
         if isinstance(job, Reply):
             self._writing[job] = strand
         self._add(job, strand, path[known:])
         return True
 
     def _has_room_for(self, job: Job, unread: list[int]) -> bool:
-        if self.projector:
-            self._tiles.update(token for token in unread if token <= FIRST_TILE)
         cells = len(self._tree.nodes) + len(unread)
-        return (
-            len(self._tiles) <= MOST_TILES
-            and self._cache.has_spare_strand
-            and self._may_begin(job, cells)
-        )
+        return self._cache.has_spare_strand and self._may_begin(job, cells)
 
     def _release_stale_strands(self) -> None:
         """Each lane needs one strand, and one that is at work will do."""

@@ -14,7 +14,7 @@ class Strand:
 
     number: int
     tokens: list[int] = field(default_factory=list)
-    cells: list[int] = field(default_factory=list)
+    cells: list[int] = field(default_factory=list)  # which one holds each token
     stacked: int = 0  # tokens that took no position
 
     @property
@@ -34,6 +34,9 @@ class Strand:
     def start(self, length: int, number: int) -> "Strand":
         tokens = self.tokens[:length]
         return Strand(number, tokens, self.cells[:length], self.stacked and tokens.count(STACKED))
+
+
+NO_STRAND = Strand(-1)
 
 
 class Cache:

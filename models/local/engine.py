@@ -8,7 +8,7 @@ import math
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
@@ -104,8 +104,9 @@ class Engine(ABC):
         try:
             _read_rows(rows[::shares])
         finally:
-            for helper in helping:
-                helper.result()
+            wait(helping)  # since the logits may be freed after an error
+        for helper in helping:
+            helper.result()
 
     @abstractmethod
     def _play_round(self) -> Batches:

@@ -18,7 +18,7 @@ from PIL import Image, ImageOps
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.local import backend
 from puzzlebox.models.local.layout import BATCH
-from puzzlebox.models.local.model import OUT_OF_MEMORY, Model
+from puzzlebox.models.local.model import OUT_OF_MEMORY, Model, OutOfMemoryError
 from puzzlebox.models.local.placement import OVERVIEW_ONLY
 from puzzlebox.models.local.prefix_tree import FIRST_TILE, STACKED
 from puzzlebox.models.protocol.content import Picture, PictureFiles
@@ -176,10 +176,9 @@ class Projector:
     def _encode(self, tile: Tile) -> Embeddings:
         with self._chunks(tile.picture) as chunks:
             if mtmd.mtmd_encode_chunk(self._handle, chunks[tile.place]):
-                raise PuzzleboxError(
-                    "llama.cpp could not encode a picture. The usual cause is too little memory: on "
-                    "the Models tab, press Fit automatically."
-                )
+                raise OutOfMemoryError(
+                    self._header
+                )  # mtmd gives no cause, and this is the usual one
         self.tiles_encoded += 1
         shape = tile.cells, llama_cpp.llama_model_n_embd_inp(self._model.handle)
         output: Any = mtmd.mtmd_get_output_embd(self._handle)

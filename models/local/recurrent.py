@@ -8,7 +8,7 @@ Prompts are read one at a time. Replies are written together, each with a state 
 from collections.abc import Collection, Generator
 from itertools import pairwise
 
-from puzzlebox.models.local.cache import Strand
+from puzzlebox.models.local.cache import NO_STRAND, Strand
 from puzzlebox.models.local.engine import Batches, Engine
 from puzzlebox.models.local.jobs import Job, Reply
 from puzzlebox.models.local.layout import CHECKPOINTS, SEQUENCES
@@ -69,7 +69,7 @@ class RecurrentEngine(Engine):
     def _score(self, group: list[Job]) -> Batches:
         """Depth first, so that all the checkpoints lie on one path."""
         self._keep_useful_checkpoints(group)
-        start = self._checkpoints[-1] if self._checkpoints else Strand(-1)
+        start = self._checkpoints[-1] if self._checkpoints else NO_STRAND
         known = len(start.tokens)
         tree, branches = Tree(), []
         for job in sorted(group, key=lambda job: job.path):

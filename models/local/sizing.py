@@ -44,27 +44,37 @@ def layouts(model: Model, spec: LocalSpec, work: Workload, copies: int = 1) -> l
 def _roomiest(model: Model, spec: LocalSpec, work: Workload, copies: int) -> Layout:
     at_once = min(spec.sessions_at_once or work.sessions, work.sessions)
     contexts = 2 if at_once > copies and _gains_by_taking_turns(model, spec, work) else 1
-    # A processor pays for all that is in the cache, so it can gain only on short conversations.
-    gains = model.cards or (work.tokens <= SHORT and (work.written or contexts > 1))
-    sessions = math.ceil(at_once / contexts / copies)
-    if model.is_recurrent:
-        sessions = 1
-    elif not spec.sessions_at_once:
-        sessions = min(sessions, AUTOMATIC_SESSIONS // contexts if gains else 1)
-    replies = spec.replies_at_once or AUTOMATIC_REPLIES
-    if model.is_recurrent and not work.written:
-        replies = 1  # each has a state of its own, which takes memory even while unused
-    conversation = min(work.tokens, model.context_size)
-    cells = sessions * (conversation + BRANCHES)
-    if work.written and (model.cards or spec.replies_at_once):
-        cells += replies * (min(work.written, conversation) if work.has_history else conversation)
-    cells = min(spec.cache or cells, _longest_cache(model.header, model.context_size))
+    sessions = min(
+        math.ceil(at_once / contexts / copies), _most_sessions(model, spec, work, contexts)
+    )
+    # A recurrent model's reply has a state of its own, which takes memory even while unused.
+    is_unused = model.is_recurrent and not work.written
+    replies = 1 if is_unused else spec.replies_at_once or AUTOMATIC_REPLIES
+    cells = _cells(model, spec, work, sessions, replies)
     # Only flash attention passes over the cells of other conversations.
     comes_in_steps = (
         work.has_history or work.written > 0
     ) and cells <= model.context_size + BRANCHES
     small_steps = comes_in_steps and not (model.cards or work.has_pictures)
-    return Layout(max(cells, model.context_size), contexts, sessions, replies, BATCH, small_steps)
+    return Layout(cells, contexts, sessions, replies, BATCH, small_steps)
+
+
+def _most_sessions(model: Model, spec: LocalSpec, work: Workload, contexts: int) -> int:
+    """In one context. A processor pays for all that is in its cache, so it pools only short ones."""
+    if model.is_recurrent:
+        return 1
+    gains = model.cards or (work.tokens <= SHORT and (work.written or contexts > 1))
+    return spec.sessions_at_once or (AUTOMATIC_SESSIONS // contexts if gains else 1)
+
+
+def _cells(model: Model, spec: LocalSpec, work: Workload, sessions: int, replies: int) -> int:
+    """Enough for everything under way to reach its greatest length."""
+    conversation = min(work.tokens, model.context_size)
+    wanted = sessions * (conversation + BRANCHES)
+    if work.written and (model.cards or spec.replies_at_once):
+        wanted += replies * (min(work.written, conversation) if work.has_history else conversation)
+    longest = _longest_cache(model.header, model.context_size)
+    return max(min(spec.cache or wanted, longest), model.context_size)
 
 
 def _gains_by_taking_turns(model: Model, spec: LocalSpec, work: Workload) -> bool:

@@ -61,7 +61,7 @@ class LocalSpec(SubjectSpec):
     cache: int = setting(
         0,
         "Cache",
-        "Room for all the conversations under way. It is never less than the context.",
+        "The most room for conversations under way. A card may have two such caches.",
         limits=(0, 16_777_216),
         zero="Automatic",
         unit="tokens",

@@ -59,6 +59,7 @@ class LocalSubject(Subject):
         self.template = chat_template(spec, self.header)
         self.source = provenance(spec, self.header, on_progress)
         on_progress(Progress("Loading the model"))
+        self._on_notice: OnNotice = lambda notice: None
         self.bank = Bank(self.header, spec)
         try:
             self.chat = Chat(self.bank.model, self.template)
@@ -127,10 +128,20 @@ class LocalSubject(Subject):
             bool(longest.history),
             bool(self.bank.projector),
         )
-        self.bank.on_notice = on_notice
         self.bank.arrange(work)
-        room = self.bank.layout.sessions * len(self.bank.engines)
-        self.sessions_at_once = min(room, sessions, self.spec.sessions_at_once or room)
+        self.sessions_at_once = min(
+            self.bank.sessions, sessions, self.spec.sessions_at_once or sessions
+        )
+        self._on_notice = on_notice
+        self._tell_of_any_shortage()
+
+    def _tell_of_any_shortage(self) -> None:
+        if self.bank.given_up:
+            self._on_notice(
+                "Memory ran short, so the model now works on less at a time, with a cache of "
+                f"{self.bank.layout.cells:,} tokens and batches of {self.bank.layout.batch}. No "
+                "trial was lost or cut short."
+            )
 
     def start_afresh(self) -> None:
         for engine in self.bank.engines:
@@ -152,6 +163,8 @@ class LocalSubject(Subject):
             except OutOfMemoryError:
                 serving.give_back()
                 self.bank.back_off()
+                self.sessions_at_once = min(self.sessions_at_once, self.bank.sessions)
+                self._tell_of_any_shortage()
             finally:
                 gc.unfreeze()
 

@@ -71,7 +71,7 @@ def starter(project):
 def filled(project):
     spec = LocalSpec(file=str(llama_source().stand_in("llama-rambling")), replies_at_once=32)
     with batches() as noted:
-        run = lab.run(project, lab.design("arc-paper"), spec)
+        run = lab.run(project, lab.design("arc-paper", max_tokens=400), spec)
     lengths = [row["reply_tokens"] or 0 for row in lab.rows(project, run)]
     say(
         f"{len(lengths)} replies: the fewest, median and most tokens",

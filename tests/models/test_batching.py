@@ -3,6 +3,7 @@
 import math
 import random
 import threading
+from collections import Counter
 from contextlib import closing
 from dataclasses import replace
 
@@ -158,3 +159,17 @@ def test_a_run_killed_among_its_replies_resumes_whole(spec_of, tmp_path):
     cli("run", whole, *options)
     assert lab.essence(exported(killed)) == lab.essence(exported(whole))
     assert len(exported(whole)) == 12
+
+
+def test_a_paused_arc_run_scores_only_the_tasks_whose_attempts_are_all_in(project, spec_of):
+    run_id = lab.queue(
+        project, PUZZLES.with_value("prompting", "zero-shot"), spec_of("llama-stopping")
+    )
+    lab.pause_after(project, run_id, 13)
+    run = runs.get(project, run_id)
+    saved = Counter(row["task_id"] for row in lab.rows(project, run))
+    whole = {task for task, attempts in saved.items() if attempts == 3}
+    assert set() < whole < set(saved)
+    [cell] = lab.cells(project, run)
+    assert set(cell.scores(cell.measure).index) == whole
+    assert cell.items_not_run(cell.measure) == 6 - len(whole)

@@ -106,7 +106,7 @@ def test_a_single_runs_sessions_use_both_cards(project, on_each_card, responses)
 
 def test_a_run_on_both_cards_gives_one_up_to_a_later_run(project, on_each_card):
     endless = lab.design(sessions=1000, length=3, phases=lab.SHORT)
-    first = lab.queue(project, endless, on_each_card)
+    first = lab.queue(project, endless, on_each_card.changed(sessions_at_once=2))
     supervisor = Supervisor(project)
     supervisor.start(first)
     supervisor.tend()
@@ -196,3 +196,11 @@ def test_a_split_set_by_hand_shows_when_it_does_not_fit():
     )
     sizes = [placement.room_for(size * GB, machine(32, 24)) for size in (8, 45, 100, 400)]
     assert [verdict.split()[1] for verdict in sizes] == ["on", "split", "only", "large"]
+
+
+def test_a_stop_is_kept_while_a_card_is_being_given_up(project):
+    run_id = lab.queue(project, lab.design(sessions=1))
+    claim = claims.claim_next(project, {})
+    runs.request(project, run_id, RunState.STOPPED)
+    claims.release(project, claim.launch_id, RunState.WAITING)
+    assert runs.get(project, run_id).state == "stopped"

@@ -109,6 +109,7 @@ def test_running_out_in_the_middle_of_a_run_loses_nothing_and_says_so(project, s
     assert run.message.startswith("Memory ran short")
     before, after = (runs.launches(project, one.id)[0].conditions for one in (whole, run))
     assert after["cache"] * after["caches"] < before["cache"] * before["caches"]
+    assert after["given_up_for_lack_of_memory"]["layout 1"]["cells"] == before["cache"]
     for one, other in zip(*(lab.essence(lab.rows(project, r)) for r in (run, whole)), strict=True):
         assert one["probabilities"] == pytest.approx(other["probabilities"], abs=0.005)
 

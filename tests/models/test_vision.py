@@ -13,7 +13,7 @@ import llama_cpp
 import pytest
 from llama_cpp import mtmd_cpp as mtmd
 from support import lab, pictures, stand_ins
-from support.engines import alone
+from support.engines import alone, batches
 from support.lab import answers, design
 
 from puzzlebox.core.project import runs, stimuli
@@ -242,3 +242,12 @@ def test_the_memory_estimate_puts_the_projector_on_the_first_card(starter_vision
     more = [a.weights - b.weights for a, b in zip(sighted, blind, strict=True)]
     assert more == [pytest.approx(190e6, rel=0.01), 0, 0]
     assert sighted[0].working > blind[0].working
+
+
+def test_replies_to_many_pictures_are_still_written_together(seeing, monkeypatch):
+    monkeypatch.setattr("puzzlebox.models.local.branching.MOST_TILES", 0)
+    free = EXACT.changed(responses="free", max_tokens=6)
+    asked = [asking(shown, "What is it?", how=free) for shown in (RED, BLUE, DOTS)]
+    with with_open_eyes(seeing("gemma3")) as subject, batches() as noted:
+        answers(subject, *asked)
+    assert max(batch.replies for batch in noted) == 3

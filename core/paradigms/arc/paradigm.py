@@ -34,7 +34,7 @@ from puzzlebox.core.paradigms.arc.tree import Rule, Steps, Tree, side_by_side
 from puzzlebox.core.paradigms.base import Balance, Description, Paradigm
 from puzzlebox.core.procedures.randomness import RandomStreams
 from puzzlebox.core.stimuli.arc.outdated import outdated_among
-from puzzlebox.core.stimuli.arc.task import Task
+from puzzlebox.core.stimuli.arc.task import Pair, Task
 from puzzlebox.core.stimuli.sets import Stimuli
 from puzzlebox.core.trials.formats import GridAnswer
 from puzzlebox.core.trials.grids.grid import Grid
@@ -63,9 +63,13 @@ def session(settings: Arc, stimuli: Stimuli, streams: RandomStreams) -> Procedur
         yield Block([trial for _, attempts in puzzles for trial in attempts])
 
 
+def _tests(settings: Arc, task: Task) -> Sequence[Pair]:
+    return task.test[: 1 if settings.tests == "first" else None]
+
+
 def _attempts(settings: Arc, opening: Piece, task: Task) -> Iterator[list[Trial]]:
     """For each test of the task."""
-    for number, pair in enumerate(task.test[: 1 if settings.tests == "first" else None]):
+    for number, pair in enumerate(_tests(settings, task)):
         trial = trial_for(task, number, joined([opening, write_task(settings, task, pair.input)]))
         if settings.size_limit:
             trial = replace(trial, max_tokens=reply_limit(task, pair.input))
@@ -119,6 +123,8 @@ def describe(settings: Arc, stimuli: Stimuli) -> Description:
     outdated = {task.name for task in outdated_among(list(tasks.values()))}
     has_variants = any(task.original for task in chosen_tasks(settings, stimuli))
 
+    attempts = 1 if settings.stop_when_solved else settings.attempts
+
     def derive(recorded: RecordedTrial) -> dict[str, Value | None]:
         task = tasks[str(recorded.trial.variables["task_id"])]
         is_a_thought = recorded.trial.phase is Phase.THOUGHT
@@ -138,6 +144,9 @@ def describe(settings: Arc, stimuli: Stimuli) -> Description:
         variables=VARIABLES,
         measures=(SOLVED_WITH_VARIANTS if has_variants else SOLVED,),
         items=(TASK,),
+        trials_needed={
+            name: len(_tests(settings, task)) * attempts for name, task in tasks.items()
+        },
         views=(
             "arc-solved",
             "arc-tasks",

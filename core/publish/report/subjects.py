@@ -89,6 +89,8 @@ def technical_text(project: Project, run: Run, name: str) -> str:
         layers = " and ".join(
             f"{n} layers on {d}" for d, n in last.conditions.get("layers", {}).items()
         )
+        if last.conditions.get("copies", 1) > 1:
+            layers += ", as a whole copy of the model on each card"
         weights = ", ".join(who["sha256"])
         if projector := who.get("projector_sha256"):
             weights += f", and that of its projector for pictures was {projector}"
