@@ -71,6 +71,7 @@ class Cell:
     title: str = ""  # what tells it from the subject's other cells on show, if anything does
     exclusions: Exclusions = Exclusions()
     unscored: pd.DataFrame = field(default_factory=pd.DataFrame)  # such as the steps of a tree
+    half_done: int = 0  # trials that are not among `trials`, since their items still lack others
     _results: dict[object, Any] = field(default_factory=dict)
 
     def once(self, analyse: Callable[..., T], *arguments: Any) -> T:

@@ -140,7 +140,7 @@ class TrialTable:
             groups: dict[Any, pd.DataFrame] = dict.fromkeys(self.run.plan, rows)
         else:
             groups = dict(iter(rows.groupby("condition", observed=True)))
-        groups = {
+        whole = {
             name: _without_half_done_items(group, self.frozen.descriptions[name])
             for name, group in groups.items()
         }
@@ -152,12 +152,13 @@ class TrialTable:
                 self.variables,
                 self.further,
                 name,
-                groups[name],
+                whole[name],
                 self.run.label,
                 unscored=unscored[passing(unscored, {"condition": name})],
+                half_done=len(groups[name]) - len(whole[name]),
             )
             for name in self.run.plan
-            if name in groups and len(groups[name])
+            if name in whole and len(whole[name])
         ]
 
     @cached_property

@@ -270,6 +270,11 @@ def cautions(cell: Cell) -> list[str]:
         found.append(
             f"{len(cell.unfinished):,} of {sessions:,} sessions were not finished, and are left out."
         )
+    if cell.half_done:
+        found.append(
+            "Tasks whose attempts are not all in are left out, with "
+            f"{count_text(cell.half_done, 'saved trial')}."
+        )
     reached = len({*cell.where(cell.measure.where)["session"].unique().tolist(), *cell.unfinished})
     if (
         cell.run.state is RunState.FINISHED

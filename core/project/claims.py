@@ -12,9 +12,9 @@ from typing import NamedTuple
 import psutil
 
 from puzzlebox.core.project.file import Project
-from puzzlebox.core.project.runs import Run, RunState, end_open_sessions, get, waiting
+from puzzlebox.core.project.runs import Run, RunState, end_open_sessions, get, launches, waiting
 from puzzlebox.core.project.values import now, to_json
-from puzzlebox.models.protocol.spec import Place, places_overlap
+from puzzlebox.models.protocol.spec import Place, SubjectSpec, places_overlap
 
 SILENCE = timedelta(seconds=90)  # after this, a claim made on another computer is taken as dead
 
@@ -122,6 +122,17 @@ def must_share(project: Project, run: Run, place: Place) -> bool:
         one for other in waiting(project) if other.id != run.id for one in _free_places(other, busy)
     )
     return any(places_overlap(one, place) for one in wanted)
+
+
+def are_cards_busy(project: Project, spec: SubjectSpec) -> bool:
+    """Whether a run may have filled the graphics cards on which this subject would be loaded."""
+    return any(
+        places_overlap(holder.where, place)
+        and launches(project, holder.run_id)[-1].conditions.get("cards")
+        for holder in _holders(project)
+        if holder.is_here
+        for place in spec.places()[:1]
+    )
 
 
 def is_owed_a_place(project: Project, run_id: int) -> bool:

@@ -27,7 +27,9 @@ class LoggedSession:
 
 def sessions(project: Project, run_id: int) -> list[LoggedSession]:
     columns = ", ".join(column.name for column in fields(LoggedSession))
-    rows = project.query(f"select {columns} from sessions where run_id = ? order by id", run_id)
+    rows = project.query(
+        f"select {columns} from sessions where run_id = ? order by number, id", run_id
+    )
     for row in rows:
         row["end_reason"] = row["end_reason"] and EndReason(row["end_reason"])
     return [LoggedSession(**row) for row in rows]

@@ -2,9 +2,9 @@
 
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from puzzlebox.core.design.conditions import ONLY_CONDITION
 from puzzlebox.core.design.frozen import FrozenDesign
@@ -47,6 +47,11 @@ class Snapshot:
     recent: list[tuple[RecordedTrial, str]]  # each with its item
 
 
+def _conditions_now(project: Project, run: Run) -> Mapping[str, Any]:
+    is_running = run.state is RunState.RUNNING and not run.by_person
+    return runs.launches(project, run.id)[-1].conditions if is_running else {}
+
+
 @dataclass
 class Tracker:
     """One thread at a time may call `update`."""
@@ -72,7 +77,7 @@ class Tracker:
         items = [self._frozen.descriptions[one.condition].item_of(one.trial) for one in recent]
         return Snapshot(
             run,
-            self._facts(run, recent),
+            self._facts(run, recent, _conditions_now(project, run)),
             1.0 if run.state is RunState.FINISHED else done / max(run.planned_trials, 1),
             [*self._course, self.totals],
             list(zip(recent, items, strict=True)),
@@ -87,11 +92,17 @@ class Tracker:
             self._course = self._course[::2]
             self._stride *= 2
 
-    def _facts(self, run: Run, recent: Sequence[RecordedTrial]) -> list[str]:
+    def _facts(
+        self, run: Run, recent: Sequence[RecordedTrial], conditions: Mapping[str, Any]
+    ) -> list[str]:
         facts = []
         totals = self.totals
         is_finished = run.state is RunState.FINISHED
-        if recent and not is_finished:
+        if cards := conditions.get("cards"):
+            facts.append(f"On {' and '.join(cards)}")
+        if (at_once := conditions.get("sessions_at_once", 1)) > 1:
+            facts.append(f"Up to {at_once} sessions at once")
+        elif recent and not is_finished:
             last = recent[-1]
             facts.append(f"Session {last.session} of {run.sessions}")
             if last.condition != ONLY_CONDITION:

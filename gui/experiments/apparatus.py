@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from puzzlebox.core.design.design import Design
-from puzzlebox.core.project import runs
+from puzzlebox.core.project import claims, runs
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.pictures import Album
 from puzzlebox.core.project.subjects import SubjectEntry
@@ -20,6 +20,8 @@ from puzzlebox.models.base.progress import OnProgress, Progress
 from puzzlebox.models.base.units import count_text
 from puzzlebox.models.helper.process import ask_once
 from puzzlebox.models.registry import MODEL_SPECS
+
+BUSY = "It cannot be checked while a run is using its graphics cards. A new run takes its turn."
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,9 @@ def check(
     all_local = all(subject.spec.kind == "local" for subject in models)
     reports = []
     for subject in models:
+        if claims.are_cards_busy(project, subject.spec):
+            reports.append(Report(subject.name, 0, [Problem(BUSY)]))
+            continue
         sample = sample_of(replace(frozen, design=runs.as_run(design, plan, subject.spec)))
         trials = len(sample.trials)
         progress = Progress(f"Giving {subject.name} {count_text(trials, 'trial')}")

@@ -145,7 +145,7 @@ class LocalPage(SubjectPage):
             else f"{billions * 1000:.0f} million parameters",
             header.quantization,
             size_text(header.size),
-            f"trained for {int(header.value('context_length')):,} tokens",
+            f"contexts of up to {int(header.value('context_length')):,} tokens",
             f"sees pictures, with a projector of {size_text(header.projector.size)}"
             if header.projector
             else "text only",

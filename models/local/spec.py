@@ -21,6 +21,7 @@ class LocalSpec(SubjectSpec):
     placement: str = setting(
         "split",
         "Placement",
+        "If it fits on one card, a copy on each is quicker, also for a single run.",
         choices={
             "split": "Split one model across the cards",
             "one_card": "One run on each card at the same time",
@@ -30,7 +31,8 @@ class LocalSpec(SubjectSpec):
     context: int = setting(
         8192,
         "Context",
-        "The longest that one conversation may be, up to the length it was trained for.",
+        "The longest that one conversation, usually a session, may be. A token is about three "
+        "quarters of a word. An experiment's page says whether it fits.",
         limits=(128, 1_048_576),
         unit="tokens",
     )
@@ -61,7 +63,7 @@ class LocalSpec(SubjectSpec):
     cache: int = setting(
         0,
         "Cache",
-        "The most room for conversations under way. A card may have two such caches.",
+        "The room for conversations that advance together. A run's record gives its size.",
         limits=(0, 16_777_216),
         zero="Automatic",
         unit="tokens",

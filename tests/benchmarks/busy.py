@@ -6,7 +6,6 @@ import subprocess
 import sys
 import tarfile
 from pathlib import Path
-from statistics import median
 
 import numpy as np
 from benchmarks.baselines import STARTER
@@ -74,7 +73,7 @@ def filled(project):
         run = lab.run(project, lab.design("arc-paper", max_tokens=400), spec)
     lengths = [row["reply_tokens"] or 0 for row in lab.rows(project, run)]
     say(
-        f"{len(lengths)} replies: the fewest, median and most tokens",
-        f"{min(lengths)}, {median(lengths):.0f} and {max(lengths)}",
+        f"{len(lengths)} replies: the least, quartiles and most tokens",
+        np.percentile(lengths, [0, 25, 50, 75, 100]).round().tolist(),
     )
     say("Replies in a step, of 32 allowed", f"{replies_per_step(noted):.1f}")

@@ -13,6 +13,7 @@ from support.engines import alone, batches, evaluated, make_room, replies_per_st
 from support.lab import answers, design, request
 from support.processes import cli, exported, halting_cli, wait_until_saved
 
+from puzzlebox.core.analysis.wording import cautions
 from puzzlebox.core.project import runs
 from puzzlebox.models.local.jobs import Continuation
 from puzzlebox.models.local.spec import LocalSpec
@@ -173,3 +174,4 @@ def test_a_paused_arc_run_scores_only_the_tasks_whose_attempts_are_all_in(projec
     [cell] = lab.cells(project, run)
     assert set(cell.scores(cell.measure).index) == whole
     assert cell.items_not_run(cell.measure) == 6 - len(whole)
+    assert f"left out, with {13 - 3 * len(whole)} saved trial" in " ".join(cautions(cell))

@@ -13,6 +13,7 @@ from support.processes import cli, wait_for
 
 from puzzlebox.core.project import claims, runs, trials
 from puzzlebox.core.project.runs import RunState
+from puzzlebox.core.running.progress import Tracker
 from puzzlebox.core.running.supervisor import Supervisor
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.helper.process import Helper, ask_once
@@ -112,6 +113,10 @@ def test_a_run_on_both_cards_gives_one_up_to_a_later_run(project, on_each_card):
     supervisor.tend()
     try:
         wait_for(lambda: trials.count(project, first))
+        assert claims.are_cards_busy(project, on_each_card)
+        assert not claims.are_cards_busy(project, on_each_card.changed(placement="cpu"))
+        facts = Tracker().update(project, runs.get(project, first)).facts
+        assert facts[:2] == ["On RPC0 and RPC1", "Up to 2 sessions at once"]
         second = lab.queue(project, endless.changed(sessions=1), on_each_card)
         subprocess.run([sys.executable, "-c", RUN_ONE, project.path, str(second)], check=True)
         wait_for(lambda: len([one for one in runs.launches(project, first) if one.conditions]) > 1)

@@ -13,14 +13,7 @@ from puzzlebox.core.project import trials
 from puzzlebox.core.project.file import Project
 
 CLI = Path(sys.executable).with_name("puzzlebox-cli")
-RPC_SERVER = """
-import ctypes, sys
-from puzzlebox.models.local import backend
-[processor] = backend.devices().values()
-text, size = ctypes.c_char_p, ctypes.c_size_t
-serve = backend.ggml("ggml_backend_rpc_start_server", None, text, text, size, size, ctypes.c_void_p)
-serve(b"127.0.0.1:" + sys.argv[1].encode(), None, 1, 1, (ctypes.c_void_p * 1)(processor))
-"""
+RPC_SERVER = Path(__file__).with_name("rpc_device.py")
 HALTING_CLI = """
 import itertools, sys, threading
 from puzzlebox.core.cli.main import main
@@ -94,7 +87,7 @@ def rpc_devices(count):
         ports = []
         for _ in range(count):
             ports.append(port := free_port())
-            servers.enter_context(running(sys.executable, "-c", RPC_SERVER, port, port=port))
+            servers.enter_context(running(sys.executable, RPC_SERVER, port, port=port))
         yield ports
 
 

@@ -54,7 +54,7 @@ FAMILIES = {
     # With a small vocabulary, to be quick.
     "llama-stopping": Family("llama", "phi-3", PHI, "<|endoftext|>", stops_after=25),
     "qwen35-stopping": Family("qwen35", "phi-3", PHI, "<|endoftext|>", stops_after=25),
-    "llama-rambling": Family("llama", "phi-3", PHI, "<|endoftext|>", stops_after=200),
+    "llama-rambling": Family("llama", "phi-3", PHI, "<|endoftext|>", stops_after=50),
     # Each thinks of the ant, and answers with the whale.
     "qwen3-thinker": Family(
         "qwen3", "qwen2", "Qwen-Qwen3-0.6B", "<|im_end|>", THINK,
