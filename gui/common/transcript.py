@@ -149,7 +149,8 @@ class Transcript(QTextEdit):
                 self._paragraph(cursor, 2)
                 if reasoning := " ".join(recorded.response.reasoning.split()):
                     self._write(cursor, f"Reasoning: {reasoning}\n", "muted", most=200)
-                self._write(cursor, f"→ {recorded.response.text.strip()}  ", "accent", most=300)
+                self._write(cursor, f"→ {recorded.response.text.strip()}", "accent", most=300)
+                self._write(cursor, "  ")
             text, colour = _verdict(recorded.outcome)
             self._write(cursor, text.replace(" ", "\xa0"), colour, heading=True)
         cursor.endEditBlock()
@@ -164,6 +165,6 @@ class Transcript(QTextEdit):
                 self._write(cursor, "   ")
         self._paragraph(cursor, 2)
         if not answer:
-            self._write(
-                cursor, f"→ {' '.join(recorded.response.reply.split())}  ", "accent", most=200
-            )
+            reply = " ".join(recorded.response.reply.split())
+            self._write(cursor, f"→ {reply}", "accent", most=200)
+            self._write(cursor, "  ")

@@ -7,7 +7,7 @@ is batched together depends only on the jobs and the layout, never on timing.
 import math
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from itertools import takewhile
 from typing import TYPE_CHECKING
@@ -30,7 +30,7 @@ HELPERS = ThreadPoolExecutor(MOST_HELPERS, "sampling")
 GROWTH = 256  # cells that each reply must have to grow into before another may begin
 
 
-def _read_rows(rows: list[Row]) -> None:
+def _read_rows(rows: Iterable[Row]) -> None:
     for node, values in rows:
         logits = Logits(values)
         for job in node.readers:
@@ -100,9 +100,10 @@ class Engine(ABC):
         if shares < 2 or not all(isinstance(job, Reply) for job in self.at_work):
             _read_rows(rows)
             return
-        helping = [HELPERS.submit(_read_rows, rows[n::shares]) for n in range(1, shares)]
+        unread = iter(rows)  # each thread takes the next, so that a slow one holds nothing up
+        helping = [HELPERS.submit(_read_rows, unread) for _ in range(1, shares)]
         try:
-            _read_rows(rows[::shares])
+            _read_rows(unread)
         finally:
             wait(helping)  # since the logits may be freed after an error
         for helper in helping:

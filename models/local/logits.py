@@ -11,6 +11,7 @@ from puzzlebox.models.base.errors import PuzzleboxError
 
 Values = NDArray[np.float32]
 NOT_A_NUMBER = "The model's output is not a number. Its file may be damaged."
+COLDEST = 1e-6  # a lower temperature counts as none
 GROUP = 512  # tokens that enter the first race as one
 
 
@@ -56,35 +57,38 @@ def sample(values: Values, temperature: float, top_p: float, draw: np.random.Gen
     Top-p needs no sorting: the token stands if the likelier ones hold less than top-p, and if not,
     another is drawn from among those.
     """
-    peak = _peak(values)
-    if not temperature:
+    if temperature < COLDEST:
+        _peak(values)  # which refuses NaN
         return int(values.argmax())
-    groups = _weights(values, peak, temperature).reshape(-1, GROUP)
-    totals = np.einsum("ij->i", groups)
+    groups, totals = _grouped_weights(values, temperature)
     nucleus = top_p * totals.sum()
     while True:
         group = _race(totals, draw)
         place = _race(groups[group], draw)
-        weight = groups[group, place]
-        if top_p == 1 or weight == 1:
+        if top_p == 1:
             return group * GROUP + place
+        weight = groups[group, place]
         heavy = totals > weight
-        likelier = groups[heavy] * (groups[heavy] > weight)
-        if likelier.sum() < nucleus:
+        candidates = groups[heavy]
+        likelier = candidates * (candidates > weight)
+        if likelier.sum() < nucleus or not likelier.any():
             return group * GROUP + place
         groups[heavy] = likelier
         totals[heavy] = likelier.sum(axis=1)
         totals[~heavy] = 0
 
 
-def _weights(values: Values, peak: float, temperature: float) -> Values:
-    """Padded to whole groups. The likeliest token has the weight 1."""
+def _grouped_weights(values: Values, temperature: float) -> tuple[Values, Values]:
+    """A row for each group, padded with zeros, and the rows' totals. Shifted only if need be."""
     padded = np.empty(-(-len(values) // GROUP) * GROUP, np.float32)
     padded[len(values) :] = 0
-    weights = np.subtract(values, peak, out=padded[: len(values)])
-    weights *= 1 / temperature
-    np.exp(weights, out=weights)
-    return padded
+    weights, groups = padded[: len(values)], padded.reshape(-1, GROUP)
+    with np.errstate(over="ignore"):
+        np.exp(np.multiply(values, 1 / temperature, out=weights), out=weights)
+        totals = np.einsum("ij->i", groups)
+        if 1 <= totals.sum() < math.inf:
+            return groups, totals
+    return _grouped_weights(values - _peak(values), temperature)
 
 
 def _race(weights: Values, draw: np.random.Generator) -> int:

@@ -60,11 +60,15 @@ def _roomiest(model: Model, spec: LocalSpec, work: Workload, copies: int) -> Lay
 
 
 def _most_sessions(model: Model, spec: LocalSpec, work: Workload, contexts: int) -> int:
-    """In one context. A processor pays for all that is in its cache, so it pools only short ones."""
+    """In one context. A processor pays for all that is in its cache, so it pools only short ones.
+
+    If it has been told to write many replies at once, the next session keeps them coming.
+    """
     if model.is_recurrent:
         return 1
     gains = model.cards or (work.tokens <= SHORT and (work.written or contexts > 1))
-    return spec.sessions_at_once or (AUTOMATIC_SESSIONS // contexts if gains else 1)
+    fewest = 2 if spec.replies_at_once and work.written and not work.has_history else 1
+    return spec.sessions_at_once or (AUTOMATIC_SESSIONS // contexts if gains else fewest)
 
 
 def _cells(model: Model, spec: LocalSpec, work: Workload, sessions: int, replies: int) -> int:

@@ -35,7 +35,7 @@ def first_release(folder):
 
 
 def in_turns(project, work, model):
-    """For each release, the medians of its seconds and of those outside llama.cpp."""
+    """For each release, the medians of what idle.py prints."""
     releases = {"the first release": [first_release(project.path.parent)], "now": [str(TESTS)]}
     if "arc" not in work:  # as the first release scores, and so the same work
         releases["now, with one spelling"] = [str(TESTS), "1"]
@@ -51,7 +51,7 @@ def in_turns(project, work, model):
 def overhead(project):
     for work in ("premises", "n-term", "arc"):
         found = in_turns(project, work, llama_source().stand_in("llama3"))
-        for name, (whole, outside) in found.items():
+        for name, (whole, outside, *_) in found.items():
             ratio = outside / found["the first release"][1]
             say(
                 f"{work}, {name}: outside llama.cpp",
@@ -63,8 +63,10 @@ def starter(project):
     obtain(STARTER)
     for work in ("premises", "n-term", "arc"):
         found = in_turns(project, f"short {work}", locate(STARTER))
-        for name, (whole, _) in found.items():
-            say(f"{work}, {name}", f"{whole:.1f} s, {whole / found['the first release'][0]:.2f} x")
+        for name, (whole, _, calls, tokens) in found.items():
+            ratio = whole / found["the first release"][0]
+            size = f"{tokens:,.0f} tokens in {calls:,.0f} calls"
+            say(f"{work}, {name}", f"{whole:.1f} s, {ratio:.2f} x; {size}")
 
 
 def filled(project):

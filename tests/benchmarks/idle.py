@@ -1,6 +1,7 @@
 """Run in a process of its own, on any release: idle.py WORK MODEL.gguf [EDITION].
 
-It prints the seconds that a run took, and how many of them passed with no llama_decode under way.
+It prints the seconds that a run took, how many of them passed with no llama_decode under way, and
+that function's calls and tokens.
 Planning and saving are counted. Loading the model, making its cache and freeing them are not.
 """
 
@@ -29,11 +30,12 @@ WORK = {
 }
 
 
-def stopwatch(owner, name):
+def stopwatch(owner, name, note=lambda *arguments: None):
     """Returns a list that gets the seconds of each call."""
     seconds, function = [], getattr(owner, name)
 
     def timed(*arguments):
+        note(*arguments)
         started = time.perf_counter()
         result = function(*arguments)
         seconds.append(time.perf_counter() - started)
@@ -48,7 +50,8 @@ if __name__ == "__main__":
     design = WORK[work]
     if edition:
         design = design.changed(responding=design.responding.changed(edition=int(*edition)))
-    decoding = stopwatch(llama_cpp, "llama_decode")
+    tokens = []
+    decoding = stopwatch(llama_cpp, "llama_decode", lambda _, batch: tokens.append(batch.n_tokens))
     stages = ("__init__", "check", "make_room", "close")
     setting_up = [stopwatch(LocalSubject, name) for name in stages if hasattr(LocalSubject, name)]
     with (
@@ -59,4 +62,4 @@ if __name__ == "__main__":
         started = time.perf_counter()
         assert lab.finish(project, run_id).state == "finished"
         seconds = time.perf_counter() - started - sum(map(sum, setting_up))
-    print(seconds, seconds - sum(decoding))
+    print(seconds, seconds - sum(decoding), len(tokens), sum(tokens))

@@ -71,3 +71,8 @@ def test_the_total_of_a_large_vocabulary_is_accurate():
 def test_output_that_is_no_number_is_never_taken_for_a_token(temperature):
     with pytest.raises(PuzzleboxError, match="not a number"):
         sample(np.float32([1, np.nan]), temperature, 0.9, np.random.default_rng(0))
+
+
+@pytest.mark.parametrize(("shift", "temperature"), [(500, 1), (-500, 1), (0, 1e-3), (0, 1e-45)])
+def test_neither_huge_logits_nor_a_tiny_temperature_overflows(shift, temperature):
+    assert drawn(np.float32([0, 30, 1]) + shift, temperature, 0.9, 20).tolist() == [0, 20, 0]

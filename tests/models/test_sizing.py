@@ -119,3 +119,11 @@ def test_a_run_fails_with_advice_when_nothing_smaller_helps(project, spec, monke
     run = lab.run(project, SHORT, spec)
     assert run.state == "failed"
     assert "not enough memory" in run.message
+
+
+@pytest.mark.parametrize(("replies", "sessions"), [(0, 1), (32, 2)])
+def test_a_processor_told_to_write_many_replies_takes_them_from_the_next_session_too(
+    replies, sessions
+):
+    model = SimpleNamespace(header=mixtral(), cards={}, context_size=8192, is_recurrent=False)
+    assert layouts(model, LocalSpec(replies_at_once=replies), PUZZLES)[0].sessions == sessions
