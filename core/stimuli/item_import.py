@@ -1,33 +1,14 @@
-"""Tables of items from a file or from the clipboard, and cells for the clipboard."""
+"""Tables of items from the clipboard, and cells for the clipboard."""
 
 import re
-import unicodedata
-from pathlib import Path
 
 from puzzlebox.core.stimuli.item_table import Cells, ItemTable, check_size
-from puzzlebox.core.stimuli.records import headed_rows
+from puzzlebox.core.stimuli.sheets.cells import clean
 from puzzlebox.models.base.errors import PuzzleboxError
 
 # Excel puts a cell in quotation marks only if it has a line break or a tab, and then doubles those inside.
 CELL = re.compile(r'(?:"(?P<quoted>(?:[^"]|"")*+)"|(?P<plain>[^\t\n]*))(?P<end>\t|\n|\Z)')
 LARGEST_PASTE = 20_000_000  # characters
-
-
-def clean(cell: str) -> str:
-    """Like `tidy`, but a cell's own line breaks and spacing stay."""
-    text = re.sub("[\u200b\ufeff\u2060]", "", unicodedata.normalize("NFC", cell))
-    text = re.sub(r"\r\n?", "\n", text).replace("\xa0", " ").strip()
-    wrapped = re.fullmatch(r"""="(.*)"|'([=+@-].*)""", text, re.DOTALL)
-    return (wrapped[1] or wrapped[2] or "") if wrapped else text
-
-
-def read_table(path: Path) -> ItemTable:
-    headings, rows = headed_rows(path)
-    cells = [list(map(clean, row)) for row in (headings, *(row for _, row in rows))]
-    try:
-        return ItemTable.of(cells, str(path.absolute()))
-    except PuzzleboxError as error:
-        raise PuzzleboxError(f"{path.name}: {error}") from None
 
 
 def pasted_cells(text: str) -> list[list[str]]:

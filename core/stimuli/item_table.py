@@ -10,8 +10,8 @@ from itertools import count
 from typing import Any
 
 from puzzlebox.core.stimuli.pictures.sets import names_a_picture
-from puzzlebox.core.stimuli.records import column_name
-from puzzlebox.core.stimuli.spreadsheets import MOST_COLUMNS
+from puzzlebox.core.stimuli.sheets.cells import column_name
+from puzzlebox.core.stimuli.sheets.sheet import MOST_COLUMNS
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.settings import LONGEST_TEXT
 
@@ -27,6 +27,7 @@ class ItemTable:
     # For a table that is run as Custom trials: a phase -> whether it gives feedback.
     feedback: Mapping[str, bool] = field(default_factory=dict)
     pictures: int = 0  # the id of the set of pictures that was imported with it
+    answers: Mapping[str, str] = field(default_factory=dict)  # on how its file is to be read
 
     def __post_init__(self) -> None:
         check_size(len(self.rows), len(self.columns))
@@ -64,6 +65,7 @@ class ItemTable:
             values.get("file", ""),
             values.get("feedback", {}),
             values.get("pictures", 0),
+            values.get("answers", {}),
         )
 
     @cached_property

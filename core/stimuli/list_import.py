@@ -5,7 +5,9 @@ import unicodedata
 from dataclasses import dataclass
 from itertools import pairwise
 
-from puzzlebox.core.stimuli.spreadsheets import Sheet, split_text
+from puzzlebox.core.stimuli.sheets.cells import tidy
+from puzzlebox.core.stimuli.sheets.delimited import split_text
+from puzzlebox.core.stimuli.sheets.sheet import Sheet
 from puzzlebox.models.base.errors import PuzzleboxError
 
 ITEM = r"items?|words?|stimul(?:us|i)|names?|animals?|elements?|labels?|pseudowords?|nonwords?|strings?"
@@ -30,13 +32,6 @@ class Layout:
 class Found:
     items: tuple[str, ...]
     notes: list[str]  # every row that was left out, and why
-
-
-def tidy(cell: str) -> str:
-    """Without stray or invisible spaces, and without the wrappers that keep text safe in Excel."""
-    text = " ".join(re.sub("[\u200b\ufeff\u2060]", "", unicodedata.normalize("NFC", cell)).split())
-    wrapped = re.fullmatch(r"""="(.*)"|'([=+@-].*)""", text)
-    return (wrapped[1] or wrapped[2] or "") if wrapped else text
 
 
 def _words(cell: str) -> str:
@@ -232,3 +227,18 @@ def pasted_items(text: str) -> tuple[str, ...]:
         )
     sheet = split_text(text, "The clipboard", "\t")
     return extract(sheet, guess_layout(sheet)).items
+
+
+def is_plainly_a_list(sheet: Sheet) -> bool:
+    """One column; or short items with their ranks, where any further columns are only remarks."""
+    rows = tidy_rows(sheet)
+    if sum(map(any, zip(*rows, strict=True))) == 1:
+        return True
+    layout = guess_layout(sheet)
+    body = [row for row in rows[layout.first_row :] if any(row)]
+    used = sum(map(any, zip(*body, strict=True)))
+    if used == 1 or layout.rank_column is None:
+        return used == 1
+    words = sum(len(row[layout.item_column].split()) for row in body) / len(body)
+    heading = rows[layout.first_row - 1][layout.rank_column] if layout.first_row else ""
+    return words < 4 and (used == 2 or "ran" in _words(heading))

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from puzzlebox.core.stimuli.arc.task import MOST_PAIRS, PRIORS, TEXTS, Pair, Task
-from puzzlebox.core.stimuli.files import decode, read_bytes, replacing, safe_name
+from puzzlebox.core.stimuli.files import read_bytes, replacing, safe_name
+from puzzlebox.core.stimuli.sheets.text import decode
 from puzzlebox.core.trials.grids.grid import LARGEST_SIDE, Grid
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.progress import OnProgress, Progress, ignore_progress
@@ -31,9 +32,9 @@ class Loaded:
 
 
 def read_json(path: Path, limit_mb: int = LARGEST_FILE_MB) -> Any:
-    text, _ = decode(read_bytes(path, limit_mb), path.name)
+    text = decode(read_bytes(path, limit_mb), path.name).text
     try:
-        return json.loads(text.rstrip("\x1a"))
+        return json.loads(text)
     except json.JSONDecodeError as error:
         where = f"line {error.lineno}, column {error.colno}"
         reason = f"{error.msg.lower()} at {where}" if text.strip() else "it is empty"
@@ -168,8 +169,6 @@ def read_tasks(paths: Sequence[Path], on_progress: OnProgress = ignore_progress)
                 _read_file(file, loaded)
             except PuzzleboxError as error:
                 loaded.failures.append(str(error))
-    if not files:
-        loaded.failures.append(f"{paths[0].name} holds no .json files.")
     return loaded
 
 
