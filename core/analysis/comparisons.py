@@ -42,8 +42,12 @@ class Comparison:
 def _comparable(one: Cell, other: Cell) -> bool:
     if one.run == other.run:
         return len(one.run.plan) <= ALL_PAIRINGS or one.condition == next(iter(one.run.plan))
-    if one.run.design.paradigm != other.run.design.paradigm or one.condition != other.condition:
+    if one.condition != other.condition:
         return False
+    if one.run.design.paradigm != other.run.design.paradigm:  # choices imported beside a design
+        return (
+            one.run.experiment == other.run.experiment and one.run.can_go_on != other.run.can_go_on
+        )
     is_the_same_task = one.run.experiment == other.run.experiment or one.settings == other.settings
     return is_the_same_task or one.description.rule is not TaskRule.OWN
 

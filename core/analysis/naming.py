@@ -96,9 +96,14 @@ def _titles(cells: Sequence[Cell]) -> dict[Cell, str]:
     with_conditions = {cell.run.experiment for cell in cells if cell.condition != ONLY_CONDITION}
     versions: dict[tuple[str, str], list[Cell]] = defaultdict(list)  # the first cell of each
     firsts = {}
-    for cell in cells:
+    for cell in sorted(cells, key=lambda cell: not cell.run.can_go_on):
         known = versions[cell.run.experiment, cell.condition]
-        firsts[cell] = next((one for one in known if one.settings == cell.settings), cell)
+        alike = (
+            one
+            for one in known
+            if one.settings == cell.settings or (one.run.can_go_on and not cell.run.can_go_on)
+        )
+        firsts[cell] = next(alike, cell)
         if firsts[cell] is cell:
             known.append(cell)
     titles = {}

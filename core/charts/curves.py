@@ -90,7 +90,8 @@ def sentence(cell: Cell) -> str:
         trials = cell.where(measure.where)
         if trials.empty or curve.cap:
             continue
-        last = trials.groupby(["session", "repetition"])[counter].transform("max")
+        each_time = [name for name in ("session", "repetition") if name in trials]
+        last = trials.groupby(each_time)[counter].transform("max")
         quarters = (trials[counter] <= last / 4 + 0.75, trials[counter] > last * 3 / 4)
         early, late = (
             replace(cell, trials=trials[quarter]).scores(measure) for quarter in quarters

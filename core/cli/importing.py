@@ -1,175 +1,202 @@
 """The commands that bring files into a project."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
-from puzzlebox.core.cli.common import PATH, opened_or_new, progress_bar, project_argument, warn
-from puzzlebox.core.imports import choices, experiment_file, picture_import, replies
-from puzzlebox.core.project import runs, stimuli, trials
+from puzzlebox.core.cli.common import PATH, in_project, progress_bar, project_argument, warn
+from puzzlebox.core.imports import batches, columns, phases, replies
+from puzzlebox.core.imports.batches import Batch
+from puzzlebox.core.imports.choices.preview import OF_EXPERIMENT, TASKS
+from puzzlebox.core.imports.interview import Interview, Place, Saved
+from puzzlebox.core.imports.source import SEPARATORS
+from puzzlebox.core.imports.tabular import Kind
 from puzzlebox.core.project.editing import Editor
 from puzzlebox.core.project.file import Project
-from puzzlebox.core.stimuli import list_import, trial_import
-from puzzlebox.core.stimuli.arc.files import challenges_beside, read_tasks
-from puzzlebox.core.stimuli.arc.library import PAPER_EXAMPLE
-from puzzlebox.core.stimuli.checks import list_warnings
-from puzzlebox.core.stimuli.pictures.folders import PictureFile, picture_files
-from puzzlebox.core.stimuli.pictures.sets import names_a_picture
-from puzzlebox.core.stimuli.records import column_name, read_records
-from puzzlebox.core.stimuli.sets import WordList, trials_text
-from puzzlebox.core.stimuli.spreadsheets import read_sheet
-from puzzlebox.core.trials.trial import Phase
+from puzzlebox.core.stimuli.sheets.cells import tidy
+from puzzlebox.core.stimuli.sheets.reading import ALL_SHEETS
 from puzzlebox.models.base.errors import PuzzleboxError
-from puzzlebox.models.base.units import count_text, some_text
+
+Command = Callable[..., None]
+READING = (
+    click.option("--sheet", metavar="NAME", help="Which sheet of a workbook."),
+    click.option("--all-sheets", is_flag=True, help="Every sheet, one after another."),
+    click.option("--encoding", metavar="NAME", help="Such as cp1250 or mac-roman."),
+    click.option("--separator", type=click.Choice(list(SEPARATORS))),
+    click.option("--heading-row", metavar="N", help="From 1. A list may have 0."),
+    click.option("--column", metavar="NAME=MEANING", multiple=True, help="Can be repeated."),
+    click.option(
+        "--word",
+        metavar="WORD=MEANING",
+        multiple=True,
+        help="What a phase word means: training, probe or omit. Can be repeated.",
+    ),
+    click.option(
+        "--empty-cells",
+        type=click.Choice(["above", "empty"]),
+        help="Whether an empty phase or name repeats the one above it.",
+    ),
+)
+OF_CHOICES = (
+    click.option("--subject", default="", help="Such as Wasps [the file's name]."),
+    click.option("--individual", metavar="COLUMN", multiple=True, help="Can be repeated."),
+    click.option("--one-individual", is_flag=True, help="No column names the individual."),
+    click.option("--pair", metavar="COLUMN", help="Both items, as in 2|4; or the left one."),
+    click.option("--second", metavar="COLUMN", help="The right item."),
+    click.option("--choice", metavar="COLUMN"),
+    click.option("--phase", metavar="COLUMN"),
+    click.option("--task", type=click.Choice(list(TASKS))),
+    click.option("--experiment", metavar="NAME", help="The built design whose task it was."),
+    click.option("--options", metavar="N", help="In each trial, if the file does not list them."),
+    click.option("--lowest-first", is_flag=True, help="Item 1 or A is the one that always loses."),
+    click.option("--probes-rewarded", is_flag=True),
+)
+OF_REPLIES = (
+    click.option(
+        "--worked-example",
+        metavar="TASK",
+        multiple=True,
+        help=f"A task that was shown solved, and so is not counted; or {replies.NO_EXAMPLE}.",
+    ),
+)
+COLUMN_OPTIONS = {"pair": "option", "second": "second", "choice": "choice", "phase": "phase"}
+PLAIN_OPTIONS = (
+    "kind",
+    "sheet",
+    "encoding",
+    "separator",
+    "heading_row",
+    "empty_cells",
+    "task",
+    "options",
+)
+FLAGS = {
+    "all_sheets": ("sheet", ALL_SHEETS),
+    "one_individual": ("individuals", "one"),
+    "lowest_first": ("winner", "last"),
+    "probes_rewarded": ("probes-rewarded", "yes"),
+}
+
+
+def _with_options(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def _pairs(texts: Iterable[str], option: str) -> list[tuple[str, str]]:
+    pairs = [text.rpartition("=")[::2] for text in texts]
+    for name, meaning in pairs:
+        if not (name and meaning):
+            raise PuzzleboxError(f"{option} needs a name, an = sign and a meaning.")
+    return [(tidy(name), tidy(meaning)) for name, meaning in pairs]
+
+
+def _answers(given: dict[str, Any]) -> dict[str, str]:
+    """The options, as the answers that the window's preview would be given."""
+    answers = {name.replace("_", "-"): given[name] for name in PLAIN_OPTIONS if given.get(name)}
+    answers |= dict(answer for flag, answer in FLAGS.items() if given.get(flag))
+    if given.get("lowest_first") or given.get("probes_rewarded"):
+        answers.setdefault("task", "transitive")
+    if given.get("experiment"):
+        answers["task"] = OF_EXPERIMENT + given["experiment"]
+    if given.get("one_individual"):
+        answers[columns.WITHOUT + "individual"] = ""
+    if given.get("worked_example"):
+        answers["worked-example"] = "\n".join(given["worked_example"])
+    for word, meaning in _pairs(given["word"], "--word"):
+        answers[phases.KEY + word.casefold()] = meaning
+    named = _pairs(given["column"], "--column")
+    named += [(name, "individual") for name in given.get("individual", ())]
+    named += [
+        (given[one], role) for one, role in COLUMN_OPTIONS.items() if given.get(one) is not None
+    ]
+    for name, meaning in named:
+        answers[columns.KEY + name if name else columns.WITHOUT + meaning] = meaning
+    return answers
+
+
+def _import(path: Path, chosen: Sequence[Batch], given: dict[str, Any]) -> None:
+    """A file that is refused does not hold up the rest."""
+    answers, failures = _answers(given), []
+    for batch in chosen:
+        try:
+            interview, saved = in_project(
+                path, partial(_save, batch, answers, given.get("subject"))
+            )
+        except PuzzleboxError as error:
+            failures.append(str(error))
+        else:
+            _report(batch, interview, saved)
+    if failures:
+        raise PuzzleboxError("\n".join(dict.fromkeys(failures)))
+
+
+def _save(
+    batch: Batch, answers: dict[str, str], name: str | None, project: Project
+) -> tuple[Interview, Saved]:
+    with progress_bar() as on_progress:
+        interview = Interview(answers, is_unattended=True, on_progress=on_progress)
+        try:
+            ready = batch.preview(project, interview)
+        except PuzzleboxError as error:  # which an open question may well have caused
+            interview.refuse_if_open(str(error))
+            raise
+        interview.refuse_if_open()
+        assert ready
+        return interview, ready.save(Editor(project), name or ready.name, on_progress)
+
+
+def _report(batch: Batch, interview: Interview, saved: Saved) -> None:
+    for note in interview.notes:
+        click.echo(f"{batch.name}: {note}")
+    if saved.table == "runs":
+        used = (one for one in interview.fields if one.place is Place.COLUMN)
+        meant = [f"{one.value} = {one.title}" for one in used if one.value != columns.UNUSED]
+        click.echo(f"Columns: {', '.join(meant)}")
+    for warning in (*interview.warnings, *saved.warnings):
+        warn(warning)
+    for line in saved.lines:
+        click.echo(line)
 
 
 @click.command("import")
 @project_argument
 @click.argument("sources", metavar="PATH...", type=PATH, nargs=-1, required=True)
-def import_files(path: Path, sources: Sequence[Path]) -> None:
-    """Import word lists, tables of trials, pictures, ARC files and experiment files."""
-    failures = []
-    loose = [source for source in sources if names_a_picture(source.name) and not source.is_dir()]
-    with opened_or_new(path) as project:
-        editor = Editor(project)
-        imports = [
-            partial(_import_one, editor, one, sources) for one in sources if one not in loose
-        ]
-        if loose:  # together they make one set
-            name = loose[0].resolve().parent.name
-            imports.append(partial(_import_pictures, editor, name, picture_files(loose)))
-        for one in imports:
-            try:
-                click.echo(one())
-            except PuzzleboxError as error:
-                failures.append(str(error))
-        if failures:
-            raise PuzzleboxError("\n".join(failures))
-
-
-def _import_pictures(
-    editor: Editor, name: str, files: Sequence[PictureFile], table_id: int = 0
-) -> str:
-    with progress_bar() as on_progress:
-        imported = picture_import.import_files(editor.project, files, on_progress)
-    if table_id:
-        set_id = stimuli.add_pictures_of_table(editor, table_id, imported.entries)
-    else:
-        set_id = stimuli.add_picture_set(editor, name, imported.entries)
-    for note in imported.failures + imported.warnings:
-        warn(note)
-    size = count_text(len(imported.entries), "picture")
-    return f"Imported “{stimuli.set_name(editor.project, set_id)}”: {size}."
-
-
-def _import_one(editor: Editor, source: Path, others: Sequence[Path]) -> str:
-    if source.suffix.lower() == experiment_file.SUFFIX:
-        return (
-            f"Imported the experiment “{experiment_file.import_experiment(editor, source).name}”."
-        )
-    if source.is_dir() or source.suffix.lower() == ".json":
-        if challenges_beside(source) in others:
-            return f"{source.name} is read with its challenges."
-        with progress_bar() as on_progress:
-            loaded = read_tasks([source], on_progress)
-        name = source.resolve().name if source.is_dir() else source.stem
-        if not loaded.tasks and (files := picture_files([source])):
-            return _import_pictures(editor, name, files)
-        if not loaded.tasks:
-            raise PuzzleboxError("\n".join(loaded.failures))
-        set_id = stimuli.add_task_set(editor, name, loaded.tasks)
-        notes, size = loaded.failures + loaded.warnings(), count_text(len(loaded.tasks), "task")
-    elif table := trial_import.trials_if_any(source):
-        set_id = stimuli.add_table(editor, source.stem, table)
-        size = trials_text(trial_import.as_trials(source.stem, table))
-        files, notes = picture_import.files_wanted(editor.project, table)
-        if files:
-            click.echo(_import_pictures(editor, source.stem, files, set_id))
-    else:
-        sheet = read_sheet(source)
-        found = list_import.extract(sheet, list_import.guess_layout(sheet))
-        set_id = stimuli.add_list(editor, WordList(source.stem, found.items))
-        for note in found.notes:
-            click.echo(f"{source.name}: {note}")
-        notes, size = list_warnings(found.items, ranked=True), count_text(len(found.items), "item")
-    for note in notes:
-        warn(note)
-    return f"Imported “{stimuli.set_name(editor.project, set_id)}”: {size}."
+@click.option(
+    "--as",
+    "kind",
+    type=click.Choice([*map(str, Kind), "arc", "pictures"]),
+    help="What the files hold.",
+)
+@_with_options(*READING, *OF_CHOICES, *OF_REPLIES)
+def import_files(path: Path, sources: Sequence[Path], **given: Any) -> None:
+    """Import word lists, tables, pictures, ARC sets, experiments, and data from elsewhere."""
+    _import(path, batches.batches(sources, joins_tasks=False), given)
 
 
 @click.command("import-replies")
 @project_argument
-@click.argument("source", metavar="FILE", type=PATH)
-@click.option(
-    "--worked-example",
-    "examples",
-    metavar="TASK",
-    multiple=True,
-    help=f"A task that was shown solved, and so is not counted; or {replies.NO_EXAMPLE}.",
-)
-def import_arc_replies(path: Path, source: Path, examples: Sequence[str]) -> None:
+@click.argument("sources", metavar="FILE...", type=PATH, nargs=-1, required=True)
+@_with_options(*OF_REPLIES, *READING)
+def import_replies(path: Path, sources: Sequence[Path], **given: Any) -> None:
     """Import ARC replies. Columns: model, task_id, attempt, reply; optional condition, test."""
-    with opened_or_new(path) as project, progress_bar() as on_progress:
-        records = replies.read_replies(source)
-        for run_id in replies.import_replies(project, source, on_progress, examples, records):
-            _announce(project, run_id)
-    if not examples and (conditions := replies.in_doubt(records)):
-        warn(
-            f"Task {PAPER_EXAMPLE} is counted in: {some_text(conditions, 4, '; ')}. If it was the worked "
-            f"example there, as in the paper, import again with --worked-example {PAPER_EXAMPLE}."
-        )
+    _import(path, [batches.of_rows(sources)], {**given, "kind": Kind.REPLIES})
 
 
 @click.command("import-choices")
 @project_argument
-@click.argument("source", metavar="FILE", type=PATH)
-@click.option("--subject", default="", help="Such as Wasps [the file's name].")
-@click.option("--individual", metavar="COLUMN")
-@click.option("--pair", metavar="COLUMN", help="Both items, as in 2|4; or the left one.")
-@click.option("--second", metavar="COLUMN", help="The right item.")
-@click.option("--choice", metavar="COLUMN")
-@click.option("--phase", metavar="COLUMN")
-@click.option("--lowest-first", is_flag=True, help="Item 1 or A is the one that always loses.")
-@click.option("--probes-rewarded", is_flag=True)
-def import_animal_choices(
-    path: Path,
-    source: Path,
-    subject: str,
-    lowest_first: bool,
-    probes_rewarded: bool,
-    **named: str | None,
-) -> None:
-    """Import animals' or people's choices in a transitive-inference task."""
-    records = read_records(source)
-    given: dict[str, Any] = {
-        part: column_name(name) for part, name in named.items() if name is not None
-    }
-    columns = replace(
-        choices.guess_columns(records),
-        highest_first=not lowest_first,
-        probes_rewarded=probes_rewarded,
-        **given,
-    )
-    individuals = choices.read_choices(records, columns)
-    click.echo(
-        "Columns: "
-        + ", ".join(f"{part} = {name}" for part in named if (name := getattr(columns, part)))
-    )
-    click.echo(choices.describe(individuals))
-    with opened_or_new(path) as project:
-        _announce(project, choices.import_choices(project, source, subject, individuals))
+@click.argument("sources", metavar="FILE...", type=PATH, nargs=-1, required=True)
+@_with_options(*OF_CHOICES, *READING)
+def import_choices(path: Path, sources: Sequence[Path], **given: Any) -> None:
+    """Import animals' or people's choices, with a row for each trial."""
+    _import(path, [batches.of_rows(sources)], {**given, "kind": Kind.CHOICES})
 
 
-def _announce(project: Project, run_id: int) -> None:
-    run = runs.get(project, run_id)
-    size = f"{count_text(len(run.plan), 'condition')}, {count_text(trials.count(project, run_id), 'trial')}"
-    click.echo(f"Imported run {run_id}: {run.subject}, {size}.")
-    if examples := trials.count_in_phase(project, run_id, Phase.EXAMPLE):
-        click.echo(f"Not counted, as replies to a worked example: {examples:,}.")
-
-
-COMMANDS = (import_files, import_arc_replies, import_animal_choices)
+COMMANDS = (import_files, import_replies, import_choices)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from puzzlebox.core.design.design import Design
+from puzzlebox.core.imports.interview import Grid, Interview, Place, Ready, Saved
 from puzzlebox.core.project import experiments, picture_sets, pictures, stimuli
 from puzzlebox.core.project.editing import Editor
 from puzzlebox.core.project.experiments import Experiment
@@ -23,6 +24,8 @@ from puzzlebox.core.stimuli.pictures.sets import LARGEST_SET_MB, PictureSet
 from puzzlebox.core.stimuli.sets import TrialRow, WordList
 from puzzlebox.core.stimuli.trial_import import as_table, as_trials, is_of_trials
 from puzzlebox.models.base.errors import PuzzleboxError
+from puzzlebox.models.base.progress import OnProgress
+from puzzlebox.models.base.units import count_text
 
 SUFFIX = ".experiment"
 FORMAT = "puzzlebox experiment 3"
@@ -30,6 +33,13 @@ WITH_PICTURES = "puzzlebox experiment 4"
 LARGEST_MB = 2 * LARGEST_SET_MB  # pictures take a third more room as text
 EARLIER = ("puzzlebox experiment 1", "puzzlebox experiment 2")
 READABLE = (*EARLIER, FORMAT, WITH_PICTURES)
+PARTS = {
+    "lists": "Word list",
+    "tasks": "ARC set",
+    "tables": "Table of trials",
+    "item_tables": "Table of items",
+    "pictures": "Pictures",
+}
 
 
 def write_experiment(project: Project, experiment: Experiment, path: Path) -> None:
@@ -86,11 +96,35 @@ def _save_files(project: Project, one: PictureSet, files: Mapping[str, str], pat
             raise PuzzleboxError(f"{name} is damaged.")
 
 
-def import_experiment(editor: Editor, path: Path) -> Experiment:
-    """A set is reused if the study has the very same one, and otherwise added under a free name."""
+def _content(path: Path) -> dict[str, Any]:
     content = read_json(path, LARGEST_MB)
     if not isinstance(content, dict) or content.get("format") not in READABLE:
         raise PuzzleboxError(f"{path.name} is not an experiment file that this Puzzlebox can read.")
+    return content
+
+
+def preview(path: Path, project: Project, interview: Interview) -> Ready:
+    content = _content(path)
+    interview.settle(Place.FILE, "kind", "It holds", {"experiment": "An experiment"}, "experiment")
+    sets = [
+        (name, title)
+        for part, title in PARTS.items()
+        if isinstance(content.get(part), dict)
+        for name in content[part]
+    ]
+
+    def save(editor: Editor, name: str, _: OnProgress) -> Saved:
+        added = _add(editor, {**content, "name": name}, path)
+        return Saved("experiments", added.id, [f"Imported the experiment “{added.name}”."])
+
+    summary = f"An experiment, with {count_text(len(sets), 'set')} of stimuli."
+    return Ready(
+        summary, Grid(["Stimuli", "Kind"], sets), str(content.get("name", path.stem)), save
+    )
+
+
+def _add(editor: Editor, content: Mapping[str, Any], path: Path) -> Experiment:
+    """A set is reused if the study has the very same one, and otherwise added under a free name."""
     try:
         name, question = str(content["name"]), str(content["question"])
         saved = content["design"]

@@ -2,19 +2,21 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from puzzlebox.core.design.frozen import FrozenDesign
 from puzzlebox.core.design.plan import Plan, Planned
 from puzzlebox.core.design.session import EndReason
 from puzzlebox.core.design.subject_kinds import ImportedSpec
-from puzzlebox.core.project import recording, runs, subjects
+from puzzlebox.core.imports.interview import Saved
+from puzzlebox.core.project import recording, runs, subjects, trials
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.recording import SessionEvent
 from puzzlebox.core.project.runs import RunState
 from puzzlebox.core.project.subjects import SubjectEntry
 from puzzlebox.core.project.values import now, to_json
 from puzzlebox.core.trials.recorded import Record
+from puzzlebox.core.trials.trial import Phase
+from puzzlebox.models.base.units import count_text
 from puzzlebox.models.protocol.answer_format import ANY_TEXT
 from puzzlebox.models.protocol.history import NO_HISTORY
 from puzzlebox.models.protocol.request import Request
@@ -23,7 +25,12 @@ Sessions = Mapping[tuple[str, int], Sequence[Record]]  # (condition, number) -> 
 
 
 def store_run(
-    project: Project, source: Path, subject: str, frozen: FrozenDesign, sessions: Sessions
+    project: Project,
+    file: str,
+    experiment: str,
+    subject: str,
+    frozen: FrozenDesign,
+    sessions: Sessions,
 ) -> int:
     conditions: dict[str, Planned] = {}
     main = next(iter(frozen.descriptions.values())).measures[0]
@@ -44,10 +51,10 @@ def store_run(
     plan = Plan(conditions, set(), no_request, repeats_requests=False, fingerprint="")
     colours = {run.subject: run.colour for run in runs.all_runs(project)}
     colour = colours.get(subject, len(colours) % subjects.COLOURS)
-    entry = SubjectEntry(0, subject, ImportedSpec(file=source.name), colour)
+    entry = SubjectEntry(0, subject, ImportedSpec(file=file), colour)
     time = now()
     with project.writing():
-        run_id = runs.enqueue(project, source.stem, replace(frozen, design=design), plan, entry)
+        run_id = runs.enqueue(project, experiment, replace(frozen, design=design), plan, entry)
         events = [
             SessionEvent(
                 *key, "", record, EndReason.IMPORTED if record is records[-1] else None, time
@@ -59,3 +66,14 @@ def store_run(
         identity = to_json({"access": "imported", "model": subject})
         project.update("runs", run_id, state=RunState.FINISHED, subject_identity=identity)
     return run_id
+
+
+def saved_runs(project: Project, run_ids: Sequence[int]) -> Saved:
+    lines = []
+    for run in (runs.get(project, run_id) for run_id in run_ids):
+        conditions = count_text(len(run.plan), "condition")
+        size = count_text(trials.count(project, run.id), "trial")
+        lines.append(f"Imported run {run.id}: {run.subject}, {conditions}, {size}.")
+        if examples := trials.count_in_phase(project, run.id, Phase.EXAMPLE):
+            lines.append(f"Not counted, as replies to a worked example: {examples:,}.")
+    return Saved("runs", run_ids[0], lines)

@@ -12,6 +12,7 @@ from puzzlebox.core.paradigms import (
 )
 from puzzlebox.core.paradigms.arc import paradigm as arc
 from puzzlebox.core.paradigms.base import Paradigm
+from puzzlebox.core.paradigms.built import observed
 from puzzlebox.core.paradigms.built import paradigm as built
 from puzzlebox.core.paradigms.custom import paradigm as custom
 from puzzlebox.core.paradigms.n_term import paradigm as n_term
@@ -30,4 +31,5 @@ PARADIGMS: dict[str, Paradigm[Any]] = {
     "clever-hans": clever_hans.PARADIGM,
     "custom": custom.PARADIGM,
     "built": built.PARADIGM,
+    observed.NAME: observed.PARADIGM,
 }

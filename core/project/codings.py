@@ -7,7 +7,7 @@ from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.runs import Run
 from puzzlebox.core.project.trial_rows import outcome_columns
 from puzzlebox.core.project.values import now, user_name
-from puzzlebox.core.trials.formats import Answer
+from puzzlebox.core.trials.formats import Answer, FormatKind
 from puzzlebox.core.trials.outcome import Outcome, Status, answered, read_response
 from puzzlebox.core.trials.recorded import Coder, RecordedTrial
 from puzzlebox.models.base.progress import OnProgress, Progress, ignore_progress
@@ -47,7 +47,8 @@ def rescore(project: Project, run: Run, on_progress: OnProgress = ignore_progres
     for done, recorded in enumerate(trials.each_trial(project, run.id)):
         on_progress(Progress("Reading the replies again", done, run.planned_trials))
         trial, response, first = recorded.trial, recorded.response, recorded.record.outcome
-        if response.probabilities or response.details.get("constrained"):
+        was_observed = not run.can_go_on and trial.response_format.kind is FormatKind.CHOICE
+        if response.probabilities or response.details.get("constrained") or was_observed:
             continue  # an option was chosen, so nothing was read
         again = parted(response.reply, response.stop)
         outcome = read_response(trial.response_format, trial.expected, again, trial.prompt)

@@ -108,12 +108,16 @@ def _taken(project: Project, except_id: int | None = None) -> set[str]:
     return names_in(project, "stimulus_sets", except_id) | {*library.BUILT_IN, *built_in_tables()}
 
 
-def _list_columns(words: WordList) -> Row:
-    if len(words.items) > MOST_ITEMS:
+def check_list(items: Sequence[str]) -> None:
+    if len(items) > MOST_ITEMS:
         raise PuzzleboxError(f"A list can hold at most {MOST_ITEMS:,} items.")
-    for item in words.items:
+    for item in items:
         if len(item) > LONGEST_ITEM:
             raise PuzzleboxError(f"The item “{item[:30]}…” is over {LONGEST_ITEM} characters long.")
+
+
+def _list_columns(words: WordList) -> Row:
+    check_list(words.items)
     return {"items": to_json(words.items), "ranked": words.ranked, "notes": words.notes}
 
 

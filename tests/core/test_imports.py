@@ -1,28 +1,21 @@
-"""Replies and choices that were collected elsewhere."""
+"""Replies to ARC tasks that were collected elsewhere."""
 
 import csv
 import json
 import re
 from collections import Counter
-from contextlib import suppress
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from support import lab
+from support.importing import command, import_runs
 from support.lab import control_copies
 from support.processes import cli, exported
 
-from puzzlebox.core.analysis.audit.verdicts import audit
 from puzzlebox.core.analysis.wording import main_sentence
 from puzzlebox.core.charts import views
-from puzzlebox.core.imports import choices
-from puzzlebox.core.imports.replies import import_replies, in_doubt, read_replies
 from puzzlebox.core.project import codings, runs, stimuli, trials
-from puzzlebox.core.publish.record import run_record
 from puzzlebox.core.publish.tables import trials_table
 from puzzlebox.core.stimuli.arc.task import Pair, Task
-from puzzlebox.core.stimuli.records import read_records
 from puzzlebox.core.trials.grids.reader import GridReading
 from puzzlebox.models.base.errors import PuzzleboxError
 
@@ -69,10 +62,7 @@ def imported(project, editor, tmp_path):
     stimuli.add_task_set(editor, "Mine", [TASK, *control_copies(TASK)])
 
     def load(rows, name="replies.jsonl", **options):
-        return [
-            runs.get(project, n)
-            for n in import_replies(project, write(tmp_path / name, rows, **options))
-        ]
+        return import_runs(project, write(tmp_path / name, rows, **options))
 
     return load
 
@@ -138,24 +128,13 @@ def test_rescoring_calls_no_model_and_a_person_has_the_last_word(project, import
         ({"attempt": "first"}, "“first” is not a whole number"),
         ({"attempt": 1}, "same model, task and attempt as row 1"),
         ({"test": 2}, "has no test “2”"),
-        ({"model": None}, "model has no name"),
+        ({"model": None}, "“model” of replies.jsonl is empty in row 3"),
     ],
 )
 def test_a_bad_row_is_named_and_nothing_is_imported(project, imported, change, said):
     with pytest.raises(PuzzleboxError, match=said):
         imported([ROWS[0], {**ROWS[1], **change}])
     assert not runs.all_runs(project)
-
-
-@given(
-    st.sampled_from([".csv", ".jsonl"]),
-    st.text('ab1,;"\n{}[]:', max_size=40) | st.text(max_size=20),
-)
-def test_any_file_gives_records_or_a_message(tmp_path_factory, suffix, text):
-    (path := tmp_path_factory.mktemp("any") / f"file{suffix}").write_text(text, "utf-8")
-    with suppress(PuzzleboxError):
-        records = read_records(path)
-        assert all(list(row) == records.columns for _, row in records.rows)
 
 
 def test_real_replies_give_gpt_35s_published_counts(reference_data, tmp_path):
@@ -185,74 +164,6 @@ def test_real_replies_give_gpt_35s_published_counts(reference_data, tmp_path):
     }
 
 
-def animal_cell(project, path):
-    records = read_records(path)
-    run_id = choices.import_choices(
-        project, path, "", choices.read_choices(records, choices.guess_columns(records))
-    )
-    return lab.cells(project, runs.get(project, run_id))[0]
-
-
-def test_real_people_and_wasps(project, reference_data):
-    people, wasps = (
-        animal_cell(project, reference_data / f"{name}-TI.csv") for name in ("Humans", "Wasps")
-    )
-    assert "first showing it was .70" in main_sentence(people)
-    assert [
-        (row["value"], round(row["mean"], 2), row["n_sessions"])
-        for row in views.draw("inner-pairs", [wasps]).data
-    ] == [("BD", 0.67, 40)]
-    assert "first-option" not in {finding.strategy for finding in audit(wasps)}
-
-
-def test_choices_with_sides_and_letters(project, tmp_path):
-    trials = [
-        "train,A,B,A",
-        "train,C,B,C",
-        "train,C,D,c",
-        "train,E,D,D",
-        "test,D,B,B",
-        "test,B,D,D",
-        "test,A,E,",
-    ]
-    lines = [
-        "Pigeons, spring",
-        "",
-        "Animal,Phase,Left,Right,Choice",
-        *(f"{bird},{t}" for bird in ("P1", "P2") for t in trials),
-    ]
-    (tmp_path / "birds.csv").write_text("\n".join(lines))
-    cell = animal_cell(project, tmp_path / "birds.csv")
-    assert (lab.means(cell)["training"], lab.means(cell)["inner_pairs"], cell.sides_known) == (
-        0.75,
-        0.5,
-        True,
-    )
-    assert list(cell.trials["status"]).count("unreadable") == 2
-    (tmp_path / "birds.csv").write_text("\n".join([*lines, "P3,test,A,B,Z"]))
-    with pytest.raises(PuzzleboxError, match="row 18: the choice “Z” is neither A nor B"):
-        animal_cell(project, tmp_path / "birds.csv")
-
-
-@pytest.mark.parametrize(
-    ("content", "wanted"),
-    [
-        ("id,trial,pair,choice\na,1,AB,A\na,2,BD,B\n", [("training", "AB"), ("probe", "BD")]),
-        ("id,phase,pair,choice\na,test,2-4,2\na,test,1-5,1\n", [("probe", "BD"), ("probe", "AE")]),
-        ("id,phase,pair,choice\na,1,AB,A\na,2,BD,B\n", "does not say whether it is training"),
-    ],
-)
-def test_phases_and_ranks_are_never_guessed_wrongly(project, tmp_path, content, wanted):
-    (path := tmp_path / "rats.csv").write_text(content)
-    if isinstance(wanted, str):
-        with pytest.raises(PuzzleboxError, match=wanted):
-            animal_cell(project, path)
-    else:
-        cell = animal_cell(project, path)
-        assert list(zip(cell.trials["phase"], cell.trials["pair"], strict=True)) == wanted
-        assert {part for part, _, _ in run_record(project, cell.run)} == {"Subject"}
-
-
 def test_a_reply_to_the_worked_example_is_kept_but_not_counted(project, imported):
     rows = [
         {"model": "M", "task_id": task, "attempt": 1, "reply": "1", "condition": condition}
@@ -271,7 +182,7 @@ def test_where_a_condition_leaves_the_worked_example_open_the_user_decides(
 ):
     row = {"model": "M", "task_id": "05f2a901", "attempt": 1, "reply": "1", "condition": condition}
     path = write(tmp_path / "replies.jsonl", [row])
-    assert in_doubt(read_replies(path)) == [condition]
-    for named, phase in (([], "test"), (["05f2a901"], "example")):
-        [run_id] = import_replies(project, path, worked_examples=named)
-        assert lab.rows(project, runs.get(project, run_id))[0]["phase"] == phase
+    assert f"is counted in: {condition}." in command(project, path)
+    command(project, path, "--worked-example", "05f2a901")
+    phases = [lab.rows(project, run)[0]["phase"] for run in runs.all_runs(project)]
+    assert phases == ["test", "example"]

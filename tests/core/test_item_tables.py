@@ -8,8 +8,9 @@ import pytest
 from support import lab
 
 from puzzlebox.core.design.design import Design
+from puzzlebox.core.imports.tabular import table_again
 from puzzlebox.core.project import stimuli
-from puzzlebox.core.stimuli.item_import import copied_text, pasted_cells, pasted_table, read_table
+from puzzlebox.core.stimuli.item_import import copied_text, pasted_cells, pasted_table
 from puzzlebox.core.stimuli.item_table import ItemTable
 from puzzlebox.core.stimuli.trial_import import as_trials
 from puzzlebox.models.base.errors import PuzzleboxError
@@ -68,8 +69,11 @@ def test_a_file_keeps_its_headings_and_its_place(tmp_path):
     path.write_bytes(
         '\ufeffMy items;;\r\nStory ID;Text;Kind\r\n1;"Two\r\nlines";true \r\n;;\r\n'.encode()
     )
-    assert read_table(path) == ItemTable(
-        ("Story ID", "Text", "Kind"), (("1", "Two\nlines", "true"),), str(path)
+    assert table_again(path, {}) == ItemTable(
+        ("Story ID", "Text", "Kind"),
+        (("1", "Two\nlines", "true"),),
+        str(path),
+        answers={"kind": "table"},
     )
 
 

@@ -11,11 +11,12 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 from support import lab
 
+from puzzlebox.core.imports.batches import of_rows
+from puzzlebox.core.imports.interview import Interview
 from puzzlebox.core.project import stimuli
-from puzzlebox.core.stimuli import generate, list_import
+from puzzlebox.core.stimuli import generate
 from puzzlebox.core.stimuli.checks import list_warnings
 from puzzlebox.core.stimuli.sets import WordList
-from puzzlebox.core.stimuli.spreadsheets import read_sheet
 from puzzlebox.models.base.errors import PuzzleboxError
 
 ITEMS = ("whale", "Löwe", "dog, large", "duck", "mouse", "ant", "flea")
@@ -23,9 +24,10 @@ ROWS = [[item, rank] for rank, item in enumerate(ITEMS, 1)]
 AWKWARD = ("8:12", "007", "1E5", "NA", "None", "TRUE")
 
 
-def imported(path):
-    sheet = read_sheet(path)
-    return list_import.extract(sheet, list_import.guess_layout(sheet)).items
+def imported(path, encoding=""):
+    answers = {"kind": "list"} | ({"encoding": encoding} if encoding else {})
+    ready = of_rows([path]).preview(None, Interview(answers))
+    return tuple(item for _, item in ready.result.rows)
 
 
 def saved(folder, rows, encoding="utf-8", **dialect):
@@ -50,10 +52,8 @@ def test_ordinary_variants_give_the_same_list(
 ):
     table = [row[::-1] if swapped else row for row in [heading, *rows]]
     folder = tmp_path_factory.mktemp("list")
-    assert (
-        imported(saved(folder, title + table, encoding, delimiter=separator, lineterminator=ending))
-        == ITEMS
-    )
+    path = saved(folder, title + table, encoding, delimiter=separator, lineterminator=ending)
+    assert imported(path) == ITEMS
 
 
 def test_excels_empty_cells_and_rows(tmp_path):

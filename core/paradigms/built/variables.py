@@ -8,8 +8,8 @@ from puzzlebox.core.paradigms.built.protocol import COUNTERS, Protocol
 from puzzlebox.core.paradigms.built.schedule import Planned
 from puzzlebox.core.paradigms.built.trial_types import TrialType
 from puzzlebox.core.paradigms.picture_choices import name_variable
-from puzzlebox.core.stimuli.records import column_name
 from puzzlebox.core.stimuli.sets import Stimuli
+from puzzlebox.core.stimuli.sheets.cells import column_name
 from puzzlebox.core.stimuli.trial_import import RESERVED
 from puzzlebox.core.trials.columns import STANDARD
 from puzzlebox.core.trials.variables import Role, Value, Variable, VariableKind, listed_variable

@@ -1,0 +1,1 @@
+"""Trial-by-trial choices of animals or people. Each individual becomes one session."""
