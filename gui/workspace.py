@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSize
@@ -12,6 +13,7 @@ from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.runs import RunState
 from puzzlebox.core.stimuli.pictures.sets import ENDINGS
 from puzzlebox.gui.common import dialogs, theme
+from puzzlebox.gui.common.dialogs import guarded
 from puzzlebox.gui.common.export_notice import ExportNotice
 from puzzlebox.gui.common.layouts import column
 from puzzlebox.gui.common.study import Study
@@ -19,6 +21,7 @@ from puzzlebox.gui.common.tab import Tab
 from puzzlebox.gui.common.widgets import Notice, icon_button
 from puzzlebox.gui.experiments.tab import ExperimentsTab
 from puzzlebox.gui.figures.tab import FiguresTab
+from puzzlebox.gui.importing import choosing
 from puzzlebox.gui.models.tab import ModelsTab
 from puzzlebox.gui.results.tab import ResultsTab
 from puzzlebox.gui.run.tab import RunTab
@@ -34,8 +37,6 @@ TABS: dict[type[Tab], str] = {
     ResultsTab: "chart-bar",
     FiguresTab: "image-multiple-outline",
 }
-KINDS = (".csv", ".tsv", ".txt", ".xlsx", ".json", ".jsonl", ".gguf", ".experiment", *ENDINGS)
-IMPORTS = f"Stimuli, models and data ({' '.join(f'*{ending}' for ending in KINDS)})"
 
 
 class Workspace(QFrame):
@@ -57,6 +58,7 @@ class Workspace(QFrame):
         self.study.copied.connect(self.exports.tell)
         self.study.trouble.connect(self.notice.say)
         self.study.reveal.connect(self.reveal)
+        self.study.files_chosen.connect(lambda paths: guarded(partial(self.take_files, paths))())
         self.study.runs_changed.connect(self._count_runs)
         self.study.watch()
         unfinished = any(
@@ -84,16 +86,22 @@ class Workspace(QFrame):
         active = len(self.study.active_runs())
         self.tabs.setTabText(list(TABS).index(RunTab), f"Run ({active})" if active else "Run")
 
-    def browse_imports(self) -> None:
-        self.take_files(dialogs.open_files(self, "Import", IMPORTS))
+    def browse_files(self) -> None:
+        choosing.browse_files(self, self.study)
+
+    def browse_folder(self) -> None:
+        choosing.browse_folder(self, self.study)
 
     def take_files(self, paths: Sequence[Path]) -> None:
-        takers = {".gguf": "Models", ".experiment": "Experiments", ".jsonl": "Results"}
-        if list(TABS)[self.tabs.currentIndex()].title == "Figures":  # elsewhere they are stimuli
+        """A model opens on its own page, and a picture that is dropped on a figure joins it."""
+        takers = {".gguf": "Models"}
+        if list(TABS)[self.tabs.currentIndex()].title == "Figures":
             takers |= dict.fromkeys(ENDINGS, "Figures")
-        for title in dict.fromkeys(takers.get(path.suffix.lower(), "Stimuli") for path in paths):
-            mine = [path for path in paths if takers.get(path.suffix.lower(), "Stimuli") == title]
-            self.reveal(title).take_files(mine)
+        for title in dict.fromkeys(takers.values()):
+            if own := [path for path in paths if takers.get(path.suffix.lower()) == title]:
+                self.reveal(title).take_files(own)
+        if others := [path for path in paths if path.suffix.lower() not in takers]:
+            choosing.preview_files(self, self.study, others)
 
     def leave(self) -> bool:
         """Close the study, unless the user thinks better of it."""

@@ -23,8 +23,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from puzzlebox.core.stimuli.item_import import clean, copied_text, pasted_cells
+from puzzlebox.core.stimuli.item_import import copied_text, pasted_cells
 from puzzlebox.core.stimuli.item_table import Cells
+from puzzlebox.core.stimuli.sheets.cells import clean
 from puzzlebox.gui.common import theme
 from puzzlebox.gui.common.dialogs import guarded
 from puzzlebox.gui.common.sidebar import Index

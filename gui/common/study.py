@@ -37,6 +37,7 @@ class Study(QObject):
     trouble = Signal(str)
     saved = Signal(object)  # the Path of a file that was exported
     copied = Signal(str)  # a sentence on what is now on the clipboard
+    files_chosen = Signal(object)  # the Paths of files or folders that are to be imported
     reveal = Signal(str, object)  # a tab's title, and what to select there
 
     def __init__(self, project: Project, parent: QObject) -> None:
@@ -61,12 +62,19 @@ class Study(QObject):
 
     def poll(self) -> None:
         try:
+            if self.project.is_replaced:
+                self.project.reopen()
+                self._forget_trials()
             with self.project.glance() as free:
                 if not free:
                     return
                 queue, newest = runs.all_runs(self.project), trials.newest_ids(self.project)
                 needs_tending = self.supervisor.needs_tending()
                 if (queue, newest) != (self.runs, self.newest_trials):
+                    if any(
+                        newest.get(run.id, 0) < self.newest_trials.get(run.id, 0) for run in queue
+                    ):
+                        self._forget_trials()
                     known = {run: run for run in self.runs}  # which have parsed their designs
                     self.runs, self.newest_trials = [known.get(run, run) for run in queue], newest
                     self.runs_changed.emit()
@@ -75,6 +83,13 @@ class Study(QObject):
             self._last_trouble = ""
         except PuzzleboxError as error:
             self._report(str(error))
+
+    def _forget_trials(self) -> None:
+        self.trouble.emit(
+            f"Another program has put a different copy of {self.project.path.name} in its place. "
+            "A run that is under way makes up any trials that it lost, but edits may have gone."
+        )
+        QTimer.singleShot(0, self, self.recoded.emit)
 
     def _report(self, text: str) -> None:
         if text != self._last_trouble:

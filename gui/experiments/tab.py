@@ -1,8 +1,5 @@
 """The Experiments tab."""
 
-from collections.abc import Sequence
-from pathlib import Path
-
 from puzzlebox.core.design.templates import Template
 from puzzlebox.core.imports import experiment_file
 from puzzlebox.core.project import experiments
@@ -12,9 +9,9 @@ from puzzlebox.gui.common import dialogs
 from puzzlebox.gui.common.sidebar import SidebarItem, section
 from puzzlebox.gui.common.study import Study
 from puzzlebox.gui.common.tab import Tab
-from puzzlebox.gui.common.widgets import button
 from puzzlebox.gui.experiments.editor import ExperimentEditor
 from puzzlebox.gui.experiments.gallery import Gallery
+from puzzlebox.gui.importing.choosing import import_button
 from puzzlebox.models.base.units import count_text
 
 TEMPLATES = "templates"
@@ -24,7 +21,7 @@ class ExperimentsTab(Tab):
     title = "Experiments"
 
     def __init__(self, study: Study) -> None:
-        super().__init__(study, button("Import an experiment…", lambda: self._browse(), "import"))
+        super().__init__(study, import_button(study))
         self.experiments: dict[int, Experiment] = {}
         self.editors: dict[str, ExperimentEditor] = {}
         self.gallery = Gallery(self._add)
@@ -89,13 +86,3 @@ class ExperimentsTab(Tab):
         if path := dialogs.save_file(self, "Export the experiment", self.current.name, kinds):
             experiment_file.write_experiment(self.study.project, self.current, path)
             self.study.saved.emit(path)
-
-    def _browse(self) -> None:
-        kinds = f"Puzzlebox experiment (*{experiment_file.SUFFIX})"
-        self.take_files(dialogs.open_files(self, "Import an experiment", kinds))
-
-    def take_files(self, paths: Sequence[Path]) -> None:
-        for path in paths:
-            self.select(
-                ("experiments", experiment_file.import_experiment(self.study.editor, path).id)
-            )

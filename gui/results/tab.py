@@ -1,8 +1,7 @@
 """The Results tab: tick runs, and look at them as charts, sentences or single trials."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStackedWidget
@@ -36,6 +35,7 @@ from puzzlebox.gui.common.widgets import (
     fill_menu,
     menu_button,
 )
+from puzzlebox.gui.importing.choosing import import_button
 from puzzlebox.gui.results.analysis import (
     BUILDER,
     REVIEW,
@@ -66,7 +66,7 @@ class ResultsTab(Tab):
     title = "Results"
 
     def __init__(self, study: Study) -> None:
-        self.imports = menu_button("Import", {}, "import")
+        self.imports = import_button(study)
         ticking = [button(text, role="quiet") for text in ("Tick all", "Tick none", "Fold")]
         super().__init__(study, row(*ticking, STRETCH, spacing=0), self.imports)
         self.runs = RunList(self.sidebar, study)
@@ -145,7 +145,6 @@ class ResultsTab(Tab):
         self._none_ticked = empty_page(
             "checkbox-marked-outline", "Tick a run", "Tick several on the left to compare them."
         )
-        fill_menu(self.imports.menu(), self.files.imports())
         study.runs_changed.connect(lambda: self._live.isActive() or self._live.start())
         study.recoded.connect(self._reload)
         study.edited.connect(self.refresh_if_shown)
@@ -170,10 +169,6 @@ class ResultsTab(Tab):
         self.runs.show()
         self.kept_charts.refresh()
         self.show_selection()
-
-    def take_files(self, paths: Sequence[Path]) -> None:
-        for path in paths:
-            self.files.import_replies(path)
 
     def show_view(self, name: str) -> None:
         self.view = name

@@ -19,8 +19,9 @@ from PySide6.QtWidgets import (
 
 from puzzlebox.core.project import stimuli
 from puzzlebox.core.stimuli.checks import list_warnings
-from puzzlebox.core.stimuli.list_import import pasted_items, tidy
+from puzzlebox.core.stimuli.list_import import pasted_items
 from puzzlebox.core.stimuli.sets import WordList
+from puzzlebox.core.stimuli.sheets.cells import tidy
 from puzzlebox.gui.common import dialogs, theme
 from puzzlebox.gui.common.dialogs import guarded
 from puzzlebox.gui.common.forms.fields import TextBox

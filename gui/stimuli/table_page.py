@@ -6,9 +6,10 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication, QCheckBox, QWidget
 
+from puzzlebox.core.imports.tabular import table_again
 from puzzlebox.core.project import stimuli
 from puzzlebox.core.publish.writers import Table, write_table
-from puzzlebox.core.stimuli.item_import import pasted_cells, pasted_table, read_table
+from puzzlebox.core.stimuli.item_import import pasted_cells, pasted_table
 from puzzlebox.core.stimuli.item_table import Cells, ItemTable
 from puzzlebox.core.stimuli.trial_import import as_trials, is_of_trials
 from puzzlebox.gui.common import dialogs
@@ -189,7 +190,8 @@ class TablePage(QWidget):
             if not dialogs.ask(self, f"There is no file {path} any more.", "Find it…"):
                 return
             path = dialogs.open_file(self, "Find the table's file", TABLE_FILES) or path
-        fresh = with_progress(self, f"Reading {path.name}", lambda _: read_table(path))
+        answers = self.table.answers
+        fresh = with_progress(self, f"Reading {path.name}", lambda _: table_again(path, answers))
         is_same = (fresh.columns, fresh.rows) == (self.table.columns, self.table.rows)
         question = (
             f"Replace the table with the {count_text(len(fresh.items), 'row')} now in "

@@ -5,6 +5,7 @@ from PySide6.QtGui import QTextFormat
 from PySide6.QtWidgets import QInputDialog, QPushButton
 from support import clicking, lab
 from support.driving import (
+    accept_import,
     answering,
     choose,
     choosing,
@@ -99,8 +100,9 @@ def test_a_set_is_dropped_tagged_searched_and_mended(window, project, tmp_path):
     folder = folder_of_discs(tmp_path)
     (folder / "warm" / "<b>broken.jpg").write_text("no")
     window.workspace.take_files([folder])
+    accept_import(window)
     said = message(window)
-    assert said.startswith("Imported 4 pictures. 1 could not be read.")
+    assert said.startswith("Imported “Discs”: 4 pictures.")
     assert "warm/<b>broken.jpg is not a PNG" in said
     view = find(window, "Pictures")
     click_row(view, 0)
@@ -129,6 +131,7 @@ def test_a_discrimination_offers_the_sets_categories_though_a_picture_has_a_furt
     window, project, tmp_path
 ):
     window.workspace.take_files([folder_of_discs(tmp_path)])
+    accept_import(window)
     settle()
     click_row(find(window, "Pictures"), 0)
     with typing("phone"):
@@ -152,7 +155,9 @@ def test_a_table_brings_its_pictures_names_a_missing_one_and_gains_it_when_refre
     (table := tmp_path / "items.csv").write_text("image,kind\nnavy.png,cold\nambre.png,warm\n")
     open_tab(window, "Stimuli")
     with choosing(table):
-        pick(window, "Import", "Table of items or trials…")
+        pick(window, "Import", "Files…")
+    select(dialog(window), "It holds", "A table of items")
+    accept_import(window)
     assert "The table names ambre.png, which is not in its folder" in message(window)
     table.write_text(table.read_text().replace("ambre", "amber"))
     with answering("Replace"):

@@ -11,6 +11,7 @@ from support.driving import (
     click,
     dialog,
     find,
+    import_file,
     keys,
     open_tab,
     pick,
@@ -117,8 +118,7 @@ def test_imported_replies_are_reviewed_by_keyboard(window, project, tmp_path):
     rows = [{"model": "Secret", "task_id": task.name, "attempt": n, "reply": reply} for n in (1, 2)]
     (tmp_path / "replies.jsonl").write_text("\n".join(map(json.dumps, rows)))
     results(window)
-    with choosing(tmp_path / "replies.jsonl"):
-        pick(window, "Import", "Replies to ARC tasks…")
+    import_file(window, tmp_path / "replies.jsonl")
     open_tab(window, "Review")
     page = shown_tab(window).review_page
     assert ("Copied the input" in words(page), "Secret" in words(page)) == (True, False)
@@ -149,8 +149,7 @@ def test_two_raters_review_the_attempts_behind_a_cell_of_table_2(window, project
     ]
     (tmp_path / "replies.jsonl").write_text("\n".join(map(json.dumps, rows)))
     results(window)
-    with choosing(tmp_path / "replies.jsonl"):
-        pick(window, "Import", "Replies to ARC tasks…")
+    import_file(window, tmp_path / "replies.jsonl")
     shown_tab(window).show_view("arc-table-2")
     settle()
     table = find(window, "Results", TextTable)
@@ -174,25 +173,6 @@ def test_two_raters_review_the_attempts_behind_a_cell_of_table_2(window, project
     select(page, "Type of failure", "Copied the input")
     select(page, "Task", f"#16 {tasks[0].name}")
     assert f"1 of 1  ·  Task {tasks[0].name}" in words(page)
-
-
-def test_animals_choices_are_imported_through_the_mapping_dialog(window, tmp_path):
-    (tmp_path / "Pigeons.csv").write_text(
-        "bird,pair,pecked\np1,AB,A\np1,BC,B\np1,CD,C\np1,DE,D\np1,DB,B\n"
-    )
-    results(window)
-    with choosing(tmp_path / "Pigeons.csv"):
-        pick(window, "Import", "Choices of animals or people…")
-    assert "Say which column" in words(dialog(window))
-    select(dialog(window), "Individual", "bird")
-    select(dialog(window), "Item chosen", "pecked")
-    assert "4 training trials and 1 probe; 100% correct" in words(dialog(window))
-    click(dialog(window), "Import")
-    assert (
-        shown_tab(window)
-        .chart_page.sentences.toPlainText()
-        .startswith("Pigeons: accuracy on inner pairs was 1.00")
-    )
 
 
 def test_a_session_is_excluded_from_the_log(window, project):

@@ -7,14 +7,15 @@ from PySide6.QtCore import QModelIndex
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from support.driving import (
+    accept_import,
     click,
     click_row,
     dialog,
     find,
     keys,
-    message,
     open_tab,
     pick,
+    settle,
     table_text,
     words,
 )
@@ -47,11 +48,15 @@ def test_files_are_imported_by_what_they_hold(window, project, tmp_path):
     (tmp_path / "set" / "good.json").write_text(json.dumps(load_set(PAPER)[0].to_json()))
     (tmp_path / "set" / "bad.json").write_text("{")
     window.workspace.take_files([tmp_path / "birds.csv"])
-    assert table_text(find(dialog(window), "The list")) == [["1", "swan"], ["2", "wren"]]
+    settle()
+    assert table_text(dialog(window).result_table) == [["1", "swan"], ["2", "wren"]]
     click(dialog(window), "Import")
     assert stimuli.word_lists(project)[3].items == ("swan", "wren")
     window.workspace.take_files([tmp_path / "set"])
-    assert re.match(r"Imported 1 task\. 1 could not be read\.\s+bad\.json", message(window))
+    settle()
+    assert re.search(r"1 task\. 1 could not be read\.\s+bad\.json", words(dialog(window)))
+    accept_import(window)
     window.workspace.take_files([tmp_path / "quiz.csv"])
+    accept_import(window)
     click(window, "Make an experiment")
     assert "10 sessions = 20 trials" in words(window)

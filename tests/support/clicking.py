@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QApplication
 
 from support.driving import (
     LEFT,
-    choosing,
     click,
     enter,
     find,
+    import_file,
     open_tab,
     pick,
     select,
@@ -142,8 +142,7 @@ def vignettes(window):
 def picture_discrimination(window, folder, trials, look=lambda name: None):
     """From a blank experiment, on a folder with the subfolders "cold" and "warm"."""
     open_tab(window, "Stimuli")
-    with choosing(folder):
-        pick(window, "Import", "Folder of pictures…")
+    import_file(window, folder)
     look("set")
     blank(window, "Learn which picture to choose. Reply with A or B.")
     add_roles(window, 2)

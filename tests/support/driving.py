@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 from puzzlebox.gui.common import background
 from puzzlebox.gui.common.sidebar import Sidebar
 from puzzlebox.gui.experiments.apparatus import ApparatusDialog
+from puzzlebox.gui.importing.dialog import ImportDialog
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -231,3 +232,16 @@ def double_click_row(view, row):
         view.viewport(), LEFT, pos=view.visualRect(view.model().index(row, 0)).center()
     )
     settle()
+
+
+def import_file(window, path):
+    """With the Import button, taking the preview as it comes."""
+    with choosing(path):
+        pick(window, "Import", "A folder…" if path.is_dir() else "Files…")
+    accept_import(window)
+
+
+def accept_import(window):
+    shown = dialog(window, ImportDialog)
+    settle()
+    click(shown, "Import")

@@ -1,0 +1,1 @@
+"""The one way in for files: a preview that can be corrected."""
