@@ -4,11 +4,13 @@ import json
 import os
 import tempfile
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 from PySide6.QtWidgets import QApplication, QScrollArea
 from support import clicking
 from support.driving import (
+    accept_import,
     choose,
     click,
     dialog,
@@ -23,6 +25,7 @@ from support.driving import (
     until,
     visible,
 )
+from support.importing import saved
 from support.pictures import folder_of_discs
 
 from puzzlebox.core.stimuli.arc.library import PAPER, load_set
@@ -67,6 +70,19 @@ def example_reply(folder):
     return folder / "Example.jsonl"
 
 
+def take_import(window, folder):
+    """Made up for the picture."""
+    phases = ["shaping"] * 2 + ["training"] * 6 + ["test"] * 4
+    rows = [["pigeon", "phase", "trial", "delay", "left", "right", "choice", "correct"]]
+    for bird, (n, phase) in product((1, 2, 3), enumerate(phases, 1)):
+        sides = ["red", "green"][:: 1 if n % 2 else -1]
+        choice = "red" if n % (bird + 2) else "green"
+        rows.append([f"P{bird}", phase, n, n % 3 * 5, *sides, choice, "red"])
+    window.workspace.take_files([saved(folder / "Pigeons.csv", rows)])
+    take(shown := dialog(window), "import")
+    click(shown, "Cancel")
+
+
 def tour(window, folder):
     click(window, "Open the example study")
     until(lambda: window.workspace)
@@ -99,7 +115,9 @@ def tour(window, folder):
     )
     open_tab(window, "Run")
     take(window, "run")
+    take_import(window, folder)
     window.workspace.take_files([example_reply(folder)])
+    accept_import(window)
     settle()
     open_tab(window, "Review")
     take(window, "review")

@@ -1,16 +1,19 @@
 """What the commands share."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
 import click
 from tqdm import tqdm
 
 from puzzlebox.core.project.file import Project
+from puzzlebox.core.stimuli.files import AlreadyThereError, creating
 from puzzlebox.models.base.progress import OnProgress, Progress
 
+T = TypeVar("T")
 PATH = click.Path(path_type=Path)
 project_argument = click.argument("path", metavar="PROJECT", type=PATH)
 
@@ -38,15 +41,13 @@ def progress_bar() -> Iterator[OnProgress]:
         yield on_progress
 
 
-@contextmanager
-def opened_or_new(path: Path, may_create: bool = True) -> Iterator[Project]:
-    """A project made for a command that is then refused is removed again."""
-    is_new = may_create and not path.exists()
-    project = Project.create(path) if is_new else Project(path)
-    try:
-        yield project
-    finally:
-        unused = is_new and project.is_empty()
-        project.close()
-        if unused:
-            path.unlink()
+def in_project(path: Path, work: Callable[[Project], T], may_create: bool = True) -> T:
+    """A new project appears only once the work has succeeded in it.
+
+    If another command has made it in the meantime, the work is done again there.
+    """
+    if may_create and not path.exists():
+        with suppress(AlreadyThereError), creating(path) as draft, Project.create(draft) as new:
+            return work(new)
+    with Project(path) as project:
+        return work(project)

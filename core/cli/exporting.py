@@ -108,9 +108,7 @@ def _kept(project: Project) -> dict[str, Recipe | TableRecipe]:
 def _save_table(project: Project, recipe: TableRecipe, out: Path, on_progress: OnProgress) -> None:
     table = edited(whole_table(project, recipe, Loader(), on_progress), recipe)
     if not table.values:
-        raise PuzzleboxError(
-            f"“{recipe.name}” is a table. It has no rows here; see the report command."
-        )
+        raise PuzzleboxError(f"“{recipe.name}” has no values to write for these runs.")
     if out.suffix.lower() not in table_files.KINDS:
         endings = ", ".join(table_files.KINDS)
         raise PuzzleboxError(

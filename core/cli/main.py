@@ -1,5 +1,6 @@
 """puzzlebox-cli: the same laboratory without the window, for GPU servers and Slurm."""
 
+import signal
 import sys
 
 import click
@@ -29,6 +30,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):  # a console may be unable to show a name's characters
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="replace")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # as Slurm sends at the time limit
     try:
         cli()
     except PuzzleboxError as error:

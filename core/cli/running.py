@@ -1,7 +1,6 @@
 """The commands that run experiments."""
 
-import signal
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from itertools import count
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Any
 import click
 
 from puzzlebox.core.cli.changes import adjusted
-from puzzlebox.core.cli.common import opened_or_new, progress_bar, project_argument, warn
+from puzzlebox.core.cli.common import in_project, progress_bar, project_argument, warn
 from puzzlebox.core.cli.subject_names import resolve_subject, with_settings
 from puzzlebox.core.design.applicability import guessing_warning, only_guessing
 from puzzlebox.core.design.design import Design
@@ -79,7 +78,8 @@ def run(
     if (template_name is None) == (experiment_name is None):
         raise PuzzleboxError("Give either --template or --experiment.")
     source = template(template_name) if template_name is not None else None
-    with opened_or_new(path, may_create=source is not None) as project:
+
+    def enqueue(project: Project) -> tuple[list[int], list[str]]:
         origin = source or _named_experiment(project, experiment_name or "")
         sets = [
             name
@@ -102,10 +102,13 @@ def run(
                 runs.enqueue(project, experiment.name, frozen, plan, subject, pilot)
                 for subject in with_settings(chosen, subject_changes)
             ]
-        for warning in design_warnings(frozen, plan):
-            warn(warning)
-        for strategy in sorted(only_guessing(frozen, strategies_of(chosen))):
-            warn(guessing_warning(strategy))
+        guessing = sorted(only_guessing(frozen, strategies_of(chosen)))
+        return queued, [*design_warnings(frozen, plan), *map(guessing_warning, guessing)]
+
+    queued, warnings = in_project(path, enqueue, may_create=source is not None)
+    for warning in warnings:
+        warn(warning)
+    with Project(path) as project:
         carry_out(project, queued, None if no_check else _warn_of)
 
 
@@ -161,20 +164,30 @@ def carry_out(
     project: Project, run_ids: Sequence[int], on_problem: OnProblem | None = None
 ) -> None:
     """In the foreground, one after another. A run that fails does not hold up the rest."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # as Slurm sends at the time limit
+    outcomes: dict[int, str | None] = {}
     try:
         with closing(Loader()) as loader:
-            outcomes = [
-                _say_outcome(project, _carry_out_one(project, n, loader, on_problem))
-                for n in run_ids
-            ]
+            while waiting := _still_to_run(project, run_ids, outcomes):
+                for n in waiting:
+                    outcomes[n] = _say_outcome(
+                        project, _carry_out_one(project, n, loader, on_problem)
+                    )
     except KeyboardInterrupt:
         for run in runs.waiting(project):
             if run.id in run_ids:
                 runs.request(project, run.id, RunState.PAUSED)
         raise PuzzleboxError("Paused. The resume command carries on from here.") from None
-    if problems := list(filter(None, outcomes)):
+    if problems := list(filter(None, outcomes.values())):
         raise PuzzleboxError("\n".join(problems))
+
+
+def _still_to_run(
+    project: Project, run_ids: Sequence[int], outcomes: Mapping[int, str | None]
+) -> list[int]:
+    """A run that had finished is unfinished again if an older copy has replaced the project's file."""
+    claims.release_own_claims(project)
+    unfinished = {run.id for run in runs.all_runs(project) if run.state != RunState.FINISHED}
+    return [n for n in run_ids if n not in outcomes or (not outcomes[n] and n in unfinished)]
 
 
 def _say_outcome(project: Project, run: runs.Run) -> str | None:

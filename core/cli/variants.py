@@ -5,9 +5,11 @@ from pathlib import Path
 
 import click
 
-from puzzlebox.core.cli.common import opened_or_new, progress_bar, project_argument, warn
+from puzzlebox.core.cli.common import in_project, progress_bar, project_argument, warn
 from puzzlebox.core.project import stimuli
 from puzzlebox.core.project.editing import Editor
+from puzzlebox.core.project.file import Project
+from puzzlebox.core.stimuli.arc.task import Task
 from puzzlebox.core.stimuli.arc.variants import USUAL_CHANGES, Wanted, make_variants, shortfall
 from puzzlebox.core.stimuli.arc.variation import Change
 from puzzlebox.core.trials.grids.grid import COLOUR_NAMES
@@ -49,21 +51,24 @@ def variants(
     """Add the set "SET variants", with seeded variants of each ARC task in SET."""
     held = [COLOUR_NAMES.index(name) for name in hold if name != "none"]
     wanted = Wanted(count, seed, [*map(Change, changes)] or USUAL_CHANGES, held, together)
-    with opened_or_new(path) as project, progress_bar() as on_progress:
+
+    def add(project: Project) -> tuple[str, dict[str, list[Task]]]:
         if set_name not in (known := stimuli.set_names(project, "arc")):
             raise PuzzleboxError(
                 f"The study has no ARC set called “{set_name}”. It has: {', '.join(known)}."
             )
         tasks = stimuli.load_tasks(project, set_name)
-        made = make_variants(tasks, wanted, on_progress)
+        with progress_bar() as on_progress:
+            made = make_variants(tasks, wanted, on_progress)
         new = [variant for own in made.values() for variant in own]
         if not new:
             raise PuzzleboxError("These changes make no difference to any of the tasks.")
         originals = [task for task in tasks if with_originals and task.name in made]
         set_id = stimuli.add_task_set(Editor(project), f"{set_name} variants", originals + new)
-        name = stimuli.set_name(project, set_id)
+        return stimuli.set_name(project, set_id), made
+
+    name, made = in_project(path, add)
     if missing := shortfall(made, wanted):
         warn(missing)
-    click.echo(
-        f"Added “{name}”: {count_text(len(new), 'variant')} of {count_text(len(made), 'task')}."
-    )
+    added = count_text(sum(map(len, made.values())), "variant")
+    click.echo(f"Added “{name}”: {added} of {count_text(len(made), 'task')}.")

@@ -26,6 +26,9 @@ class EndReason(StrEnum):
     CONTEXT_FULL = "context_full"
     STOPPED = "stopped"
     IMPORTED = "imported"
+    INCOMPLETE = (
+        "incomplete"  # an earlier release ended it, though some of its trials had been lost
+    )
 
 
 class ChangedProcedureError(PuzzleboxError):

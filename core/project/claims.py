@@ -22,11 +22,14 @@ SILENCE = timedelta(seconds=90)  # after this, a claim made on another computer 
 DIED = "The process running it ended unexpectedly. Every trial shown is saved; Resume carries on."
 
 
-@dataclass(frozen=True)
+@dataclass
 class Claim:
     run: Run
     launch_id: int
     place: Place
+    # What its process last saved, by which an older copy of the file can be told from the real one.
+    heartbeat_at: str = ""
+    newest_trial: int = 0
 
 
 class Holder(NamedTuple):
@@ -85,6 +88,13 @@ def release_dead_claims(project: Project, message: str = DIED) -> list[int]:
     return [
         one.run_id for one in dead if release(project, one.launch_id, RunState.INTERRUPTED, message)
     ]
+
+
+def release_own_claims(project: Project) -> None:
+    """For a process that is running nothing: an older copy of the file may say that it still is."""
+    for holder in _holders(project):
+        if holder.is_here and holder.pid == os.getpid():
+            release(project, holder.launch_id, RunState.WAITING)
 
 
 def next_runnable(
@@ -178,7 +188,7 @@ def claim_next(
         }
         launch_id = project.insert("launches", launch)
         project.update("runs", run.id, state=RunState.RUNNING, message="", launch_id=launch_id)
-    return Claim(run, launch_id, place)
+    return Claim(run, launch_id, place, str(launch["heartbeat_at"]))
 
 
 def release(project: Project, launch_id: int, state: RunState, message: str = "") -> bool:

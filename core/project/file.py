@@ -8,14 +8,15 @@ import os
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, Self
+from urllib.parse import quote
 
 from sqlite_utils import Database
 
 from puzzlebox.core.project.migrations import APPLICATION_ID, migrations
 from puzzlebox.core.project.values import storable
-from puzzlebox.core.stimuli.files import replacing
+from puzzlebox.core.stimuli.files import creating, replacing
 from puzzlebox.models.base.errors import PuzzleboxError
 
 SUFFIX = ".puzzlebox"
@@ -39,6 +40,16 @@ class ProjectError(PuzzleboxError):
     """The file cannot be used just now. Whatever was committed to it is still there."""
 
 
+class ChangedFileError(ProjectError):
+    """What is seen while another program, such as one that syncs folders, puts a file in its place."""
+
+
+def address_of(path: PurePath, mode: str) -> str:
+    """SQLite wants no host in it, so a network path's server goes after four slashes."""
+    text = quote(os.fsencode(path.as_posix()), safe="/:")
+    return f"file://{text if text.startswith('/') else f'/{text}'}?mode={mode}"
+
+
 def _known_formats() -> set[str]:
     with Database(memory=True, execute_plugins=False) as blank:
         return {migration.name for migration in migrations.pending(blank)}
@@ -46,7 +57,7 @@ def _known_formats() -> set[str]:
 
 def needs_upgrade(path: Path) -> bool:
     """Whether opening the file will first rewrite it, which takes a while if it is large."""
-    address = f"{path.absolute().as_uri()}?mode=ro"
+    address = address_of(path.absolute(), "ro")
     with suppress(sqlite3.Error), closing(sqlite3.connect(address, 0, uri=True)) as connection:
         return bool(migrations.pending(Database(connection, execute_plugins=False)))
     return False  # opening it will say what is wrong
@@ -60,6 +71,7 @@ class Project:
         self._patience = patience
         if not self.path.is_file():
             raise ProjectError(f"There is no file {self.path}.")
+        self._inode = self.path.stat().st_ino
         with self._explained():
             connection = self._connect()
             self.db = Database(connection, execute_plugins=False)
@@ -74,13 +86,24 @@ class Project:
     @classmethod
     def create(cls, path: Path | str) -> Self:
         path = Path(path)
-        if path.exists():
-            raise ProjectError(f"{path.name} already exists. Open it, or choose another name.")
-        with replacing(path) as draft, Database(memory=True, execute_plugins=False) as db:
+        with creating(path) as draft, Database(memory=True, execute_plugins=False) as db:
             db.execute(f"pragma application_id = {APPLICATION_ID}")
             migrations.apply(db)
             draft.write_bytes(db.conn.serialize())
         return cls(path)
+
+    @property
+    def is_replaced(self) -> bool:
+        """Whether another file has taken its name."""
+        with suppress(OSError):
+            return self.path.stat().st_ino != self._inode
+        return False
+
+    def reopen(self) -> None:
+        """As whichever file now has its name. If that fails, it stays as it was."""
+        fresh = Project(self.path, self._patience)
+        self.db.close()
+        self.db, self._inode = fresh.db, fresh._inode
 
     def _bring_up_to_date(self) -> None:
         if self.value("pragma application_id") != APPLICATION_ID:
@@ -117,7 +140,7 @@ class Project:
             self.db.execute("vacuum")
 
     def _connect(self) -> sqlite3.Connection:
-        return sqlite3.connect(f"{self.path.as_uri()}?mode=rw", self._patience, uri=True)
+        return sqlite3.connect(address_of(self.path, "rw"), self._patience, uri=True)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -125,10 +148,14 @@ class Project:
             yield
         except sqlite3.DatabaseError as error:
             code = getattr(error, "sqlite_errorname", "").removeprefix("SQLITE_")
+            if str(error).startswith("no such table"):
+                code = "CORRUPT"  # emptied, as a copy over it begins
             reason = EXPLANATIONS.get(code) or EXPLANATIONS.get(code.partition("_")[0])
             if reason is None:
                 raise
-            raise ProjectError(f"{self.path.name} {reason}") from error
+            is_changed = code.startswith(("READONLY_DBMOVED", "CORRUPT", "NOTADB"))
+            kind = ChangedFileError if is_changed else ProjectError
+            raise kind(f"{self.path.name} {reason}") from error
 
     def query(self, sql: str, *parameters: Any) -> list[Row]:
         """All the rows at once, since an open cursor would keep the writer waiting."""
@@ -204,8 +231,8 @@ class Project:
             self.db.rollback()
             self.db.execute(f"pragma busy_timeout = {round(self._patience * 1000)}")
 
-    def is_empty(self) -> bool:
-        return not self.value("select count(*) from sqlite_sequence where seq > 0")
+    def is_whole(self) -> bool:
+        return bool(self.value("pragma quick_check(1)") == "ok")
 
     def save_copy(self, target: Path) -> None:
         """A complete copy, safe to make while a run is going on."""

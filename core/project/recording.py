@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from puzzlebox.core.design.session import EndReason, Session
 from puzzlebox.core.project.claims import Claim
-from puzzlebox.core.project.file import Project, Row
+from puzzlebox.core.project.file import ChangedFileError, Project, Row
 from puzzlebox.core.project.runs import RunState
 from puzzlebox.core.project.trial_rows import record_of, row_of
 from puzzlebox.core.project.values import now, to_json, user_name
@@ -37,8 +37,26 @@ class SessionEvent(NamedTuple):
         )
 
 
+class OlderCopyError(ChangedFileError):
+    def __init__(self, project: Project) -> None:
+        super().__init__(
+            f"An older copy was put in the place of {project.path.name} while this run was going on."
+        )
+
+
+def _newest_trial(project: Project, run_id: int) -> int:
+    return int(project.value("select ifnull(max(id), 0) from trials where run_id = ?", run_id))
+
+
+def check_nothing_is_lost(project: Project, claim: Claim) -> None:
+    heard = project.value("select heartbeat_at from launches where id = ?", claim.launch_id)
+    if heard != claim.heartbeat_at or _newest_trial(project, claim.run.id) < claim.newest_trial:
+        raise OlderCopyError(project)
+
+
 def requested_state(project: Project, claim: Claim) -> RunState | None:
     """What the user has asked of a run. Raises if the claim on it has been lost."""
+    check_nothing_is_lost(project, claim)
     sql = "select requested_state from runs where id = ? and launch_id = ?"
     for row in project.query(sql, claim.run.id, claim.launch_id):
         return None if row["requested_state"] is None else RunState(row["requested_state"])
@@ -51,7 +69,9 @@ def commit(project: Project, claim: Claim, events: Sequence[SessionEvent], messa
         requested_state(project, claim)
         append(project, claim.run.id, claim.launch_id, events)
         project.update("runs", claim.run.id, message=message)
-        project.update("launches", claim.launch_id, heartbeat_at=now())
+        saved = now(), _newest_trial(project, claim.run.id)
+        project.update("launches", claim.launch_id, heartbeat_at=saved[0])
+    claim.heartbeat_at, claim.newest_trial = saved
 
 
 def append(
@@ -77,6 +97,16 @@ def append(
             "from json_each(?) e where sessions.id = json_extract(e.value, '$[0]')",
             to_json(endings),
         )
+        if _has_gaps(project, [n for n, _, reason in endings if reason is EndReason.COMPLETED]):
+            raise OlderCopyError(project)
+
+
+def _has_gaps(project: Project, session_ids: Sequence[int]) -> bool:
+    sql = (
+        "select 1 from trials where session_id in (select value from json_each(?)) "
+        "group by session_id having count(*) < max(number) limit 1"
+    )
+    return bool(session_ids and project.value(sql, to_json(session_ids)))
 
 
 def _session_ids(

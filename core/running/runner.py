@@ -15,10 +15,11 @@ from puzzlebox.core.design.session import ChangedProcedureError, EndReason, Sess
 from puzzlebox.core.design.subject_kinds import open_subject
 from puzzlebox.core.project import claims, recording, runs
 from puzzlebox.core.project.claims import Claim
-from puzzlebox.core.project.file import Project, ProjectError
+from puzzlebox.core.project.file import ChangedFileError, Project, ProjectError
 from puzzlebox.core.project.pictures import Album
 from puzzlebox.core.project.recording import SessionEvent
 from puzzlebox.core.project.runs import Run, RunState
+from puzzlebox.core.running import recovery
 from puzzlebox.core.running.apparatus import Problem, problems, sample_of
 from puzzlebox.core.running.recorder import TICK, Recorder
 from puzzlebox.models.base.errors import CancelledError, PauseError, PuzzleboxError
@@ -81,32 +82,50 @@ def run_queue(
 
     Given `on_problem`, a model's run begins with the apparatus check.
     """
+    notices: dict[int, str] = {}
     with nullcontext(shared) if shared else closing(Loader()) as loader:
         again = None  # a run that has given up a card goes straight on, with those it has left
         while claim := (again and _next_claim(project, again)) or _next_claim(project, only):
-            again = None
-            state = RunState.INTERRUPTED
-            message = claims.DIED
+            notice = notices.get(claim.run.id, "")
+            work = partial(_carry_out, project, claim, loader, on_trial, on_problem, notice)
             try:
-                state, message = _carry_out(project, claim, loader, on_trial, on_problem)
-                if state == RunState.WAITING:
-                    again = claim.run.id
-                    loader.close()
-            except PuzzleboxError as error:
-                state = RunState.PAUSED if isinstance(error, PauseError) else RunState.FAILED
-                message = str(error)
+                state = _then_release(project, claim, work)
+            except ChangedFileError as error:
+                recovery.recover(project, claim.run, error)
+                state, notices[claim.run.id] = RunState.WAITING, recovery.NOTICE
+            again = claim.run.id if state == RunState.WAITING else None
+            if state not in (RunState.FINISHED, RunState.STOPPED):
                 loader.close()
-            except KeyboardInterrupt:
-                state = RunState.PAUSED
-                message = ""
-                raise
-            finally:
-                try:
-                    claims.release(project, claim.launch_id, state, message)
-                except ProjectError as error:  # the first error says more, if there was one
-                    raise ProjectError(
-                        message if message not in ("", claims.DIED) else str(error)
-                    ) from None
+
+
+def _then_release(
+    project: Project, claim: Claim, work: Callable[[], tuple[RunState, str]]
+) -> RunState:
+    """However the work ends, the run is left in a state that says so."""
+    state = RunState.INTERRUPTED
+    message = claims.DIED
+    try:
+        state, message = work()
+    except ChangedFileError:
+        raise
+    except PuzzleboxError as error:
+        state = RunState.PAUSED if isinstance(error, PauseError) else RunState.FAILED
+        message = str(error)
+    except BaseException as error:
+        if isinstance(error, KeyboardInterrupt):
+            state, message = RunState.PAUSED, ""
+        with suppress(ProjectError):
+            claims.release(project, claim.launch_id, state, message)
+        raise
+    try:
+        with project.writing():
+            recording.check_nothing_is_lost(project, claim)
+            claims.release(project, claim.launch_id, state, message)
+    except ChangedFileError:
+        raise
+    except ProjectError as error:  # the first error says more, if there was one
+        raise ProjectError(message or str(error)) from None
+    return state
 
 
 def _next_claim(project: Project, only: int | None) -> Claim | None:
@@ -116,11 +135,17 @@ def _next_claim(project: Project, only: int | None) -> Claim | None:
 
 
 def _carry_out(
-    project: Project, claim: Claim, loader: Loader, on_trial: OnTrial, on_problem: OnProblem | None
+    project: Project,
+    claim: Claim,
+    loader: Loader,
+    on_trial: OnTrial,
+    on_problem: OnProblem | None,
+    notice: str,
 ) -> tuple[RunState, str]:
     """Returns the state in which the run is left, and anything that the user should be told."""
     run = claim.run
     with Recorder(project.path, claim) as recorder:
+        recorder.notice = notice
         frozen = runs.frozen_design(project, run)
         recorder.report(Progress("Preparing"))
         plan = make_plan(frozen)
@@ -132,8 +157,8 @@ def _carry_out(
                 subject.open_eyes(Album(project.path), plan.picture, recorder.stop)
             subject.check(plan.longest, frozen.design.definition.must_fit, recorder.stop)
             _check_identity(run, subject)
-            notice = partial(_note_change, project, claim, subject, recorder)
-            subject.make_room(plan.longest, run.sessions * len(frozen.conditions), notice)
+            on_change = partial(_note_change, project, claim, subject, recorder)
+            subject.make_room(plan.longest, run.sessions * len(frozen.conditions), on_change)
             recording.record_subject(project, claim, subject.identity(), subject.conditions())
             if on_problem and isinstance(run.spec, MODEL_SPECS):
                 recorder.report(Progress("Checking the apparatus"))

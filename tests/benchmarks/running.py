@@ -11,7 +11,7 @@ import psutil
 from benchmarks.timing import say, timed
 from support import lab
 from support.mock_openai import MockOpenAI
-from support.processes import CLI, cli, wait_for
+from support.processes import CLI, cli, put_in_place, wait_for
 
 from puzzlebox.core.analysis.trial_table import whole_rows
 from puzzlebox.core.project import claims, runs, trials
@@ -75,9 +75,23 @@ def long_table(project, rows=20_000):
     )
 
 
+def overwrite(project, older, how):
+    """Returns once the worker has made up what was lost."""
+    project.save_copy(older)
+    had = trials.count(project, 1)
+    wait_for(lambda: trials.count(project, 1) > had)
+    put_in_place(project, older, how)
+    project.reopen()
+    wait_for(lambda: trials.count(project, 1) > had)
+
+
 def kills(project, times=100):
-    """Kill the worker, and every fifth time the window too, then compare with an unbroken run."""
+    """Kill the worker, and every fifth time the window too, then compare with an unbroken run.
+
+    Every fourth time, an older copy first takes the file's place: by turns copied and renamed over it.
+    """
     design, draw, saved = lab.design(sessions=10_000), Random(1), []
+    older = project.path.with_name("older.puzzlebox")
     lab.queue(project, design, "end-anchor")
     for number in range(times):
         claims.release_dead_claims(project)
@@ -88,6 +102,8 @@ def kills(project, times=100):
             [sys.executable, *program, project.path], stdout=subprocess.DEVNULL
         ) as child:
             wait_for(lambda before=had: trials.count(project, 1) > before)
+            if number % 4 == 3:
+                overwrite(project, older, "copied over" if number % 8 == 3 else "renamed over")
             time.sleep(draw.uniform(0, 0.25))
             seen, family = trials.count(project, 1), psutil.Process(child.pid).children()
             for process in (child, *family):
@@ -102,4 +118,7 @@ def kills(project, times=100):
         whole_rows(project, runs.get(project, 1)), whole_rows(project, whole), strict=False
     ):
         assert lab.essence([broken]) == lab.essence([unbroken])
-    say(f"{times} kills", f"{saved[-1]:,} trials, equal to an unbroken run's")
+    say(
+        f"{times} kills and {times // 4} older copies",
+        f"{saved[-1]:,} trials, equal to an unbroken run's",
+    )

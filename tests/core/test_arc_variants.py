@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support import lab
+from support.importing import import_runs
 from support.processes import cli
 
 from puzzlebox.core.charts import views
-from puzzlebox.core.imports.replies import import_replies
 from puzzlebox.core.paradigms.arc.methods import procedure
 from puzzlebox.core.paradigms.arc.settings import Arc, WorkedExample
 from puzzlebox.core.project import runs, stimuli, task_sets
@@ -135,7 +135,7 @@ def test_results_set_the_share_of_variants_solved_against_the_original(project, 
         for task, grid in zip(tasks, grids, strict=True)
     ]
     (tmp_path / "replies.jsonl").write_text("\n".join(map(dumps, rows)))
-    [run_id] = import_replies(project, tmp_path / "replies.jsonl")
+    run_id = import_runs(project, tmp_path / "replies.jsonl")[0].id
     cells = lab.cells(project, runs.get(project, run_id))
     assert [row["mean"] for row in views.draw("arc-controls", cells).data] == [1, 1, 0, 0, 0]
     assert [(row["value"], row["mean"]) for row in views.draw("arc-priors", cells).data] == [

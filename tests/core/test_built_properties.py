@@ -7,6 +7,7 @@ from random import Random
 import pytest
 from support import built, lab
 from support.built import choice, phase, show, trial_type
+from support.importing import import_experiment
 
 from puzzlebox.core.design.plan import make_plan
 from puzzlebox.core.design.session import EndReason, Session
@@ -222,7 +223,7 @@ def test_designs_survive_export_and_import(project, editor, tmp_path):
             experiment_file.write_experiment(
                 project, experiments.add(editor, "Ours", "", design), path
             )
-            theirs = experiment_file.import_experiment(Editor(other), path).design
+            theirs = import_experiment(Editor(other), path).design
             assert [one.name for one in theirs.conditions()] == ["Short", "Long"]
             assert (
                 make_plan(stimuli.freeze(other, theirs)).fingerprint

@@ -14,11 +14,11 @@ from pathlib import Path
 import pytest
 from support import lab
 from support.figures import Page
+from support.importing import import_experiment
 from support.mock_openai import completion
 from support.processes import cli, exported
 
 from puzzlebox.core.design.templates import templates
-from puzzlebox.core.imports.experiment_file import import_experiment
 from puzzlebox.core.project import experiments, file, runs
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.formats import format_2

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support import lab
+from support.importing import read_trials
 
 from puzzlebox.core.analysis.audit.design_check import play
 from puzzlebox.core.analysis.wording import main_sentence
@@ -14,7 +15,6 @@ from puzzlebox.core.design.rehearsal import always_wrong
 from puzzlebox.core.paradigms.numerosity import in_text as numerosity
 from puzzlebox.core.procedures.schedules import longest_run
 from puzzlebox.core.project import stimuli
-from puzzlebox.core.stimuli.trial_import import read_trials
 from puzzlebox.core.strategies.shortcuts import SHORTCUTS
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.progress import ignore_progress
@@ -170,7 +170,7 @@ def test_a_labs_own_trials_run_and_are_analysed_by_factor(project, editor, tmp_p
 @pytest.mark.parametrize(
     ("content", "said"),
     [
-        ("prompt,correct\nq,a\n", "no column called options"),
+        ("prompt,correct\nq,a\n", "Which column of mine.csv holds the options"),
         ("prompt,options,correct\nq,a|b,c\n", "row 2: the correct answer “c” is not one of"),
         ("prompt,options,correct\nq,a|A,a\n", "2 to 26 different options"),
         ("prompt,options,correct\n,a|b,a\n", "prompt is empty"),

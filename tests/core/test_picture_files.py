@@ -8,10 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageChops, ImageCms, ImageOps, PngImagePlugin
 from support import lab
+from support.importing import import_experiment
 from support.pictures import disc, discrimination, folder_of_discs, import_set, opened
 from support.processes import cli
 
-from puzzlebox.core.imports.experiment_file import import_experiment, write_experiment
+from puzzlebox.core.imports.experiment_file import write_experiment
 from puzzlebox.core.imports.picture_import import import_files
 from puzzlebox.core.project import experiments, picture_sets, pictures, runs, stimuli
 from puzzlebox.core.project.editing import Editor

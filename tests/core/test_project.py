@@ -9,10 +9,11 @@ from pathlib import Path
 import pytest
 from sqlite_utils import Migrations
 from support import lab
+from support.importing import import_experiment
 from support.processes import cli, wait_for
 
 from puzzlebox.core.design.templates import template
-from puzzlebox.core.imports.experiment_file import import_experiment, write_experiment
+from puzzlebox.core.imports.experiment_file import write_experiment
 from puzzlebox.core.project import (
     claims,
     experiments,

@@ -8,12 +8,12 @@ from random import Random
 
 import pytest
 from support import lab
+from support.importing import import_experiment
 
 from puzzlebox.core.analysis.audit.claims import claim
 from puzzlebox.core.analysis.audit.verdicts import audit
 from puzzlebox.core.design.plan import make_plan
 from puzzlebox.core.design.rehearsal import always_right, improving
-from puzzlebox.core.imports.experiment_file import import_experiment
 from puzzlebox.core.procedures.fair_sides import fair_sides
 from puzzlebox.core.procedures.schedules import longest_run
 

@@ -6,10 +6,10 @@ import docx
 from openpyxl import load_workbook
 from support import lab
 from support.figures import built, view
+from support.importing import import_runs
 from support.processes import cli
 
 from puzzlebox.core.charts import views
-from puzzlebox.core.imports.replies import import_replies
 from puzzlebox.core.project import runs
 from puzzlebox.core.publish import table_files
 from puzzlebox.core.publish.figures.kept import keep_looks
@@ -114,7 +114,7 @@ def test_the_arc_papers_tables_have_its_layout(project, tmp_path):
         for n in (17, 3, 14, 20)
     ]
     (tmp_path / "replies.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    import_replies(project, tmp_path / "replies.jsonl")
+    import_runs(project, tmp_path / "replies.jsonl")
     cells = lab.cells(project, *runs.all_runs(project))
     first, second = (ShownTable.of(views.draw(f"arc-table-{n}", cells)) for n in (1, 2))
     assert [first.headings, *first.texts] == [

@@ -5,6 +5,7 @@ import tracemalloc
 import pytest
 from click.testing import CliRunner
 from support import lab
+from support.importing import read_trials
 
 from puzzlebox.core.analysis import trial_table
 from puzzlebox.core.charts import views
@@ -15,7 +16,6 @@ from puzzlebox.core.project import stimuli
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.publish.tables import trials_table
 from puzzlebox.core.running import study
-from puzzlebox.core.stimuli.trial_import import read_trials
 from puzzlebox.core.strategies.spec import SimulatedSpec
 from puzzlebox.core.trials.columns import STANDARD
 

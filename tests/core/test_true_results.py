@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 from support import built, lab, simulation
+from support.importing import read_trials
 from support.mock_openai import completion
 
 from puzzlebox.core.analysis import series_effects, wording
@@ -16,7 +17,6 @@ from puzzlebox.core.analysis.summary import summarise
 from puzzlebox.core.charts import built_chart, fit_charts, views
 from puzzlebox.core.charts import chart as c
 from puzzlebox.core.project import runs, stimuli
-from puzzlebox.core.stimuli.trial_import import read_trials
 from puzzlebox.models.endpoint.spec import EndpointSpec
 
 RANKED = lab.design("premises-paper").changed(factors={})

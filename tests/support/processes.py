@@ -1,6 +1,7 @@
 """Real child processes for the tests. Each is ended by its own handle."""
 
 import json
+import shutil
 import socket
 import subprocess
 import sys
@@ -95,3 +96,14 @@ def wait_until_saved(path, wanted):
     wait_for(path.exists)
     with Project(path) as project:
         wait_for(lambda: trials.count(project, 1) == wanted)
+
+
+def put_in_place(project, copy, how):
+    """Between two commits, as another connection's lock makes sure."""
+    with Project(project.path) as other, other.writing():
+        if how == "copied over":
+            with project.path.open("r+b") as file:
+                file.write(copy.read_bytes())
+                file.truncate()
+        else:
+            shutil.copyfile(copy, copy.with_suffix(".part")).replace(project.path)
