@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from itertools import pairwise
 
-from puzzlebox.core.stimuli.sheets.cells import tidy
+from puzzlebox.core.stimuli.sheets.cells import TOTAL, tidy
 from puzzlebox.core.stimuli.sheets.delimited import split_text
 from puzzlebox.core.stimuli.sheets.sheet import Sheet
 from puzzlebox.models.base.errors import PuzzleboxError
@@ -17,7 +17,6 @@ RANK_HEADING = re.compile(rf"(?:\w+ )?(?:{RANK})(?: .*)?")
 NUMBER = re.compile(
     r"#?([+-]?\d{1,9}(?:[.,]\d{1,20})?(?:e[+-]\d\d)?)(?:\.|st|nd|rd|th)?", re.IGNORECASE
 )
-TOTAL = re.compile(r"(?:grand |sub ?)?totals?|sum|count|mean|average")
 
 
 @dataclass(frozen=True)

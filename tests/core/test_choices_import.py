@@ -232,3 +232,10 @@ def test_rows_find_their_trial_type_by_its_tags_or_by_a_question(project, editor
         ("Slow", "Long", "stop"),
         ("Slow", "Long", "stop"),
     ]
+
+
+def test_neither_a_row_of_totals_nor_a_slip_in_a_name_is_another_individual(imported):
+    cell = imported(
+        "rat,left,right,choice,correct\nAnn,a,b,a,1\nＡｎｎ,a,b,b,0\nann.,a,b,a,1\nTotal,,,,2"
+    )
+    assert list(cell.trials["individual"]) == ["Ann"] * 3

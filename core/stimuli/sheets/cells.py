@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
+TOTAL = re.compile(r"(?:grand |sub ?)?totals?|sum|count|mean|average")
 SIGNS = {"#": "number", "%": "percent", "+": "plus", "-": "minus", "−": "minus", "–": "minus"}
 
 
@@ -60,9 +61,10 @@ def signed_number(text: str) -> float | None:
 
 
 def one_spelling(names: Iterable[str]) -> dict[str, str]:
-    """Each name -> the commonest of those that differ from it only in capitals."""
+    """Each name -> the commonest of those that differ from it only in capitals or a final stop."""
     counts = Counter(names)
+    folded = {name: unicodedata.normalize("NFKC", name).casefold().rstrip(".") for name in counts}
     usual: dict[str, str] = {}
     for name, _ in counts.most_common():
-        usual.setdefault(name.casefold(), name)
-    return {name: usual[name.casefold()] for name in counts}
+        usual.setdefault(folded[name] or name, name)
+    return {name: usual[folded[name] or name] for name in counts}

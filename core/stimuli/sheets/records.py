@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from puzzlebox.core.stimuli.sheets.cells import column_name, tidy, told_apart
+from puzzlebox.core.stimuli.sheets.cells import TOTAL, column_name, signed_number, tidy, told_apart
 from puzzlebox.core.stimuli.sheets.sheet import MOST_ROWS, Sheet
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.units import count_text, some_text
@@ -92,8 +92,12 @@ def _excerpt(row: Sequence[str]) -> str:
 
 
 def _is_a_footer(body: Sequence[tuple[int, list[str]]]) -> bool:
-    """A remark by itself in the last row, under rows that are fuller."""
-    return _width(body[-1][1]) == 1 and bool(body[-1][1][0].strip()) and _width(body[0][1]) > 1
+    """A last row of totals, or with a remark by itself, under rows that are fuller."""
+    first, last = body[0][1], body[-1][1]
+    if TOTAL.fullmatch(tidy(last[0]).casefold().rstrip(":")):
+        figures = [cell.rstrip("%") for cell in last[1:] if cell.strip()]
+        return _width(last) < _width(first) and None not in map(signed_number, figures)
+    return _width(last) == 1 < _width(first) and bool(last[0].strip())
 
 
 def _lined_up(sheet: Sheet, heading_row: int, body: Sequence[tuple[int, list[str]]]) -> list[str]:
