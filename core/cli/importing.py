@@ -11,6 +11,7 @@ from puzzlebox.core.cli.common import PATH, in_project, progress_bar, project_ar
 from puzzlebox.core.imports import batches, columns, phases, replies
 from puzzlebox.core.imports.batches import Batch
 from puzzlebox.core.imports.choices.preview import OF_EXPERIMENT, TASKS
+from puzzlebox.core.imports.choices.rows import ONE_INDIVIDUAL
 from puzzlebox.core.imports.interview import Interview, Place, Saved
 from puzzlebox.core.imports.source import SEPARATORS
 from puzzlebox.core.imports.tabular import Kind
@@ -19,6 +20,7 @@ from puzzlebox.core.project.file import Project
 from puzzlebox.core.stimuli.sheets.cells import tidy
 from puzzlebox.core.stimuli.sheets.reading import ALL_SHEETS
 from puzzlebox.models.base.errors import PuzzleboxError
+from puzzlebox.models.base.units import some_text
 
 Command = Callable[..., None]
 READING = (
@@ -75,7 +77,7 @@ PLAIN_OPTIONS = (
 )
 FLAGS = {
     "all_sheets": ("sheet", ALL_SHEETS),
-    "one_individual": ("individuals", "one"),
+    "one_individual": ("individuals", ONE_INDIVIDUAL),
     "lowest_first": ("winner", "last"),
     "probes_rewarded": ("probes-rewarded", "yes"),
 }
@@ -149,8 +151,18 @@ def _save(
             interview.refuse_if_open(str(error))
             raise
         interview.refuse_if_open()
+        _check_words(batch, interview)
         assert ready
         return interview, ready.save(Editor(project), name or ready.name, on_progress)
+
+
+def _check_words(batch: Batch, interview: Interview) -> None:
+    """A word that is mistyped would otherwise change nothing, unnoticed."""
+    own = {one.key: one.title for one in interview.fields if one.place is Place.WORD}
+    for key in interview.answers:
+        if own and key.startswith(phases.KEY) and key not in own:
+            word, known = key.removeprefix(phases.KEY), some_text(list(own.values()), 12)
+            raise PuzzleboxError(f"{batch.name} has no word “{word}”. It has: {known}.")
 
 
 def _report(batch: Batch, interview: Interview, saved: Saved) -> None:

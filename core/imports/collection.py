@@ -1,5 +1,6 @@
 """Folders, zip files and loose files, as a set of ARC tasks or of pictures."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -15,7 +16,7 @@ from puzzlebox.core.stimuli.pictures.folders import PictureFile, names_of, pictu
 from puzzlebox.core.stimuli.pictures.sets import names_a_picture
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.progress import OnProgress, Progress
-from puzzlebox.models.base.units import count_text
+from puzzlebox.models.base.units import count_text, some_text
 
 
 @contextmanager
@@ -49,6 +50,11 @@ def preview(paths: Sequence[Path], project: Project, interview: Interview) -> Re
         raise PuzzleboxError("\n".join(loaded.failures[:10]) or nothing)
     if interview.settle(Place.FILE, "kind", "It holds", kinds, next(iter(kinds))) == "arc":
         interview.warnings += loaded.failures + loaded.warnings()
+        names = Counter(task.name for task in loaded.tasks)
+        if twice := [name for name, count in names.items() if count > 1]:
+            interview.warnings.append(
+                f"Tasks of the same name will be numbered: {some_text(twice)}."
+            )
         return _tasks(loaded, _name(paths))
     return _pictures(paths, pictures)
 

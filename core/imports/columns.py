@@ -7,7 +7,7 @@ from functools import cache
 
 from puzzlebox.core.imports.interview import SHOWN_ROWS, Grid, Interview, Place, Question
 from puzzlebox.core.stimuli.sheets.cells import column_name, one_spelling, tidy, with_signs_spelled
-from puzzlebox.core.stimuli.sheets.records import Records
+from puzzlebox.core.stimuli.sheets.records import Records, part_of
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.units import some_text
 from puzzlebox.resources import read_toml
@@ -15,6 +15,7 @@ from puzzlebox.resources import read_toml
 Columns = dict[str, list[str]]  # a meaning -> the names of the columns that have it
 UNUSED = "unused"
 SHARED = ("option", "order", "individual", "factor", "kept", UNUSED)  # that several can have
+OPTIONAL = ("factor", "kept", UNUSED)
 KEY = "column:"
 WITHOUT = "without:"  # before a meaning that no column is to have
 SIDES = {"left": 0, "l": 0, "right": -1, "r": -1}
@@ -37,7 +38,7 @@ def usual_columns(kind: str, names: Collection[str]) -> Columns:
     return {meaning: own if meaning in SHARED else own[:1] for meaning, own in found.items()}
 
 
-def _given(file: str, headings: Mapping[str, str], interview: Interview) -> dict[str, str]:
+def given_meanings(file: str, headings: Mapping[str, str], interview: Interview) -> dict[str, str]:
     """Name -> meaning. The user may also give a column's heading, or its number."""
     given = {}
     for key, meaning in interview.answers.items():
@@ -60,19 +61,21 @@ def settle_meanings(
     meanings: Mapping[str, str],
     guess: Columns,
     interview: Interview,
+    doubts: Mapping[str, Question] | None = None,
 ) -> Columns:
     """A guess gives way wherever the user has given its meaning to a column."""
-    given = _given(file, headings, interview)
+    given = given_meanings(file, headings, interview)
     interview.answers = {**interview.answers, **{KEY + name: one for name, one in given.items()}}
-    taken = set(given.values()) - {"factor", "kept", UNUSED}
+    taken = set(given.values()) - set(OPTIONAL)
     guessed: dict[str, str] = {}
     for meaning, names in guess.items():
         if meaning not in taken and WITHOUT + meaning not in interview.answers:
             guessed = dict.fromkeys(names, meaning) | guessed
     columns: Columns = {meaning: [] for meaning in meanings}
     for name, heading in headings.items():
-        usual = guessed.get(name, UNUSED)
-        chosen = interview.settle(Place.COLUMN, KEY + name, heading, meanings, usual)
+        question = (doubts or {}).get(name)
+        usual = None if question else guessed.get(name, UNUSED)
+        chosen = interview.settle(Place.COLUMN, KEY + name, heading, meanings, usual, question)
         columns[chosen or UNUSED].append(name)
     for meaning, names in columns.items():
         if names[1:] and meaning not in SHARED:
@@ -83,11 +86,23 @@ def settle_meanings(
 
 
 def settle_columns(
-    records: Records, meanings: Mapping[str, str], guess: Columns, interview: Interview
+    records: Records,
+    meanings: Mapping[str, str],
+    guess: Columns,
+    interview: Interview,
+    doubts: Mapping[str, Question] | None = None,
 ) -> Columns:
+    """`doubts` are the columns whose meaning is to be asked."""
     rows = [list(cells.values()) for _, cells in records.rows[:SHOWN_ROWS]]
     interview.cells = Grid(list(records.headings.values()), rows)
-    return settle_meanings(records.file, records.headings, meanings, guess, interview)
+    columns = settle_meanings(records.file, records.headings, meanings, guess, interview, doubts)
+    for meaning, names in columns.items():
+        for name in records.lacking.keys() & names if meaning not in OPTIONAL else ():
+            raise PuzzleboxError(
+                f"{records.file}: the {records.lacking[name]} has no column called "
+                f"“{records.headings[name]}”. Give its columns the same headings as the others'."
+            )
+    return columns
 
 
 def ask_for_column(records: Records, what: str, option: str, interview: Interview) -> None:
@@ -112,7 +127,9 @@ def settle_empty_cells(records: Records, names: Sequence[str], interview: Interv
     if interview.settle(Place.TASK, "empty-cells", title, choices, None, question) == "empty":
         return records
     rows, above = [], dict.fromkeys(gappy, "")
-    for where, cells in records.rows:
+    for (where, cells), before in zip(records.rows, [None, *records.rows], strict=False):
+        if before and part_of(before[0]) != part_of(where):
+            above = dict.fromkeys(gappy, "")
         above = {name: tidy(cells[name]) or above[name] for name in gappy}
         rows.append((where, {**cells, **above}))
     return replace(records, rows=rows)

@@ -1,5 +1,6 @@
 """Files with rows, as the user wants them read: which sheets, which encoding, which separator."""
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,12 +15,13 @@ from puzzlebox.core.stimuli.sheets.text import ENCODINGS, EncodingError, encodin
 from puzzlebox.models.base.progress import Progress
 from puzzlebox.models.base.units import count_text, some_text
 
-SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "none": ""}
+SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " ", "none": ""}
 SEPARATOR_TITLES = {
     "comma": "Commas",
     "semicolon": "Semicolons",
     "tab": "Tabs",
     "bar": "Bars ( | )",
+    "space": "Spaces",
     "none": "Nothing: whole lines",
 }
 HEADING_ROWS = 30  # that are offered
@@ -69,10 +71,17 @@ def settle_sheets(source: Source, interview: Interview) -> list[Sheet]:
     for path, book in zip(source.paths, books, strict=True):
         if not book.is_unicode and not reading.encoding:
             interview.warnings.append(_encoding_warning(path, book, interview.is_unattended))
-    sheets = [sheet for book in books for sheet in book.sheets]
+    sheets = _usual_first([sheet for book in books for sheet in book.sheets])
     if sheets[0].separator is not None:
         _settle_separator(sheets[0], interview)
     return sheets
+
+
+def _usual_first(sheets: list[Sheet]) -> list[Sheet]:
+    """The first stands for them all, so a sheet of notes must not be it."""
+    headings = [tuple(one.rows[records.heading_row_of(one) - 1]) for one in sheets]
+    first = headings.index(Counter(headings).most_common(1)[0][0])
+    return sheets[first:] + sheets[:first]
 
 
 def _settle_sheet(source: Source, books: Sequence[Book], interview: Interview) -> None:

@@ -106,7 +106,8 @@ def kind_by_headings(names: Collection[str]) -> Kind | None:
         return Kind.REPLIES
     has_responses = of_choices["choice"] or (of_choices["outcome"] and of_choices["individual"])
     can_be_run = of_trials["prompt"] and of_trials["correct"]
-    if has_responses and (of_choices["individual"] or (of_choices["option"] and not can_be_run)):
+    has_more = of_choices["option"] or of_choices["outcome"] or of_choices["right"]
+    if has_responses and (of_choices["individual"] or (has_more and not can_be_run)):
         return Kind.CHOICES
     has_options = of_trials["option"] or any(map(tables.KEYS.fullmatch, of_trials["correct"]))
     return Kind.TRIALS if can_be_run and has_options else None

@@ -1,5 +1,6 @@
 """A zip file, treated as the folder that it holds."""
 
+import lzma
 import tempfile
 import zipfile
 import zlib
@@ -48,7 +49,7 @@ def _extract(path: Path, folder: Path) -> None:
             archive.extractall(folder, wanted)
     except OSError as error:
         raise PuzzleboxError(f"{path.name} cannot be unpacked: {error.strerror}.") from None
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
+    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError):
         raise PuzzleboxError(
             f"{path.name} cannot be unpacked. It is damaged, has a password, or is packed in an "
             "unusual way. Unpack it yourself, and import the folder."

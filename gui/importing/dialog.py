@@ -104,7 +104,8 @@ class ImportDialog(Dialog):
             }
         if field.place is Place.COLUMN:  # the others stay as they are shown
             for other in self._fields(Place.COLUMN):
-                shown = self.answers.get(other.key, other.value) or columns.UNUSED
+                if (shown := self.answers.get(other.key, other.value)) is None:
+                    continue
                 is_displaced = shown == value and value not in columns.SHARED
                 self.answers[other.key] = columns.UNUSED if is_displaced else shown
         self.answers[field.key] = value

@@ -7,6 +7,7 @@ from support.processes import exported
 
 from puzzlebox.core.analysis.audit.verdicts import audit
 from puzzlebox.core.analysis.comparisons import compare
+from puzzlebox.core.analysis.explore import measures
 from puzzlebox.core.analysis.wording import main_sentence
 from puzzlebox.core.charts import views
 from puzzlebox.core.project import codings
@@ -239,3 +240,91 @@ def test_neither_a_row_of_totals_nor_a_slip_in_a_name_is_another_individual(impo
         "rat,left,right,choice,correct\nAnn,a,b,a,1\nＡｎｎ,a,b,b,0\nann.,a,b,a,1\nTotal,,,,2"
     )
     assert list(cell.trials["individual"]) == ["Ann"] * 3
+
+
+def lines(text):
+    return text.replace(" / ", "\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "scores"),
+    [
+        ("id,choice,correct / a,1,1 / a,0,1 / a,0,1 / a,1,0", ["--column=correct=outcome"], [0.75]),
+        (
+            "id,corrAns,prac.keys,prac.corr,main.keys,main.corr / a,f,j,0,, / a,f,,,f,1 / a,j,,,j,1",
+            ["--choice=main.keys"],
+            [1],
+        ),
+        ("id,corrAns,go.keys,k.keys,k.corr / a,,space,, / a,f,,['f'],1 / a,j,,['f'],0", [], [0.5]),
+        ("id,corrAns,k.keys,k.corr / a,None,None,1 / a,None,g,0 / a,g,g,1 / a,g,None,0", [], [0.5]),
+        ("id,choice,correct / a,L,left / a,R,right / a,R,left / a,L,left", [], [0.75]),
+        ("id,pair,choice,correct / a,AB,A,A / a,CD,C,C / a,EF,E,E / a,BD,D,D / a,BE,E,E", [], [1]),
+        (
+            "id,trial,correct / 1,1,1 / Total,,1 / 2,1,0 / 2.0,2,1 / Total,,1",
+            ["--options=2"],
+            [1, 0.5],
+        ),
+        ("id trial choice correct / 1 a 1 x x / 2 a 2 y x", [], [0.5]),
+    ],
+)
+def test_other_programs_ways_of_scoring(imported, text, options, scores):
+    cell = imported(lines(text), *options)
+    assert list(cell.scores(cell.measure)) == scores
+    assert set(cell.trials["status"]) == {"answered"}
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "said"),
+    [
+        ("id,choice,correct / a,1,1 / a,0,1", [], "name the correct option, or say whether"),
+        ("id,a.keys,a.corr,b.keys,b.corr / a,f,1,j,0", [], "“a.keys” or “b.keys”"),
+        ("id,left,right,choice / a,2,4,4 / a,1,2,2 / a,3,6,6", [], "--task"),
+        ("id,choice,correct / a,1,red / a,2,blue", ["--options=2"], "never use the words"),
+        ('id,pair,choice,note / a,AB,A,"peck / a,BC,C, / a,CD,D,moved 5"', [], "not closed until"),
+        ("id,pair,choice / NA,AB,A / b,BC,B", [], "row 2: the individual has no name"),
+        (
+            "id,phase,pair,choice / a,pre-test training,AB,A / a,test,AC,A",
+            [],
+            "“pre-test training”",
+        ),
+        (
+            "id,phase,pair,choice / a,train,AB,A / a,test,AC,A",
+            ["--word=tset=omit"],
+            "no word “tset”",
+        ),
+    ],
+)
+def test_what_would_be_scored_falsely_is_refused(imported, text, options, said):
+    with pytest.raises(PuzzleboxError, match=said):
+        imported(lines(text), *options)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'id,trial,pair,choice / a,998,AB,A / a,"1,001",BC,B / a,"1,002",AC,A',
+        "id,phase,trial,pair,choice / a,train,11,AB,A / a,train,12,BC,B / a,test,1,AC,A",
+        "id,trial_type,pair,choice / a,adjacent,AB,A / a,adjacent,BC,B / a,other,AC,A",
+    ],
+)
+def test_a_file_that_is_in_order_stays_so(imported, text):
+    trials = imported(lines(text)).trials
+    assert list(trials["pair"]) == ["AB", "BC", "AC"]
+    assert list(trials["phase"]) == ["training", "training", "probe"]
+
+
+def test_a_file_with_a_heading_of_its_own_is_not_joined_to_the_others(project, tmp_path):
+    paths = [
+        saved(tmp_path / f"{n}.csv", [["rat", "trial", "pair", heading], [n, 1, "AB", "B"]])
+        for n, heading in enumerate(["choice", "choice", "response"])
+    ]
+    with pytest.raises(PuzzleboxError, match="file “2” has no column called “choice”"):
+        command(project, *paths, name="import-choices")
+
+
+def test_a_liking_for_a_colour_is_not_charted_as_a_side_bias(imported):
+    cell = imported(lines("id,trial,choice,correct / a,1,red,1 / a,2,tan,0 / a,3,, / ,,Mean,0.5"))
+    assert list(cell.trials["status"]) == ["answered", "answered", "unreadable"]
+    assert "audit" not in views.offered([cell])
+    assert "chose_first" not in measures.offered([cell])
+    assert not measures.is_known([cell], "chose_first")

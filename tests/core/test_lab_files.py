@@ -118,7 +118,7 @@ def test_whatever_is_left_out_is_told_of(project, tmp_path):
     trial = ["test", "p", "a", "b", "a"]
     sheets = {
         "Notes": [["About this file"], ["Made in May"]],
-        "One": [["Pilot study"], HEADINGS, trial, HEADINGS, trial, ["Checked twice"]],
+        "One": [["Pilot study"], HEADINGS, trial, HEADINGS, trial, ["Checked twice in May"]],
         "Two": [HEADINGS, trial],
     }
     said = command(project, workbook(tmp_path / "t.xlsx", sheets), "--all-sheets")

@@ -135,11 +135,21 @@ def offered(cells: Sequence[Cell]) -> dict[str, str]:
     found: dict[str, str] = {}
     for cell in {(cell.run.id, cell.measure.name): cell for cell in cells}.values():
         for name, title in _titles(cell):
-            found.setdefault(name, title)
+            if not _needs_unknown_sides(cell, name):
+                found.setdefault(name, title)
     return found
 
 
+def _needs_unknown_sides(cell: Cell, name: str) -> bool:
+    by_position = name.partition("=")[0] == FIRST_OPTION.name or (
+        name == D_PRIME and not derived.yes_role(cell)
+    )
+    return by_position and not cell.sides_known
+
+
 def _find(cell: Cell, name: str) -> Measure | None:
+    if _needs_unknown_sides(cell, name):
+        return None
     general = (ACCURACY, FIRST_OPTION, STAY, SHIFT, ANSWERED)
     for measure in (*_own(cell), *general):
         if measure.name == name:

@@ -9,15 +9,16 @@ from puzzlebox.core.design.design import Design
 from puzzlebox.core.design.frozen import FrozenDesign
 from puzzlebox.core.imports import phases
 from puzzlebox.core.imports.choices.offers import settle_options
-from puzzlebox.core.imports.choices.rows import Row, settle_phases
+from puzzlebox.core.imports.choices.rows import Row, level_of, settle_phases
 from puzzlebox.core.imports.choices.sessions import Sessions, by_individual
 from puzzlebox.core.imports.columns import Columns, settle_spellings
 from puzzlebox.core.imports.interview import Interview
 from puzzlebox.core.paradigms.built import observed
 from puzzlebox.core.paradigms.built.variables import COUNTS, PHASE_NAME, TRIAL_TYPE, factor_name
 from puzzlebox.core.stimuli.sets import Stimuli
-from puzzlebox.core.stimuli.sheets.cells import tidy, whole_number
+from puzzlebox.core.stimuli.sheets.cells import whole_number
 from puzzlebox.core.stimuli.sheets.records import Records
+from puzzlebox.core.trials.columns import STANDARD
 from puzzlebox.core.trials.formats import Choice
 from puzzlebox.core.trials.options import Option
 from puzzlebox.core.trials.trial import Phase, Trial
@@ -66,13 +67,15 @@ def factors_of(
     factors = Factors({}, {})
     for column in columns["trial_type"] + columns["factor"] + larger_units:
         heading = records.headings[column]
-        texts = settle_spellings([tidy(row.cells[column]) for row in rows], interview)
+        texts = settle_spellings([level_of(row.cells[column]) for row in rows], interview)
         numbers = list(map(whole_number, texts))
         name = TRIAL_TYPE.name if column in columns["trial_type"] else factor_name(heading)
         if column in ("block", "trial_in_block", "repetition") and None not in numbers:
             factors.values[column] = [number or 0 for number in numbers]
         elif name not in factors.values:
-            factors.values[name], factors.headings[name] = list(texts), heading
+            factors.values[name] = list(texts)
+            is_taken = name.startswith("factor_") and name.removeprefix("factor_") in STANDARD
+            factors.headings[name] = f"{heading} in the file" if is_taken else heading
     return factors
 
 

@@ -11,6 +11,7 @@ from puzzlebox.core.imports.interview import Interview, Place, Question
 from puzzlebox.core.stimuli.sheets.cells import one_spelling
 from puzzlebox.core.stimuli.sheets.records import Records
 from puzzlebox.core.stimuli.trial_import import MOST_OPTIONS
+from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.units import count_text, some_text
 
 RIGHT, WRONG = "correct", "incorrect"  # the labels of a file that says no more than that
@@ -31,6 +32,7 @@ def settle_options(
     else:
         rows = _with_one_spelling(rows)
         labels = {label for row in rows for label in (row.chosen, row.right) if label}
+        _check_words_agree(rows, records, columns)
         number = _settle_count(records, columns, labels, usual_count, interview)
         if number is None:
             return None
@@ -60,7 +62,20 @@ def _from_its_outcome(row: Row) -> Row:
 
 def _with_one_spelling(rows: Sequence[Row]) -> list[Row]:
     usual = one_spelling(label for row in rows for label in (row.chosen, row.right))
+    if all(label.casefold() in SIDES for label in usual if label):
+        usual = {
+            label: label and ("right" if SIDES[label.casefold()] else "left") for label in usual
+        }
     return [replace(row, chosen=usual[row.chosen], right=usual[row.right]) for row in rows]
+
+
+def _check_words_agree(rows: Sequence[Row], records: Records, columns: Columns) -> None:
+    chosen, right = ({getattr(row, part) for row in rows} - {""} for part in ("chosen", "right"))
+    if columns["choice"] and len(chosen) > 1 < len(right) and not chosen & right:
+        raise PuzzleboxError(
+            f"In {records.file} the choices ({some_text(sorted(chosen))}) never use the words of "
+            f"the correct options ({some_text(sorted(right))}). Write them alike."
+        )
 
 
 def _are_in_several_orders(rows: Sequence[Row]) -> bool:

@@ -129,7 +129,13 @@ def _settle_kinds(
     words = {own: ", ".join(level for _, level in own) or EVERY_ROW for own in dict.fromkeys(signs)}
     usual = {word: _usual_place(own, places) for own, word in words.items()}
     choices = {name: name for name in places} | {phases.OMIT: phases.MEANINGS[phases.OMIT]}
-    found = phases.settle_words(file, usual, choices, usual.get, interview, "the kind of trial")
+    each_row = map(words.__getitem__, signs)
+    found = phases.settle_words(file, each_row, choices, usual.get, interview, "the kind of trial")
+    if len(found) == 1 < len(places):
+        interview.warnings.append(
+            "The design has several kinds of trial. If a column of the file tells them apart, give "
+            "it the meaning Trial type."
+        )
     return {own: found[word] for own, word in words.items()}
 
 

@@ -6,17 +6,20 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 
 from puzzlebox.core.imports import phases
-from puzzlebox.core.imports.choices.columns import MISSING, NO, YES
+from puzzlebox.core.imports.choices.columns import MISSING, NO, NOT_AVAILABLE, YES
 from puzzlebox.core.imports.columns import Columns, by_place, settle_empty_cells, settle_spellings
 from puzzlebox.core.imports.interview import Interview, Place, Question
 from puzzlebox.core.stimuli.item_table import split_options
-from puzzlebox.core.stimuli.sheets.cells import signed_number, tidy, whole_number
-from puzzlebox.core.stimuli.sheets.records import Records
+from puzzlebox.core.stimuli.sheets.cells import one_spelling, signed_number, tidy
+from puzzlebox.core.stimuli.sheets.records import Records, part_of
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.units import count_text, some_text
 
 BETWEEN = re.compile(r"\s*(?:[|/,;:>–-]|\bvs?\b\.?|\s)\s*")
 ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d.*)?")
+DECORATED = re.compile(r"(-?\d+)\.0+|\['([^']+)'\]")
+ONE_INDIVIDUAL = "-"  # which is no column's name
+WITHHELD = "none"
 LARGER_FIRST = ("day", "session", "block", "trial")
 NO_WORD = "(empty)"
 
@@ -40,15 +43,17 @@ def settle_rows(records: Records, columns: Columns, interview: Interview) -> lis
     names = _individuals(records, columns, interview)
     if names is None:
         return None
-    options = [_options(cells, columns) for _, cells in records.rows]
+    options = _spelled_alike([_options(cells, columns) for _, cells in records.rows])
+    outcomes = _yes_or_no(records, columns["outcome"])
+    missing = WITHHELD if _is_withholding_an_answer(records, columns, outcomes) else ""
     parts = zip(
         records.rows,
         names,
         _phase_words(records, columns),
         options,
-        _answers(records, columns["choice"], options, interview),
-        _answers(records, columns["right"], options, interview),
-        _yes_or_no(records, columns["outcome"]),
+        _answers(records, columns["choice"], options, missing, interview),
+        _answers(records, columns["right"], options, missing, interview),
+        outcomes,
         _yes_or_no(records, columns["reward"], any_amount=True),
         strict=True,
     )
@@ -57,30 +62,41 @@ def settle_rows(records: Records, columns: Columns, interview: Interview) -> lis
 
 
 def _without_empty_rows(records: Records, columns: Columns, interview: Interview) -> Records:
-    """Such as those that PsychoPy writes for its instructions."""
+    """Such as those that PsychoPy writes for its instructions, and for its other keyboards."""
     names = [
         n for part in ("option", "second", "choice", "right", "outcome") for n in columns[part]
     ]
-    rows = [(where, cells) for where, cells in records.rows if any(tidy(cells[n]) for n in names)]
-    if not rows:
+    if any(name.endswith("_keys") for name in columns["choice"]) and columns["outcome"]:
+        names = columns["choice"] + columns["outcome"]
+    elif not columns["option"]:  # a numbered trial with no response was still a trial
+        names += [name for name in columns["order"] if name.startswith("trial")]
+    empty = {where for where, cells in records.rows if not any(tidy(cells[n]) for n in names)}
+    if len(empty) == len(records.rows):
         raise PuzzleboxError(f"No row of {records.file} has a choice in it.")
-    if empty := len(records.rows) - len(rows):
-        interview.notes.append(f"Left out {count_text(empty, 'row')} with no trial in them.")
-    return replace(records, rows=rows)
+    if empty:
+        first = next(where for where, _ in records.rows if where in empty)
+        interview.notes.append(
+            f"Left out {count_text(len(empty), 'row')} with no trial, from {first} on."
+        )
+    return replace(records, rows=[row for row in records.rows if row[0] not in empty])
 
 
 def _individuals(records: Records, columns: Columns, interview: Interview) -> list[str] | None:
-    if not columns["individual"]:
+    named = columns["individual"]
+    if not named:
         question = Question(
             f"Which column of {records.file} names the animal or person? It has: "
             f"{some_text(list(records.headings.values()), 15)}.",
             "--individual COLUMN, or --one-individual",
         )
-        choices = {"one": "Nowhere: all rows are one individual"}
+        choices = {name: f"Under “{heading}”" for name, heading in records.headings.items()}
+        choices[ONE_INDIVIDUAL] = "Nowhere: all rows are one individual"
         title = "The individual is named"
-        is_one = interview.settle(Place.TASK, "individuals", title, choices, None, question)
-        return ["1"] * len(records.rows) if is_one else None
-    parts = list(zip(*map(records.values, columns["individual"]), strict=True))
+        answer = interview.settle(Place.TASK, "individuals", title, choices, None, question)
+        if answer in (None, ONE_INDIVIDUAL):
+            return ["1"] * len(records.rows) if answer else None
+        named = [answer or ""]
+    parts = [[level_of(cells[name]) for name in named] for _, cells in records.rows]
     for (where, _), own in zip(records.rows, parts, strict=True):
         if not all(own):
             raise records.error(where, "the individual has no name.")
@@ -91,16 +107,21 @@ def _phase_words(records: Records, columns: Columns) -> list[str]:
     """Some labs number their training trials below zero."""
     for name in columns["phase"] or [one for one in columns["order"] if one.startswith("trial")]:
         numbers = list(map(signed_number, records.values(name)))
-        if None not in numbers and any(number and number < 0 for number in numbers):
+        if None not in numbers and len({one for one in numbers if one and one < 0}) > 1:
             return [phases.TRAINING if one and one < 0 else phases.PROBE for one in numbers]
     if not columns["phase"] or not any(words := records.values(columns["phase"][0])):
         return [""] * len(records.rows)
-    return [_label(word).casefold() or NO_WORD for word in words]
+    return [label_of(word).casefold() or NO_WORD for word in words]
 
 
-def _label(cell: str) -> str:
-    """Programs write 2 as 2.0 once a column has a gap."""
-    return tidy(cell) if (n := whole_number(cell)) is None or cell.isdecimal() else str(n)
+def label_of(cell: str) -> str:
+    """Programs write 2 as 2.0 once a column has a gap, and one key as a list of one."""
+    match = DECORATED.fullmatch(tidy(cell))
+    return (match[1] or match[2]) if match else tidy(cell)
+
+
+def level_of(cell: str) -> str:
+    return "" if tidy(cell).casefold() in NOT_AVAILABLE else label_of(cell)
 
 
 def _options(cells: dict[str, str], columns: Columns) -> tuple[str, ...]:
@@ -111,20 +132,42 @@ def _options(cells: dict[str, str], columns: Columns) -> tuple[str, ...]:
         listed = listed if listed[1:] else re.split(r" vs?\.? ", text)
         listed = listed if listed[1:] else BETWEEN.split(text)
         listed = listed if listed[1:] or len(text) != 2 else list(text)
-    return tuple(filter(None, map(_label, listed)))
+    return tuple(filter(None, map(label_of, listed)))
+
+
+def _spelled_alike(options: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
+    """Unless capitals are what tells some trial's options apart."""
+    usual = one_spelling(option for own in options for option in own)
+    alike = [tuple(usual[option] for option in own) for own in options]
+    return alike if all(len(set(own)) == len(own) for own in alike) else options
+
+
+def _is_withholding_an_answer(
+    records: Records, columns: Columns, outcomes: Sequence[bool | None]
+) -> bool:
+    """As in go/no-go, where it is sometimes correct."""
+    if not columns["choice"] or columns["option"]:
+        return False
+    rights = (word.casefold() for name in columns["right"] for word in records.values(name))
+    chosen = zip(records.values(columns["choice"][0]), outcomes, strict=True)
+    return WITHHELD in rights or any(right and word.casefold() in MISSING for word, right in chosen)
 
 
 def _answers(
-    records: Records, names: Sequence[str], options: Sequence[Sequence[str]], interview: Interview
+    records: Records,
+    names: Sequence[str],
+    options: Sequence[Sequence[str]],
+    missing: str,
+    interview: Interview,
 ) -> list[str]:
     """As the row's own options spell them."""
     if not names:
         return [""] * len(records.rows)
     words = []
     for (_, cells), own in zip(records.rows, options, strict=True):
-        word = _label(cells[names[0]])
+        word = label_of(cells[names[0]])
         same = (one for one in own if one.casefold() == word.casefold())
-        other = "" if word.casefold() in MISSING else word
+        other = missing if word.casefold() in MISSING else word
         words.append(word if word in own else next(same, other))
     if meant := by_place(words, options):
         heading = records.headings[names[0]]
@@ -161,12 +204,17 @@ def _in_order(
     keys = [tuple(_place_in_time(row, name, records) for name in names) for row in rows]
     groupings: tuple[list[Hashable], ...] = (
         [row.individual for row in rows],
-        [(row.individual, row.where.rpartition(",")[0]) for row in rows],
-        [(row.individual, row.where.rpartition(",")[0], row.phase) for row in rows],
+        [(row.individual, part_of(row.where)) for row in rows],
+        [(row.individual, part_of(row.where), row.phase) for row in rows],
     )
     for groups in groupings if all(map(all, keys)) else ():
         if len(set(zip(groups, keys, strict=True))) == len(rows):
             ordered = _sorted_within(rows, groups, keys)
+            if (
+                _opens_with_a_probe(ordered) > _opens_with_a_probe(rows)
+                and groups is not groupings[-1]
+            ):
+                continue
             if any(one is not other for one, other in zip(rows, ordered, strict=True)):
                 interview.notes.append(f"The trials were put in the order of {titles}.")
             return ordered
@@ -175,6 +223,12 @@ def _in_order(
             f"The trials stay in the file's order, since the numbers in {titles} repeat or have gaps."
         )
     return rows
+
+
+def _opens_with_a_probe(rows: Sequence[Row]) -> int:
+    """For how many individuals that is so."""
+    first = {row.individual: row.phase for row in reversed(rows)}
+    return sum(phases.usual_meaning(word) == phases.PROBE for word in first.values())
 
 
 def _size_of_unit(name: str) -> int:

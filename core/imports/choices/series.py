@@ -39,14 +39,21 @@ def _distance(row: Row) -> int:
 
 
 def _first_wins(rows: Sequence[Row]) -> list[bool]:
-    """On each adjacent pair for which the file says what was correct: whether the earlier item was."""
+    """On each trial for which the file says what was correct: whether the earlier item was."""
     found = []
-    for row in (row for row in rows if _is_a_pair(row) and _distance(row) == 1):
+    for row in filter(_is_a_pair, rows):
         first = min(row.options, key=_rank)
+        was_right = row.was_right
+        if (
+            was_right is None
+            and _distance(row) == 1
+            and phases.usual_meaning(row.phase) != phases.PROBE
+        ):
+            was_right = row.was_rewarded
         if row.right:
             found.append(row.right == first)
-        elif row.chosen and row.was_right is not None:
-            found.append((row.chosen == first) == row.was_right)
+        elif row.chosen and was_right is not None:
+            found.append((row.chosen == first) == was_right)
     return found
 
 
@@ -61,6 +68,10 @@ def is_a_series(rows: Sequence[Row]) -> bool | None:
     if agreeing < MOSTLY * len(wins) or (wins and len(items) < 3):
         return False
     trained = (row for row in pairs if phases.usual_meaning(row.phase) == phases.TRAINING)
+    linked = {min(map(_rank, row.options)) for row in pairs if _distance(row) == 1}
+    may_be_amounts = pairs[0].options[0].isdecimal() and len(linked) < max(items) - min(items)
+    if may_be_amounts and not any(row.phase for row in pairs):
+        return None
     is_odd = agreeing < len(wins) or len(items) < 3 or any(_distance(row) > 1 for row in trained)
     return None if is_odd else True
 

@@ -8,7 +8,6 @@ from puzzlebox.core.paradigms.base import Description, Paradigm, ParadigmSetting
 from puzzlebox.core.paradigms.built import description
 from puzzlebox.core.paradigms.built.protocol import Protocol
 from puzzlebox.core.paradigms.built.variables import COUNTS, PHASE_NAME
-from puzzlebox.core.paradigms.training import SIDES
 from puzzlebox.core.procedures.randomness import RandomStreams
 from puzzlebox.core.stimuli.sets import Stimuli
 from puzzlebox.core.strategies.rules import TaskRule
@@ -70,8 +69,6 @@ def describe(settings: Observed, stimuli: Stimuli) -> Description:
         or (Breakdown(phase.label, phase, whole),),
         curves=curves,
         rule=TaskRule.OWN,
-        shortcuts=SIDES if settings.is_scored else (),
-        audited=measures[0].where,
     )
 
 
@@ -115,7 +112,7 @@ def _as_designed(built: Description, factors: list[Variable]) -> Description:
         curves=kept(built.curves),
         items=(),
         derive=None,
-        shortcuts=tuple(name for name in built.shortcuts if name in SIDES),
+        shortcuts=(),  # what the subject saw is not known well enough to replay them
     )
 
 

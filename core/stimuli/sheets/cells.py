@@ -55,7 +55,10 @@ def whole_number(text: str) -> int | None:
 
 
 def signed_number(text: str) -> float | None:
+    """A comma parts thousands where it can, and is otherwise a decimal comma."""
     plain = unicodedata.normalize("NFKC", tidy(text)).replace("−", "-").lstrip("'")
+    if re.fullmatch(r"-?[1-9]\d{0,2}(?:,\d{3})+", plain):
+        plain = plain.replace(",", "")
     match = re.fullmatch(r"[+-]?\d{1,15}(?:[.,]\d*)?(?:[eE][+-]?\d\d?)?", plain)
     return float(plain.replace(",", ".")) if match else None
 

@@ -65,24 +65,37 @@ def _guess_separator(text: str) -> str:
     """The one that cuts the most lines into the same number of cells, if it cuts most of them."""
     fits = {separator: _fit(text[:200_000], separator) for separator in SEPARATORS}
     best = max(fits, key=fits.__getitem__)
-    return best if fits[best][0] >= PASSABLE else ""
+    if fits[best][0] >= PASSABLE:
+        return best
+    return " " if _is_spaced_out(_parse(text[:200_000], " ", 50)) else ""
+
+
+def _is_spaced_out(lines: list[list[str]]) -> bool:
+    """As R writes a table: three or more words, and under them rows of one length with a number."""
+    heading, *rows = [list(filter(None, line)) for line in lines if any(line)] or [[]]
+    widths = {len(row) for row in rows}
+    if len(heading) < 3 or len(rows) < 2 or widths not in ({len(heading)}, {len(heading) + 1}):
+        return False
+    has_numbers = any(all(map(str.isdecimal, column)) for column in zip(*rows, strict=True))
+    return has_numbers and not any(map(str.isdecimal, heading))
 
 
 def _fit(text: str, separator: str) -> tuple[float, int]:
-    """The share of the table's rows that agree; and, to decide a tie, how many rows it has."""
+    """The share of the table's rows that agree; and, to decide a tie, how early it starts."""
     rows = [row for row in _parse(text, separator, 200) if "".join(row).strip()]
     widths = Counter(len(row) for row in rows if len(row) > 1)
     if not widths:
         return 0, 0
     # A title's lines do not count against a table, but one comma does not make a table.
-    table = rows[next(n for n, row in enumerate(rows) if len(row) > 1) :]
+    start = next(n for n, row in enumerate(rows) if len(row) > 1)
+    table = rows[start:]
     if separator == "\t" and widths.total() * 2 >= len(rows):  # its cells may have any other
-        return 1, len(table)
+        return 1, -start
     width, most = widths.most_common(1)[0]
     is_a_table = most >= min(3 if width == 2 else 2, len(rows)) and len(table) * 2 >= len(rows)
     # Under a row of headings, rows may stop early or run over.
     is_ragged = len(table) > 1 and len(table[0]) > 2 and widths.total() > 0.8 * len(rows)
-    return max(most / len(table) if is_a_table else 0, PASSABLE if is_ragged else 0), len(table)
+    return max(most / len(table) if is_a_table else 0, PASSABLE if is_ragged else 0), -start
 
 
 def may_be_numbers(sheet: Sheet) -> bool:

@@ -18,6 +18,7 @@ class Records:
     headings: dict[str, str]  # each column's name -> its heading as it is written
     rows: list[Row]
     notes: list[str] = field(default_factory=list)
+    lacking: dict[str, str] = field(default_factory=dict)  # a column -> a sheet or file without it
 
     def error(self, where: str, reason: str) -> PuzzleboxError:
         return PuzzleboxError(f"{self.file}, {where}: {reason}")
@@ -39,6 +40,11 @@ class Records:
         ]
         headings = {new: self.headings[old] for old, new in names.items()}
         return replace(self, headings=headings, rows=rows)
+
+
+def part_of(where: str) -> str:
+    """The sheet or file that a row is from, if several were joined."""
+    return where.rpartition(",")[0]
 
 
 def heading_row_of(sheet: Sheet) -> int:
@@ -70,6 +76,12 @@ def records_of(sheet: Sheet, heading_row: int) -> Records:
     if repeats := sum(row == heading for _, row in body):
         notes.append(f"Left out {count_text(repeats, 'row')} in which the headings are repeated.")
         body = [(n, row) for n, row in body if row != heading]
+    if totals := [n for n, row in body if _is_of_totals(row, heading)]:
+        notes.append(
+            f"Left out {count_text(len(totals), 'row')} of totals, such as row {totals[0]}."
+        )
+        body = [(n, row) for n, row in body if not _is_of_totals(row, heading)]
+    _check_quotation_marks(sheet, body)
     while not sheet.numbers and _width(heading) > 2 and len(body) > 1 and _is_a_footer(body):
         number, row = body.pop()
         notes.append(f"Row {number} was left out as a footer: {_excerpt(row)}.")
@@ -91,13 +103,34 @@ def _excerpt(row: Sequence[str]) -> str:
     return tidy(" ".join(row))[:60]
 
 
+def _is_of_totals(row: Sequence[str], heading: Sequence[str]) -> bool:
+    """A word such as Mean with only figures after it."""
+    if _width(row) >= _width(heading):
+        return False
+    first, *figures = (tidy(cell) for cell in row if cell.strip())
+    is_labelled = TOTAL.fullmatch(first.casefold().rstrip(":"))
+    return bool(is_labelled) and all(signed_number(one.rstrip("%")) is not None for one in figures)
+
+
 def _is_a_footer(body: Sequence[tuple[int, list[str]]]) -> bool:
-    """A last row of totals, or with a remark by itself, under rows that are fuller."""
-    first, last = body[0][1], body[-1][1]
-    if TOTAL.fullmatch(tidy(last[0]).casefold().rstrip(":")):
-        figures = [cell.rstrip("%") for cell in last[1:] if cell.strip()]
-        return _width(last) < _width(first) and None not in map(signed_number, figures)
-    return _width(last) == 1 < _width(first) and bool(last[0].strip())
+    """A remark by itself in the last row: set off by a gap, or a sentence under fuller rows."""
+    (above, _), (number, last) = body[-2:]
+    if _width(last) != 1 or not last[0].strip() or _width(body[0][1]) == 1:
+        return False
+    is_prose = len(last[0].split()) > 2 >= len(body[0][1][0].split())
+    return number > above + 1 or is_prose or _width(body[-2][1]) == 1 < len(last[0].split())
+
+
+def _check_quotation_marks(sheet: Sheet, body: Sequence[tuple[int, list[str]]]) -> None:
+    """Two stray ones in a column make one cell of all the rows between them."""
+    for number, row in body if sheet.separator else ():
+        mark, marks = sheet.separator or "", sheet.lengths[number - 1] - 1
+        for cell in (cell for cell in row[1:] if f"\n{row[0]}{mark}" in cell and marks > 2):
+            if cell.count(mark) == cell.count("\n") * marks:
+                raise PuzzleboxError(
+                    f"{sheet.name}, row {number} has a quotation mark that is not closed until a "
+                    "later row. Remove it, or save the file again from Excel."
+                )
 
 
 def _lined_up(sheet: Sheet, heading_row: int, body: Sequence[tuple[int, list[str]]]) -> list[str]:
@@ -154,4 +187,9 @@ def joined(parts: Mapping[str, Records], file: str, heading: str) -> Records:
     notes = [f"{title}: {note}" for title, one in kept.items() for note in one.notes]
     if others := [title for title in parts if title not in kept]:
         notes.insert(0, f"Left out, because their headings differ: {some_text(others, 8)}.")
-    return Records(file, {**headings, column_name(label): label}, rows, notes)
+    lacking = {
+        name: f"{heading.lower()} “{title}”"
+        for title, one in kept.items()
+        for name in headings.keys() - one.headings.keys()
+    }
+    return Records(file, {**headings, column_name(label): label}, rows, notes, lacking)
