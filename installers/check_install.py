@@ -1,7 +1,7 @@
 """Install Puzzlebox outside the checkout, and run an experiment from its command line and window.
 
-Run it with the Python of .venv, whose libraries the new environment borrows: compiling llama.cpp
-again would take minutes and test nothing of ours.
+Run it with the Python of .venv, whose libraries the new environment borrows, since compiling llama.cpp
+again takes minutes. With --resolve, pip finds and installs every library instead, as it would for a user.
 """
 
 import argparse
@@ -58,11 +58,11 @@ sys.exit(app.main())
 """
 
 
-def check(folder: Path, from_git: bool, subject: str) -> None:
+def check(folder: Path, from_git: bool, resolve: bool, subject: str) -> None:
     environment = {"PUZZLEBOX_HOME": str(folder), **os.environ, "QT_QPA_PLATFORM": "offscreen"}
 
     def run(*command: str | Path) -> None:
-        subprocess.run(command, cwd=folder, env=environment, check=True, timeout=300)
+        subprocess.run(command, cwd=folder, env=environment, check=True, timeout=1800)
 
     source: str | Path = f"git+{ROOT.as_uri()}"
     if not from_git:
@@ -71,9 +71,13 @@ def check(folder: Path, from_git: bool, subject: str) -> None:
     venv.create(folder / "env")
     paths = sysconfig.get_paths(vars={"base": folder / "env", "platbase": folder / "env"})
     python, cli = (Path(paths["scripts"]) / name for name in ("python", "puzzlebox-cli"))
-    run(sys.executable, "-m", "pip", "--python", python, "install", "-q", "--no-deps", source)
-    # A folder named in a .pth file brings its packages, but not its own link to the checkout.
-    (Path(paths["purelib"]) / "libraries.pth").write_text(sysconfig.get_path("purelib"))
+    install = sys.executable, "-m", "pip", "--python", python, "install", "-q", source
+    if resolve:
+        run(*install)
+    else:
+        run(*install, "--no-deps")
+        # A folder named in a .pth file brings its packages, but not its own link to the checkout.
+        (Path(paths["purelib"]) / "libraries.pth").write_text(sysconfig.get_path("purelib"))
     experiment = "--template", "n-term-paper", "--sessions", "1", "--subject", subject
     run(cli, "run", "study.puzzlebox", *experiment)
     run(cli, "figure", "study.puzzlebox", "accuracy", "accuracy.pdf")
@@ -83,8 +87,9 @@ def check(folder: Path, from_git: bool, subject: str) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--git", action="store_true", help="the last commit, and not a wheel")
+    parser.add_argument("--resolve", action="store_true", help="borrow no library")
     parser.add_argument("--subject", default="sim:logical", help="such as starter")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        check(Path(scratch), options.git, options.subject)
+        check(Path(scratch), options.git, options.resolve, options.subject)
     print("It installs and runs outside the checkout.")

@@ -3,6 +3,7 @@
     python installers/start.py [PROJECT]        open the window
     python installers/start.py test [ARGS...]   run the tests, passing ARGS to pytest
     python installers/start.py setup            only set up
+    python installers/start.py setup --no-window    set up the command line alone, without Qt
 
 This file runs before anything is installed, so it uses the standard library alone.
 """
@@ -17,6 +18,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -26,6 +28,28 @@ CONSTRAINTS = ROOT / "installers" / "constraints.txt"
 STAMP = VENV / "puzzlebox-setup.txt"
 PREBUILT = "https://abetlen.github.io/llama-cpp-python/whl/"
 BUILD_FLAGS = "-DGGML_RPC=ON -DLLAVA_BUILD=ON"  # the second builds mtmd, which encodes pictures
+PREBUILT_CUDA = ("11.8", "12.1", "12.2", "12.3", "12.4", "12.5", "13.0", "13.2")
+# What the pinned libraries are published for, and what the project file's tables need.
+PYTHONS = (3, 11), (3, 14)
+GLIBC, GLIBC_FOR_QT = (2, 28), (2, 34)
+SQLITE = 3, 37
+OF_LLAMA = ["diskcache", "typing-extensions"]  # beside those that Puzzlebox needs anyway
+OF_THE_WINDOW = ("pyside6", "pyqtgraph", "qtawesome")
+# Words in pip's or the compiler's output -> their cause. The first that occurs counts.
+CAUSES = {
+    "No space left on device": "The disk is full.",
+    "Permission denied": "A folder cannot be written to.",
+    "CERTIFICATE_VERIFY_FAILED": "A certificate was refused, as happens behind some proxies.",
+    "NewConnectionError|ProxyError|timed out|name resolution": "The internet cannot be reached.",
+    "Killed signal|virtual memory exhausted|out of heap space": "The compiler ran out of memory. "
+    "Set CMAKE_BUILD_PARALLEL_LEVEL=1, and start again.",
+    "unsupported GNU version|unsupported Microsoft Visual": "The CUDA Toolkit does not accept this "
+    "C++ compiler. To do without the card, set PUZZLEBOX_BUILD=cpu.",
+    "CMAKE_C(XX)?_COMPILER not set|No CMAKE_C(XX)?_COMPILER": "There is no C++ compiler. Install "
+    "Xcode's command line tools on macOS, or Visual Studio Build Tools on Windows.",
+    "No matching distribution|ResolutionImpossible": "A library is not published for this Python "
+    "and this system.",
+}
 
 # Library -> Debian package. Qt's own error for a missing one often blames the wrong library.
 QT_LIBRARIES = {
@@ -70,6 +94,67 @@ def run(*command: str | Path, env: dict[str, str] | None = None) -> bool:
 
 def pip(*arguments: str | Path, env: dict[str, str] | None = None) -> bool:
     return run(PYTHON, "-m", "pip", "--disable-pip-version-check", "--quiet", *arguments, env=env)
+
+
+def pip_or_explain(failure: str, *arguments: str | Path, env: dict[str, str] | None = None) -> None:
+    command = (PYTHON, "-m", "pip", "--disable-pip-version-check", "--quiet", *arguments)
+    done = subprocess.run(
+        command,
+        env={**os.environ, **(env or {})},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        errors="replace",
+        check=False,
+    )
+    if done.returncode:
+        print(done.stdout, file=sys.stderr)
+        raise SetupError(f"{failure} {cause_in(done.stdout)}")
+
+
+def cause_in(output: str) -> str:
+    causes = (cause for words, cause in CAUSES.items() if re.search(words, output))
+    return next(causes, "The reason is above.")
+
+
+def dotted(version: tuple[int, ...]) -> str:
+    return ".".join(map(str, version))
+
+
+def check_computer(with_window: bool) -> None:
+    """Before minutes are spent on compiling."""
+    other_python = "conda and uv can each install such a Python without an administrator."
+    if not PYTHONS[0] <= sys.version_info[:2] <= PYTHONS[1]:
+        raise SetupError(
+            f"Python {dotted(PYTHONS[0])} to {dotted(PYTHONS[1])} is needed, and this is "
+            f"{platform.python_version()}. {other_python}"
+        )
+    if sys.maxsize < 2**32:
+        raise SetupError("A 64-bit Python is needed, and this one has 32 bits.")
+    if (found := sqlite_version()) < SQLITE:
+        has = f"has {dotted(found)}" if found else "has none"
+        raise SetupError(
+            f"A Python with SQLite {dotted(SQLITE)} or newer is needed, and this one {has}. "
+            f"{other_python}"
+        )
+    library, version = platform.libc_ver()
+    glibc = tuple(map(int, re.findall(r"\d+", version)[:2]))
+    if library == "glibc" and glibc < (needed := GLIBC_FOR_QT if with_window else GLIBC):
+        advice = " The command line works here: run start.py setup --no-window."
+        raise SetupError(
+            f"This Linux is too old{' for the window' if glibc >= GLIBC else ''}: it has glibc "
+            f"{version}, and {dotted(needed)} is needed.{advice if glibc >= GLIBC else ''}"
+        )
+    if not os.access(ROOT, os.W_OK):
+        raise SetupError(f"{ROOT} cannot be written to. Move Puzzlebox to a folder of your own.")
+
+
+def sqlite_version() -> tuple[int, ...]:
+    try:
+        import sqlite3
+    except ImportError:
+        return ()
+    return sqlite3.sqlite_version_info
 
 
 def install_system_packages(packages: list[str]) -> None:
@@ -146,38 +231,88 @@ def wheel_folder(requirement: str, build: str) -> Path:
     return cache / "puzzlebox" / "wheels" / f"{requirement.split('==')[1]}-{build}-{digest[:8]}"
 
 
+def prebuilt_index(build: str) -> str | None:
+    """Windows and macOS seldom have a compiler. Options of the user's own need one, though."""
+    if sys.platform == "linux" or os.environ.get("CMAKE_ARGS"):
+        return None
+    if build != "cuda":
+        return PREBUILT + build
+    command = [cuda_compiler() or "nvcc", "--version"]
+    said = subprocess.run(command, capture_output=True, text=True, check=False).stdout
+    toolkit = re.search(r"release (\d+)\.(\d+)", said)
+    suitable = [
+        version
+        for version in PREBUILT_CUDA
+        if toolkit and version.startswith(f"{toolkit[1]}.") and int(version[-1]) <= int(toolkit[2])
+    ]
+    return f"{PREBUILT}cu{suitable[-1].replace('.', '')}" if suitable else None
+
+
+def suits_this_processor() -> bool:
+    """A ready-made llama.cpp for Windows may use whatever instructions its builder's processor had."""
+    program = "import llama_cpp; print(llama_cpp.llama_print_system_info().decode())"
+    done = subprocess.run([PYTHON, "-c", program], capture_output=True, text=True, check=False)
+    used = [name for name in ("AVX2", "AVX512") if f"{name} = 1" in done.stdout]
+    return done.returncode == 0 and all(map(processor_has, used))
+
+
+def processor_has(instructions: str) -> bool:
+    if sys.platform != "win32":
+        return True
+    feature = {"AVX2": 40, "AVX512": 41}[instructions]
+    return bool(ctypes.windll.kernel32.IsProcessorFeaturePresent(feature))
+
+
+def compile_llama(requirement: str, build: str, folder: Path) -> None:
+    if sys.platform == "linux" and not shutil.which("c++"):
+        install_system_packages(["build-essential"])
+    say(f"compiling llama.cpp ({build} build). This happens once and takes several minutes.")
+    env = {
+        "CMAKE_ARGS": f'"-DCMAKE_PROJECT_INCLUDE={(ROOT / "installers/llama.cmake").as_posix()}"'
+        + f" {BUILD_FLAGS}"
+        + ("" if build == "cpu" else f" -DGGML_{build.upper()}=ON")
+        + f" {os.environ.get('CMAKE_ARGS', '')}",
+        "CMAKE_BUILD_PARALLEL_LEVEL": os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL")
+        or str(os.cpu_count() or 2),
+    }
+    if build == "cuda" and (nvcc := cuda_compiler()):
+        env["CUDACXX"] = nvcc
+    # Under Windows' usual temporary folder, the source's paths pass its limit of 260 characters.
+    near_the_top = Path.home().anchor if sys.platform == "win32" else None
+    with tempfile.TemporaryDirectory(prefix="", dir=near_the_top) as scratch:
+        from_source = ("--no-deps", "--no-cache-dir", "--no-binary=llama-cpp-python")
+        pip_or_explain(
+            "llama.cpp could not be compiled.",
+            *("wheel", *from_source, "--wheel-dir", folder, requirement),
+            env={**env, "TMPDIR": scratch, "TEMP": scratch, "TMP": scratch},
+        )
+
+
 def install_llama(build: str) -> None:
     pins = CONSTRAINTS.read_text().splitlines()
     requirement = next(pin for pin in pins if pin.startswith("llama-cpp-python=="))
-    install = ("install", "--no-deps", "--force-reinstall")
+    install = ("install", "--force-reinstall", "--no-deps")
     folder = wheel_folder(requirement, build)
     if not any(folder.glob("*.whl")):
-        if sys.platform != "linux" and build != "cuda":  # these systems seldom have a compiler
+        if index := prebuilt_index(build):
             say("looking for a ready-made llama.cpp")
-            ready_made = ("--only-binary=:all:", "--extra-index-url", PREBUILT + build)
-            if pip(*install, *ready_made, requirement):
+            ready_made = ("--only-binary=:all:", "--extra-index-url", index, requirement)
+            if pip(*install, *ready_made) and suits_this_processor():
                 return
-        if sys.platform == "linux" and not shutil.which("c++"):
-            install_system_packages(["build-essential"])
-        say(f"compiling llama.cpp ({build} build). This happens once and takes several minutes.")
-        env = {
-            "CMAKE_ARGS": f'"-DCMAKE_PROJECT_INCLUDE={(ROOT / "installers/llama.cmake").as_posix()}"'
-            + f" {BUILD_FLAGS}"
-            + ("" if build == "cpu" else f" -DGGML_{build.upper()}=ON")
-            + f" {os.environ.get('CMAKE_ARGS', '')}",
-            "CMAKE_BUILD_PARALLEL_LEVEL": str(os.cpu_count() or 2),
-        }
-        if build == "cuda" and (nvcc := cuda_compiler()):
-            env["CUDACXX"] = nvcc
-        from_source = ("--no-deps", "--no-cache-dir", "--no-binary=llama-cpp-python")
-        if not pip("wheel", *from_source, "--wheel-dir", folder, requirement, env=env):
-            raise SetupError(
-                "llama.cpp could not be compiled; the reason is above. It needs the internet and "
-                "a C++ compiler (Xcode's command line tools on macOS, Visual Studio Build Tools "
-                "on Windows). To do without the GPU, set PUZZLEBOX_BUILD=cpu."
-            )
-    if not pip(*install, next(folder.glob("*.whl"))):
-        raise SetupError(f"llama.cpp could not be installed. Delete {folder} and start again.")
+            say("there is none that suits this computer.")
+        compile_llama(requirement, build, folder)
+    failure = f"The llama.cpp in {folder} could not be installed."
+    pip_or_explain(failure, *install, next(folder.glob("*.whl")))
+
+
+def libraries(with_window: bool) -> list[str]:
+    """All but llama.cpp itself, which pip would compile in its own way."""
+    import tomllib
+
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    wanted = project["dependencies"]
+    left_out = ("llama-cpp-python", *(() if with_window else OF_THE_WINDOW))
+    return [name for name in wanted if not name.lower().startswith(left_out)] + OF_LLAMA
 
 
 def make_venv() -> None:
@@ -191,36 +326,45 @@ def make_venv() -> None:
             raise SetupError("Python could not make the environment; the reason is above.")
 
 
-def set_up(with_tests: bool) -> None:
+def set_up(with_window: bool, with_tests: bool) -> None:
     """Install what has changed since last time, which is usually nothing."""
     build = choose_build()
     recipe = (ROOT / "pyproject.toml").read_bytes() + CONSTRAINTS.read_bytes()
     recipe += bytes(ROOT) + BUILD_FLAGS.encode()
-    wanted = {hashlib.sha256(recipe).hexdigest(), build, *(["tests"] if with_tests else [])}
+    parts = [
+        name for name, is_wanted in (("window", with_window), ("tests", with_tests)) if is_wanted
+    ]
+    wanted = {hashlib.sha256(recipe).hexdigest(), build, *parts}
     linked = (ROOT / "installers" / ".editable" / "puzzlebox" / "core").exists()
     if linked and PYTHON.exists() and STAMP.exists() and wanted <= set(STAMP.read_text().split()):
         return
     make_venv()
-    install_llama(build)
     say("installing the libraries. This takes a few minutes the first time.")
-    target = f"{ROOT}[dev]" if with_tests else str(ROOT)
-    if not pip("install", "--constraint", CONSTRAINTS, "--editable", target):
-        raise SetupError("The libraries could not be installed. Check the internet connection.")
+    failure, pinned = (
+        "The libraries could not be installed.",
+        ("install", "--constraint", CONSTRAINTS),
+    )
+    pip_or_explain(failure, *pinned, *libraries(with_window))  # first, since it fails sooner
+    install_llama(build)
+    target = (f"{ROOT}[dev]" if with_tests else ROOT, *(() if with_window else ["--no-deps"]))
+    pip_or_explain(failure, *pinned, "--editable", *target)
     STAMP.write_text("\n".join(sorted(wanted)))
     say("set up.")
 
 
 def main(arguments: list[str]) -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036 - whichever Python the user has runs this file
-        raise SetupError(f"Python 3.11 or newer is needed; this is {platform.python_version()}.")
     command = arguments[0] if arguments else ""
     if command in ("-h", "--help"):
         print(__doc__)
         return 0
+    with_window = arguments != ["setup", "--no-window"]
+    if command == "setup" and with_window and arguments[1:]:
+        raise SetupError(f"setup takes only --no-window, and not {' '.join(arguments[1:])}.")
+    check_computer(with_window)
     on_screen = command != "test" and os.environ.get("QT_QPA_PLATFORM") != "offscreen"
-    if missing := missing_qt_packages(on_screen):
+    if with_window and (missing := missing_qt_packages(on_screen)):
         install_system_packages(missing)
-    set_up(with_tests=command == "test")
+    set_up(with_window, with_tests=command == "test")
     if command == "setup":
         return 0
     if command == "test":

@@ -11,7 +11,7 @@ jobs:
       matrix:
         include:
           - { os: ubuntu-22.04, python: .venv/bin/python }
-          - { os: macos-14, python: .venv/bin/python }
+          - { os: macos-15, python: .venv/bin/python }
           - { os: windows-2022, python: .venv/Scripts/python }
     runs-on: ${{ matrix.os }}
     defaults:

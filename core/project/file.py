@@ -50,6 +50,15 @@ def address_of(path: PurePath, mode: str) -> str:
     return f"file://{text if text.startswith('/') else f'/{text}'}?mode={mode}"
 
 
+def _check_sqlite() -> None:
+    """An older one would call a sound file damaged, since it does not know strict tables."""
+    if sqlite3.sqlite_version_info < (3, 37):
+        raise ProjectError(
+            f"Puzzlebox needs a Python with SQLite 3.37 or newer, and this one has "
+            f"{sqlite3.sqlite_version}. conda and uv can each install such a Python."
+        )
+
+
 def _known_formats() -> set[str]:
     with Database(memory=True, execute_plugins=False) as blank:
         return {migration.name for migration in migrations.pending(blank)}
@@ -69,6 +78,7 @@ class Project:
     def __init__(self, path: Path | str, patience: float = PATIENCE) -> None:
         self.path = Path(path).absolute()
         self._patience = patience
+        _check_sqlite()
         if not self.path.is_file():
             raise ProjectError(f"There is no file {self.path}.")
         self._inode = self.path.stat().st_ino
@@ -86,6 +96,7 @@ class Project:
     @classmethod
     def create(cls, path: Path | str) -> Self:
         path = Path(path)
+        _check_sqlite()
         with creating(path) as draft, Database(memory=True, execute_plugins=False) as db:
             db.execute(f"pragma application_id = {APPLICATION_ID}")
             migrations.apply(db)

@@ -3,14 +3,14 @@ import os
 import sys
 from pathlib import Path
 
-from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs, copy_metadata
+from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs, collect_submodules, copy_metadata
 
 ROOT = Path(SPECPATH).parent.parent
 ICON = None if sys.platform == "linux" else os.environ["PUZZLEBOX_ICON"]
 
 data = [(ROOT / "resources", "puzzlebox/resources"), (ROOT / "docs", "puzzlebox/resources/docs")]
 data += [(ROOT / "LICENSE", ".")]
-for package in ("arckit", "docx"):
+for package in ("arckit", "chardet", "docx"):
     data += collect_data_files(package)
 for package in ("puzzlebox", "llama-cpp-python", "openai", "arckit", "numpy"):
     data += copy_metadata(package)  # each run records their versions
@@ -20,7 +20,7 @@ found = Analysis(
     pathex=[str(ROOT / "installers" / ".editable")],
     binaries=collect_dynamic_libs("llama_cpp", search_patterns=["*.dll", "*.dylib", "*.so*"]),
     datas=data,
-    hiddenimports=["puzzlebox.core.running.worker", "puzzlebox.models.helper.questions", "puzzlebox.core.analysis.explore.glmm_fit"],
+    hiddenimports=[*collect_submodules("chardet"), "puzzlebox.core.running.worker", "puzzlebox.models.helper.questions", "puzzlebox.core.analysis.explore.glmm_fit"],
     hooksconfig={"matplotlib": {"backends": ["Agg", "pdf", "svg", "ps"]}},
     excludes=["tkinter", "pytest", "mypy", "hypothesis", "fastapi", "uvicorn", "IPython"],
 )

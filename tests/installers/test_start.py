@@ -1,10 +1,12 @@
 import importlib.util
 import os
 import platform
+import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -37,7 +39,7 @@ def test_apple_silicon_gets_metal(start, monkeypatch):
 
 def test_missing_libraries_are_named_where_they_cannot_be_installed(start, monkeypatch):
     start.can_load = lambda library: "icccm" not in library
-    start.set_up = lambda with_tests: pytest.fail("it went on without the library")
+    start.set_up = lambda *_, **__: pytest.fail("it went on without the library")
     monkeypatch.delenv("QT_QPA_PLATFORM")
     monkeypatch.setattr(shutil, "which", lambda program: None)
     assert start.missing_qt_packages(on_screen=False) == []
@@ -64,3 +66,73 @@ def test_the_menu_entry_is_added_and_removed(tmp_path):
     assert f'Exec="{tmp_path}/puzzlebox" %f' in entry.read_text()
     subprocess.run(["sh", tmp_path / "install.sh", "remove"], env=env, check=True)
     assert not entry.exists()
+
+
+@pytest.mark.parametrize(
+    ("python", "sqlite", "glibc", "arguments", "said"),
+    [
+        ((3, 15, 0), (3, 40), "2.36", [], "Python 3.11 to 3.14 is needed"),
+        ((3, 9, 0), (3, 40), "2.36", [], "Python 3.11 to 3.14 is needed"),
+        (
+            (3, 12, 0),
+            (3, 34, 1),
+            "2.34",
+            [],
+            "SQLite 3.37 or newer is needed, and this one has 3.34.1",
+        ),
+        ((3, 12, 0), (3, 40), "2.28", ["setup"], "too old for the window.*--no-window"),
+        ((3, 12, 0), (3, 40), "2.17", ["setup", "--no-window"], "glibc 2.17, and 2.28 is needed"),
+    ],
+)
+def test_a_computer_that_cannot_do_is_told_why_at_once(
+    start, monkeypatch, python, sqlite, glibc, arguments, said
+):
+    start.sys = SimpleNamespace(version_info=python, maxsize=sys.maxsize)
+    start.sqlite_version = lambda: sqlite
+    monkeypatch.setattr(platform, "libc_ver", lambda: ("glibc", glibc))
+    with pytest.raises(start.SetupError, match=said):
+        start.main(arguments)
+
+
+def test_a_cluster_is_set_up_without_qt(start, monkeypatch, tmp_path):
+    asked = []
+    start.STAMP = tmp_path / "stamp"
+    start.make_venv = lambda: None
+    start.install_llama = asked.append
+    start.pip_or_explain = lambda failure, *arguments: asked.append(" ".join(map(str, arguments)))
+    start.missing_qt_packages = lambda on_screen: pytest.fail("it looked for Qt")
+    monkeypatch.setattr(platform, "libc_ver", lambda: ("glibc", "2.28"))
+    monkeypatch.setenv("PUZZLEBOX_BUILD", "cpu")
+    assert start.main(["setup", "--no-window"]) == 0
+    libraries, build, own = asked
+    assert "statsmodels" in libraries
+    assert not re.search("(?i)pyside|qt|llama", libraries.partition("constraints.txt")[2])
+    assert build == "cpu"
+    assert own.endswith("--no-deps")
+
+
+@pytest.mark.parametrize(
+    ("output", "cause"),
+    [
+        ("ERROR: No matching distribution found for contourpy==1.3.3", "not published for this"),
+        ("NewConnectionError: ...\nERROR: No matching distribution found", "cannot be reached"),
+        ("c++: fatal error: Killed signal terminated program cc1plus", "ran out of memory"),
+        ("OSError: [Errno 28] No space left on device", "disk is full"),
+        ("something new", "reason is above"),
+    ],
+)
+def test_a_failure_is_put_down_to_its_cause(start, output, cause):
+    assert cause in start.cause_in(output)
+
+
+@pytest.mark.parametrize(
+    ("toolkit", "index"), [("12.8", "cu125"), ("13.1", "cu130"), ("11.2", None)]
+)
+def test_windows_takes_the_ready_made_build_for_its_cuda(start, monkeypatch, toolkit, index):
+    start.sys = SimpleNamespace(platform="win32")
+    said = SimpleNamespace(stdout=f"Cuda compilation tools, release {toolkit}, V1")
+    start.subprocess = SimpleNamespace(run=lambda *_, **__: said)
+    monkeypatch.delenv("CMAKE_ARGS", raising=False)
+    assert start.prebuilt_index("cuda") == (index and start.PREBUILT + index)
+    monkeypatch.setenv("CMAKE_ARGS", "-DGGML_NATIVE=OFF")
+    assert start.prebuilt_index("cpu") is None
