@@ -90,18 +90,24 @@ def _told_apart(namesakes: Sequence[Run]) -> Iterator[tuple[int, str]]:
         yield run.id, run.label + number + (f" ({details})" if details else "")
 
 
+def _is_adapted(cell: Cell) -> bool:
+    """Whether its settings differ from the experiment's only because its subjects are no models."""
+    run = cell.run
+    return not run.can_go_on or (run.by_person and bool(run.design.definition.for_people))
+
+
 def _titles(cells: Sequence[Cell]) -> dict[Cell, str]:
     """An experiment can be edited between its runs, and then one name stands for two designs."""
     experiments = {cell.run.experiment for cell in cells}
     with_conditions = {cell.run.experiment for cell in cells if cell.condition != ONLY_CONDITION}
     versions: dict[tuple[str, str], list[Cell]] = defaultdict(list)  # the first cell of each
     firsts = {}
-    for cell in sorted(cells, key=lambda cell: not cell.run.can_go_on):
+    for cell in sorted(cells, key=_is_adapted):
         known = versions[cell.run.experiment, cell.condition]
         alike = (
             one
             for one in known
-            if one.settings == cell.settings or (one.run.can_go_on and not cell.run.can_go_on)
+            if one.settings == cell.settings or (_is_adapted(cell) and not _is_adapted(one))
         )
         firsts[cell] = next(alike, cell)
         if firsts[cell] is cell:

@@ -20,6 +20,19 @@ class PersonSpec(SubjectSpec):
 
     kind = "person"
 
+    instructions: str = setting(
+        "{instructions}",
+        "Instructions for people",
+        "{instructions} stands for the experiment's own, without the sentences that tell a model "
+        "how to word its reply. How to answer on screen is added for you.",
+        placeholders={"instructions": False},
+        lines=5,
+    )
+    closing: str = setting(
+        "That is the end of the session. Thank you.", "Message at the end", lines=3
+    )
+    counter: bool = setting(True, "Show which trial it is")
+
     def places(self) -> list[tuple[str, ...]]:
         return []
 

@@ -85,3 +85,4 @@ class Paradigm(Generic[S]):
     choices: Callable[[S, Stimuli, str, str], Mapping[str, str]] = lambda *_: {}
     # If not, a trial too long for the context is recorded as such and the session goes on.
     must_fit: bool = True
+    for_people: Changes = field(default_factory=dict)  # settings that people's runs always have

@@ -5,7 +5,13 @@ from dataclasses import dataclass, fields
 
 from puzzlebox.core.design.session import EndReason
 from puzzlebox.core.project.file import Project
+from puzzlebox.core.project.values import now
 from puzzlebox.models.base.errors import PuzzleboxError
+
+INDIVIDUAL = (
+    "select json_extract(variables, '$.individual') from trials where session_id = sessions.id "
+    "order by number desc limit 1"
+)
 
 
 @dataclass(frozen=True)
@@ -19,6 +25,7 @@ class LoggedSession:
     notes: str
     excluded_because: str | None
     end_reason: EndReason | None
+    individual: str  # a participant's code, or an imported animal's name
 
     @property
     def ending(self) -> str:
@@ -28,11 +35,20 @@ class LoggedSession:
 def sessions(project: Project, run_id: int) -> list[LoggedSession]:
     columns = ", ".join(column.name for column in fields(LoggedSession))
     rows = project.query(
-        f"select {columns} from sessions where run_id = ? order by number, id", run_id
+        f"select {columns} from (select *, ifnull(({INDIVIDUAL}), '') as individual from sessions) "
+        "where run_id = ? order by number, id",
+        run_id,
     )
     for row in rows:
         row["end_reason"] = row["end_reason"] and EndReason(row["end_reason"])
     return [LoggedSession(**row) for row in rows]
+
+
+def close(project: Project, session_id: int) -> None:
+    """One that is unfinished, so that nobody can carry on in it."""
+    sql = "update sessions set ended_at = ?, end_reason = ? where id = ? and end_reason is null"
+    with project.writing():
+        project.query(sql, now(), EndReason.STOPPED, session_id)
 
 
 def annotate(

@@ -24,7 +24,7 @@ from puzzlebox.core.project import session_log, stimuli, trials
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.runs import Run, frozen_design
 from puzzlebox.core.publish.writers import Table
-from puzzlebox.core.trials.columns import STANDARD
+from puzzlebox.core.trials.columns import INDIVIDUAL, STANDARD
 from puzzlebox.core.trials.variables import Variable
 
 WHOSE = ("run", "experiment", "subject", "simulated", "pilot", "condition")
@@ -153,8 +153,12 @@ def sessions_table(project: Project, runs: Sequence[Run]) -> Table:
     fixed = (*WHOSE, "session", "n_trials", "finished", "copy", "excluded", "excluded_because")
     levels: dict[str, None] = {}
     measures: dict[str, None] = {}
+    individuals: dict[str, None] = {}  # its one column, if any session has an individual
     rows = []
     for run in runs:
+        logged = session_log.sessions(project, run.id)
+        codes = {(one.condition, one.number): one.individual for one in logged if one.individual}
+        individuals |= {INDIVIDUAL.name: None} if codes else {}
         table, reasons = trial_table.load(project, run), session_log.reasons(project, run.id)
         crossed = [variable.name for variable in crossed_variables(run.design).values()]
         levels |= dict.fromkeys(crossed)
@@ -169,7 +173,9 @@ def sessions_table(project: Project, runs: Sequence[Run]) -> Table:
                 reason = reasons.get((cell.condition, one.number))
                 facts = one.number, one.trials, one.finished, one.copy, one.excluded, reason
                 rows.append(own | dict(zip(fixed[len(WHOSE) :], facts, strict=True)) | scores)
-    return Table((*WHOSE, *levels, *fixed[len(WHOSE) :], *measures), rows)
+                if codes:
+                    rows[-1][INDIVIDUAL.name] = codes.get((cell.condition, one.number))
+    return Table((*WHOSE, *levels, *fixed[len(WHOSE) :], *measures, *individuals), rows)
 
 
 def audit_table(project: Project, runs: Sequence[Run]) -> Table:

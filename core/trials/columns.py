@@ -29,7 +29,7 @@ INDIVIDUAL = Variable(
     "individual",
     "Individual",
     VariableKind.CATEGORY,
-    "For imported choices, the animal's or person's name in the file.",
+    "A participant's code, or for imported choices the animal's or person's name in the file.",
     Role.UNIT,
 )
 REPEAT = Variable(

@@ -3,11 +3,12 @@
 from functools import partial
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QFrame, QInputDialog, QLabel, QMenu
+from PySide6.QtWidgets import QFrame, QInputDialog, QLabel, QMenu, QSizePolicy
 
 from puzzlebox.core.charts.chart import subject_colour
 from puzzlebox.core.charts.cumulative_record import cumulative_record
-from puzzlebox.core.project import codings, runs, trials
+from puzzlebox.core.design.session import EndReason
+from puzzlebox.core.project import codings, runs, session_log, trials
 from puzzlebox.core.project.runs import Run, RunState
 from puzzlebox.core.running.progress import Snapshot, Tracker
 from puzzlebox.gui.common import dialogs, theme
@@ -19,9 +20,9 @@ from puzzlebox.gui.common.transcript import Transcript
 from puzzlebox.gui.common.waiting import with_progress
 from puzzlebox.gui.common.widgets import Action, Bar, Notice, button, fill_menu, label, more_button
 from puzzlebox.gui.models.entries import get_ready
+from puzzlebox.gui.run.participant_dialog import ParticipantDialog
 from puzzlebox.gui.run.record import RecordDialog
 from puzzlebox.gui.run.several_dialog import PEEKING, can_grow
-from puzzlebox.gui.run.sitting import SittingDialog
 from puzzlebox.models.base.units import count_text
 
 STATES = {  # state -> (its name, its icon)
@@ -74,6 +75,10 @@ class RunCard(QFrame):
         heading = row(dot, (names, 1), state, self.pause, self.resume, self.results, self.more)
         live = row((self.record, 1), (self.transcript, 1), spacing=16)
         self.setLayout(column(heading, self.bar, self.facts, self.message, (live, 1), margin=16))
+        if run.by_person:  # who may be looking at the screen
+            self.record.hide()
+            self.transcript.hide()
+            self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
 
     def show_run(self, run: Run) -> None:
         seen = run, self.study.newest_trials.get(run.id), theme.colours["text"].name()
@@ -82,8 +87,6 @@ class RunCard(QFrame):
         was, self.run = self.run.state if self._seen else None, run
         self._seen = seen
         self.state.setText(state_name(run))
-        for live in (self.record, self.transcript, self.facts):  # a person must not see these
-            live.setVisible(not (run.by_person and run.state == RunState.RUNNING))
         self.message.say(run.message if run.state != RunState.RUNNING else "")
         self.pause.setVisible(run.state in (RunState.RUNNING, RunState.WAITING))
         self.pause.setEnabled(run.requested_state is None)
@@ -114,12 +117,24 @@ class RunCard(QFrame):
         fill_menu(menu, entries)
 
     def _show_progress(self, snapshot: Snapshot) -> None:
+        self.bar.show_share(snapshot.share_done, 1)
+        if self.run.by_person:
+            self.facts.setText(self._sittings_text())
+            return
         busy_with = [snapshot.run.message] if snapshot.run.state == RunState.RUNNING else []
         self.facts.setText("  ·  ".join(filter(None, [*snapshot.facts, *busy_with])))
-        self.bar.show_share(snapshot.share_done, 1)
         self.record.show_chart(cumulative_record(snapshot))
         # In a turn of its own, so that the window never waits for both at once.
         QTimer.singleShot(30, self, partial(self.transcript.show_trials, snapshot.recent))
+
+    def _sittings_text(self) -> str:
+        logged = session_log.sessions(self.study.project, self.run.id)
+        completed = sum(one.end_reason is EndReason.COMPLETED for one in logged)
+        planned = count_text(self.run.sessions * len(self.run.plan), "session")
+        return (
+            f"{completed:,} of {planned} completed. Scores are on the Results tab, and not here "
+            "where a participant might see them."
+        )
 
     def _request(self, state: RunState) -> None:
         runs.request(self.study.project, self.run.id, state)
@@ -127,7 +142,7 @@ class RunCard(QFrame):
 
     def _resume(self) -> None:
         if self.run.by_person:
-            SittingDialog(self, self.study, self.run).open()
+            ParticipantDialog(self, self.study, self.run).open()
             return
         get_ready(self, [self.run.spec])
         self.study.start([self.run.id])

@@ -12,6 +12,6 @@ from puzzlebox.gui.common.widgets import Dialog
 class RecordDialog(Dialog):
     def __init__(self, parent: QWidget, study: Study, run: Run) -> None:
         super().__init__(parent, f"Run {run.id}: what was run", 860, 620)
-        self.table = TextTable("What was run")
+        self.table = TextTable("What was run", wraps=True)
         self.table.show_rows(["Part", "Fact", "Value"], run_record(study.project, run))
         self.lay_out((self.table, 1), close="Close")

@@ -75,9 +75,15 @@ class SessionLog(QFrame):
         self.exclude.setEnabled(bool(sessions))
         if sessions != self.sessions or not sessions:
             self.sessions = sessions
-            self.table.show_lazily(
-                HEADINGS, len(sessions), cache(lambda n: self._cells(sessions[n]))
-            )
+            headings = list(HEADINGS)
+            if self._are_individuals:
+                headings[2] = "Individual"
+            cells = cache(lambda n: self._cells(sessions[n]))
+            self.table.show_lazily(headings, len(sessions), cells)
+
+    @property
+    def _are_individuals(self) -> bool:
+        return bool(self.run and self.run.by_person) or any(one.individual for one in self.sessions)
 
     def _read_afresh(self) -> None:
         self.sessions = []
@@ -91,17 +97,18 @@ class SessionLog(QFrame):
                 self._later.start()
 
     def _cells(self, session: LoggedSession) -> list[object]:
-        """A session's accuracy is given once it has ended, since the person sitting it may look."""
+        """An individual is named in place of a score, which a participant might see."""
         accuracy = (
             session_log.accuracy(self.study.project, session.id) if session.end_reason else None
         )
+        score = None if accuracy is None else decimal(accuracy)
         reason = session.excluded_because
         notes = f"Excluded: {reason}. {session.notes}" if reason is not None else session.notes
         times = _local_time(session.started_at), _local_time(session.ended_at)
         return [
             session.number,
             session.condition,
-            None if accuracy is None else decimal(accuracy),
+            session.individual if self._are_individuals else score,
             session.experimenter,
             *times,
             session.ending,

@@ -5,14 +5,14 @@ import time
 from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QWidget
 
-from puzzlebox.core.project.runs import Run
 from puzzlebox.core.running.sitting import Sitting
 from puzzlebox.core.trials.formats import Answer, Choice, GridAnswer
 from puzzlebox.gui.common.answer_input import AnswerInput
 from puzzlebox.gui.common.dialogs import guarded
-from puzzlebox.gui.common.layouts import card, holder, row
+from puzzlebox.gui.common.layouts import STRETCH, card, column, holder, row
 from puzzlebox.gui.common.pictures import ContentView
 from puzzlebox.gui.common.study import Study
+from puzzlebox.gui.common.theme import SPACE
 from puzzlebox.gui.common.widgets import Dialog, button, label
 from puzzlebox.gui.stimuli.answer_editor import AnswerEditor
 from puzzlebox.models.protocol.content import (
@@ -25,39 +25,76 @@ from puzzlebox.models.protocol.content import (
 
 FEEDBACK_MS = 900
 GAP_MS = 250  # after a probe, so that the next trial is seen to be a new one
+LEAVING = (
+    "Do you want to leave? Your answers so far are saved.\n\nIf you stop for now, you can come back "
+    "and carry on. If you withdraw, nobody can finish this session."
+)
 
 
 class SittingDialog(Dialog):
-    def __init__(self, parent: QWidget, study: Study, run: Run) -> None:
-        super().__init__(parent, run.subject, 1080, 740)
-        self.sitting = Sitting(study.project, run.id)
-        self.session = self.sitting.session
+    def __init__(self, parent: QWidget, study: Study, sitting: Sitting) -> None:
+        screen = parent.screen().size()
+        super().__init__(parent, "Puzzlebox", screen.width(), screen.height())
+        self.setWindowModality(Qt.WindowModality.ApplicationModal)
+        self.sitting = sitting
         self._shown_at = 0.0
+        self._is_under_way = False
+        self._withdraws = False
+        self._puzzle: GridAnswer | None = None  # that the editor has
         # By the identity of their last parts: a screen that branches share is shown once.
         self._seen: dict[int, Content] = {}
         self._pause = QTimer(self, singleShot=True)
         self._pause.timeout.connect(guarded(self._next))
         self.text = label(role="title", wrap=True)
+        self.text.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.pictures = ContentView(study.project)
         self.answer = AnswerInput(self._respond)
-        self.text.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.editor = AnswerEditor()
-        self._hint = label(role="help")
+        self.counter, self._hint = label(role="muted"), label(role="help")
         self.start = button("Start", self._next, role="primary")
         self.proceed = button("Continue", self._next, role="primary")
         self.submit = button(
             "This is my answer", lambda: self._respond(self.editor.answer()), role="primary"
         )
-        self.lay_out(
-            (card((self.text, 1), (self.pictures, 1), (self.editor, 1), self.answer, margin=24), 1),
-            buttons=[self._hint, holder(row(self.start, self.proceed, self.submit))],
-            close="Leave",
+        self.leave = button("Leave…", self.reject, role="quiet")
+        self.finish = button("Close", self.accept)
+        self._leaving = holder(
+            row(
+                STRETCH,
+                button("Carry on", self._next, role="primary"),
+                button("Stop for now", self.accept),
+                button("Withdraw for good", self._withdraw),
+                STRETCH,
+            )
         )
-        self.finished.connect(guarded(self._leave))
+        parts = (self.text, 1), (self.pictures, 1), (self.editor, 1), self.answer, self._leaving
+        buttons = self.start, self.proceed, self.submit, self.finish
+        self.setLayout(
+            column(
+                (card(*parts, margin=24), 1),
+                row(self.leave, self.counter, STRETCH, self._hint, *buttons, spacing=16),
+                margin=2 * SPACE,
+            )
+        )
+        self.finished.connect(guarded(self._end))
         self.finished.connect(study.poll)
-        self._say(self.session.instructions if self.session else "Every session has been sat.")
-        self.start.setVisible(self.session is not None)
+        self._say(sitting.session.instructions)
+        self.start.show()
         self.start.setFocus()
+
+    def reject(self) -> None:
+        """Escape and the window's own button come here too."""
+        if not self._is_under_way:
+            self.accept()
+            return
+        self._pause.stop()
+        self._say(LEAVING)
+        self._leaving.show()
+        self.counter.clear()
+
+    def _withdraw(self) -> None:
+        self._withdraws = True
+        self.accept()
 
     def _say(self, text: str) -> None:
         self.text.setText(text)
@@ -65,13 +102,19 @@ class SittingDialog(Dialog):
         self.setFocus()  # and not on Leave, which a stray key would press
         self.answer.offer(None)
         self._hint.clear()
-        for part in (self.pictures, self.editor, self.submit, self.start, self.proceed):
+        buttons = self.submit, self.start, self.proceed, self.finish, self._leaving
+        for part in (self.pictures, self.editor, *buttons):
             part.hide()
 
     def _next(self) -> None:
-        if self.sitting.session is not self.session:
-            self._say("That is the end of the session. Thank you.")
+        self._is_under_way = not self.sitting.session.ended
+        if not self._is_under_way:
+            self._say(self.sitting.spec.closing)
+            self.counter.clear()
+            self.leave.hide()
+            self.finish.show()
             return
+        self.counter.setText(self._place() if self.sitting.spec.counter else "")
         *screens, question = screens_of(self.sitting.request.content)
         if unseen := [screen for screen in screens if id(screen[-1]) not in self._seen]:
             self._show_screen(unseen[0])
@@ -82,7 +125,9 @@ class SittingDialog(Dialog):
             self.text.hide()
             self.editor.show()
             self.submit.show()
-            self.editor.show_puzzle(response_format.given, response_format.examples)
+            if response_format != self._puzzle:  # for another attempt, the last one stays
+                self._puzzle = response_format
+                self.editor.show_puzzle(response_format.given, response_format.examples)
         else:
             self._show(question)
             self.answer.offer(response_format)
@@ -90,6 +135,12 @@ class SittingDialog(Dialog):
             self._hint.setText("Click, or press the option's number or letter, or an arrow key.")
         self._settle()
         self._shown_at = time.perf_counter()
+
+    def _place(self) -> str:
+        number, total = self.sitting.number, self.sitting.total
+        place = f"Trial {number:,}" + (f" of {total:,}" if total else "")
+        attempt = self.sitting.trial.variables.get("attempt", 1)
+        return place if attempt == 1 else f"{place}: attempt {attempt} at this puzzle"
 
     def _show(self, content: Content) -> None:
         self._say("" if pictures_in(content) else plain_text(content))
@@ -115,6 +166,6 @@ class SittingDialog(Dialog):
         self._say(feedback)
         self._pause.start(FEEDBACK_MS if feedback else GAP_MS)
 
-    def _leave(self) -> None:
+    def _end(self) -> None:
         self._pause.stop()
-        self.sitting.close()
+        self.sitting.close(self._withdraws)

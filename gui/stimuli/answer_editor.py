@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from puzzlebox.core.stimuli.arc.task import Pair
 from puzzlebox.core.trials.grids.grid import Grid, blank, shape
 from puzzlebox.gui.common.layouts import column
+from puzzlebox.gui.stimuli.example_dialog import ExampleDialog
 from puzzlebox.gui.stimuli.grid_editor import GridEditor
 from puzzlebox.gui.stimuli.thumbnails import Thumbnails
 
@@ -23,6 +24,7 @@ class AnswerEditor(QWidget):
         self.strip.setFixedHeight(164)
         self.strip.setSelectionMode(Thumbnails.SelectionMode.NoSelection)
         self.strip.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # the keys go on choosing colours
+        self.strip.clicked.connect(lambda at: ExampleDialog(self, self._examples, at.row()).open())
         self.grids = GridEditor(lambda side, grid, label: self._draw(grid), self._undo, self._redo)
         self.grids.input.lock(True)
         for keys, name in (("Ctrl+Z", "Undo"), ("Ctrl+Shift+Z", "Redo")):
@@ -34,7 +36,9 @@ class AnswerEditor(QWidget):
     ) -> None:
         self._input, self._examples = given, examples
         self._versions, self._undone = [start or blank(*shape(given))], []
-        self.strip.show_captions([f"Example {n}" for n in range(1, len(examples) + 1)])
+        self.strip.show_captions(
+            [f"Example {n} (click to enlarge)" for n in range(1, len(examples) + 1)]
+        )
         self.strip.setVisible(bool(examples))
         self._show()
         self.grids.output.canvas.setFocus()

@@ -245,3 +245,12 @@ def accept_import(window):
     shown = dialog(window, ImportDialog)
     settle()
     click(shown, "Import")
+
+
+def begin_sitting(window, code="P1"):
+    """Returns the sitting, on its first trial."""
+    click(window, "Sit a session")
+    enter(dialog(window), "Participant code", code)
+    click(dialog(window), "Begin")
+    click(seat := dialog(window), "Start")
+    return seat

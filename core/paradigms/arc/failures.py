@@ -14,7 +14,7 @@ FAILURES = {  # the first that applies, in this order
     "too_long": "Too long",
     "refused": "Refused",
     "cut_off": "Cut off",
-    "ragged": "Ragged",
+    "ragged": "Not a proper grid",
     "no_grid": "No grid",
     "copied_input": "Copied the input",
     "copied_example": "Copied an example",

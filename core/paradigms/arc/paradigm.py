@@ -173,4 +173,5 @@ PARADIGM = Paradigm(
     mistakes=mistakes,
     choices=choices,
     must_fit=False,
+    for_people={"stop_when_solved": True},
 )

@@ -267,7 +267,7 @@ class MeasureSettings(Settings):
         0.0, "The number", limits=(-1_000_000, 1_000_000), shown_if=("baseline", "number")
     )
     minus: str = setting(
-        "", "Also test it minus", refers="measure", labels={"": "No other measure"}
+        "", "Test its difference from", refers="measure", labels={"": "No other measure"}
     )
     by: str = setting("", "Chart it by", refers="factor", labels={"": "Whatever varies"})
     split: str = setting(

@@ -43,7 +43,10 @@ def who_text(project: Project, run: Run, name: str) -> str:
         lapses = f" with a lapse rate of {who['lapse']:g}" if who.get("lapse") else ""
         return f"{name} was a strategy{lapses} (“{about.partition('. ')[0].removesuffix('.')}”)."
     if run.by_person:
-        return f"{name} stands for people, with one session for each sitting."
+        return (
+            f"{name} stands for people, with one session for each. Their instructions were adapted "
+            "for the screen, and left out the sentences on how to word a reply."
+        )
     return f"The data of {name} were collected elsewhere."
 
 
