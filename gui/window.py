@@ -5,7 +5,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QTimer
+from PySide6.QtCore import QByteArray, QSize, QTimer
 from PySide6.QtGui import (
     QAction,
     QActionGroup,
@@ -30,6 +30,8 @@ if TYPE_CHECKING:  # what a study needs is imported when one is opened, so the w
 
 STUDY = {".puzzlebox": "Puzzlebox study"}
 TABS = ("Stimuli", "Models", "Experiments", "Run", "Results", "Figures")
+USUAL_SIZE, SMALLEST_SIZE = QSize(1280, 800), QSize(1200, 680)
+FRAME = QSize(0, 40)  # the title bar
 Keys = QKeySequence.StandardKey
 
 
@@ -44,7 +46,8 @@ class Window(QMainWindow):
         self._need_study: list[QAction] = []
         self._add_menus()
         self.setAcceptDrops(True)
-        self.resize(1280, 800)
+        room = self.screen().availableSize() - FRAME
+        self.resize(USUAL_SIZE.boundedTo(room).expandedTo(SMALLEST_SIZE))
         if isinstance(geometry := theme.preferences().value("geometry"), QByteArray):
             self.restoreGeometry(geometry)
         self._show(None)
@@ -158,9 +161,9 @@ class Window(QMainWindow):
             project.close()
 
     def open_example(self) -> None:
-        from puzzlebox.core.running.study import example_study
+        from puzzlebox.core.publish.example import example_study
 
-        path = data_folder("example") / "Example study (simulated).puzzlebox"
+        path = data_folder("example") / "Example (simulated).puzzlebox"
         if not path.exists():
             with_progress(self, "Making the example study", partial(example_study, path))
         self.open(path)

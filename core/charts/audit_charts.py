@@ -26,7 +26,7 @@ from puzzlebox.core.charts.plotting import MOST_PANELS, by_condition, n_text
 from puzzlebox.core.strategies.shortcuts import SHORTCUTS
 
 LOOKS = {  # a verdict -> its place on the scale of colours, its cell's text, and what that means
-    Explanation.CONSISTENT: (0.0, "Could", "Could explain the choices"),
+    Explanation.CONSISTENT: (0.0, "Could explain", "Could explain the choices"),
     Explanation.CANNOT_TELL: (None, "Cannot tell", "These trials cannot tell"),
     Explanation.RULED_OUT: (1.0, "Ruled out", "Ruled out"),
     Explanation.WITHHELD: (None, "Withheld", "Verdict withheld"),

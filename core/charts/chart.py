@@ -13,6 +13,12 @@ from puzzlebox.core.analysis.stats import Estimate
 SUBJECT_COLOURS = (
     "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#6655BB", "#999933",
 )  # fmt: skip
+# After the usual eight come others from Paul Tol's schemes.
+ALL_COLOURS = (
+    *SUBJECT_COLOURS,
+    "#882255", "#44AA99", "#DDCC77", "#332288", "#EE8866", "#117733", "#AA4499", "#777777",
+    "#77AADD", "#BBCC33", "#FFAABB", "#663333", "#99DDFF", "#CC3311", "#225555", "#EEDD88",
+)  # fmt: skip
 INK = "ink"  # the colour of text: black on paper, light in a dark window
 GREY = "#999999"
 Numbers = Sequence[float]
@@ -259,7 +265,7 @@ def heat_colour(value: float | None, paper: str = "#FFFFFF") -> str:
 
 
 def subject_colour(index: int) -> str:
-    return SUBJECT_COLOURS[index % len(SUBJECT_COLOURS)]
+    return ALL_COLOURS[index % len(ALL_COLOURS)]
 
 
 def number_axis(label: str, most: float, least: float = 0, finest_power: int = 0) -> Axis:

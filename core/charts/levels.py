@@ -31,6 +31,20 @@ def subject_levels(runs: Iterable[Run]) -> dict[int, c.Level]:
     }
 
 
+def subject_appearances(runs: Sequence[Run]) -> dict[int, c.Appearance]:
+    """By the run's id. Each has its subject's colour, unless another in the legend has that."""
+    names = subject_names(runs)
+    own = {c.subject_colour(run.colour) for run in runs}
+    by_name: dict[str, c.Appearance] = {}
+    for run in (run for run in runs if names[run.id] not in by_name):
+        taken = {one.colour for one in by_name.values()}
+        colour = c.subject_colour(run.colour)
+        if colour in taken:
+            colour = next((one for one in c.ALL_COLOURS if one not in taken | own), colour)
+        by_name[names[run.id]] = c.Appearance(colour, len(by_name))
+    return {run.id: by_name[names[run.id]] for run in runs}
+
+
 def _condition_id(cell: Cell) -> str:
     return f"{cell.run.experiment}: {cell.frozen.conditions[cell.condition].id}"
 

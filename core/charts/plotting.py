@@ -15,7 +15,7 @@ from puzzlebox.core.analysis.scoring import plain
 from puzzlebox.core.analysis.wording import estimate_text
 from puzzlebox.core.charts import chart as c
 from puzzlebox.core.charts.axes import measure_axis
-from puzzlebox.core.charts.levels import subject_levels
+from puzzlebox.core.charts.levels import subject_appearances, subject_levels
 from puzzlebox.core.charts.mean_marks import jitter, series_marks
 from puzzlebox.core.project.runs import Run
 from puzzlebox.core.trials.measures import Filter, Measure
@@ -51,21 +51,13 @@ def values_in(cells: Sequence[Cell], column: str, where: Filter) -> list[Any]:
 
 def keys_for(cells: Sequence[Cell], kind: type[c.Bars | c.Line]) -> dict[int, c.Key]:
     """Run id -> its legend entry. Two runs of one subject in one experiment are never merged."""
-    runs = {cell.run.id: cell.run for cell in cells}
-    levels = subject_levels(runs.values())
+    runs = list({cell.run.id: cell.run for cell in cells}.values())
+    levels, looks = subject_levels(runs), subject_appearances(runs)
     by_label: dict[str, c.Key] = {}
-    keys = {}
-    for run in runs.values():
-        label = levels[run.id].text
-        if label not in by_label:
-            taken = {key.appearance.colour for key in by_label.values()}
-            own = c.subject_colour(run.colour)
-            colour = next((k for k in (own, *c.SUBJECT_COLOURS) if k not in taken), own)
-            by_label[label] = c.Key(
-                label, c.Appearance(colour, len(by_label)), kind, levels[run.id]
-            )
-        keys[run.id] = by_label[label]
-    return keys
+    for run in runs:
+        level = levels[run.id]
+        by_label.setdefault(level.text, c.Key(level.text, looks[run.id], kind, level))
+    return {run.id: by_label[levels[run.id].text] for run in runs}
 
 
 def by_condition(cells: Sequence[Cell]) -> dict[str, list[Cell]]:

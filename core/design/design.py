@@ -32,8 +32,8 @@ class Design(Settings):
     sessions: int = setting(
         10,
         "Sessions per condition",
-        "A session is the equivalent of one animal: a fresh subject with its own stimuli and "
-        "trial order.",
+        "Here a session is not a day's work, but the equivalent of one animal: a fresh subject that "
+        "goes through the whole experiment, with its own stimuli and trial order.",
         limits=(1, 10_000),
     )
     seed: int = setting(

@@ -1,5 +1,6 @@
 """Ready-made experiments, one TOML file each in resources/templates."""
 
+import re
 from functools import cache
 
 from pydantic import BaseModel
@@ -7,6 +8,8 @@ from pydantic import BaseModel
 from puzzlebox.core.design.design import Design
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.resources import FOLDER, read_toml
+
+AS_PUBLISHED = ", as published"
 
 
 class Template(BaseModel, frozen=True):
@@ -44,3 +47,13 @@ def template(name: str) -> Template:
             f"There is no template “{name}”. Choose from: {', '.join(templates())}."
         )
     return templates()[name]
+
+
+def true_name(name: str, design: Design) -> str:
+    """An experiment is not “as published” once more than its sessions or its seed has changed."""
+    for one in templates().values():
+        if AS_PUBLISHED in one.title and re.fullmatch(rf"{re.escape(one.title)}(?: \d+)?", name):
+            same_size = design.changed(sessions=one.design.sessions, seed=one.design.seed)
+            if same_size != one.design:
+                return one.title.replace(AS_PUBLISHED, ", adapted")
+    return name

@@ -49,8 +49,7 @@ def store_run(
     design = design.with_value("responses", "free")
     no_request = Request("", NO_HISTORY, (), ANY_TEXT, 0, design.responding)
     plan = Plan(conditions, set(), no_request, repeats_requests=False, fingerprint="")
-    colours = {run.subject: run.colour for run in runs.all_runs(project)}
-    colour = colours.get(subject, len(colours) % subjects.COLOURS)
+    colour = subjects.colour_for(project, subject)
     entry = SubjectEntry(0, subject, ImportedSpec(file=file), colour)
     time = now()
     with project.writing():

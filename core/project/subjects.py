@@ -9,7 +9,7 @@ from puzzlebox.core.project.editing import Editor, checked_name, free_name, name
 from puzzlebox.core.project.file import Project
 from puzzlebox.models.protocol.spec import SubjectSpec
 
-COLOURS = 8  # that readers can tell apart; after that they repeat
+COLOURS = 24  # after which they repeat
 
 
 @dataclass(frozen=True)
@@ -29,10 +29,17 @@ def all_subjects(project: Project) -> list[SubjectEntry]:
     ]
 
 
+def colour_for(project: Project, name: str) -> int:
+    """The one that this name has, or else the least used. Runs outlast their subjects."""
+    sql = "select name, colour from subjects union select subject, colour from runs"
+    known = project.tuples(sql)
+    uses = Counter(colour for _, colour in known)
+    return int(dict(known).get(name, min(range(COLOURS), key=uses.__getitem__)))
+
+
 def add(editor: Editor, name: str, spec: SubjectSpec) -> SubjectEntry:
-    uses = Counter(row["colour"] for row in editor.project.query("select colour from subjects"))
-    colour = min(range(COLOURS), key=lambda index: uses[index])
     name = free_name(name, names_in(editor.project, "subjects"))
+    colour = colour_for(editor.project, name)
     columns = {"kind": spec.kind, "settings": spec.model_dump_json(), "colour": colour}
     return SubjectEntry(
         editor.add("Add subject", "subjects", name=name, **columns), name, spec, colour

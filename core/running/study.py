@@ -1,32 +1,24 @@
 """Whole-study actions that the window and the command line share."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from puzzlebox.core.design import ready_made
 from puzzlebox.core.design.design import Design
 from puzzlebox.core.design.frozen import FrozenDesign
 from puzzlebox.core.design.plan import Plan, make_plan
+from puzzlebox.core.design.subject_kinds import PersonSpec
 from puzzlebox.core.design.templates import Template, template
 from puzzlebox.core.project import experiments, picture_sets, runs, stimuli, subjects
 from puzzlebox.core.project.editing import Editor
 from puzzlebox.core.project.experiments import Experiment
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.subjects import SubjectEntry
-from puzzlebox.core.running.runner import run_queue
-from puzzlebox.core.stimuli.files import replacing
 from puzzlebox.core.stimuli.sets import built_in_lists
 from puzzlebox.core.strategies.spec import SimulatedSpec
 from puzzlebox.core.strategies.subject import STRATEGIES
-from puzzlebox.models.base.progress import OnProgress, Progress, ignore_progress
 from puzzlebox.models.library import catalogue
 from puzzlebox.models.local.spec import LocalSpec
-
-EXAMPLE = {  # template -> (its simulated subjects, sessions)
-    "n-term-paper": (("logical", "end-anchor", "random"), 12),
-    "premises-paper": (("logical", "end-anchor"), 6),
-}
 
 
 def new_study(path: Path) -> Project:
@@ -88,26 +80,20 @@ def enqueue(
     project: Project, name: str, design: Design, chosen: Sequence[SubjectEntry], pilot: bool = False
 ) -> list[int]:
     """Freeze the design and queue one run for each subject."""
-    frozen, plan = rehearsed(project, design)
+    are_people = [isinstance(subject.spec, PersonSpec) for subject in chosen]
+    versions = {
+        is_person: rehearsed(project, _for_people(design) if is_person else design)
+        for is_person in set(are_people)
+    }
     with project.writing():
-        return [runs.enqueue(project, name, frozen, plan, subject, pilot) for subject in chosen]
+        return [
+            runs.enqueue(project, name, *versions[is_person], subject, pilot)
+            for subject, is_person in zip(chosen, are_people, strict=True)
+        ]
 
 
-def example_study(path: Path, on_progress: OnProgress = ignore_progress) -> None:
-    """Make a study and run it with simulated subjects, who lapse on one trial in five."""
-    with replacing(path) as draft, new_study(draft) as project:
-        editor = Editor(project)
-        simulated = {}
-        for subject in subjects.all_subjects(project):
-            if isinstance(subject.spec, SimulatedSpec):
-                entry = replace(subject, spec=subject.spec.changed(lapse=0.2))
-                subjects.save(editor, entry)
-                simulated[subject.spec.strategy] = entry
-        for done, (name, (strategies, sessions)) in enumerate(EXAMPLE.items()):
-            on_progress(Progress("Simulating the example study", done, len(EXAMPLE)))
-            source, chosen = template(name), [simulated[strategy] for strategy in strategies]
-            design = source.design.changed(sessions=sessions)
-            ids = tuple(subject.id for subject in chosen)
-            experiments.add(editor, source.title, source.question, design, ids)
-            enqueue(project, source.title, design, chosen)
-            run_queue(project)
+def _for_people(design: Design) -> Design:
+    for path, value in design.definition.for_people.items():
+        if path not in design.factors:
+            design = design.with_value(path, value)
+    return design

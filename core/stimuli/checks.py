@@ -20,7 +20,10 @@ def list_warnings(items: Sequence[str], ranked: bool, brief: bool = False) -> li
         )
     compared = list(dict.fromkeys(folded))[:MOST_COMPARED]
     if inside := [
-        f"“{a}” in “{b}”" for a in compared for b in compared if a != b and a in b and not brief
+        f"“{a}” in “{b}”"
+        for a in compared
+        for b in compared
+        if a != b and f" {a}" in f" {b}" and not brief
     ]:
         found.append(f"One item is part of another: {some_text(inside)}. They are easily confused.")
     if ranked and len(compared) >= 4:

@@ -1,5 +1,6 @@
 """Read-only tables of plain text."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -13,6 +14,7 @@ from puzzlebox.gui.common.widgets import plain_tip
 
 Role = Qt.ItemDataRole
 ROOT = QModelIndex()
+MOST_LINES = 3  # in a row of a table that wraps
 NARROWEST = 160  # pixels, for a column that wants more
 
 
@@ -46,8 +48,10 @@ class _Rows(QAbstractTableModel):
 
 
 class TextTable(QTableView):
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, wraps: bool = False) -> None:
+        """A table that wraps has taller rows when it must, so that no long name is cut short."""
         super().__init__(showGrid=False, wordWrap=False)
+        self._wraps = wraps
         self.setTabKeyNavigation(False)
         self.setAccessibleName(name)
         self.rows, self._fitted_to = _Rows(self), 0
@@ -88,6 +92,7 @@ class TextTable(QTableView):
 
     def _fit_columns(self) -> None:
         """The widest give way first, and only then is the table scrolled sideways."""
+        self.setWordWrap(False)  # so that each column says how wide it would like to be
         wanted = [
             max(self.sizeHintForColumn(n), self.horizontalHeader().sectionSizeHint(n)) + 2
             for n in range(len(self.rows.headings))
@@ -99,6 +104,10 @@ class TextTable(QTableView):
         most = next(fitting, NARROWEST)
         for column, width in enumerate(wanted):
             self.setColumnWidth(column, min(width, most))
+        if self._wraps:
+            self.setWordWrap(True)
+            lines = min(math.ceil(max(wanted, default=1) / most), MOST_LINES)
+            self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() * lines + 12)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

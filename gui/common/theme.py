@@ -1,11 +1,12 @@
 """The look of the window: colours, text sizes, spacing and icons."""
 
+import re
 from string import Template
 
 import qtawesome
-from PySide6.QtCore import QObject, QSettings, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QSettings, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from puzzlebox.models.base.folders import data_folder
 from puzzlebox.resources import FOLDER
@@ -26,15 +27,17 @@ TOKENS = {  # name: (light, dark)
     "accent_hover": ("#0955A3", "#3385DA"),
     "good": ("#0B7A55", "#4FCB9B"),
     "warning": ("#8A5A00", "#F0C060"),
-    "warning_fill": ("#FFF3D6", "#3D3319"),
     "danger": ("#B42318", "#FF9187"),
-    "danger_fill": ("#FDE8E5", "#452524"),
 }
+# The style sheet takes its colours from the palette, so it is set only once: setting it again takes
+# seconds. The last two rows are roles that Qt's own drawing hardly uses, lent to colours of ours.
 ROLES = {
-    "Window": "window", "Base": "surface", "AlternateBase": "window", "Button": "surface",
-    "WindowText": "text", "Text": "text", "ButtonText": "text", "PlaceholderText": "muted",
-    "Highlight": "accent_fill", "Accent": "accent_fill", "Link": "accent", "Mid": "border",
+    "Window": "window", "Base": "surface", "Text": "text", "PlaceholderText": "muted",
+    "Highlight": "accent_fill", "Link": "accent", "Mid": "border", "Dark": "strong_border",
+    "Button": "surface", "WindowText": "text", "ButtonText": "text", "Accent": "accent_fill",
     "ToolTipBase": "surface", "ToolTipText": "text",
+    "AlternateBase": "hover", "Midlight": "selected", "Shadow": "disabled",
+    "LinkVisited": "accent_hover", "BrightText": "danger",
 }  # fmt: skip
 MODES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
 
@@ -46,7 +49,30 @@ class Changes(QObject):
     changed = Signal()
 
 
+class Restyler(QObject):
+    """Gives widgets the new colours: those on show at once, and the thousands of others when shown."""
+
+    def restyle(self, widget: QWidget) -> None:
+        if not widget.isVisible():
+            widget.installEventFilter(self)
+            return
+        widget.style().unpolish(widget)
+        widget.style().polish(widget)
+        for child in widget.findChildren(
+            QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly
+        ):
+            self.restyle(child)
+        QWidget.update(widget)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Show and isinstance(watched, QWidget):
+            watched.removeEventFilter(self)
+            self.restyle(watched)
+        return False
+
+
 changes = Changes()
+restyler = Restyler()
 
 
 def preferences() -> QSettings:
@@ -66,10 +92,22 @@ def apply() -> None:
     app = QApplication.instance()
     assert isinstance(app, QApplication)
     system_is_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
-    dark = mode() == "dark" or (mode() == "system" and system_is_dark)
-    values = {name: pair[dark] for name, pair in TOKENS.items()}
-    for name, value in values.items():
-        colours[name].setRgba(QColor(value).rgba())
+    is_dark = mode() == "dark" or (mode() == "system" and system_is_dark)
+    for name, pair in TOKENS.items():
+        colours[name].setRgba(QColor(pair[is_dark]).rgba())
+    if app.styleSheet():
+        app.setPalette(_palette())
+        for window in app.topLevelWidgets():
+            restyler.restyle(window)
+    else:
+        app.setStyle("Fusion")
+        app.setFont(_font(app))
+        app.setPalette(_palette())
+        app.setStyleSheet(_style_sheet(max(app.font().pointSize(), 9)))
+    changes.changed.emit()
+
+
+def _palette() -> QPalette:
     palette = QPalette(colours["surface"], colours["window"])
     for role, name in ROLES.items():
         palette.setColor(QPalette.ColorRole[role], colours[name])
@@ -78,24 +116,24 @@ def apply() -> None:
         palette.setColor(
             QPalette.ColorGroup.Disabled, QPalette.ColorRole[role], colours["disabled"]
         )
-    font = app.font()
-    if font.family() in ("Sans Serif", "DejaVu Sans") and QFontDatabase.hasFamily(
-        "Liberation Sans"
-    ):
-        font = QFont("Liberation Sans", 10)  # a bare Linux system's fallback font is very wide
-    base = max(font.pointSize(), 9)
-    sizes = {"small": base - 1, "large": base + 5, "huge": base + 16}
+    return palette
+
+
+def _font(app: QApplication) -> QFont:
+    """A bare Linux system's fallback font is very wide."""
+    is_fallback = app.font().family() in ("Sans Serif", "DejaVu Sans")
+    has_better = is_fallback and QFontDatabase.hasFamily("Liberation Sans")
+    return QFont("Liberation Sans", 10) if has_better else app.font()
+
+
+def _style_sheet(points: int) -> str:
+    values = {
+        name: f"palette({re.sub('(?<=[a-z])(?=[A-Z])', '-', role).lower()})"
+        for role, name in reversed(ROLES.items())
+    }
+    sizes = {"small": points - 1, "large": points + 5, "huge": points + 16}
     sheet = Template((FOLDER / "theme.qss").read_text(encoding="utf-8"))
-    if app.styleSheet():
-        app.setStyleSheet(
-            ""
-        )  # replacing one sheet by another restyles each widget once per ancestor
-    else:
-        app.setStyle("Fusion")
-        app.setFont(font)
-    app.setPalette(palette)
-    app.setStyleSheet(sheet.substitute(values, **sizes, icons=(FOLDER / "icons").as_posix()))
-    changes.changed.emit()
+    return sheet.substitute(values, **sizes, icons=(FOLDER / "icons").as_posix())
 
 
 def icon(name: str, colour: str = "muted") -> QIcon:

@@ -7,7 +7,9 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
+from puzzlebox.core.design.templates import true_name
 from puzzlebox.core.project import experiments, stimuli, subjects
+from puzzlebox.core.project.editing import free_name, names_in
 from puzzlebox.core.project.experiments import Experiment
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.subjects import SubjectEntry
@@ -125,7 +127,13 @@ class ExperimentEditor(QWidget):
             start.setEnabled(not problems)
 
     def _save(self, **changes: Any) -> None:
-        experiments.save(self.study.editor, replace(self.experiment, **changes))
+        edited = replace(self.experiment, **changes)
+        if "design" in changes and (name := true_name(edited.name, edited.design)) != edited.name:
+            edited = replace(
+                edited, name=free_name(name, names_in(self.study.project, "experiments"))
+            )
+        experiments.save(self.study.editor, edited)
+        self.experiment = edited
 
     def _toggle_subject(self, subject_id: int) -> None:
         self._save(subjects=tuple(sorted(set(self.experiment.subjects) ^ {subject_id})))
@@ -164,8 +172,7 @@ class ExperimentEditor(QWidget):
             run_anyway = bool(dialog.exec())
             if dialog.remedy is None:
                 return run_anyway
-            self.experiment = replace(self.experiment, design=dialog.remedy.applied_to(design))
-            self._save()
+            self._save(design=dialog.remedy.applied_to(design))
 
     def _start(self, pilot: bool = False) -> None:
         if not self._can_start():

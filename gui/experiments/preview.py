@@ -142,10 +142,9 @@ class PreviewPane(QFrame):
 
     def _trial_text(self) -> str:
         if not (self.shown and self._answers):
-            return (
-                "Everything the subject is shown on this trial, if it has been right so far. "
-                "Click an answer to see what follows it."
-            )
+            text = "Everything the subject is shown on this trial, if it has been right so far."
+            has_answers = self.shown and self.shown.possible_answers(self.trial.value())
+            return f"{text} Click an answer to see what follows it." if has_answers else text
         number = min(max(self._answers), len(self.shown.records))
         record = self.shown.records[number - 1]
         results = [

@@ -44,7 +44,7 @@ class TablePage(QWidget):
         self._latest = Latest[tuple[ShownTable, Offers]](self, self._show)
         self._columns: dict[str, tuple[QCheckBox, Entry]] = {}
         self._column_stack = column(spacing=4)
-        self.name, self.table = Name(self._rename), TextTable("The table")
+        self.name, self.table = Name(self._rename), TextTable("The table", wraps=True)
         self.caption, self.note = label(wrap=True), label(role="help", wrap=True)
         self.data = ChartData(study, self._set_source, of_tables=True)
         self.opening = Entry(

@@ -20,8 +20,10 @@ from puzzlebox.models.local.source import is_ready, obtain, why_blind
 from puzzlebox.models.local.spec import LocalSpec
 from puzzlebox.models.protocol.spec import SubjectSpec
 
+ABSENT = "absent"
 SECTIONS = {
     "local": "On this computer",
+    ABSENT: "Not on this computer yet",
     "endpoint": "Online",
     "person": "People",
     "simulated": "Simulated",
@@ -41,9 +43,13 @@ def describe(spec: SubjectSpec) -> str:
     if not why_blind(spec):
         about = "Sees pictures"
     if not is_ready(spec):
-        return f"Not downloaded yet. {about}".strip()
+        return about or (f"Missing: {spec.file}" if spec.file else "Not downloaded yet")
     weights = downloads.find(spec.weights)
     return about or (weights.offer.repository if weights else spec.file)
+
+
+def _section_of(spec: SubjectSpec) -> str:
+    return ABSENT if isinstance(spec, LocalSpec) and not is_ready(spec) else spec.kind
 
 
 def subject_entries(
@@ -61,7 +67,7 @@ def subject_entries(
                 None if ticked is None else s.id in ticked,
             )
             for s in subjects
-            if s.spec.kind == kind
+            if _section_of(s.spec) == kind
         ]
         entries += section(title, here)
     return entries

@@ -12,10 +12,11 @@ from puzzlebox.core.strategies.spec import SimulatedSpec
 from puzzlebox.core.strategies.subject import STRATEGIES, parameters_of
 from puzzlebox.gui.common import dialogs
 from puzzlebox.gui.common.forms.form import Form
-from puzzlebox.gui.common.layouts import STRETCH, Item, card, clear, column, row, scrolled
+from puzzlebox.gui.common.layouts import Item, card, clear, column, row, scrolled
 from puzzlebox.gui.common.study import Study
 from puzzlebox.gui.common.theme import SPACE
 from puzzlebox.gui.common.widgets import Name, label, more_button
+from puzzlebox.gui.models.history import History
 from puzzlebox.models.protocol.spec import SubjectSpec
 
 
@@ -26,6 +27,7 @@ class SubjectPage(QWidget):
         self.name = Name(lambda name: subjects.save(study.editor, replace(self.subject, name=name)))
         self.about = label(role="muted", wrap=True)
         self.form = Form(type(subject.spec), self._change)
+        self.history = History(study)
         self.more = more_button(
             "More actions", {"Duplicate": self._duplicate, "Remove from the study…": self._remove}
         )
@@ -35,7 +37,9 @@ class SubjectPage(QWidget):
             row((self.name, 1), *([main] if main else []), self.more), self.about, spacing=0
         )
         self.setLayout(
-            column(scrolled(column(heading, *items, STRETCH, spacing=12, margin=2 * SPACE)))
+            column(
+                scrolled(column(heading, *items, (self.history, 1), spacing=12, margin=2 * SPACE))
+            )
         )
 
     def show_subject(self, subject: SubjectEntry) -> None:
@@ -44,6 +48,7 @@ class SubjectPage(QWidget):
         self.subject = subject
         self.name.show_name(subject.name)
         self.form.show_values(dict(subject.spec))
+        self.history.show_subject(subject.name)
 
     def save(self, spec: SubjectSpec) -> None:
         subjects.save(self.study.editor, replace(self.subject, spec=spec))
@@ -110,9 +115,10 @@ class PersonPage(SubjectPage):
         super().__init__(study, subject)
         self.about.setText("People who sit an experiment in this window, one session each.")
         how = (
-            "Tick this subject in an experiment and press Run. On the Run tab, press Sit a session "
-            "and hand the computer over. A person reads what a model would read, one trial at a "
+            "Tick this subject in an experiment and press Run. On the Run tab, press Sit a session, "
+            "type a participant code, and hand the computer over. "
+            "A person reads what a model would read, one trial at a "
             "time, and answers by key, by click or by drawing. Response times are recorded.\n\n"
             "Unlike a model, a person remembers probes and cannot look back at earlier trials."
         )
-        self.lay_out(card(label(how, wrap=True)))
+        self.lay_out(card(label(how, wrap=True)), card(self.form))

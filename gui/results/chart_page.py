@@ -56,7 +56,9 @@ class ChartPage(QSplitter):
 
     def __init__(self) -> None:
         super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False)
-        self.view, self.table, self._legend = ChartView(), TextTable("Results"), Flow(across=16)
+        self.view = ChartView()
+        self.table = TextTable("Results", wraps=True)
+        self._legend = Flow(across=16)
         self._keys: object = None
         self._targets: dict[tuple[float, float], c.Target] = {}  # of the table, by column and row
         self.view.picked.connect(self.picked)

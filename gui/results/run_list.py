@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from PySide6.QtCore import QObject, Signal
 
 from puzzlebox.core.charts.chart import subject_colour
+from puzzlebox.core.charts.levels import subject_appearances
 from puzzlebox.core.project.runs import Run, RunState
 from puzzlebox.gui.common.sidebar import Sidebar, SidebarItem
 from puzzlebox.gui.common.study import Study
@@ -74,6 +75,7 @@ class RunList(QObject):
         groups: dict[str, list[Run]] = {}
         for run in listed:
             groups.setdefault(_heading(run), []).append(run)
+        on_show = {n: look.colour for n, look in subject_appearances(self.chosen).items()}
         entries = []
         for heading, group in groups.items():
             ticked, folded = sum(run.id in self.ticked for run in group), heading in self._folded
@@ -81,10 +83,11 @@ class RunList(QObject):
             entries.append(
                 SidebarItem(None, heading, count, ticked=ticked == len(group), folded=folded)
             )
-            entries += () if folded else map(self._entry, group)
+            entries += () if folded else [self._entry(run, on_show.get(run.id)) for run in group]
         self.sidebar.show_entries(entries)
 
-    def _entry(self, run: Run) -> SidebarItem:
+    def _entry(self, run: Run, in_charts: str | None) -> SidebarItem:
         state = "" if run.state == RunState.FINISHED else f" · {state_name(run)}"
-        colour, ticked = subject_colour(run.colour), run.id in self.ticked
+        colour = in_charts or subject_colour(run.colour)
+        ticked = run.id in self.ticked
         return SidebarItem(run.id, run.label, f"Run {run.id}{state}", "circle", colour, ticked)

@@ -39,7 +39,7 @@ HEADINGS = (
     "Phase",
     "Item",
     "Outcome",
-    "P(right)",
+    "p(correct)",
     "Reply",
 )
 
@@ -129,7 +129,7 @@ class TrialsPage(QWidget):
         useful = {
             "Phase": len(values_in(cells, "phase", {})) > 1,
             "Item": any(v.role is Role.ITEM for cell in cells for v in cell.description.variables),
-            "P(right)": any(cell.has(FormatKind.CHOICE) for cell in cells),
+            "p(correct)": any(cell.has(FormatKind.CHOICE) for cell in cells),
         }
         wanted = [useful.get(name, True) for name in HEADINGS]
 

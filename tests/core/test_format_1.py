@@ -199,7 +199,7 @@ def test_its_paused_runs_resume_with_the_same_trials(path, server):
 def test_a_person_carries_on_where_they_left_off(path):
     with Project(path) as project:
         [run] = [run for run in runs.all_runs(project) if run.by_person]
-        sitting = Sitting(project, run.id)
+        sitting = Sitting(project, run.id, "P1", takes_uncoded=True)
         assert len(sitting.request.history) == 3
         assert sitting.request.prompt == lab.played(run.design)[3][0].prompt
         sitting.close()

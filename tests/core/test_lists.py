@@ -16,7 +16,7 @@ from puzzlebox.core.imports.interview import Interview
 from puzzlebox.core.project import stimuli
 from puzzlebox.core.stimuli import generate
 from puzzlebox.core.stimuli.checks import list_warnings
-from puzzlebox.core.stimuli.sets import WordList
+from puzzlebox.core.stimuli.sets import WordList, built_in_lists
 from puzzlebox.models.base.errors import PuzzleboxError
 
 ITEMS = ("whale", "Löwe", "dog, large", "duck", "mouse", "ant", "flea")
@@ -131,3 +131,8 @@ def test_made_up_items_are_seeded_distinct_and_matched_in_length(make, count, le
 def test_what_would_bias_a_choice_is_warned_of(items, said):
     assert said in " ".join(list_warnings(items, ranked=True))
     assert not list_warnings(["whale", "elephant", "horse", "dog", "mouse"], ranked=True)
+
+
+def test_the_built_in_lists_open_without_a_warning():
+    for words in built_in_lists().values():
+        assert not list_warnings(words.items, words.ranked)

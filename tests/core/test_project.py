@@ -27,10 +27,11 @@ from puzzlebox.core.project import (
 from puzzlebox.core.project.editing import Editor
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.migrations import migrations
+from puzzlebox.core.publish.example import example_study
 from puzzlebox.core.publish.figures.compose import compose
 from puzzlebox.core.publish.figures.kept import kept_figures
 from puzzlebox.core.running.runner import run_queue
-from puzzlebox.core.running.study import add_from_template, example_study, new_study
+from puzzlebox.core.running.study import add_from_template, new_study
 from puzzlebox.core.stimuli.sets import WordList
 from puzzlebox.models.base.errors import PuzzleboxError
 

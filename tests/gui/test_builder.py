@@ -8,6 +8,7 @@ from support import built, clicking, lab
 from support.clicking import type_in_cell
 from support.driving import (
     answering,
+    begin_sitting,
     click,
     dialog,
     enter,
@@ -233,8 +234,7 @@ def test_a_person_sees_each_screen_once_and_alone(window, project, monkeypatch):
     )
     window.workspace.study.start([lab.queue(project, design, PersonSpec())])
     open_tab(window, "Run")
-    click(window, "Sit a session")
-    click(seat := dialog(window), "Start")
+    seat = begin_sitting(window)
     word = seat.text.text().removeprefix("Learn ").removesuffix(".")
     click(seat, "Continue")
     assert seat.text.text() == "Wait."

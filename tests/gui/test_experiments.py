@@ -3,11 +3,9 @@
 import re
 
 import pytest
-from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton
 from support import lab
 from support.driving import (
-    LEFT,
     click,
     dialog,
     enter,
@@ -15,20 +13,16 @@ from support.driving import (
     keys,
     open_tab,
     pick,
-    press,
     run_with,
     select,
     shown_tab,
     start_from,
     table_text,
-    until,
     until_done,
     words,
 )
 
-from puzzlebox.core.design.subject_kinds import PersonSpec
 from puzzlebox.core.project import experiments, runs, subjects
-from puzzlebox.gui.run import sitting
 
 
 def add_phase(window, kind, pairs, listed="", showings=0):
@@ -127,56 +121,6 @@ def test_the_design_check_offers_a_control_and_a_pilot_is_kept_apart(window, pro
     ]
 
 
-def sit(window, project, monkeypatch, design):
-    monkeypatch.setattr(sitting, "FEEDBACK_MS", 60)
-    window.workspace.study.start([lab.queue(project, design, PersonSpec())])
-    open_tab(window, "Run")
-    click(window, "Sit a session")
-    click(dialog(window), "Start")
-    return dialog(window)
-
-
-def test_a_person_sits_a_session_by_keys_and_clicks_and_can_leave_and_return(
-    window, project, monkeypatch
-):
-    seat = sit(
-        window, project, monkeypatch, lab.design(sessions=1, length=3, phases=[{"showings": 2}])
-    )
-    first = seat.sitting.request.options
-    press(seat, first[1])
-    assert seat.text.text() in ("Correct", "Incorrect")
-    click(seat, "Leave")
-    click(window, "Sit a session")
-    click(seat := dialog(window), "Start")
-    for key in ("1", "Left", "Right"):
-        until(lambda: ", " in seat.text.text())
-        keys(seat, key)
-    until(lambda: "Thank you" in seat.text.text())
-    click(seat, "Leave")
-    rows = lab.rows(project, run := runs.get(project, 1))
-    assert (run.state, [row["options"].index(row["choice"]) for row in rows]) == (
-        "finished",
-        [1, 0, 0, 1],
-    )
-    assert all(row["seconds"] > 0 and row["feedback"] for row in rows)
-
-
-def test_a_person_draws_an_arc_answer(window, project, monkeypatch):
-    seat = sit(
-        window,
-        project,
-        monkeypatch,
-        lab.design("arc-paper", prompting="zero-shot", smallest=1, attempts=1),
-    )
-    given = seat.sitting.response_format.given
-    QTest.mouseClick(seat.editor.grids.input.canvas, LEFT)
-    click(seat, "Copy input to output")
-    keys(seat, "X", "Y", "Ctrl+Z", "4")
-    assert seat.editor.grids.pen.colour == 4
-    click(seat, "This is my answer")
-    assert lab.rows(project, runs.get(project, 1))[0]["choice"] == tuple(row[::-1] for row in given)
-
-
 @pytest.mark.parametrize(
     ("title", "values"),
     [
@@ -218,3 +162,13 @@ def test_the_other_paradigms_run_on_the_starter(window, project, starter, title,
     click(window, "See results")
     assert shown_tab(window).chart.data
     assert all(row["p_correct"] is not None for row in lab.rows(project, runs.get(project, 1)))
+
+
+def test_an_experiment_that_is_changed_is_no_longer_called_published(window, project):
+    start_from(window, "n-term task, as published")
+    enter(window, "Sessions per condition", 3)
+    assert [one.name for one in experiments.all_experiments(project)] == [
+        "n-term task, as published"
+    ]
+    enter(window, "Series length", 5)
+    assert [one.name for one in experiments.all_experiments(project)] == ["n-term task, adapted"]

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from support import lab
 from support.driving import (
+    begin_sitting,
     click,
     dialog,
     enter,
@@ -34,8 +35,7 @@ def sit(window, project, name):
     run_id = lab.queue(project, Design(paradigm=name, sessions=1), PersonSpec())
     window.workspace.study.poll()
     open_tab(window, "Run")
-    click(window, "Sit a session")
-    click(dialog(window), "Start")
+    begin_sitting(window)
     return dialog(window), runs.get(project, run_id)
 
 

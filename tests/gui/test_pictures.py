@@ -7,6 +7,7 @@ from support import clicking, lab
 from support.driving import (
     accept_import,
     answering,
+    begin_sitting,
     choose,
     choosing,
     click,
@@ -206,8 +207,7 @@ def test_a_person_sees_the_pictures_and_answers_by_label(window, project, tmp_pa
     study = window.workspace.study
     study.start([lab.queue(project, discrimination(study.editor, tmp_path), PersonSpec())])
     open_tab(window, "Run")
-    click(window, "Sit a session")
-    click(seat := dialog(window), "Start")
+    seat = begin_sitting(window)
     seen = []
     for _ in range(4):
         until(seat.pictures.isVisible)

@@ -27,7 +27,7 @@ from support.mock_openai import completion
 from puzzlebox.core.analysis import trial_table
 from puzzlebox.core.analysis.audit import fitting
 from puzzlebox.core.charts import views
-from puzzlebox.core.project import runs
+from puzzlebox.core.project import runs, subjects
 from puzzlebox.core.stimuli.arc.library import PAPER, load_set
 from puzzlebox.core.trials.grids.encodings import ENCODINGS
 from puzzlebox.gui.common.tables import TextTable
@@ -186,3 +186,14 @@ def test_a_session_is_excluded_from_the_log(window, project):
     assert "Excluded: power cut" in table_text(find(window, "Session log"))[0][-1]
     open_tab(window, "Results")
     assert "n = 2 sessions" in tab.chart.note
+
+
+def test_each_runs_dot_has_the_colour_of_its_bars_and_of_no_other_run(window, project):
+    for strategy in ("logical", "logical", "elo", "q-chosen", "betasort", "copying"):
+        lab.run(project, lab.design(sessions=2, length=5, phases=lab.SHORT), strategy)
+    tab = results(window)
+    dots = [entry.colour for entry in tab.sidebar.entries if entry.key]
+    assert dots == [key.appearance.colour for key in tab.chart.keys]
+    assert len(set(dots)) == 6
+    colours = [one.colour for one in subjects.all_subjects(project)]
+    assert len(set(colours)) == len(colours) > 8

@@ -193,5 +193,5 @@ def power_text(result: DesignCheck, sessions: int) -> str:
     ]
     return (
         f"{sessions:,} sessions would detect a true accuracy {', and '.join(parts)}, if sessions "
-        "differ by one logit (SD)."
+        "differ so much that, around a mean of .50, two in three lie between .27 and .73."
     )

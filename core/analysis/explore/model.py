@@ -198,7 +198,7 @@ def _fits(
         )
     if any(is_singular for _, _, is_singular, _ in found):
         remarks.append(
-            "A fit was singular: one of its random effects was estimated not to vary at all."
+            "A fit was singular, which means that it found no variation in one of its random effects."
         )
     return {term: Fit(*solution[:2]) for term, solution in zip(terms, found, strict=True)}, ""
 

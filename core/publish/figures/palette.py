@@ -7,12 +7,6 @@ from itertools import count
 from puzzlebox.core.charts import chart as c
 from puzzlebox.core.publish.figures.looks import AllLooks, Look
 
-# After the usual eight come others from Paul Tol's schemes.
-COLOURS = (
-    *c.SUBJECT_COLOURS,
-    "#882255", "#44AA99", "#DDCC77", "#332288", "#EE8866", "#117733", "#AA4499", "#777777",
-    "#77AADD", "#BBCC33", "#FFAABB", "#663333", "#99DDFF", "#CC3311", "#225555", "#EEDD88",
-)  # fmt: skip
 UNNAMED = c.Level("series", "all", "Means that no legend names", "Series")
 Identity = tuple[str, str]
 
@@ -66,7 +60,7 @@ def appearances(charts: Sequence[c.Chart], looks: AllLooks) -> dict[Identity, c.
     for name, key in keys.items():
         colour, pattern = key.appearance.colour, key.appearance.pattern
         if colour in colours and not chosen[name].colour:
-            colour = _first_free(COLOURS, colours | own, colour)
+            colour = _first_free(c.ALL_COLOURS, colours | own, colour)
         if pattern in patterns:
             pattern = next(one for one in count() if one not in patterns)
         found[name] = with_look(c.Appearance(colour, pattern), chosen[name])

@@ -13,7 +13,7 @@ FONTS = {
     "Helvetica": ("Helvetica", "Arial", "Liberation Sans", "DejaVu Sans"),
     "Times": ("Times New Roman", "Liberation Serif", "Times", "DejaVu Serif"),
 }
-USUAL = "The usual"
+USUAL = "Automatic"
 
 
 class FigureStyle(Settings):

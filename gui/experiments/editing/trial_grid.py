@@ -42,7 +42,7 @@ WIDTHS = {
     RESPONSE: 84,
     OUTCOME: 110,
     CORRECT: 62,
-    COUNT: 40,
+    COUNT: 54,
     TAGS: 60,
 }  # Shows takes the rest
 MOST_ROWS_SHOWN = 8
