@@ -25,7 +25,7 @@ jobs:
       - if: runner.os == 'Linux'
         run: |
           sudo apt-get update
-          sudo apt-get install -y $(python -c "from installers import start; print(*start.missing_qt_packages(True))")
+          sudo apt-get install -y $(cd installers && python -c "import start; print(*start.missing_qt_packages(True))")
       - if: runner.os == 'Windows'
         run: choco install innosetup
       - run: python installers/start.py setup

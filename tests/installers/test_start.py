@@ -1,4 +1,4 @@
-import importlib.util
+import importlib
 import os
 import platform
 import re
@@ -15,30 +15,37 @@ ROOT = Path(__file__).resolve().parents[2]
 
 @pytest.fixture
 def start(monkeypatch):
-    spec = importlib.util.spec_from_file_location("start", ROOT / "installers" / "start.py")
-    spec.loader.exec_module(module := importlib.util.module_from_spec(spec))
+    """A fresh copy, with its steps, so that a test can replace their parts."""
+    monkeypatch.syspath_prepend(ROOT / "installers")
+    yield importlib.import_module("start")
+    for name in [name for name in sys.modules if name.split(".")[0] in ("start", "setting_up")]:
+        del sys.modules[name]
+
+
+@pytest.fixture(autouse=True)
+def steps(start, monkeypatch):
     monkeypatch.setattr(sys, "platform", "linux")
-    return module
+    return sys.modules["setting_up"]
 
 
 @pytest.mark.parametrize(
     ("card", "compiler", "build"),
     [(True, "nvcc", "cuda"), (True, None, "cpu"), (False, "nvcc", "cpu")],
 )
-def test_the_build_suits_the_computer(start, capsys, card, compiler, build):
-    start.has_nvidia_card, start.cuda_compiler = lambda: card, lambda: compiler
-    assert start.choose_build() == build
+def test_the_build_suits_the_computer(steps, capsys, card, compiler, build):
+    steps.llama.has_nvidia_card, steps.llama.cuda_compiler = lambda: card, lambda: compiler
+    assert steps.llama.choose_build() == build
     assert ("CUDA Toolkit" in capsys.readouterr().out) == (card and not compiler)
 
 
-def test_apple_silicon_gets_metal(start, monkeypatch):
+def test_apple_silicon_gets_metal(steps, monkeypatch):
     monkeypatch.setattr(sys, "platform", "darwin")
     monkeypatch.setattr(platform, "machine", lambda: "arm64")
-    assert start.choose_build() == "metal"
+    assert steps.llama.choose_build() == "metal"
 
 
-def test_missing_libraries_are_named_where_they_cannot_be_installed(start, monkeypatch):
-    start.can_load = lambda library: "icccm" not in library
+def test_missing_libraries_are_named_where_they_cannot_be_installed(start, steps, monkeypatch):
+    steps.computer.can_load = lambda library: "icccm" not in library
     start.set_up = lambda *_, **__: pytest.fail("it went on without the library")
     monkeypatch.delenv("QT_QPA_PLATFORM")
     monkeypatch.setattr(shutil, "which", lambda program: None)
@@ -49,7 +56,7 @@ def test_missing_libraries_are_named_where_they_cannot_be_installed(start, monke
 
 def test_it_needs_only_the_standard_library():
     done = subprocess.run(
-        [sys.executable, "-S", "-I", ROOT / "installers" / "start.py", "--help"],
+        [sys.executable, "-S", "-E", ROOT / "installers" / "start.py", "--help"],
         capture_output=True,
         text=True,
     )
@@ -85,10 +92,10 @@ def test_the_menu_entry_is_added_and_removed(tmp_path):
     ],
 )
 def test_a_computer_that_cannot_do_is_told_why_at_once(
-    start, monkeypatch, python, sqlite, glibc, arguments, said
+    start, steps, monkeypatch, python, sqlite, glibc, arguments, said
 ):
-    start.sys = SimpleNamespace(version_info=python, maxsize=sys.maxsize)
-    start.sqlite_version = lambda: sqlite
+    steps.computer.sys = SimpleNamespace(version_info=python, maxsize=sys.maxsize)
+    steps.computer.sqlite_version = lambda: sqlite
     monkeypatch.setattr(platform, "libc_ver", lambda: ("glibc", glibc))
     with pytest.raises(start.SetupError, match=said):
         start.main(arguments)
@@ -121,18 +128,26 @@ def test_a_cluster_is_set_up_without_qt(start, monkeypatch, tmp_path):
         ("something new", "reason is above"),
     ],
 )
-def test_a_failure_is_put_down_to_its_cause(start, output, cause):
-    assert cause in start.cause_in(output)
+def test_a_failure_is_put_down_to_its_cause(steps, output, cause):
+    assert cause in steps.commands.cause_in(output)
 
 
 @pytest.mark.parametrize(
     ("toolkit", "index"), [("12.8", "cu125"), ("13.1", "cu130"), ("11.2", None)]
 )
-def test_windows_takes_the_ready_made_build_for_its_cuda(start, monkeypatch, toolkit, index):
-    start.sys = SimpleNamespace(platform="win32")
+def test_windows_takes_the_ready_made_build_for_its_cuda(steps, monkeypatch, toolkit, index):
+    steps.llama.sys = SimpleNamespace(platform="win32")
+    steps.llama.cuda_compiler = lambda: "nvcc"
     said = SimpleNamespace(stdout=f"Cuda compilation tools, release {toolkit}, V1")
-    start.subprocess = SimpleNamespace(run=lambda *_, **__: said)
+    steps.llama.subprocess = SimpleNamespace(run=lambda *_, **__: said)
     monkeypatch.delenv("CMAKE_ARGS", raising=False)
-    assert start.prebuilt_index("cuda") == (index and start.PREBUILT + index)
+    assert steps.llama.prebuilt_index("cuda") == (index and steps.llama.PREBUILT + index)
     monkeypatch.setenv("CMAKE_ARGS", "-DGGML_NATIVE=OFF")
-    assert start.prebuilt_index("cpu") is None
+    assert steps.llama.prebuilt_index("cpu") is None
+
+
+def test_a_cuda_build_is_kept_where_no_card_is_in_sight(steps, monkeypatch):
+    steps.llama.has_nvidia_card = lambda: False
+    assert steps.llama.choose_build(has_cuda_build=True) == "cuda"
+    monkeypatch.setenv("PUZZLEBOX_BUILD", "cpu")
+    assert steps.llama.choose_build(has_cuda_build=True) == "cpu"
