@@ -10,7 +10,7 @@ from importlib import metadata
 from itertools import islice
 
 from puzzlebox.core.design.frozen import FrozenDesign
-from puzzlebox.core.design.plan import make_plan
+from puzzlebox.core.design.plan import Plan, make_plan
 from puzzlebox.core.design.session import ChangedProcedureError, EndReason, Session
 from puzzlebox.core.design.subject_kinds import open_subject
 from puzzlebox.core.project import claims, recording, runs
@@ -98,6 +98,14 @@ def run_queue(
                 loader.close()
 
 
+def checked_plan(run: Run, frozen: FrozenDesign) -> Plan:
+    """Refuses a run whose procedure has changed since it was queued."""
+    plan = make_plan(frozen)
+    if plan.fingerprint != run.fingerprint:
+        raise ChangedProcedureError
+    return plan
+
+
 def _then_release(
     project: Project, claim: Claim, work: Callable[[], tuple[RunState, str]]
 ) -> RunState:
@@ -148,9 +156,7 @@ def _carry_out(
         recorder.notice = notice
         frozen = runs.frozen_design(project, run)
         recorder.report(Progress("Preparing"))
-        plan = make_plan(frozen)
-        if plan.fingerprint != run.fingerprint:
-            raise ChangedProcedureError
+        plan = checked_plan(run, frozen)
         try:
             subject = loader.subject_for(claim, bool(plan.picture), recorder.report)
             if plan.picture:

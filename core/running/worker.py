@@ -46,10 +46,10 @@ class Worker:
         lines = self.log.read_text(encoding="utf-8", errors="replace").strip().splitlines()
         if status == REFUSED and lines:
             return lines[-1]
-        cause = f"with an error, which is logged in {self.log}"
+        cause = f"by an error, which is logged in {self.log}"
         if status == -9:
             cause = "because it was killed, as happens when the computer runs out of memory"
-        return f"The worker process ended {cause}. Every trial shown is saved; Resume carries on."
+        return f"The run was interrupted {cause}. Every trial shown is saved; Resume carries on."
 
 
 def main(path: str) -> int:

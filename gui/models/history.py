@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QFrame
 from puzzlebox.core.project import trials
 from puzzlebox.core.project.runs import Run
 from puzzlebox.gui.common.layouts import STRETCH, column, row
+from puzzlebox.gui.common.run_states import state_name
 from puzzlebox.gui.common.study import Study
 from puzzlebox.gui.common.tables import TextTable
 from puzzlebox.gui.common.widgets import button, label
@@ -38,7 +39,7 @@ class History(QFrame):
 
         def cells(run: Run) -> list[object]:
             done = trials.count(self._study.project, run.id)
-            return [run.id, run.experiment, run.sessions, f"{done:,}", run.state.capitalize()]
+            return [run.id, run.experiment, run.sessions, f"{done:,}", state_name(run)]
 
         self.table.setVisible(bool(own))
         self.table.show_rows(HEADINGS, list(map(cells, own)))

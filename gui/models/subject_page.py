@@ -115,7 +115,7 @@ class PersonPage(SubjectPage):
         super().__init__(study, subject)
         self.about.setText("People who sit an experiment in this window, one session each.")
         how = (
-            "Tick this subject in an experiment and press Run. On the Run tab, press Sit a session, "
+            "Tick this subject in an experiment and press Run. On the Run tab, press Test a participant, "
             "type a participant code, and hand the computer over. "
             "A person reads what a model would read, one trial at a "
             "time, and answers by key, by click or by drawing. Response times are recorded.\n\n"

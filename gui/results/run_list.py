@@ -7,9 +7,9 @@ from PySide6.QtCore import QObject, Signal
 from puzzlebox.core.charts.chart import subject_colour
 from puzzlebox.core.charts.levels import subject_appearances
 from puzzlebox.core.project.runs import Run, RunState
+from puzzlebox.gui.common.run_states import state_name
 from puzzlebox.gui.common.sidebar import Sidebar, SidebarItem
 from puzzlebox.gui.common.study import Study
-from puzzlebox.gui.run.card import state_name
 
 
 def _heading(run: Run) -> str:

@@ -15,6 +15,7 @@ from puzzlebox.gui.common import dialogs, theme
 from puzzlebox.gui.common.background import Latest, on_refusal
 from puzzlebox.gui.common.chart_view import ChartView
 from puzzlebox.gui.common.layouts import column, row
+from puzzlebox.gui.common.run_states import state_name
 from puzzlebox.gui.common.study import Study
 from puzzlebox.gui.common.transcript import Transcript
 from puzzlebox.gui.common.waiting import with_progress
@@ -24,23 +25,6 @@ from puzzlebox.gui.run.participant_dialog import ParticipantDialog
 from puzzlebox.gui.run.record import RecordDialog
 from puzzlebox.gui.run.several_dialog import PEEKING, can_grow
 from puzzlebox.models.base.units import count_text
-
-STATES = {  # state -> (its name, its icon)
-    RunState.WAITING: ("Waiting", "clock-outline"),
-    RunState.RUNNING: ("Running", "play-circle"),
-    RunState.PAUSED: ("Paused", "pause-circle"),
-    RunState.INTERRUPTED: ("Interrupted", "alert-circle"),
-    RunState.FAILED: ("Needs attention", "alert-circle"),
-    RunState.STOPPED: ("Stopped", "stop-circle"),
-    RunState.FINISHED: ("Finished", "check-circle"),
-}
-
-
-def state_name(run: Run) -> str:
-    asked = {RunState.PAUSED: "Pausing…", RunState.STOPPED: "Stopping…"}
-    if run.by_person and run.state == RunState.PAUSED:
-        return "Waiting for a person"
-    return asked[run.requested_state] if run.requested_state in asked else STATES[run.state][0]
 
 
 class RunCard(QFrame):
@@ -54,17 +38,20 @@ class RunCard(QFrame):
         self._seen: object = None
         dot = QLabel()
         dot.setPixmap(theme.icon("circle", subject_colour(run.colour)).pixmap(16, 16))
-        self.state, self.facts = label(role="pill"), label(wrap=True)
-        self.bar, self.message = Bar(), Notice("warning")
+        self.state = label(role="pill")
+        self.facts = label(wrap=True)
+        self.bar = Bar()
+        self.message = Notice("warning")
         self.pause = button("Pause", partial(self._request, RunState.PAUSED), "pause")
         self.resume = button(
-            "Sit a session" if run.by_person else "Resume", self._resume, "play", "primary"
+            "Test a participant" if run.by_person else "Resume", self._resume, "play", "primary"
         )
         self.results = button(
             "See results", lambda: study.reveal.emit("Results", run.id), "chart-bar"
         )
         self.more = more_button("More actions", {})
-        self.record, self.transcript = ChartView(), Transcript("Latest trials", study.project)
+        self.record = ChartView()
+        self.transcript = Transcript("Latest trials", study.project)
         self.record.setMinimumHeight(200)
         names = column(
             label(run.label, "heading", True),
@@ -84,7 +71,8 @@ class RunCard(QFrame):
         seen = run, self.study.newest_trials.get(run.id), theme.colours["text"].name()
         if seen == self._seen:
             return
-        was, self.run = self.run.state if self._seen else None, run
+        was = self.run.state if self._seen else None
+        self.run = run
         self._seen = seen
         self.state.setText(state_name(run))
         self.message.say(run.message if run.state != RunState.RUNNING else "")
@@ -100,7 +88,8 @@ class RunCard(QFrame):
         )
 
     def _fill_menu(self) -> None:
-        state, entries = self.run.state, dict[str, Action]()
+        state = self.run.state
+        entries: dict[str, Action] = {}
         entries["What was run…"] = lambda: RecordDialog(self, self.study, self.run).open()
         if state == RunState.WAITING:
             entries["Move up the queue"] = partial(self._move, -1)
@@ -110,7 +99,8 @@ class RunCard(QFrame):
         if can_grow(self.run):
             entries["Add sessions…"] = self._add_sessions
         if state != RunState.RUNNING:
-            entries["Read the replies again"] = self._rescore
+            if not self.run.by_person:
+                entries["Read the replies again"] = self._rescore
             entries["Delete…"] = self._delete
         menu = self.more.menu()
         assert isinstance(menu, QMenu)

@@ -4,9 +4,10 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
+from puzzlebox.core.project import runs
 from puzzlebox.core.project.runs import Run
 from puzzlebox.core.project.session_log import LoggedSession
-from puzzlebox.core.running import sitting
+from puzzlebox.core.running import seats
 from puzzlebox.core.running.sitting import Sitting
 from puzzlebox.gui.common import dialogs
 from puzzlebox.gui.common.dialogs import guarded
@@ -25,8 +26,9 @@ MOST_LISTED = 8
 
 class ParticipantDialog(Dialog):
     def __init__(self, parent: QWidget, study: Study, run: Run) -> None:
-        super().__init__(parent, "Sit a session", 540, 320)
-        self.study, self.run = study, run
+        super().__init__(parent, "Test a participant", 540, 320)
+        self.study = study
+        self.run = runs.get(study.project, run.id)  # which may just have been given more sessions
         self.code = named(QLineEdit(placeholderText="Such as P01"), "Participant code")
         self.takes_uncoded = QCheckBox("This person began the session that has no code")
         self._seat, self._left = label(wrap=True), column(spacing=0)
@@ -52,18 +54,22 @@ class ParticipantDialog(Dialog):
 
     def _show_seat(self) -> None:
         try:
-            seat = sitting.seat_for(self.study.project, self.run, *self._who)
+            seat = seats.seat_for(self.study.project, self.run, *self._who)
         except PuzzleboxError as error:
             self._seat.setText(str(error) if self._who[0] else "")
             self.begin.setEnabled(False)
             return
         verb = "carry on in" if seat.is_resumed else "begin"
-        self._seat.setText(f"This participant will {verb} {self._title(*seat[:2])}.")
+        self._seat.setText(
+            f"This participant will {verb} {self._title(seat.condition, seat.number)}."
+        )
         self.begin.setEnabled(True)
 
     def _show_left_open(self) -> None:
-        left = sitting.left_open(self.study.project, self.run.id)
-        self.takes_uncoded.setVisible(any(not one.individual for one in left))
+        left = seats.left_open(self.study.project, self.run.id)
+        if all(one.individual for one in left):
+            self.takes_uncoded.setChecked(False)
+            self.takes_uncoded.hide()
         clear(self._left)
         if left:
             self._left.addWidget(label("Left unfinished", "heading"))
@@ -71,16 +77,22 @@ class ParticipantDialog(Dialog):
             text = f"{one.individual or 'No code'}, in {self._title(one.condition, one.number)}"
             close = button("Close it…", partial(self._close, one), role="quiet")
             self._left.addLayout(row((label(text, wrap=True), 1), close))
+        if more := len(left[MOST_LISTED:]):
+            self._left.addWidget(label(f"The session log lists {more:,} more.", "help"))
         self._show_seat()
 
     def _close(self, session: LoggedSession) -> None:
         question = "Close this session for good? Its trials are kept, but it counts as unfinished."
         if dialogs.ask(self, question, "Close it"):
-            sitting.close_session(self.study.project, self.run.id, session.id)
+            seats.close_session(self.study.project, self.run.id, session.id)
             self.study.poll()
             self._show_left_open()
 
     def _begin(self) -> None:
         begun = Sitting(self.study.project, self.run.id, *self._who)
         self.accept()
-        SittingDialog(self.parentWidget() or self, self.study, begun).showFullScreen()
+        try:
+            SittingDialog(self.parentWidget() or self, self.study, begun).showFullScreen()
+        except Exception:
+            begun.close()
+            raise

@@ -5,7 +5,7 @@ from datetime import datetime
 from functools import cache
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QFrame
 
 from puzzlebox.core.analysis.wording import decimal
 from puzzlebox.core.project import session_log
@@ -15,8 +15,9 @@ from puzzlebox.gui.common.dialogs import guarded
 from puzzlebox.gui.common.layouts import column, row
 from puzzlebox.gui.common.study import Study
 from puzzlebox.gui.common.tables import TextTable
-from puzzlebox.gui.common.widgets import Dialog, button, label, named
+from puzzlebox.gui.common.widgets import button, label
 from puzzlebox.gui.run.exclusion_dialog import ExclusionDialog
+from puzzlebox.gui.run.session_dialog import SessionDialog
 from puzzlebox.models.base.errors import PuzzleboxError
 
 HEADINGS = (
@@ -77,7 +78,7 @@ class SessionLog(QFrame):
             self.sessions = sessions
             headings = list(HEADINGS)
             if self._are_individuals:
-                headings[2] = "Individual"
+                headings[2] = "Participant" if run.by_person else "Individual"
             cells = cache(lambda n: self._cells(sessions[n]))
             self.table.show_lazily(headings, len(sessions), cells)
 
@@ -127,36 +128,3 @@ class SessionLog(QFrame):
 
     def _edit(self) -> None:
         SessionDialog(self, self.study, self.sessions[max(self.table.current_row, 0)]).open()
-
-
-class SessionDialog(Dialog):
-    def __init__(self, parent: QWidget, study: Study, session: LoggedSession) -> None:
-        super().__init__(parent, f"Session {session.number}, {session.condition}", 480)
-        self.study, self.session = study, session
-        self.experimenter = named(QLineEdit(session.experimenter), "Experimenter")
-        self.notes = named(QPlainTextEdit(tabChangesFocus=True), "Notes")
-        self.notes.setPlainText(session.notes)
-        excluded = session.excluded_because is not None
-        self.exclude = QCheckBox("Exclude this session from the results")
-        self.exclude.setChecked(excluded)
-        self.reason = QLineEdit(session.excluded_because or "", placeholderText="Reason")
-        self.reason.setEnabled(excluded)
-        self.exclude.toggled.connect(self.reason.setEnabled)
-        self.lay_out(
-            column(label("Experimenter"), self.experimenter, spacing=4),
-            column(label("Notes"), self.notes, spacing=4),
-            column(
-                self.exclude,
-                self.reason,
-                label("Its trials stay in the file and in exports, marked.", "help"),
-                spacing=4,
-            ),
-            buttons=[button("Save", self._save, role="primary")],
-        )
-
-    def _save(self) -> None:
-        reason = self.reason.text() if self.exclude.isChecked() else None
-        written = self.experimenter.text(), self.notes.toPlainText(), reason
-        session_log.annotate(self.study.project, self.session.id, *written)
-        self.study.recoded.emit()
-        self.accept()

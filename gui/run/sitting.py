@@ -1,6 +1,7 @@
 """A person sits one session. Nothing on screen says what the pairs mean or how well it is going."""
 
 import time
+from contextlib import suppress
 
 from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QWidget
@@ -15,6 +16,7 @@ from puzzlebox.gui.common.study import Study
 from puzzlebox.gui.common.theme import SPACE
 from puzzlebox.gui.common.widgets import Dialog, button, label
 from puzzlebox.gui.stimuli.answer_editor import AnswerEditor
+from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.protocol.content import (
     Content,
     pictures_in,
@@ -24,11 +26,19 @@ from puzzlebox.models.protocol.content import (
 )
 
 FEEDBACK_MS = 900
+HEARTBEAT_MS = 30_000
 GAP_MS = 250  # after a probe, so that the next trial is seen to be a new one
 LEAVING = (
-    "Do you want to leave? Your answers so far are saved.\n\nIf you stop for now, you can come back "
-    "and carry on. If you withdraw, nobody can finish this session."
+    "Do you want to leave?\n\nIf you stop for now, you can come back and carry on. If you withdraw, "
+    "you take no further part. Your answers so far stay saved; if you do not want them used, "
+    "please tell the experimenter."
 )
+
+
+def _choice_hint(choice: Choice) -> str:
+    if len(choice.options) == 2:
+        return "Click an option, or press the left or the right arrow key."
+    return "Click an option."
 
 
 class SittingDialog(Dialog):
@@ -38,6 +48,8 @@ class SittingDialog(Dialog):
         self.setWindowModality(Qt.WindowModality.ApplicationModal)
         self.sitting = sitting
         self._shown_at = 0.0
+        self._timed = 0  # the number of the trial whose clock is running
+        self._screen: Content = ()  # that waits for Continue
         self._is_under_way = False
         self._withdraws = False
         self._puzzle: GridAnswer | None = None  # that the editor has
@@ -45,14 +57,18 @@ class SittingDialog(Dialog):
         self._seen: dict[int, Content] = {}
         self._pause = QTimer(self, singleShot=True)
         self._pause.timeout.connect(guarded(self._next))
+        self._heartbeat = QTimer(self, interval=HEARTBEAT_MS)
+        self._heartbeat.timeout.connect(self._keep_claim)
+        self._heartbeat.start()
         self.text = label(role="title", wrap=True)
         self.text.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.pictures = ContentView(study.project)
         self.answer = AnswerInput(self._respond)
         self.editor = AnswerEditor()
-        self.counter, self._hint = label(role="muted"), label(role="help")
+        self.counter = label(role="muted")
+        self._hint = label(role="help")
         self.start = button("Start", self._next, role="primary")
-        self.proceed = button("Continue", self._next, role="primary")
+        self.proceed = button("Continue", self._pass_screen, role="primary")
         self.submit = button(
             "This is my answer", lambda: self._respond(self.editor.answer()), role="primary"
         )
@@ -63,7 +79,7 @@ class SittingDialog(Dialog):
                 STRETCH,
                 button("Carry on", self._next, role="primary"),
                 button("Stop for now", self.accept),
-                button("Withdraw for good", self._withdraw),
+                button("Withdraw from the study", self._withdraw),
                 STRETCH,
             )
         )
@@ -132,9 +148,11 @@ class SittingDialog(Dialog):
             self._show(question)
             self.answer.offer(response_format)
         if isinstance(response_format, Choice):
-            self._hint.setText("Click, or press the option's number or letter, or an arrow key.")
+            self._hint.setText(_choice_hint(response_format))
         self._settle()
-        self._shown_at = time.perf_counter()
+        if self._timed != self.sitting.number:  # and not again after thinking of leaving
+            self._timed = self.sitting.number
+            self._shown_at = time.perf_counter()
 
     def _place(self) -> str:
         number, total = self.sitting.number, self.sitting.total
@@ -155,11 +173,19 @@ class SittingDialog(Dialog):
         self.repaint()
 
     def _show_screen(self, screen: Content) -> None:
-        self._seen[id(screen[-1])] = screen
+        self._screen = screen
         self._show(stripped(screen))
         self._hint.setText("Click Continue, or press the space bar.")
         self.proceed.show()
         self.proceed.setFocus()
+
+    def _pass_screen(self) -> None:
+        self._seen[id(self._screen[-1])] = self._screen
+        self._next()
+
+    def _keep_claim(self) -> None:
+        with suppress(PuzzleboxError):  # the next answer will report it
+            self.sitting.keep_claim()
 
     def _respond(self, answer: Answer) -> None:
         feedback = self.sitting.respond(answer, time.perf_counter() - self._shown_at)
@@ -168,4 +194,5 @@ class SittingDialog(Dialog):
 
     def _end(self) -> None:
         self._pause.stop()
+        self._heartbeat.stop()
         self.sitting.close(self._withdraws)

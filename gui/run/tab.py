@@ -4,12 +4,13 @@ from puzzlebox.core.charts.chart import subject_colour
 from puzzlebox.core.project import runs
 from puzzlebox.core.project.runs import RunState
 from puzzlebox.gui.common.layouts import column, scrolled
+from puzzlebox.gui.common.run_states import STATES, state_name
 from puzzlebox.gui.common.sidebar import SidebarItem, section
 from puzzlebox.gui.common.study import Study
 from puzzlebox.gui.common.tab import Tab
 from puzzlebox.gui.common.theme import SPACE
 from puzzlebox.gui.common.widgets import button, empty_page, menu_button
-from puzzlebox.gui.run.card import STATES, RunCard, state_name
+from puzzlebox.gui.run.card import RunCard
 from puzzlebox.gui.run.session_log import SessionLog
 from puzzlebox.gui.run.several_dialog import SeveralDialog, can_grow, can_resume
 from puzzlebox.models.base.errors import PuzzleboxError

@@ -1,5 +1,7 @@
 """People as subjects."""
 
+from types import SimpleNamespace
+
 import pytest
 from PySide6.QtTest import QTest
 from support import lab
@@ -22,7 +24,7 @@ from support.driving import (
 from support.processes import exported
 
 from puzzlebox.core.design.subject_kinds import PersonSpec
-from puzzlebox.core.project import runs, session_log
+from puzzlebox.core.project import recording, runs, session_log
 from puzzlebox.core.running.briefing import briefing
 from puzzlebox.core.running.sitting import Sitting
 from puzzlebox.gui.run import sitting
@@ -51,7 +53,7 @@ def answer(seat, *pressed):
 
 def test_a_sitting_fills_the_screen_with_instructions_for_a_person(window, project, queue):
     queue(FOUR_TRIALS)
-    click(window, "Sit a session")
+    click(window, "Test a participant")
     assert not find(dialog(window), "Begin").isEnabled()
     enter(dialog(window), "Participant code", "P1")
     click(dialog(window), "Begin")
@@ -91,7 +93,7 @@ def test_a_session_that_was_left_waits_for_its_own_participant(window, project, 
     click(seat, "Stop for now")
     answer(seat := begin_sitting(window, "Bob"), "1")
     click(seat, "Leave…")
-    click(seat, "Withdraw for good")
+    click(seat, "Withdraw from the study")
     seat = begin_sitting(window, "ann")
     assert seat.counter.text() == "Trial 3 of 4"
     answer(seat, "1", "1")
@@ -99,7 +101,7 @@ def test_a_session_that_was_left_waits_for_its_own_participant(window, project, 
     answer(seat := begin_sitting(window, "Cy"), "1")
     click(seat, "Leave…")
     click(seat, "Stop for now")
-    click(window, "Sit a session")
+    click(window, "Test a participant")
     for code, said in (
         ("bob", "has had session 2 already"),
         ("Di", "Every session has been begun"),
@@ -151,6 +153,41 @@ def test_a_puzzle_is_drawn_with_its_examples_enlarged_and_is_not_given_again_onc
     run = runs.get(project, 1)
     assert lab.rows(project, run)[0]["choice"] == tuple(row[::-1] for row in puzzle.given)
     click(seat, "Leave…")
-    click(seat, "Withdraw for good")
+    click(seat, "Withdraw from the study")
     model = lab.run(project, design, "random")
     assert {cell.title for cell in lab.cells(project, run, model)} == {""}
+
+
+def test_an_answer_that_could_not_be_saved_is_asked_again(project, monkeypatch):
+    seat = Sitting(project, lab.queue(project, FOUR_TRIALS, PersonSpec()), "Ann")
+    seat.respond(seat.response_format.options[0], 1)
+    asked = seat.request.options
+
+    def refuse(*_):
+        raise PuzzleboxError("The file is locked.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(recording, "commit", refuse)
+        with pytest.raises(PuzzleboxError, match="locked"):
+            seat.respond(seat.response_format.options[0], 1)
+    assert (seat.number, seat.request.options) == (2, asked)
+    seat.keep_claim()
+    seat.respond(seat.response_format.options[1], 1)
+    runs.request(project, 1, runs.RunState.STOPPED)
+    seat.close()
+    assert [row["trial"] for row in lab.rows(project, runs.get(project, 1))] == [1, 2]
+    assert runs.get(project, 1).state == "stopped"
+
+
+def test_thinking_of_leaving_does_not_restart_the_clock(window, project, queue, monkeypatch):
+    clock = SimpleNamespace(perf_counter=lambda: 100)
+    monkeypatch.setattr(sitting, "time", clock)
+    queue(FOUR_TRIALS)
+    seat = begin_sitting(window)
+    clock.perf_counter = lambda: 107
+    click(seat, "Leave…")
+    click(seat, "Carry on")
+    answer(seat, "1")
+    assert project.value("select seconds from trials") == 7
+    click(seat, "Leave…")
+    click(seat, "Stop for now")

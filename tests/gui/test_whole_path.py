@@ -74,7 +74,7 @@ def test_the_window_survives_the_workers_death_and_resume_completes_the_run(
     until(lambda: "Session 1, trial 5" in card.transcript.toPlainText())
     assert card.state.text() == "Running"
     study.supervisor.workers[0].process.kill()
-    until(lambda: "The worker process ended because it was killed" in words(window))
+    until(lambda: "The run was interrupted because it was killed" in words(window))
     until(lambda: "Interrupted" in words(window))
     assert trials.count(project, 1) < 42
     server.release()

@@ -249,7 +249,7 @@ def accept_import(window):
 
 def begin_sitting(window, code="P1"):
     """Returns the sitting, on its first trial."""
-    click(window, "Sit a session")
+    click(window, "Test a participant")
     enter(dialog(window), "Participant code", code)
     click(dialog(window), "Begin")
     click(seat := dialog(window), "Start")
