@@ -8,9 +8,10 @@ from itertools import product
 from pathlib import Path
 
 from PySide6.QtWidgets import QApplication, QScrollArea
-from support import clicking
+from support import clicking, lab
 from support.driving import (
     accept_import,
+    begin_sitting,
     choose,
     click,
     dialog,
@@ -28,6 +29,7 @@ from support.driving import (
 from support.importing import saved
 from support.pictures import folder_of_discs
 
+from puzzlebox.core.design.subject_kinds import PersonSpec
 from puzzlebox.core.stimuli.arc.library import PAPER, load_set
 from puzzlebox.core.trials.grids.encodings import ENCODINGS
 from puzzlebox.gui.common import theme
@@ -83,11 +85,25 @@ def take_import(window, folder):
     click(shown, "Cancel")
 
 
+def take_sitting(window):
+    study = window.workspace.study
+    study.start([run_id := lab.queue(study.project, lab.design(sessions=2), PersonSpec())])
+    window.workspace.reveal("Run", run_id)
+    settle()
+    seat = begin_sitting(window, "P01")
+    seat.showNormal()
+    seat.resize(900, 480)
+    take(seat, "people")
+    seat.accept()
+
+
 def tour(window, folder):
     click(window, "Open the example study")
     until(lambda: window.workspace)
     window.workspace.reveal("Results", 1)
     take(window, "results")
+    open_tab(window, "Audit")
+    take(window, "audit")
     open_tab(window, "Chart builder")
     select(window, "Measure", "All pairs")
     select(window, "X", "Symbolic distance")
@@ -121,6 +137,7 @@ def tour(window, folder):
     settle()
     open_tab(window, "Review")
     take(window, "review")
+    take_sitting(window)
 
 
 if __name__ == "__main__":

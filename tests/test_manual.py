@@ -15,6 +15,7 @@ from puzzlebox.core.paradigms.registry import PARADIGMS
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.publish.figures.style import PRESETS
 from puzzlebox.core.strategies.subject import STRATEGIES
+from puzzlebox.gui.manual import anchor_of
 
 ROOT = Path(__file__).parent.parent
 
@@ -54,7 +55,11 @@ def test_the_example_paradigm_runs_and_is_charted_and_audited(project, monkeypat
 def test_links_lead_somewhere_and_every_name_is_documented():
     pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
     for page in pages:
-        for target in re.findall(r"\]\((?!https:)([^)#]+)", page.read_text("utf-8")):
-            assert (page.parent / target).exists(), (page.name, target)
+        for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)", page.read_text("utf-8")):
+            target = page.parent / file if file else page
+            assert target.exists(), (page.name, file)
+            if anchor:
+                headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8"))
+                assert anchor in map(anchor_of, headings), (page.name, file, anchor)
     text = " ".join(page.read_text("utf-8") for page in pages)
     assert [name for name in (*views.VIEWS, *STRATEGIES, *PRESETS) if f"`{name}`" not in text] == []
