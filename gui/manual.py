@@ -1,11 +1,21 @@
 """The manual, as it ships with the program."""
 
+import re
+from itertools import product
 from pathlib import Path
 
-from PySide6.QtCore import QUrl
-from PySide6.QtGui import QImage, QTextCursor, QTextDocument
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import (
+    QImage,
+    QTextCharFormat,
+    QTextCursor,
+    QTextDocument,
+    QTextFrameFormat,
+    QTextTable,
+)
 from PySide6.QtWidgets import QTextBrowser, QWidget
 
+from puzzlebox.gui.common import theme
 from puzzlebox.gui.common.layouts import STRETCH, card, row
 from puzzlebox.gui.common.widgets import Dialog, button, label, search_box
 from puzzlebox.models.base.units import count_text
@@ -26,13 +36,74 @@ def _mentions(page: Path, words: str) -> bool:
     return not document.find(words).isNull()
 
 
+def anchor_of(heading: str) -> str:
+    """What a link to this heading has after its #."""
+    return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
+
+
+def _set_paragraphs(document: QTextDocument) -> None:
+    """Qt's Markdown reader sets them tightly, and gives headings no anchors."""
+    block = document.begin()
+    while block.isValid():
+        cursor = QTextCursor(block)
+        form = block.blockFormat()
+        if form.headingLevel():
+            form.setTopMargin(20)
+            form.setBottomMargin(8)
+            anchor = QTextCharFormat()
+            anchor.setAnchor(True)
+            anchor.setAnchorNames([anchor_of(block.text())])
+            cursor.movePosition(
+                QTextCursor.MoveOperation.EndOfBlock, QTextCursor.MoveMode.KeepAnchor
+            )
+            cursor.mergeCharFormat(anchor)
+        elif not cursor.currentTable() and not form.nonBreakableLines():
+            form.setBottomMargin(4 if block.textList() else 10)
+            form.setTopMargin(4)
+        cursor.setBlockFormat(form)
+        block = block.next()
+
+
+def _set_table(table: QTextTable) -> None:
+    """With a rule under each row, and no other lines."""
+    form = table.format()
+    form.setBorderCollapse(True)
+    form.setBorder(0)
+    form.setCellPadding(6)
+    form.setTopMargin(6)
+    form.setBottomMargin(12)
+    table.setFormat(form)
+    for place in product(range(table.rows()), range(table.columns())):
+        cell = table.cellAt(*place)
+        ruled = cell.format().toTableCellFormat()
+        ruled.setBottomBorder(1)
+        ruled.setBottomBorderStyle(QTextFrameFormat.BorderStyle.BorderStyle_Solid)
+        ruled.setBottomBorderBrush(theme.colours["border"])
+        cell.setFormat(ruled)
+
+
 class Pages(QTextBrowser):
+    def doSetSource(
+        self,
+        name: QUrl | str,
+        type: QTextDocument.ResourceType = QTextDocument.ResourceType.UnknownResource,
+    ) -> None:
+        super().doSetSource(name, type)
+        _set_paragraphs(self.document())
+        for frame in self.document().rootFrame().childFrames():
+            if isinstance(frame, QTextTable):
+                _set_table(frame)
+        self.scrollToAnchor(QUrl(name).fragment())
+
     def loadResource(self, kind: int, name: QUrl | str) -> object:
         content = super().loadResource(kind, name)
         if kind != QTextDocument.ResourceType.ImageResource.value or not content:
             return content
         image = QImage.fromData(content)
-        image.setDevicePixelRatio(max(image.width() / PICTURE_WIDTH, 1))
+        ratio = self.devicePixelRatio()
+        width = round(min(image.width(), PICTURE_WIDTH) * ratio)
+        image = image.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
+        image.setDevicePixelRatio(ratio)
         return image
 
 

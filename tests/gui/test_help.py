@@ -1,3 +1,4 @@
+from PySide6.QtCore import QPoint, QUrl
 from support.driving import dialog, find, keys, words
 
 
@@ -13,3 +14,10 @@ def test_the_manual_is_searched_across_its_pages(bare_window):
     search.setText("okapi")
     keys(search, "Return")
     assert "Not found." in words(manual)
+
+
+def test_a_link_opens_the_manual_at_its_heading(bare_window):
+    bare_window.show_manual()
+    pages = dialog(bare_window).pages
+    pages.setSource(QUrl("statistics.md#the-mixed-model"))
+    assert pages.cursorForPosition(QPoint(20, 14)).block().text() == "The mixed model"
