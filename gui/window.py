@@ -14,13 +14,13 @@ from PySide6.QtGui import (
     QDropEvent,
     QKeySequence,
 )
-from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMessageBox, QStackedWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QStackedWidget
 
 from puzzlebox.core.project.pictures import save_tidy_copy
 from puzzlebox.gui.common import dialogs, theme
 from puzzlebox.gui.common.dialogs import guarded
 from puzzlebox.gui.common.waiting import with_progress
-from puzzlebox.gui.common.widgets import Action, fill_menu
+from puzzlebox.gui.common.widgets import Action, fill_menu, finish_typing
 from puzzlebox.gui.start_page import StartPage, recent_files, remember_file
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.folders import data_folder
@@ -181,8 +181,7 @@ class Window(QMainWindow):
     def close_study(self) -> bool:
         """False if the user would rather keep it open."""
         if self.workspace:
-            if focused := QApplication.focusWidget():
-                focused.clearFocus()  # which saves what was being typed
+            finish_typing()
             if not self.workspace.leave():
                 return False
             self._pages.removeWidget(self.workspace)

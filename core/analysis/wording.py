@@ -40,6 +40,11 @@ def p_text(p: float, adjusted: bool = False) -> str:
     return f"Holm-adjusted {text}" if adjusted else text
 
 
+def bare_p(p: float) -> str:
+    """For a column that is headed p."""
+    return p_text(p).removeprefix("p ").removeprefix("= ")
+
+
 def signed(value: float, places: int = 2) -> str:
     """With its leading zero, for what can exceed 1."""
     return f"{round(value, places) + 0:,.{places}f}".replace("-", "−")

@@ -33,6 +33,16 @@ def span_of(mean: c.Mean) -> tuple[float, float] | None:
     return estimate.mean - reach, estimate.mean + reach
 
 
+def heights_of(marks: Sequence[c.Mark]) -> list[float]:
+    """Every place on the y axis that the marks name."""
+    return [
+        y
+        for mark in marks
+        for name in ("y", "height", "low", "high")
+        for y in np.atleast_1d(getattr(mark, name, ()))
+    ]
+
+
 def reach_of(mean: c.Mean) -> tuple[float, float]:
     """The lowest and the highest point that is drawn for it."""
     heights = [mean.estimate.mean, *(span_of(mean) or ())]

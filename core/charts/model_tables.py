@@ -9,7 +9,7 @@ from puzzlebox.core.analysis import stats
 from puzzlebox.core.analysis.explore.contrasts import contrasts
 from puzzlebox.core.analysis.explore.dataset import Dataset, Key
 from puzzlebox.core.analysis.explore.model import Effect, Model
-from puzzlebox.core.analysis.wording import decimal, p_text, signed, test_text
+from puzzlebox.core.analysis.wording import bare_p, decimal, p_text, signed, test_text
 from puzzlebox.core.charts import chart as c
 from puzzlebox.core.charts.built_chart import title_of
 from puzzlebox.core.charts.plotting import n_text
@@ -36,8 +36,8 @@ def findings(model: Model) -> Findings:
     return Findings(sentence(model), _effects(model), _means(model), _contrasts(model))
 
 
-def _bare_p(p: float) -> str:
-    return p_text(p)[2:].removeprefix("= ")
+def _number(value: float, data: Dataset, places: int = 2) -> str:
+    return decimal(value, places) if data.measure.is_proportion else signed(value, places)
 
 
 def _listed(parts: list[str], separator: str = ", ") -> str:
@@ -111,7 +111,7 @@ def _effects(model: Model) -> c.Chart:
             "F": signed(effect.f),
             "df": f"{effect.df:g}, {effect.df_error:g}",
             **({"ε": decimal(effect.epsilon)} if is_corrected else {}),
-            "p": _bare_p(effect.p),
+            "p": bare_p(effect.p),
             "Verdict": _verdict(effect),
         }
         for effect in model.effects
@@ -126,8 +126,7 @@ def _effects(model: Model) -> c.Chart:
 
 
 def _interval(low: float, high: float, data: Dataset) -> str:
-    written = decimal if data.measure.is_proportion else signed
-    return f"[{written(low)}, {written(high)}]"
+    return f"[{_number(low, data)}, {_number(high, data)}]"
 
 
 def _estimated(model: Model, key: Key) -> dict[str, str]:
@@ -140,13 +139,11 @@ def _estimated(model: Model, key: Key) -> dict[str, str]:
     estimate, error, df = model.contrast(tuple(layout.varying), weights)
     values = estimate + np.array([0, -1, 1]) * stats.critical_t(df) * error
     middle, low, high = expit(values) if model.kind == "binomial" else values
-    written = decimal if layout.data.measure.is_proportion else signed
-    return {"Fitted mean": f"{written(middle)} {_interval(low, high, layout.data)}"}
+    return {"Fitted mean": f"{_number(middle, layout.data)} {_interval(low, high, layout.data)}"}
 
 
 def _means(model: Model) -> c.Chart:
     data = model.layout.data
-    written = decimal if data.measure.is_proportion else signed
     against = "Against chance" if data.measure.baseline == CHANCE else "Against the baseline"
     tests = {key: test for key in data.samples if (test := data.test(key))}
     corrected = dict(zip(tests, stats.with_holm(list(tests.values())), strict=True))
@@ -158,7 +155,7 @@ def _means(model: Model) -> c.Chart:
                 one.variable.label: one.labels[level]
                 for one, level in zip(data.factors, key, strict=True)
             },
-            "Mean": written(estimate.mean),
+            "Mean": _number(estimate.mean, data),
             "95% CI": estimate.interval and _interval(*estimate.interval, data),
             "n": estimate.n,
             **_estimated(model, key),
@@ -170,7 +167,7 @@ def _means(model: Model) -> c.Chart:
                 "Test": test_text(test),
             }
             if (held := corrected[key]).adjusted and held.p is not None:
-                row["Holm's p"] = _bare_p(held.p)
+                row["Holm's p"] = bare_p(held.p)
         rows.append(row)
     note = f"n counts {data.sampling.unit_name}s."
     if model.kind == "binomial":
@@ -184,7 +181,6 @@ def _means(model: Model) -> c.Chart:
 
 def _contrasts(model: Model) -> c.Chart:
     data = model.layout.data
-    written = decimal if data.measure.is_proportion else signed
     found = contrasts(model)
     rows = []
     for one in found:
@@ -194,18 +190,18 @@ def _contrasts(model: Model) -> c.Chart:
         if model.kind == "binomial":
             ratio, low, high = (f"{value:.3g}" for value in np.exp([one.estimate, *one.interval]))
             row |= {
-                "Difference": written(one.observed, 3),
+                "Difference": _number(one.observed, data, 3),
                 "Odds ratio": ratio,
                 "95% CI": f"[{low}, {high}]",
             }
         else:
             ends = np.clip(one.interval, -1, 1) if data.measure.is_proportion else one.interval
-            low, high = (written(end, 3) for end in ends)
-            row |= {"Difference": written(one.estimate, 3), "95% CI": f"[{low}, {high}]"}
+            low, high = (_number(end, data, 3) for end in ends)
+            row |= {"Difference": _number(one.estimate, data, 3), "95% CI": f"[{low}, {high}]"}
         row |= {
             "d": "" if one.d is None else signed(one.d),
             "Test": f"t({one.df}) = {signed(one.t)}, {p_text(one.p)}",
-            "Holm's p": "Withheld" if one.is_open else _bare_p(one.p_holm),
+            "Holm's p": "Withheld" if one.is_open else bare_p(one.p_holm),
         }
         rows.append(row)
     note = (

@@ -16,7 +16,7 @@ from puzzlebox.core.analysis.wording import estimate_text
 from puzzlebox.core.charts import chart as c
 from puzzlebox.core.charts.axes import measure_axis
 from puzzlebox.core.charts.levels import subject_appearances, subject_levels
-from puzzlebox.core.charts.mean_marks import jitter, series_marks
+from puzzlebox.core.charts.mean_marks import heights_of, jitter, series_marks
 from puzzlebox.core.project.runs import Run
 from puzzlebox.core.trials.measures import Filter, Measure
 from puzzlebox.models.base.units import count_text
@@ -265,12 +265,7 @@ class Canvas:
 
     def _reach(self) -> tuple[float, float]:
         """The top and the bottom of the panel being drawn."""
-        heights = [
-            y
-            for mark in self._marks
-            for name in ("y", "height", "low", "high")
-            for y in np.atleast_1d(getattr(mark, name, ()))
-        ]
+        heights = heights_of(self._marks)
         # An interval may reach below zero though no score does.
         has_negatives = any(row["mean"] < 0 or min(row.get("dots", [0])) < 0 for row in self.data)
         return max([1, *heights]), min([0, *heights]) if has_negatives else 0

@@ -6,23 +6,15 @@ from puzzlebox.core.analysis.cells import Cell
 from puzzlebox.core.analysis.comparisons import compare, outcome_of_test
 from puzzlebox.core.analysis.session_scores import measures_of, session_rows
 from puzzlebox.core.analysis.stats import ALPHA, WITHHELD, Test
-from puzzlebox.core.analysis.summary import Summary, summarise
-from puzzlebox.core.analysis.wording import (
-    cell_name,
-    estimate_columns,
-    p_text,
-)
+from puzzlebox.core.analysis.summary import summarise
+from puzzlebox.core.analysis.wording import bare_p, cell_name, estimate_columns
 from puzzlebox.core.charts import chart as c
 from puzzlebox.core.trials.measures import CHANCE
 
 SHORT_TITLES = {"chose_first": "Chose the first", "answered": "Answered"}
 
 
-def _p(value: float | None) -> str | None:
-    return None if value is None else p_text(value)[2:].removeprefix("= ")
-
-
-def _verdict(summary: Summary, test: Test | None) -> str:
+def _verdict(test: Test | None) -> str:
     if test is None:
         return "No test"
     if test.verdict == "inconclusive" and test.p is not None and test.p < ALPHA:
@@ -42,14 +34,15 @@ def measures(cells: Sequence[Cell], published: bool = False, only_main: bool = F
     rows = []
     for cell, summary in summaries:
         test = summary.test if summary.estimate.n > 1 or summary.test is WITHHELD else None
+        p = (summary.p_holm or test.p) if test else None
         rows.append(
             {
                 "Subject": cell.subject,
                 "Condition": cell.title or cell.condition,
                 "Trials" if of_accuracy else "Measure": summary.measure.title,
                 **estimate_columns(summary.estimate),
-                "p": _p(summary.p_holm or test.p) if test else None,
-                "Against chance" if of_chance else "Against the baseline": _verdict(summary, test),
+                "p": None if p is None else bare_p(p),
+                "Against chance" if of_chance else "Against the baseline": _verdict(test),
             }
         )
     units = " or ".join(dict.fromkeys(f"{summary.estimate.unit}s" for _, summary in summaries))

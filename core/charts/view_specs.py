@@ -13,7 +13,7 @@ from puzzlebox.core.charts.chart import SUBJECT_COLOURS
 from puzzlebox.core.charts.general_charts import breakdowns_of
 from puzzlebox.core.charts.learning_charts import stage_column
 from puzzlebox.core.charts.plotting import MOST_PANELS, values_in
-from puzzlebox.core.trials.measures import Breakdown
+from puzzlebox.core.trials.measures import Breakdown, Measure
 
 SpecOf = Callable[[Sequence[Cell]], ChartSpec]
 
@@ -41,6 +41,13 @@ def by(measure: str, x: str, **more: Any) -> SpecOf:
     return spec
 
 
+def _general_name(measure: Measure) -> str:
+    """The builder's name for the same score over all trials."""
+    if measure.equals is None:
+        return measure.variable.name
+    return f"{measure.variable.name}={measure.equals}"
+
+
 def _of_breakdown(cells: Sequence[Cell], breakdown: Breakdown, **more: Any) -> ChartSpec:
     """What the breakdown adds to its measure's own filter becomes the spec's."""
     measure = breakdown.measure
@@ -54,7 +61,7 @@ def _of_breakdown(cells: Sequence[Cell], breakdown: Breakdown, **more: Any) -> C
         for name, wanted in measure.where.items()
         if named is None or named.where.get(name) != wanted
     }
-    general = measure.variable.name + ("" if measure.equals is None else f"={measure.equals}")
+    general = _general_name(measure)
     if named and not set(named.where) <= set(measure.where):
         return by(general, breakdown.by.name, **more)(cells)
     return by(named.name if named else general, breakdown.by.name, where=added, **more)(cells)
@@ -76,7 +83,7 @@ def learning(cells: Sequence[Cell]) -> ChartSpec:
     if not (curves := cells[0].description.curves):
         return by("training", "showing", mark="lines", rows=stage_column(cells))(cells)
     measure = curves[0].measure
-    general = measure.variable.name + ("" if measure.equals is None else f"={measure.equals}")
+    general = _general_name(measure)
     where = {"phase": ("training",)} if values_in(cells, "phase", {"phase": "training"}) else {}
     varying = [
         name for name in ("repetition", "phase_name") if len(values_in(cells, name, where)) > 1

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from puzzlebox.core.imports.interview import Interview, Place, Question
@@ -58,3 +58,8 @@ def settle_words(
         if meanings[word] == OMIT:
             interview.notes.append(f"Left out {count_text(distinct[word], 'row')} of “{word}”.")
     return meanings
+
+
+def check_some_kept(rows: Sequence[object]) -> None:
+    if not rows:
+        raise PuzzleboxError("Every phase is left out, so there are no trials.")

@@ -104,8 +104,7 @@ def _settle_phases(records: Records, interview: Interview) -> tuple[Records, dic
     rows = [
         row for row, word in zip(records.rows, words, strict=True) if meanings[word] != phases.OMIT
     ]
-    if not rows:
-        raise PuzzleboxError("Every phase is left out, so there are no trials.")
+    phases.check_some_kept(rows)
     kept = {word: meaning for word, meaning in meanings.items() if meaning != phases.OMIT}
     return replace(records, rows=rows), {word: one == phases.TRAINING for word, one in kept.items()}
 

@@ -14,7 +14,7 @@ from puzzlebox.core.project.trial_rows import (
 )
 from puzzlebox.core.trials.formats import FormatKind
 from puzzlebox.core.trials.outcome import Status
-from puzzlebox.core.trials.recorded import Coder, Record, RecordedTrial, Soundness
+from puzzlebox.core.trials.recorded import Coder, Record, RecordedTrial
 from puzzlebox.core.trials.trial import Phase
 from puzzlebox.core.trials.variables import Value
 from puzzlebox.models.protocol.history import Exchange
@@ -23,7 +23,7 @@ CHUNK = 2000
 
 
 RECORDED = """
-    select t.*, v.condition, v.session, v.excluded, v.recoded_by, v.rating,
+    select t.*, v.condition, v.session, v.excluded, v.recoded_by,
         v.status as coded_status, v.choice as coded_choice, v.correct as coded_correct
     from trials t join trial_view v on v.id = t.id"""
 
@@ -46,7 +46,6 @@ def _recorded(row: Row) -> RecordedTrial:
         record,
         outcome,
         row["recoded_by"] and Coder(row["recoded_by"]),
-        row["rating"] and Soundness(row["rating"]),
     )
 
 
@@ -211,11 +210,6 @@ def count(project: Project, run_id: int) -> int:
 def count_in_phase(project: Project, run_id: int, phase: Phase) -> int:
     sql = "select count(*) from trials where run_id = ? and phase = ?"
     return int(project.value(sql, run_id, phase))
-
-
-def has_trials(project: Project, run_id: int, in_history: bool) -> bool:
-    sql = "select 1 from trials where run_id = ? and in_history = ? limit 1"
-    return bool(project.value(sql, run_id, in_history))
 
 
 def seconds_per_trial(project: Project, run_id: int) -> float | None:

@@ -8,7 +8,14 @@ from typing import Any
 
 from puzzlebox.core.project.editing import free_name
 from puzzlebox.core.publish.shown_table import ShownTable
-from puzzlebox.core.publish.writers import FORMULA, Table, excel_cell, latex_text, write_table
+from puzzlebox.core.publish.writers import (
+    Table,
+    excel_cell,
+    latex_tabular,
+    latex_text,
+    never_a_formula,
+    write_table,
+)
 from puzzlebox.core.stimuli.files import replacing
 from puzzlebox.models.base.errors import PuzzleboxError
 
@@ -48,22 +55,18 @@ def as_text(table: ShownTable) -> str:
     """With tabs between its cells."""
     writer = csv.writer(out := io.StringIO(), delimiter="\t", lineterminator="\n")
     for row in (table.headings, *table.texts):
-        writer.writerow(f"'{text}" if FORMULA.match(text) else text for text in row)
+        writer.writerow(map(never_a_formula, row))
     return out.getvalue()
 
 
 def _latex(table: ShownTable) -> str:
     """A bare tabular, to go inside the author's own table."""
-    heading, *rows = (
-        " & ".join(map(latex_text, row)) + r" \\" for row in (table.headings, *table.texts)
-    )
-    columns = "".join("c" if is_centred else "l" for is_centred in table.is_centred)
-    lines = [rf"\begin{{tabular}}{{{columns}}}", r"\hline", heading, r"\hline", *rows, r"\hline"]
-    words = {"Caption": table.caption, "Note": table.note}
-    comments = [
-        f"% {name}: {latex_text(' '.join(text.split()))}" for name, text in words.items() if text
-    ]
-    return "\n".join([*lines, r"\end{tabular}", *comments, ""])
+    alignments = "".join("c" if is_centred else "l" for is_centred in table.is_centred)
+    latex = latex_tabular((table.headings, *table.texts), alignments)
+    for name, text in (("Caption", table.caption), ("Note", table.note)):
+        if text:
+            latex += f"% {name}: {latex_text(' '.join(text.split()))}\n"
+    return latex
 
 
 def _excel(table: ShownTable) -> bytes:

@@ -66,11 +66,16 @@ def _write_jsonl(path: Path, table: Table, rows: Iterable[list[Any]]) -> None:
             file.write(json.dumps(dict(zip(table.columns, row, strict=True))) + "\n")
 
 
+def never_a_formula(text: str) -> str:
+    """With an apostrophe before what a spreadsheet would otherwise work out."""
+    return f"'{text}" if FORMULA.match(text) else text
+
+
 def _write_csv(path: Path, table: Table, rows: Iterable[list[Any]]) -> None:
     def cell(value: Any) -> Any:
         if isinstance(value, bool):
             return str(value).upper()  # logical in both R and Excel
-        return f"'{value}" if isinstance(value, str) and FORMULA.match(value) else _flat(value)
+        return never_a_formula(value) if isinstance(value, str) else _flat(value)
 
     with path.open("w", encoding="utf-8-sig", newline="") as file:  # Excel needs the BOM
         writer = csv.writer(file)
@@ -94,6 +99,14 @@ def excel_cell(sheet: Any, value: Any) -> Any:
 
 def latex_text(text: str) -> str:
     return "".join(LATEX.get(character, character) for character in text)
+
+
+def latex_tabular(texts: Iterable[Iterable[str]], alignments: str) -> str:
+    """The first row is the headings. `alignments` has l, c or r for each column."""
+    heading, *rows = (" & ".join(map(latex_text, row)) + r" \\" for row in texts)
+    opening = r"\begin{tabular}{" + alignments + "}"
+    lines = [opening, r"\hline", heading, r"\hline", *rows, r"\hline", r"\end{tabular}"]
+    return "\n".join(lines) + "\n"
 
 
 def _write_xlsx(path: Path, table: Table, rows: Iterable[list[Any]]) -> None:
@@ -126,17 +139,15 @@ def _write_xlsx(path: Path, table: Table, rows: Iterable[list[Any]]) -> None:
 
 def _write_latex(path: Path, table: Table, rows: Iterable[list[Any]]) -> None:
     def cell(value: Any) -> str:
-        text = "" if value is None else f"{value:.3f}" if isinstance(value, float) else _flat(value)
-        return latex_text(str(text))
+        if value is None:
+            return ""
+        return f"{value:.3f}" if isinstance(value, float) else str(_flat(value))
 
     body = list(rows)
     numeric = [any(type(row[n]) in (int, float) for row in body) for n in range(len(table.columns))]
-    lines = [" & ".join(map(cell, row)) + r" \\" for row in [list(table.columns), *body]]
-    opening = (
-        r"\begin{tabular}{" + "".join("r" if is_number else "l" for is_number in numeric) + "}"
-    )
-    whole = [opening, r"\hline", lines[0], r"\hline", *lines[1:], r"\hline", r"\end{tabular}", ""]
-    path.write_text("\n".join(whole), encoding="utf-8")
+    alignments = "".join("r" if is_number else "l" for is_number in numeric)
+    texts = [map(cell, row) for row in (table.columns, *body)]
+    path.write_text(latex_tabular(texts, alignments), encoding="utf-8")
 
 
 WRITERS = {".csv": _write_csv, ".xlsx": _write_xlsx, ".jsonl": _write_jsonl, ".tex": _write_latex}

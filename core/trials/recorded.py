@@ -74,7 +74,6 @@ class RecordedTrial:
     record: Record  # its trial has no contingency: the outcome has what came of that
     outcome: Outcome  # the answer as now coded, with the feedback that was really given
     recoded_by: Coder | None
-    soundness: Soundness | None
 
     @property
     def trial(self) -> Trial:

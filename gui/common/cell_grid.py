@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from PySide6.QtCore import (
     QAbstractItemModel,
-    QAbstractTableModel,
     QEvent,
     QObject,
     QRect,
@@ -29,7 +28,7 @@ from puzzlebox.core.stimuli.sheets.cells import clean
 from puzzlebox.gui.common import theme
 from puzzlebox.gui.common.dialogs import guarded
 from puzzlebox.gui.common.sidebar import Index
-from puzzlebox.gui.common.tables import ROOT
+from puzzlebox.gui.common.tables import ROOT, HeadedModel, style_headers
 from puzzlebox.gui.common.widgets import Choice, named, plain_tip
 
 Role = Qt.ItemDataRole
@@ -44,26 +43,11 @@ class GridCell(NamedTuple):
     value: str = ""  # the one of those that it has now
 
 
-class _Cells(QAbstractTableModel):
+class _Cells(HeadedModel):
     def __init__(self, parent: QObject, write: Write) -> None:
         super().__init__(parent)
-        self.headings: Sequence[str] = ()
-        self.length = 0
         self.cell: Callable[[int, int], GridCell] = lambda row, column: GridCell("")
         self._write = write
-
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return self.length
-
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return len(self.headings)
-
-    def headerData(
-        self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
-    ) -> Any:
-        if role != Role.DisplayRole:
-            return None
-        return self.headings[section] if orientation == Qt.Orientation.Horizontal else section + 1
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         usable = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
@@ -173,11 +157,7 @@ class CellGrid(QTableView):
         self.clicked.connect(self._open_picker)
         self.setSelectionMode(QTableView.SelectionMode.ContiguousSelection)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 12)
-        header = self.horizontalHeader()
-        header.setHighlightSections(False)
-        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
-        header.setResizeContentsPrecision(20)
+        style_headers(self)
 
     def show_cells(
         self, headings: Sequence[str], length: int, cell: Callable[[int, int], GridCell]

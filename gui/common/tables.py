@@ -18,10 +18,11 @@ MOST_LINES = 3  # in a row of a table that wraps
 NARROWEST = 160  # pixels, for a column that wants more
 
 
-class _Rows(QAbstractTableModel):
+class HeadedModel(QAbstractTableModel):
+    """Columns with headings, and numbered rows."""
+
     headings: Sequence[str] = ()
     length = 0
-    fetch: Callable[[int], Sequence[object]] = staticmethod(lambda row: ())
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return self.length
@@ -36,6 +37,10 @@ class _Rows(QAbstractTableModel):
             return None
         return self.headings[section] if orientation == Qt.Orientation.Horizontal else section + 1
 
+
+class _Rows(HeadedModel):
+    fetch: Callable[[int], Sequence[object]] = staticmethod(lambda row: ())
+
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role not in (Role.DisplayRole, Role.ToolTipRole):
             return None
@@ -45,6 +50,14 @@ class _Rows(QAbstractTableModel):
         if role == Role.DisplayRole:
             return " ".join(text[:300].split())
         return plain_tip(text[:1000]) if len(text) > 20 else None
+
+
+def style_headers(table: QTableView) -> None:
+    table.verticalHeader().setDefaultSectionSize(table.fontMetrics().height() + 12)
+    header = table.horizontalHeader()
+    header.setHighlightSections(False)
+    header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+    header.setResizeContentsPrecision(20)
 
 
 class TextTable(QTableView):
@@ -59,12 +72,8 @@ class TextTable(QTableView):
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 12)
-        header = self.horizontalHeader()
-        header.setStretchLastSection(True)
-        header.setHighlightSections(False)
-        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
-        header.setResizeContentsPrecision(20)
+        self.horizontalHeader().setStretchLastSection(True)
+        style_headers(self)
 
     def show_rows(self, headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
         self.show_lazily(headings, len(rows), rows.__getitem__)

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import (
+    QApplication,
     QComboBox,
     QDialog,
     QFrame,
@@ -55,6 +56,12 @@ def restyle(widget: QWidget, name: str, value: object) -> None:
         widget.setProperty(name, value)
         for one in (widget, *widget.findChildren(QWidget)):
             one.style().polish(one)
+
+
+def finish_typing() -> None:
+    """Leaving a field saves it."""
+    if focused := QApplication.focusWidget():
+        focused.clearFocus()
 
 
 def spin_box(name: str, low: int, high: int, prefix: str = "") -> QSpinBox:

@@ -13,13 +13,14 @@ from puzzlebox.gui.common.widgets import (
     Action,
     button,
     fill_menu,
+    finish_typing,
     icon_button,
     label,
     menu_button,
     plain_tip,
 )
 from puzzlebox.gui.experiments.controls import ControlDialog
-from puzzlebox.gui.experiments.editing.draft import Draft, finish_typing
+from puzzlebox.gui.experiments.editing.draft import Draft
 from puzzlebox.gui.experiments.editing.forms import DesignForm
 from puzzlebox.gui.experiments.vary import VaryDialog
 from puzzlebox.models.base.units import count_text, some_text

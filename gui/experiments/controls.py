@@ -6,8 +6,17 @@ from puzzlebox.core.design.conditions import Control
 from puzzlebox.core.design.design import Design
 from puzzlebox.core.design.differences import changes_between, differences
 from puzzlebox.gui.common.layouts import card
-from puzzlebox.gui.common.widgets import Choice, Dialog, Notice, button, captioned, label, named
-from puzzlebox.gui.experiments.editing.draft import Draft, finish_typing
+from puzzlebox.gui.common.widgets import (
+    Choice,
+    Dialog,
+    Notice,
+    button,
+    captioned,
+    finish_typing,
+    label,
+    named,
+)
+from puzzlebox.gui.experiments.editing.draft import Draft
 from puzzlebox.gui.experiments.editing.pages import DesignPages
 from puzzlebox.models.base.errors import PuzzleboxError
 

@@ -25,10 +25,18 @@ from puzzlebox.gui.common.layouts import (
 from puzzlebox.gui.common.study import Study
 from puzzlebox.gui.common.theme import SPACE
 from puzzlebox.gui.common.waiting import with_progress
-from puzzlebox.gui.common.widgets import Action, Name, Notice, button, label, more_button
+from puzzlebox.gui.common.widgets import (
+    Action,
+    Name,
+    Notice,
+    button,
+    finish_typing,
+    label,
+    more_button,
+)
 from puzzlebox.gui.experiments import apparatus
 from puzzlebox.gui.experiments.conditions import Conditions
-from puzzlebox.gui.experiments.editing.draft import Draft, finish_typing
+from puzzlebox.gui.experiments.editing.draft import Draft
 from puzzlebox.gui.experiments.editing.pages import DesignPages
 from puzzlebox.gui.experiments.preview import PreviewPane
 from puzzlebox.gui.experiments.subjects import SubjectsPage

@@ -28,12 +28,13 @@ from puzzlebox.gui.common.widgets import (
     Dialog,
     Notice,
     button,
+    finish_typing,
     icon_button,
     label,
     named,
     search_box,
 )
-from puzzlebox.gui.experiments.editing.draft import Draft, finish_typing
+from puzzlebox.gui.experiments.editing.draft import Draft
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.protocol.responding import Responding
 

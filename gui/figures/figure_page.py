@@ -34,6 +34,7 @@ from puzzlebox.gui.common.widgets import (
     Name,
     button,
     empty_page,
+    finish_typing,
     menu_button,
     more_button,
 )
@@ -199,8 +200,7 @@ class FigurePage(QWidget):
         self.add(pickers.picture_from(self, self.study, path))
 
     def _with_composition(self, title: str, use: Callable[[Composition], T]) -> T:
-        if focused := QApplication.focusWidget():
-            focused.clearFocus()  # which saves what was being typed
+        finish_typing()
         recipe, loader = self.draft.recipe, self._loader()
 
         def work(project: Project, on_progress: OnProgress) -> T:

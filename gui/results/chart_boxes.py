@@ -64,7 +64,6 @@ class ChartBoxes(QWidget):
             box.on_change(partial(self._choose, name))
         self._bin = spin_box("Bin", 0, 100_000, "Bins of ")
         self._bin.setSpecialValueText("Automatic bins")
-        self._bin.setKeyboardTracking(False)
         self._bin.valueChanged.connect(lambda size: self._change(bin=size))
         self._add = menu_button("Filter", {}, "filter-outline")
         self._filters = Flow(across=4)

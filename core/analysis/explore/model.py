@@ -31,6 +31,11 @@ UNNOTICED_WORK = 0.05
 WIDEST_SPREAD = 3.0
 
 Kind = Literal["binomial", "linear", "scores", "none"]
+NAMES = {
+    "binomial": "a binomial mixed model",
+    "linear": "a linear mixed model",
+    "scores": "an analysis of variance",
+}
 
 
 @dataclass(frozen=True)

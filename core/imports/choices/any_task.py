@@ -23,7 +23,6 @@ from puzzlebox.core.trials.formats import Choice
 from puzzlebox.core.trials.options import Option
 from puzzlebox.core.trials.trial import Phase, Trial
 from puzzlebox.core.trials.variables import Value
-from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.protocol.content import text_content
 
 ONLY_PHASE = "All trials"
@@ -84,8 +83,7 @@ def read(
 ) -> Sessions | None:
     meanings = settle_phases(rows, records, columns, interview)
     kept = [row for row in rows if meanings.get(row.phase) != phases.OMIT]
-    if not kept:
-        raise PuzzleboxError("Every phase is left out, so there are no trials.")
+    phases.check_some_kept(kept)
     if not (offered := settle_options(kept, records, columns, interview)):
         return None
     rows, sides_known = offered

@@ -49,8 +49,7 @@ def read(
     kept = [(row, kind) for row, kind in kept if kind != phases.OMIT]
     if None in kinds.values():
         return None
-    if not kept:
-        raise PuzzleboxError("Every phase is left out, so there are no trials.")
+    phases.check_some_kept(kept)
     own = [places[kind or ""] for _, kind in kept]
     counts = {len(place.step.options) for place in own}
     usual = counts.pop() if len(counts) == 1 else None

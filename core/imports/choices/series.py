@@ -87,8 +87,7 @@ def read(rows: Sequence[Row], records: Records, columns: Columns, interview: Int
     rewards = interview.settle(Place.TASK, "probes-rewarded", "Probes were", REWARDS, "no")
     meanings = settle_phases(rows, records, columns, interview)
     rows = [row for row in rows if meanings.get(row.phase) != phases.OMIT]
-    if not rows:
-        raise PuzzleboxError("Every phase is left out, so there are no trials.")
+    phases.check_some_kept(rows)
     for row in rows:
         _check(row, records)
     items = _series(records.file, {_item(item) for row in rows for item in row.options})

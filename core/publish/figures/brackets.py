@@ -13,11 +13,6 @@ from puzzlebox.core.charts.levels import factor_levels
 from puzzlebox.core.publish.figures.contents import ChartContent
 from puzzlebox.models.base.progress import OnProgress, ignore_progress
 
-MODELS = {
-    "binomial": "a binomial mixed model",
-    "linear": "a linear mixed model",
-    "scores": "an analysis of variance",
-}
 STARS = {0.001: "***", 0.01: "**", ALPHA: "*"}
 MEANINGS = {
     "*": "* p < .05",
@@ -70,7 +65,7 @@ def note(brackets: Sequence[Bracket], as_p_values: bool) -> str:
     if not brackets:
         return ""
     text = (
-        f"Brackets are contrasts from {MODELS[brackets[0].kind]}, with Holm's correction for all of "
+        f"Brackets are contrasts from {model.NAMES[brackets[0].kind]}, with Holm's correction for all of "
         "that factor's contrasts"
     )
     if as_p_values:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from puzzlebox.core.charts import chart as c
-from puzzlebox.core.charts.mean_marks import reach_of, series_marks
+from puzzlebox.core.charts.mean_marks import heights_of, reach_of, series_marks
 from puzzlebox.core.publish.figures.palette import UNNAMED, with_look
 from puzzlebox.core.publish.figures.recipe import Marking
 from puzzlebox.core.publish.figures.wording import Wording
@@ -77,9 +77,7 @@ class Plot:
     def reach(self) -> tuple[float, float] | None:
         """The lowest and the highest that its marks go."""
         heights = [y for one in self.means for y in reach_of(one.mean)]
-        for mark in self.others:
-            names = ("y", "height", "low", "high")
-            heights += [y for name in names for y in np.atleast_1d(getattr(mark, name, ()))]
+        heights += heights_of(self.others)
         return (min(heights), max(heights)) if heights else None
 
 

@@ -25,10 +25,6 @@ TESTS = {
     "exact binomial": "Where every score was 0 or 1, the test and the interval were exact binomial.",
     "sign-flip": "Scores that did not vary at all had a sign-flip test.",
 }
-MODELS = {
-    "binomial": "a binomial mixed model",
-    "linear": "a linear mixed model",
-}
 
 
 def comparing_model(cells: Sequence[Cell], on_progress: OnProgress) -> model.Model | None:
@@ -111,10 +107,10 @@ def _of_the_tests(cells: Sequence[Cell], with_further: bool) -> Iterator[str]:
 def _of_the_model(fitted: model.Model | None) -> Iterator[str]:
     if not (fitted and fitted.effects):
         return
-    if fitted.kind in MODELS:
+    if fitted.kind in ("binomial", "linear"):
         yield (
-            f"Means were compared in {MODELS[fitted.kind]}, in which each effect that was repeated could "
-            "differ between the units that repeated it (Barr, 2013), by Wald F tests."
+            f"Means were compared in {model.NAMES[fitted.kind]}, in which each effect that was "
+            "repeated could differ between the units that repeated it (Barr, 2013), by Wald F tests."
         )
     yield from fitted.remarks
     if any(effect.epsilon < 1 for effect in fitted.effects):

@@ -11,6 +11,10 @@ from puzzlebox.core.strategies.subject import STRATEGIES
 NO_LAUNCH = Launch("", "", {}, {})
 
 
+def _last(launches: Sequence[Launch]) -> Launch:
+    return launches[-1] if launches else NO_LAUNCH
+
+
 def _when(launches: Sequence[Launch]) -> str:
     days = sorted(
         {day[:10] for one in launches for day in (one.started_at, one.heartbeat_at) if day}
@@ -21,7 +25,8 @@ def _when(launches: Sequence[Launch]) -> str:
 
 
 def who_text(project: Project, run: Run, name: str) -> str:
-    who, last = run.identity or {}, [NO_LAUNCH, *runs.launches(project, run.id)][-1]
+    who = run.identity or {}
+    last = _last(runs.launches(project, run.id))
     if who.get("access") == "local":
         source = last.conditions.get("source", {})
         origin = (
@@ -52,7 +57,7 @@ def who_text(project: Project, run: Run, name: str) -> str:
 
 def access_text(project: Project, run: Run) -> str:
     who, launches = run.identity or {}, runs.launches(project, run.id)
-    last, when = [NO_LAUNCH, *launches][-1], _when(launches)
+    last, when = _last(launches), _when(launches)
     version = f"Puzzlebox {last.versions.get('puzzlebox', '')}".strip()
     if who.get("access") == "local":
         seeing = last.conditions.get("pictures")
@@ -87,7 +92,8 @@ def subjects_text(project: Project, experiment: Experiment) -> list[str]:
 
 def technical_text(project: Project, run: Run, name: str) -> str:
     """What identifies the subject exactly."""
-    who, last = run.identity or {}, [NO_LAUNCH, *runs.launches(project, run.id)][-1]
+    who = run.identity or {}
+    last = _last(runs.launches(project, run.id))
     if who.get("access") == "local":
         layers = " and ".join(
             f"{n} layers on {d}" for d, n in last.conditions.get("layers", {}).items()

@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QApplication
 
 from puzzlebox.core.design import building
 from puzzlebox.core.design.design import OWN_SETTINGS, Design
@@ -13,6 +12,7 @@ from puzzlebox.core.project.file import Project
 from puzzlebox.core.stimuli.sets import Stimuli
 from puzzlebox.gui.common.background import Latest, on_refusal
 from puzzlebox.gui.common.study import Study
+from puzzlebox.gui.common.widgets import finish_typing
 from puzzlebox.models.base.errors import PuzzleboxError
 from puzzlebox.models.base.progress import OnProgress
 from puzzlebox.models.base.settings import Settings
@@ -106,9 +106,3 @@ class Draft(QObject):
     def _numbers(self, path: str) -> list[int]:
         finish_typing()  # before the field comes to stand for another part
         return list(range(1, len(self.parts(path)) + 1))
-
-
-def finish_typing() -> None:
-    """Leaving a field saves it."""
-    if focused := QApplication.focusWidget():
-        focused.clearFocus()
