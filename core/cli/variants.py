@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from puzzlebox.core.cli.common import in_project, progress_bar, project_argument, warn
-from puzzlebox.core.project import stimuli
+from puzzlebox.core.project import arc_tasks, stimuli
 from puzzlebox.core.project.editing import Editor
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.stimuli.arc.task import Task
@@ -57,7 +57,7 @@ def variants(
             raise PuzzleboxError(
                 f"The study has no ARC set called “{set_name}”. It has: {', '.join(known)}."
             )
-        tasks = stimuli.load_tasks(project, set_name)
+        tasks = arc_tasks.load_tasks(project, set_name)
         with progress_bar() as on_progress:
             made = make_variants(tasks, wanted, on_progress)
         new = [variant for own in made.values() for variant in own]

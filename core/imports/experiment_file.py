@@ -10,7 +10,7 @@ from typing import Any
 
 from puzzlebox.core.design.design import Design
 from puzzlebox.core.imports.interview import Grid, Interview, Place, Ready, Saved
-from puzzlebox.core.project import experiments, picture_sets, pictures, stimuli
+from puzzlebox.core.project import arc_tasks, experiments, picture_sets, pictures, stimuli
 from puzzlebox.core.project.editing import Editor
 from puzzlebox.core.project.experiments import Experiment
 from puzzlebox.core.project.file import Project
@@ -157,7 +157,7 @@ def _add(editor: Editor, content: Mapping[str, Any], path: Path) -> Experiment:
         for set_name, tasks in sets.items():
             if (
                 set_name not in stimuli.set_names(project, "arc")
-                or stimuli.load_tasks(project, set_name) != tasks
+                or arc_tasks.load_tasks(project, set_name) != tasks
             ):
                 renamed[set_name] = stimuli.set_name(
                     project, stimuli.add_task_set(editor, set_name, tasks)

@@ -21,7 +21,7 @@ from puzzlebox.core.imports.interview import Grid, Interview, Place, Question, R
 from puzzlebox.core.imports.source import Source
 from puzzlebox.core.imports.store import saved_runs, store_run
 from puzzlebox.core.paradigms.arc.paradigm import trial_for
-from puzzlebox.core.project import stimuli
+from puzzlebox.core.project import arc_tasks, stimuli
 from puzzlebox.core.project.editing import Editor
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.stimuli.arc.library import PAPER, PAPER_EXAMPLE
@@ -72,7 +72,7 @@ class TaskFinder:
         self.entries = {
             entry.name.casefold(): entry
             for name in reversed([*stimuli.task_sets(project).values(), *FALLBACK])
-            for entry in stimuli.task_entries(project, name)
+            for entry in arc_tasks.task_entries(project, name)
         }
         self.found: dict[str, Task] = {}
 
@@ -82,7 +82,7 @@ class TaskFinder:
         spellings = name, name.removesuffix(".json"), name.zfill(8)
         entry = next((self.entries[one] for one in spellings if one in self.entries), None)
         if entry and entry.name not in self.found:
-            self.found[entry.name] = stimuli.load_task(self.project, entry)
+            self.found[entry.name] = arc_tasks.load_task(self.project, entry)
         return self.found[entry.name] if entry else None
 
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from puzzlebox.core.project import stimuli
+from puzzlebox.core.project import arc_tasks
+from puzzlebox.core.project.arc_tasks import TaskEntry
 from puzzlebox.core.project.file import Project
-from puzzlebox.core.project.stimuli import TaskEntry
 from puzzlebox.core.project.task_sets import outdated_variants
 from puzzlebox.core.stimuli.arc.library import numbered
 from puzzlebox.core.stimuli.arc.task import PRIORS, Task
@@ -53,13 +53,13 @@ def _has_word(entry: TaskEntry, word: str) -> bool:
 
 
 def find_tasks(project: Project, set_name: str, words: str, kind: str) -> Found:
-    everything = stimuli.task_entries(project, set_name)
+    everything = arc_tasks.task_entries(project, set_name)
     wanted = words.casefold().split()
     found = [entry for entry in everything if all(_has_word(entry, word) for word in wanted)]
     if kind in BY_GRIDS:
-        found = [entry for entry in found if BY_GRIDS[kind](stimuli.load_task(project, entry))]
+        found = [entry for entry in found if BY_GRIDS[kind](arc_tasks.load_task(project, entry))]
     else:
         found = list(filter(BY_TAGS[kind], found))
     if found:  # so that a built-in release is read here, and not while painting
-        stimuli.load_task(project, found[0])
+        arc_tasks.load_task(project, found[0])
     return Found(found, len(everything), outdated_variants(project, everything))

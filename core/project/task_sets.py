@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import count
 
-from puzzlebox.core.project import stimuli
+from puzzlebox.core.project import arc_tasks, stimuli
+from puzzlebox.core.project.arc_tasks import TaskEntry
 from puzzlebox.core.project.editing import Editor
 from puzzlebox.core.project.file import Project
-from puzzlebox.core.project.stimuli import TaskEntry
 from puzzlebox.core.stimuli.arc.library import BUILT_IN
 from puzzlebox.core.stimuli.arc.outdated import is_outdated, made_again
 from puzzlebox.core.stimuli.arc.task import PRIORS, Task
@@ -24,21 +24,21 @@ def own_set(editor: Editor, set_name: str) -> int:
 
 
 def _load(project: Project, entries: Iterable[TaskEntry]) -> list[Task]:
-    return [stimuli.load_task(project, entry) for entry in entries]
+    return [arc_tasks.load_task(project, entry) for entry in entries]
 
 
 def duplicate(editor: Editor, set_name: str, task: Task) -> int:
     """Beside the task, or in My tasks if that is built in."""
     with editor.step("Duplicate task"):
         copy = replace(task, name=f"{task.name} copy")
-        [task_id] = stimuli.add_tasks(editor, own_set(editor, set_name), [copy])
+        [task_id] = arc_tasks.add_tasks(editor, own_set(editor, set_name), [copy])
     return task_id
 
 
 def copy_tasks(editor: Editor, entries: Sequence[TaskEntry], set_id: int) -> None:
     """One that the set has already is not added twice."""
     project = editor.project
-    there = set(stimuli.load_tasks(project, stimuli.set_name(project, set_id)))
+    there = set(arc_tasks.load_tasks(project, stimuli.set_name(project, set_id)))
     new = [task for task in _load(project, entries) if task not in there]
     digests = {task.name: task.digest for task in there}
     arriving = {task.name for task in new}
@@ -49,7 +49,7 @@ def copy_tasks(editor: Editor, entries: Sequence[TaskEntry], set_id: int) -> Non
                 f"“{task.name}” was not made from the “{task.original}” that is in that set. "
                 "Select its original too."
             )
-    stimuli.add_tasks(editor, set_id, new)
+    arc_tasks.add_tasks(editor, set_id, new)
 
 
 def move_tasks(editor: Editor, entries: Sequence[TaskEntry], set_id: int) -> None:
@@ -62,7 +62,7 @@ def remove_tasks(editor: Editor, entries: Sequence[TaskEntry]) -> None:
     with editor.step("Remove tasks"):
         for entry in entries:
             if entry.id:
-                stimuli.delete_task(editor, entry.id)
+                arc_tasks.delete_task(editor, entry.id)
 
 
 def tag_tasks(editor: Editor, entries: Sequence[TaskEntry], prior: str, is_tagged: bool) -> None:
@@ -71,7 +71,7 @@ def tag_tasks(editor: Editor, entries: Sequence[TaskEntry], prior: str, is_tagge
             tags = {*task.priors, prior} if is_tagged else {*task.priors} - {prior}
             priors = tuple(one for one in PRIORS if one in tags)
             if entry.id:
-                stimuli.save_task(editor, entry.id, replace(task, priors=priors))
+                arc_tasks.save_task(editor, entry.id, replace(task, priors=priors))
 
 
 def add_variants(
@@ -85,13 +85,13 @@ def add_variants(
         if set_name in BUILT_IN:
             title = originals[0].name if len(originals) == 1 else set_name
             return stimuli.add_task_set(editor, f"{title} with variants", [*originals, *variants])
-        there = stimuli.load_tasks(editor.project, set_name)
+        there = arc_tasks.load_tasks(editor.project, set_name)
         made = {(task.original, task.pairs) for task in there}
         new = [task for task in variants if (task.original, task.pairs) not in made]
         if not new:
             raise PuzzleboxError("The set has these variants already. Try another seed.")
         set_id = own_set(editor, set_name)
-        stimuli.add_tasks(editor, set_id, _numbered_on(new, {task.name for task in there}))
+        arc_tasks.add_tasks(editor, set_id, _numbered_on(new, {task.name for task in there}))
     return set_id
 
 
@@ -111,13 +111,13 @@ def outdated_variants(
     originals = {task.name: task for task in known}
     if not originals:
         named = {entry.original for entry in entries} & by_name.keys()
-        originals = {name: stimuli.load_task(project, by_name[name]) for name in named}
+        originals = {name: arc_tasks.load_task(project, by_name[name]) for name in named}
 
     def is_old(entry: TaskEntry) -> bool:
         original = originals[entry.original]
         if entry.made_from:  # which saves reading its grids
             return entry.made_from != original.digest
-        return is_outdated(stimuli.load_task(project, entry), original)
+        return is_outdated(arc_tasks.load_task(project, entry), original)
 
     return [entry for entry in entries if entry.original in originals and is_old(entry)]
 
@@ -125,8 +125,8 @@ def outdated_variants(
 def make_again(editor: Editor, variants: Sequence[TaskEntry]) -> None:
     """These are all of one set."""
     project = editor.project
-    entries = {entry.name: entry for entry in stimuli.task_entries(project, variants[0].set_name)}
+    entries = {entry.name: entry for entry in arc_tasks.task_entries(project, variants[0].set_name)}
     with editor.step("Make variants again"):
         for entry, variant in zip(variants, _load(project, variants), strict=True):
-            original = stimuli.load_task(project, entries[entry.original])
-            stimuli.save_task(editor, entry.id or 0, made_again(variant, original))
+            original = arc_tasks.load_task(project, entries[entry.original])
+            arc_tasks.save_task(editor, entry.id or 0, made_again(variant, original))

@@ -20,7 +20,7 @@ from puzzlebox.core.analysis.trial_table import (
 )
 from puzzlebox.core.paradigms import series
 from puzzlebox.core.paradigms.arc.measures import ATTEMPT, BRANCH, LEVEL, OUTDATED, STEP, TASK, TEST
-from puzzlebox.core.project import session_log, stimuli, trials
+from puzzlebox.core.project import arc_tasks, session_log, stimuli, trials
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.runs import Run, frozen_design
 from puzzlebox.core.publish.writers import Table
@@ -103,7 +103,7 @@ def stimulus_table(project: Project, runs: Sequence[Run]) -> Table:
                 place = rank if words.ranked else None
                 yield {"set": words.name, "kind": "item", "name": item, "rank": place}
         for name in stimuli.task_sets(project).values():
-            for task in stimuli.load_tasks(project, name):
+            for task in arc_tasks.load_tasks(project, name):
                 counts = {"n_train": len(task.train), "n_test": len(task.test)}
                 yield {"set": name, "kind": "arc_task", "name": task.name, **counts}
 

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QWidget
 
 from puzzlebox.core.analysis import trial_table
 from puzzlebox.core.design.design import Design
-from puzzlebox.core.project import experiments, picture_sets, pictures, stimuli, trials
+from puzzlebox.core.project import arc_tasks, experiments, picture_sets, pictures, stimuli, trials
+from puzzlebox.core.project.arc_tasks import TaskEntry
 from puzzlebox.core.project.file import Project
-from puzzlebox.core.project.stimuli import TaskEntry
 from puzzlebox.core.publish.figures.sources import (
     AttemptSource,
     ConversationSource,
@@ -128,11 +128,11 @@ class TaskPicker(Dialog):
         self._list()
 
     def _load(self, entry: TaskEntry) -> Pair:
-        return (*stimuli.load_task(self.study.project, entry).pairs, Pair(blank(1, 1), None))[0]
+        return (*arc_tasks.load_task(self.study.project, entry).pairs, Pair(blank(1, 1), None))[0]
 
     def _list(self) -> None:
         wanted = self.search.text().strip().casefold()
-        entries = stimuli.task_entries(self.study.project, self.set.value)
+        entries = arc_tasks.task_entries(self.study.project, self.set.value)
         self.entries = [entry for entry in entries if wanted in entry.name.casefold()]
         self.tasks.show_captions([entry.name for entry in self.entries])
         self.tasks.select(0)

@@ -7,8 +7,8 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from puzzlebox.core.project import stimuli, task_sets
-from puzzlebox.core.project.stimuli import TaskEntry
+from puzzlebox.core.project import arc_tasks, stimuli, task_sets
+from puzzlebox.core.project.arc_tasks import TaskEntry
 from puzzlebox.core.project.task_search import FILTERS, Found, find_tasks
 from puzzlebox.core.stimuli.arc import files, task_edits
 from puzzlebox.core.stimuli.arc.library import BUILT_IN, PAPER, TAGS_NOTE, numbered
@@ -130,7 +130,7 @@ class LibraryPage(QWidget):
 
     def _load_first_pair(self, row: int) -> Pair:
         try:
-            return stimuli.load_task(self.study.project, self.entries[row]).train[0]
+            return arc_tasks.load_task(self.study.project, self.entries[row]).train[0]
         except PuzzleboxError:  # just deleted; the list is about to be refilled
             return task_edits.new_task().train[0]
 
@@ -175,7 +175,7 @@ class LibraryPage(QWidget):
     def new_task(self, set_name: str) -> None:
         editor = self.study.editor
         with editor.step("New task"):
-            [task_id] = stimuli.add_tasks(
+            [task_id] = arc_tasks.add_tasks(
                 editor, task_sets.own_set(editor, set_name), [task_edits.new_task()]
             )
         self.moved.emit(("arc_tasks", task_id))
@@ -183,7 +183,7 @@ class LibraryPage(QWidget):
     def _make_variants(self) -> None:
         entries = self._in_hand()
         load = self.study.elsewhere(
-            lambda project, _: [stimuli.load_task(project, one) for one in entries]
+            lambda project, _: [arc_tasks.load_task(project, one) for one in entries]
         )
         VariantsDialog(
             self,
@@ -197,12 +197,12 @@ class LibraryPage(QWidget):
         name = self.set_name
         if parent := dialogs.choose_folder(self, "Where should the folder of tasks go?"):
             work = self.study.elsewhere(
-                lambda p, _: files.write_tasks(stimuli.load_tasks(p, name), parent, name)
+                lambda p, _: files.write_tasks(arc_tasks.load_tasks(p, name), parent, name)
             )
             self.study.saved.emit(with_progress(self, "Exporting", work))
 
     def _delete(self) -> None:
-        tasks = count_text(len(stimuli.task_entries(self.study.project, self.set_name)), "task")
+        tasks = count_text(len(arc_tasks.task_entries(self.study.project, self.set_name)), "task")
         set_id = self.set_id
         if set_id and dialogs.ask(
             self, f"Delete the set “{self.set_name}” and its {tasks}?", "Delete"

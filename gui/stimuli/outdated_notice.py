@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QBoxLayout
 
 from puzzlebox.core.project import task_sets
-from puzzlebox.core.project.stimuli import TaskEntry
+from puzzlebox.core.project.arc_tasks import TaskEntry
 from puzzlebox.gui.common.dialogs import guarded
 from puzzlebox.gui.common.study import Study
 from puzzlebox.gui.common.widgets import Notice, button

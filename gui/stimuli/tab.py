@@ -3,8 +3,8 @@
 from collections.abc import Hashable
 from functools import partial
 
-from puzzlebox.core.project import picture_sets, stimuli
-from puzzlebox.core.project.stimuli import TaskEntry
+from puzzlebox.core.project import arc_tasks, picture_sets, stimuli
+from puzzlebox.core.project.arc_tasks import TaskEntry
 from puzzlebox.core.stimuli.arc.library import BUILT_IN
 from puzzlebox.core.stimuli.sets import WordList, built_in_tables
 from puzzlebox.gui.common.layouts import row
@@ -101,7 +101,7 @@ class StimuliTab(Tab):
             self.show_page(self.table_page)
             return
         if self.open_task and self.open_task.id:
-            self.open_task = stimuli.find_entry(project, self.open_task.id)
+            self.open_task = arc_tasks.find_entry(project, self.open_task.id)
         if self.open_task and self.open_task.set_name == name:
             self.task_editor.show_task(self.open_task)
             self.show_page(self.task_editor)
@@ -112,7 +112,7 @@ class StimuliTab(Tab):
     def select(self, key: Hashable) -> None:
         self.open_task = None
         if isinstance(key, tuple) and key[0] == "arc_tasks":
-            self.open_task = entry = stimuli.find_entry(self.study.project, key[1])
+            self.open_task = entry = arc_tasks.find_entry(self.study.project, key[1])
             sets = stimuli.task_sets(self.study.project).items()
             key = next(
                 ((SETS, n) for n, name in sets if entry and name == entry.set_name),

@@ -8,8 +8,8 @@ from typing import Any
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from puzzlebox.core.project import stimuli, task_sets
-from puzzlebox.core.project.stimuli import TaskEntry
+from puzzlebox.core.project import arc_tasks, task_sets
+from puzzlebox.core.project.arc_tasks import TaskEntry
 from puzzlebox.core.stimuli.arc import files, task_edits
 from puzzlebox.core.stimuli.arc.library import numbered
 from puzzlebox.core.stimuli.arc.task import PRIORS, Task
@@ -148,7 +148,7 @@ class TaskEditor(QWidget):
         return panel
 
     def show_task(self, entry: TaskEntry) -> None:
-        task = stimuli.load_task(self.study.project, entry)
+        task = arc_tasks.load_task(self.study.project, entry)
         if entry.id is None or entry.id != self.entry.id:
             self.index = (
                 self.index if (entry.id, entry.name) == (self.entry.id, self.entry.name) else 0
@@ -178,11 +178,11 @@ class TaskEditor(QWidget):
             in_paper = f", {number}in the paper" if number else ""
             self._origin.setText("" if entry.id else f"Built in{in_paper}")
         self.variants.setEnabled(not task.original)
-        entries = stimuli.task_entries(project, entry.set_name) if entry.id else []
+        entries = arc_tasks.task_entries(project, entry.set_name) if entry.id else []
         originals = [task]
         if task.original:
             originals = [
-                stimuli.load_task(project, one) for one in entries if one.name == task.original
+                arc_tasks.load_task(project, one) for one in entries if one.name == task.original
             ]
         self.outdated.show_variants(
             task_sets.outdated_variants(project, entries, originals) if originals else ()
@@ -235,7 +235,7 @@ class TaskEditor(QWidget):
             return
         before, self.task = self.task, task
         try:
-            stimuli.save_task(self.study.editor, self.entry.id, task, label)
+            arc_tasks.save_task(self.study.editor, self.entry.id, task, label)
         except Exception:
             self.task = before
             self._show_pair()
@@ -268,7 +268,7 @@ class TaskEditor(QWidget):
 
     def _make_experiment(self) -> None:
         self.grids.put_down()
-        entries = stimuli.task_entries(self.study.project, self.entry.set_name)
+        entries = arc_tasks.task_entries(self.study.project, self.entry.set_name)
         names = [one.name for one in entries if self.task.name in (one.name, one.original)]
         self.study.experiment_on(
             "arc", self.entry.set_name, names if len(names) < len(entries) else ()
@@ -288,4 +288,4 @@ class TaskEditor(QWidget):
 
     def _delete(self) -> None:
         if self.entry.id and dialogs.ask(self, f"Delete the task “{self.task.name}”?", "Delete"):
-            stimuli.delete_task(self.study.editor, self.entry.id)
+            arc_tasks.delete_task(self.study.editor, self.entry.id)

@@ -6,8 +6,8 @@ from functools import partial
 from PySide6.QtWidgets import QMenu, QWidget
 
 from puzzlebox.core.project import stimuli, task_sets
+from puzzlebox.core.project.arc_tasks import TaskEntry
 from puzzlebox.core.project.editing import Editor
-from puzzlebox.core.project.stimuli import TaskEntry
 from puzzlebox.core.stimuli.arc.task import PRIORS
 from puzzlebox.gui.common import dialogs
 from puzzlebox.gui.common.dialogs import guarded

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from support import lab
 from support.strategies import grids, tasks
 
-from puzzlebox.core.project import stimuli, task_sets
+from puzzlebox.core.project import arc_tasks, task_sets
 from puzzlebox.core.project.editing import Editor
 from puzzlebox.core.stimuli.arc import edits, task_edits
 from puzzlebox.core.stimuli.arc.drawing import Drawing, Pen, Tool
@@ -45,15 +45,15 @@ def stroke(drawing, tool, colour, path):
 @given(tasks, st.lists(strokes | st.sampled_from(COMMANDS + REARRANGE), max_size=12))
 def test_undoing_everything_restores_the_start_and_redoing_the_end(project, task, actions):
     project.query("pragma synchronous = off")
-    [task_id] = stimuli.add_tasks(
+    [task_id] = arc_tasks.add_tasks(
         Editor(project), task_sets.own_set(Editor(project), "Mine"), [task]
     )
-    editor, entry = Editor(project), stimuli.find_entry(project, task_id)
-    saved = partial(stimuli.load_task, project, entry)
+    editor, entry = Editor(project), arc_tasks.find_entry(project, task_id)
+    saved = partial(arc_tasks.load_task, project, entry)
     start = saved()
     drawing = Drawing(
         Pen(),
-        lambda grid, _: stimuli.save_task(
+        lambda grid, _: arc_tasks.save_task(
             editor, task_id, task_edits.with_grid(saved(), 0, "input", grid)
         ),
     )
@@ -67,7 +67,7 @@ def test_undoing_everything_restores_the_start_and_redoing_the_end(project, task
             action(drawing)
         else:
             with suppress(PuzzleboxError):  # the last pair of its kind stays
-                stimuli.save_task(editor, task_id, action(saved(), 0)[0])
+                arc_tasks.save_task(editor, task_id, action(saved(), 0)[0])
     end = saved()
     while editor.done:
         editor.undo()

@@ -13,7 +13,7 @@ from support.processes import cli
 from puzzlebox.core.charts import views
 from puzzlebox.core.paradigms.arc.methods import procedure
 from puzzlebox.core.paradigms.arc.settings import Arc, WorkedExample
-from puzzlebox.core.project import runs, stimuli, task_sets
+from puzzlebox.core.project import arc_tasks, runs, stimuli, task_sets
 from puzzlebox.core.project.editing import Editor
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.running.study import new_study
@@ -76,7 +76,7 @@ def test_the_command_gives_the_same_tasks_for_the_same_seed(tmp_path):
         with Project(project.path) as again:
             sets = stimuli.task_sets(again).values()
             return [
-                task for name in sets for task in stimuli.load_tasks(again, name) if task.original
+                task for name in sets for task in arc_tasks.load_tasks(again, name) if task.original
             ]
 
     expected = [make_variants([TASK], Wanted(5, seed))[TASK.name] for seed in (7, 8)]
@@ -108,11 +108,11 @@ def test_what_cannot_be_made_is_refused():
 def test_variants_follow_a_renamed_original_and_never_join_its_namesake(project, editor):
     stimuli.add_task_set(editor, "Mine", [TASK, *lab.control_copies(TASK)])
     other = stimuli.add_task_set(editor, "Other", [replace(TASK, test=TASK.train[:1])])
-    original, *variants = stimuli.task_entries(project, "Mine")
+    original, *variants = arc_tasks.task_entries(project, "Mine")
     with pytest.raises(PuzzleboxError, match="Select its original too"):
         task_sets.move_tasks(editor, variants, other)
-    stimuli.save_task(editor, original.id, replace(TASK, name="sinking"))
-    last = stimuli.load_tasks(project, "Mine")[-1]
+    arc_tasks.save_task(editor, original.id, replace(TASK, name="sinking"))
+    last = arc_tasks.load_tasks(project, "Mine")[-1]
     assert (last.name, last.original) == ("sinking, variant 4", "sinking")
 
 

@@ -9,7 +9,7 @@ from support.importing import command, saved, workbook
 from support.lab_files import CASES, FOLDER, of_trials, trials
 
 from puzzlebox.core.imports.tabular import table_again
-from puzzlebox.core.project import runs, stimuli
+from puzzlebox.core.project import arc_tasks, runs, stimuli
 from puzzlebox.core.stimuli.arc.library import PAPER, load_set
 from puzzlebox.models.base.errors import PuzzleboxError
 
@@ -139,7 +139,7 @@ def test_a_zip_is_read_as_the_folder_that_it_holds(project, tmp_path):
         archive.writestr("__MACOSX/._data.json", "\0\5")
         archive.writestr("../outside.json", "{")
     assert "outside.json is not valid JSON" in command(project, tmp_path / "mine.zip")
-    assert {task.test for task in stimuli.load_tasks(project, "mine")} == {t.test for t in tasks}
+    assert {task.test for task in arc_tasks.load_tasks(project, "mine")} == {t.test for t in tasks}
     (tmp_path / "cut.zip").write_bytes((tmp_path / "mine.zip").read_bytes()[:300])
     with pytest.raises(PuzzleboxError, match="cannot be unpacked"):
         command(project, tmp_path / "cut.zip")

@@ -15,6 +15,7 @@ from support.processes import cli, wait_for
 from puzzlebox.core.design.templates import template
 from puzzlebox.core.imports.experiment_file import write_experiment
 from puzzlebox.core.project import (
+    arc_tasks,
     claims,
     experiments,
     file,
@@ -180,7 +181,7 @@ def test_a_file_of_the_first_format_opens_whole_and_its_paused_run_goes_on(tmp_p
         ]
         assert (
             len(stimuli.word_lists(old)),
-            len(stimuli.load_tasks(old, "Tasks")),
+            len(arc_tasks.load_tasks(old, "Tasks")),
             len(stimuli.load_table(old, "Table").rows),
         ) == (2, 1, 8)
         assert [s.spec.kind for s in subjects.all_subjects(old)][-3:] == [

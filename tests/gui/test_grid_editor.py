@@ -28,7 +28,7 @@ from support.driving import (
     words,
 )
 
-from puzzlebox.core.project import stimuli
+from puzzlebox.core.project import arc_tasks, stimuli
 from puzzlebox.core.stimuli.arc.edits import Region
 from puzzlebox.core.stimuli.arc.files import read_tasks
 from puzzlebox.core.stimuli.arc.library import PAPER, load_set
@@ -56,7 +56,7 @@ def page(window):
 @pytest.fixture
 def saved(project):
     def rows(side="input", pair=0):
-        grid = getattr(stimuli.load_tasks(project, "My tasks")[0].pairs[pair], side)
+        grid = getattr(arc_tasks.load_tasks(project, "My tasks")[0].pairs[pair], side)
         return " ".join("".join(map(str, row)) for row in grid)
 
     return rows
@@ -152,9 +152,9 @@ def test_a_library_task_is_changed_only_in_a_copy_that_was_asked_for(window, pro
     assert not stimuli.task_sets(project)
     click(window, "Edit a copy")
     QTest.mouseDClick(find(window, "Input grid"), LEFT)
-    assert stimuli.load_tasks(project, "My tasks")[0].pairs == load_set(PAPER)[17].pairs
+    assert arc_tasks.load_tasks(project, "My tasks")[0].pairs == load_set(PAPER)[17].pairs
     drag(find(window, "Input grid"), (0, 0))
-    [copy] = stimuli.load_tasks(project, "My tasks")
+    [copy] = arc_tasks.load_tasks(project, "My tasks")
     assert (copy.name, copy.train[0].input[0][0]) == ("b1948b0a copy", 1)
     assert load_set(PAPER)[17].train[0].input[0][0] == 6
 
@@ -265,7 +265,7 @@ def test_variants_are_previewed_dropped_and_made_again_after_an_edit(window, pro
     click(asking, "Drop the selected")
     click(asking, "Add 2 variants")
     [name] = stimuli.task_sets(project).values()
-    changes = [task.change for task in stimuli.load_tasks(project, name)]
+    changes = [task.change for task in arc_tasks.load_tasks(project, name)]
     assert changes == ["", "colours permuted", "examples reordered"]
     double_click_row(find(window, "Tasks"), 0)
     canvas = find(window, "Input grid")
@@ -275,7 +275,7 @@ def test_variants_are_previewed_dropped_and_made_again_after_an_edit(window, pro
     assert canvas.mapTo(window, canvas.area().center()) == place
     assert "Out of date, since the original was edited: 2 variants." in words(window)
     click(window, "Make them again")
-    original, _, reordered = stimuli.load_tasks(project, name)
+    original, _, reordered = arc_tasks.load_tasks(project, name)
     assert set(reordered.pairs) == set(original.pairs)
     assert "Out of date" not in words(window)
 
@@ -304,15 +304,15 @@ def test_selected_tasks_are_collected_tagged_removed_and_run(window, project):
     select_two_and("Add to", "Kept")
     choose(window, stimuli.set_name(project, kept))
     select_two_and("Tag", "Goal-directedness")
-    first, _, last = stimuli.load_tasks(project, "Kept")
+    first, _, last = arc_tasks.load_tasks(project, "Kept")
     assert "goal-directedness" in set(first.priors) & set(last.priors)
     select_two_and("Move to", "Other")
-    assert [task.name for task in stimuli.load_tasks(project, "Other")] == [names[5], names[2]]
+    assert [task.name for task in arc_tasks.load_tasks(project, "Other")] == [names[5], names[2]]
     click_row(find(window, "Tasks"), 0)
     with answering("Remove"):
         keys(find(window, "Tasks"), "Del")
     settle()
-    assert not stimuli.load_tasks(project, "Kept")
+    assert not arc_tasks.load_tasks(project, "Kept")
     choose(window, PAPER)
     select_two_and("Make an experiment")
     assert "2 tasks" in words(window)

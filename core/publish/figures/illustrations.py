@@ -9,7 +9,7 @@ from puzzlebox.core.analysis.trial_search import SPEAKERS, trial_messages
 from puzzlebox.core.design.frozen import FrozenDesign
 from puzzlebox.core.design.storyboard import Stage, storyboard
 from puzzlebox.core.paradigms.arc.failures import wrong_cells
-from puzzlebox.core.project import picture_sets, pictures, runs, stimuli, trials
+from puzzlebox.core.project import arc_tasks, picture_sets, pictures, runs, trials
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.runs import Run
 from puzzlebox.core.publish.figures.contents import (
@@ -56,11 +56,11 @@ def _numbered(name: str, pairs: Sequence[tuple[Grid, Grid | None]]) -> list[Grid
 
 
 def task_content(project: Project, source: TaskSource) -> GridsContent:
-    entries = stimuli.task_entries(project, source.task_set)
+    entries = arc_tasks.task_entries(project, source.task_set)
     entry = next((one for one in entries if one.name == source.task), None)
     if entry is None:
         raise PuzzleboxError(f"The set “{source.task_set}” has no task called “{source.task}”.")
-    task = stimuli.load_task(project, entry)
+    task = arc_tasks.load_task(project, entry)
     tests = [(pair.input, None if source.hides_answer else pair.output) for pair in task.test]
     return GridsContent(
         caption=f"ARC task {task.name}.",
