@@ -64,7 +64,12 @@ class Workspace(QFrame):
         unfinished = any(
             run.state not in (RunState.FINISHED, RunState.STOPPED) for run in self.study.runs
         )
-        self.reveal("Run" if unfinished else "Results" if self.study.runs else "Experiments", None)
+        if unfinished:
+            self.reveal("Run", None)
+        elif self.study.runs:
+            self.reveal("Results", None)
+        else:
+            self.reveal("Experiments", None)
 
     def _build(self, index: int) -> Tab:
         """A tab is made when it is first opened."""
@@ -115,8 +120,9 @@ class Workspace(QFrame):
             if answer is None:
                 return False
             with suppress(PuzzleboxError):  # a file that has gone must not trap the user here
-                for run in active if answer == pause else ():
-                    runs.request(self.study.project, run.id, RunState.PAUSED)
+                if answer == pause:
+                    for run in active:
+                        runs.request(self.study.project, run.id, RunState.PAUSED)
                 self.study.supervisor.tend()
         self.hide()
         self.study.close()

@@ -199,6 +199,12 @@ def with_holm(tests: Sequence[Test]) -> list[Test]:
     return corrected
 
 
+def _two_sided_verdict(p: float, effect: float) -> Verdict:
+    if p >= ALPHA:
+        return "inconclusive"
+    return "above" if effect > 0 else "below"
+
+
 def compare_groups(one: Sample, other: Sample) -> tuple[Estimate, Test]:
     """Welch's test, for samples whose units cannot be paired."""
     mean, n = one.mean - other.mean, len(one) + len(other)
@@ -209,7 +215,7 @@ def compare_groups(one: Sample, other: Sample) -> tuple[Estimate, Test]:
     error = math.sqrt(variances.sum())
     t, reach = mean / error, critical_t(df) * error
     p = 2 * p_of_t(abs(t), df)
-    verdict: Verdict = "inconclusive" if p >= ALPHA else "above" if t > 0 else "below"
+    verdict = _two_sided_verdict(p, t)
     found = Estimate(mean, n, (mean - reach, mean + reach), unit=one.unit)
     return found, Test(verdict, p, "Welch's t", t, round(df))
 
@@ -227,7 +233,7 @@ def sign_test(differences: Sample) -> tuple[Estimate, Test]:
         return Estimate(0.0, n, None, 0.0, unit=differences.unit), Test("inconclusive", 1.0, "sign")
     low, high = ((2 * share - 1) * (up + down) / n for share in exact_interval(up, up + down))
     p = min(2 * float(bdtr(min(up, down), up + down, 0.5)), 1.0)
-    verdict: Verdict = "inconclusive" if p >= ALPHA else "above" if up > down else "below"
+    verdict = _two_sided_verdict(p, up - down)
     found = Estimate(differences.mean, n, (low, high), exact=True, unit=differences.unit)
     return found, Test(verdict, p, "sign")
 

@@ -36,7 +36,12 @@ def decimal(value: float, places: int = 2) -> str:
 
 
 def p_text(p: float, adjusted: bool = False) -> str:
-    text = "p < .001" if p < 0.001 else "p > .999" if p > 0.999 else f"p = {decimal(p, 3)}"
+    if p < 0.001:
+        text = "p < .001"
+    elif p > 0.999:
+        text = "p > .999"
+    else:
+        text = f"p = {decimal(p, 3)}"
     return f"Holm-adjusted {text}" if adjusted else text
 
 
@@ -345,4 +350,6 @@ def doubt_sentences(measured: Iterable[tuple[Cell, Measure]]) -> list[str]:
 
 def cell_text(value: object) -> str:
     """As a table shows it, on screen and in print."""
-    return decimal(value) if isinstance(value, float) else "" if value is None else str(value)
+    if value is None:
+        return ""
+    return decimal(value) if isinstance(value, float) else str(value)

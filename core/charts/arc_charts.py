@@ -95,15 +95,18 @@ def solved(cells: Sequence[Cell], published: bool = False) -> c.Chart:
             proportion_axis(),
         )
     greys = c.Appearance("#BBBBBB", 2), c.Appearance("#666666", 3)
-    for credit, models in SOURCE["arc"].items() if published else ():
-        for x, counts in enumerate(models.values()):
-            for offset, count, appearance in zip((-0.2, 0.2), counts, greys, strict=True):
-                canvas.add(
-                    c.Bars([x + offset], [count / 50], 0.37, appearance),
-                    c.Label(x + offset, count / 50, f"{count}/50"),
-                )
-        canvas.finish_panel(credit, category_axis("", list(models)), proportion_axis())
-        canvas.credits += map(c.Key, ("Published: zero-shot", "Published: chain of thought"), greys)
+    if published:
+        for credit, models in SOURCE["arc"].items():
+            for x, counts in enumerate(models.values()):
+                for offset, count, appearance in zip((-0.2, 0.2), counts, greys, strict=True):
+                    canvas.add(
+                        c.Bars([x + offset], [count / 50], 0.37, appearance),
+                        c.Label(x + offset, count / 50, f"{count}/50"),
+                    )
+            canvas.finish_panel(credit, category_axis("", list(models)), proportion_axis())
+            canvas.credits += map(
+                c.Key, ("Published: zero-shot", "Published: chain of thought"), greys
+            )
     canvas.share_y(_solved_axis(canvas))
     caption = " ".join(["Tasks solved in at least one attempt.", *counting_notes(cells)])
     return canvas.chart("Tasks solved", caption, COUNTS_NOTE, columns=1)
@@ -133,12 +136,13 @@ def solved_table(cells: Sequence[Cell], published: bool = False) -> c.Chart:
             if e in ENCODINGS
         ]
         rows.append(line(cell.subject, cell.condition, list(scores), "; ".join(notes)))
-    for credit, models in SOURCE["arc"].items() if published else ():
-        for model, counts in models.items():
-            rows += [
-                line(model, how, [1] * n + [0] * (50 - n), credit)
-                for how, n in zip(("Zero-shot", "Chain of thought"), counts, strict=True)
-            ]
+    if published:
+        for credit, models in SOURCE["arc"].items():
+            for model, counts in models.items():
+                rows += [
+                    line(model, how, [1] * n + [0] * (50 - n), credit)
+                    for how, n in zip(("Zero-shot", "Chain of thought"), counts, strict=True)
+                ]
     caption = "Tasks solved in at least one attempt, for every condition that was run."
     return c.Chart(
         "Tasks solved",

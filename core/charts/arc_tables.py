@@ -69,11 +69,12 @@ def table_1(cells: Sequence[Cell], published: bool = False) -> c.Chart:
         key: (cell.scores(cell.measure).sum(), len(cell.scores(cell.measure)))
         for key, cell in best.items()
     }
-    for credit, models in SOURCE["arc"].items() if published else ():
-        for model, counts in models.items():
-            for method, count in zip((METHODS[ZERO_SHOT], METHODS[CHAIN]), counts, strict=True):
-                results[f"{model} ({credit.partition(' (')[0]})", method] = count, 50
-        notes.append(f"Published values are from {credit}.")
+    if published:
+        for credit, models in SOURCE["arc"].items():
+            for model, counts in models.items():
+                for method, count in zip((METHODS[ZERO_SHOT], METHODS[CHAIN]), counts, strict=True):
+                    results[f"{model} ({credit.partition(' (')[0]})", method] = count, 50
+            notes.append(f"Published values are from {credit}.")
     totals = {tasks for _, tasks in results.values()}
     rows: dict[str, dict[str, Any]] = {}
     for (name, method), (solved, tasks) in results.items():

@@ -65,27 +65,28 @@ def fit_chart(cells: Sequence[Cell], published: bool = False, drawn: int = DRAWN
             canvas.add(c.Bars([x], [estimate.mean], 0.7, data))
             if estimate.interval:
                 canvas.add(c.Intervals([x], [estimate.interval[0]], [estimate.interval[1]]))
-        for one in fitting.fits(cell)[:drawn] if pairs and drawn else ():
-            appearance = c.Appearance(
-                c.subject_colour(len(keys) - 1), len(keys) - 1 + len(keys) // 9
-            )
-            key = keys.setdefault(one.strategy, c.Key(one.title, appearance, c.Line))
-            predicted = (
-                probes["id"]
-                .map(one.predictions)
-                .groupby(probes["pair"], observed=True)
-                .mean()
-                .dropna()
-            )
-            shown = [pair for pair in pairs if pair in predicted]
-            canvas.add(
-                c.Line(
-                    [pairs.index(pair) for pair in shown],
-                    list(predicted[shown]),
-                    key.appearance,
-                    True,
+        if pairs and drawn:
+            for one in fitting.fits(cell)[:drawn]:
+                appearance = c.Appearance(
+                    c.subject_colour(len(keys) - 1), len(keys) - 1 + len(keys) // 9
                 )
-            )
+                key = keys.setdefault(one.strategy, c.Key(one.title, appearance, c.Line))
+                predicted = (
+                    probes["id"]
+                    .map(one.predictions)
+                    .groupby(probes["pair"], observed=True)
+                    .mean()
+                    .dropna()
+                )
+                shown = [pair for pair in pairs if pair in predicted]
+                canvas.add(
+                    c.Line(
+                        [pairs.index(pair) for pair in shown],
+                        list(predicted[shown]),
+                        key.appearance,
+                        True,
+                    )
+                )
         canvas.add(c.Rule(TWO_OPTIONS))
         canvas.finish_panel(cell_name(cell), category_axis("Probe pair", pairs), proportion_axis())
     caption = (

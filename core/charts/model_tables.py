@@ -60,7 +60,9 @@ def _clause(effect: Effect, names: str) -> str:
 
 
 def _verdict(effect: Effect) -> str:
-    return "Withheld" if effect.is_open else "Reliable" if effect.is_reliable else "Not reliable"
+    if effect.is_open:
+        return "Withheld"
+    return "Reliable" if effect.is_reliable else "Not reliable"
 
 
 def sentence(model: Model) -> str:

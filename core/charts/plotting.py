@@ -73,7 +73,9 @@ def columns_for(panels: int, run: Run) -> int:
     levels = [len(levels) for levels in run.design.factors.values()]
     if levels and panels == len(run.plan) and levels[-1] <= 4:
         return min(levels[-1], panels)
-    return 2 if panels == 4 else min(panels, 3 if panels <= 12 else 4)
+    if panels == 4:
+        return 2
+    return min(panels, 3 if panels <= 12 else 4)
 
 
 class CurvePoint(NamedTuple):

@@ -54,7 +54,9 @@ def distance(cells: Sequence[Cell], published: bool = False) -> c.Chart:
     for title, group in by_condition(cells).items():
         for cell, offset, width in side_by_side(group):
             for d, scores in cell.split("distance", ALL_PAIRS).items():
-                appearance = (ADJACENT if d == 1 else INFERRED) if alone else None
+                appearance = None
+                if alone:
+                    appearance = ADJACENT if d == 1 else INFERRED
                 where = {**ALL_PAIRS.where, "distance": d}
                 canvas.bar(cell, d + offset, width, f"Distance {d}", scores, where, appearance)
         if published:

@@ -81,6 +81,12 @@ def comparisons(cells: Sequence[Cell], published: bool = False) -> c.Chart:
     return c.Chart("Comparisons", [], caption=caption, note=note if rows else "", data=rows)
 
 
+def _session_note(is_copy: bool, is_finished: bool) -> str:
+    if is_copy:
+        return "A copy"
+    return "" if is_finished else "Not finished"
+
+
 def sessions(cells: Sequence[Cell], published: bool = False) -> c.Chart:
     rows = []
     for cell in cells:
@@ -92,7 +98,7 @@ def sessions(cells: Sequence[Cell], published: bool = False) -> c.Chart:
                 "Session": one.number,
                 "Trials": one.trials,
                 **{titles[name]: float(score) for name, score in one.scores.items()},
-                "Note": "A copy" if one.copy else "" if one.finished else "Not finished",
+                "Note": _session_note(one.copy, one.finished),
             }
             for one in session_rows(cell)
         ]

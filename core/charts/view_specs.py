@@ -88,7 +88,8 @@ def learning(cells: Sequence[Cell]) -> ChartSpec:
     varying = [
         name for name in ("repetition", "phase_name") if len(values_in(cells, name, where)) > 1
     ]
-    rows, colour = [*varying[::-1], "", ""][:2]
+    rows = varying[-1] if varying else ""
+    colour = varying[0] if len(varying) > 1 else ""
     more = {"colour": colour} if colour and len({cell.run.id for cell in cells}) == 1 else {}
     return by(general, curves[0].by.name, mark="lines", where=where, rows=rows, **more)(cells)
 

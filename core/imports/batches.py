@@ -68,8 +68,10 @@ def _batch(kind: str, paths: Sequence[Path]) -> Batch:
 
 def _files_of_rows(folder: Path) -> list[Path]:
     """Of a folder that holds spreadsheets, and neither pictures nor ARC tasks."""
+    if not folder.is_dir():
+        return []
     found = []
-    for path in sorted(folder.iterdir()) if folder.is_dir() else ():
+    for path in sorted(folder.iterdir()):
         if path.name.startswith((".", "~$")):  # hidden, or Excel's sign that a file is open
             continue
         if path.is_dir() or path.suffix.lower() == ".json" or names_a_picture(path.name):

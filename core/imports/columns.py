@@ -97,7 +97,9 @@ def settle_columns(
     interview.cells = Grid(list(records.headings.values()), rows)
     columns = settle_meanings(records.file, records.headings, meanings, guess, interview, doubts)
     for meaning, names in columns.items():
-        for name in records.lacking.keys() & names if meaning not in OPTIONAL else ():
+        if meaning in OPTIONAL:
+            continue
+        for name in records.lacking.keys() & names:
             raise PuzzleboxError(
                 f"{records.file}: the {records.lacking[name]} has no column called "
                 f"“{records.headings[name]}”. Give its columns the same headings as the others'."

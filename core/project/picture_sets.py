@@ -43,8 +43,10 @@ def set_for(project: Project, table: ItemTable) -> str:
     sets = sizes(project)
     if table.pictures in sets:
         return sets[table.pictures][0]
+    if not table.picture_cells:
+        return ""
     fitting = []
-    for name, _ in sets.values() if table.picture_cells else ():
+    for name, _ in sets.values():
         with suppress(PuzzleboxError):
             load(project, name).check_names(table.picture_cells)
             fitting.append(name)

@@ -45,9 +45,8 @@ def as_html(table: ShownTable) -> str:
 
     rows = [line(table.headings, table.headings, "th", f"border-top:{RULE};border-bottom:{RULE};")]
     for number, (texts, values) in enumerate(zip(table.texts, table.values, strict=True), 1):
-        rows.append(
-            line(texts, values, "td", f"border-bottom:{RULE};" * (number == len(table.values)))
-        )
+        rules = f"border-bottom:{RULE};" if number == len(table.values) else ""
+        rows.append(line(texts, values, "td", rules))
     return f'<table style="border-collapse:collapse">{"".join(rows)}</table>'
 
 

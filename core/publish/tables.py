@@ -162,7 +162,9 @@ def sessions_table(project: Project, runs: Sequence[Run]) -> Table:
         table, reasons = trial_table.load(project, run), session_log.reasons(project, run.id)
         crossed = [variable.name for variable in crossed_variables(run.design).values()]
         levels |= dict.fromkeys(crossed)
-        for cell in table.cells_of(table.trials) if len(table.trials) else ():
+        if not len(table.trials):
+            continue
+        for cell in table.cells_of(table.trials):
             own = _whose(cell) | {name: plain(cell.trials[name].iloc[0]) for name in crossed}
             for one in session_rows(cell):
                 scores = {

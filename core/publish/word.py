@@ -96,10 +96,8 @@ class Paper:
     def table(self, shown: ShownTable) -> None:
         """With rules around the headings and at the end, as APA asks."""
         texts = [list(map(_printable, row)) for row in (shown.headings, *shown.texts)]
-        table, widths = (
-            self.document.add_table(0, len(shown.headings)),
-            _widths(texts, shown.is_centred),
-        )
+        table = self.document.add_table(0, len(shown.headings))
+        widths = _widths(texts, shown.is_centred)
         for number, row in enumerate(texts):
             cells = zip(table.add_row().cells, row, widths, shown.is_centred, strict=True)
             for cell, text, mm, is_centred in cells:

@@ -78,8 +78,9 @@ class Study(QObject):
                     known = {run: run for run in self.runs}  # which have parsed their designs
                     self.runs, self.newest_trials = [known.get(run, run) for run in queue], newest
                     self.runs_changed.emit()
-            for news in self.supervisor.tend() if needs_tending else ():
-                self.trouble.emit(news)
+            if needs_tending:
+                for news in self.supervisor.tend():
+                    self.trouble.emit(news)
             self._last_trouble = ""
         except PuzzleboxError as error:
             self._report(str(error))
@@ -149,7 +150,7 @@ class Study(QObject):
             self.reveal.emit(tab, step.target)
 
     def close(self) -> None:
-        parent = self.parent()
-        for timer in parent.findChildren(QTimer) if parent else ():  # none may read a closed file
-            timer.stop()
+        if parent := self.parent():
+            for timer in parent.findChildren(QTimer):  # none may read a closed file
+                timer.stop()
         self.project.close()

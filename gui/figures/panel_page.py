@@ -207,11 +207,9 @@ class PanelPage(QWidget):
         is_rebuilt = not old.chart and old.view in views.ANALYSED and source == self.data.built()
         if not (is_rebuilt and chart and source.chart and source.chart.measure):
             return {}
-        panel, before, now = (
-            self.draft.panel(self.panel),
-            axis_slot("y", chart.plots[0].y),
-            f"y {source.chart.measure}",
-        )
+        panel = self.draft.panel(self.panel)
+        before = axis_slot("y", chart.plots[0].y)
+        now = f"y {source.chart.measure}"
         texts = {now if slot == before else slot: text for slot, text in panel.texts.items()}
         return {"texts": texts, "y": panel.y.changed(of=now) if panel.y.of == before else panel.y}
 

@@ -80,8 +80,9 @@ class TablePage(QWidget):
         self.id, self.recipe = table_id, recipe
         self.name.show_name(recipe.name)
         self.opening.show_text(recipe.opening)
-        for one in self._buttons if is_changed else ():
-            one.setEnabled(False)
+        if is_changed:
+            for one in self._buttons:
+                one.setEnabled(False)
 
         def work(project: Project, on_progress: OnProgress) -> tuple[ShownTable, Offers]:
             offers = offers_of(loader.content(project, recipe.source, on_progress), recipe.source)

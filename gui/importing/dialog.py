@@ -148,8 +148,8 @@ class ImportDialog(Dialog):
         self.word_fields.show_fields(self._fields(Place.WORD), "“{}” means")
         self.file.show_file(cells, self._fields(Place.COLUMN))
         self._file_part.setVisible(bool(cells.headings))
-        for box in self.findChildren(Choice, self._answered)[-1:] if self._answered else ():
-            box.setFocus()
+        if self._answered and (boxes := self.findChildren(Choice, self._answered)):
+            boxes[-1].setFocus()
 
     def _import(self) -> None:
         ready, name = self.shown.ready, self.name.text().strip()

@@ -164,15 +164,13 @@ class LocalPage(SubjectPage):
             try:
                 loads = placement.preview(header, spec, survey.devices)
                 self.devices.show_loads(spec, loads)
-                too_big = not all(load.fits for load in loads)
-                self.advice.say(
-                    survey.advice,
-                    too_big
-                    * (
+                warning = ""
+                if not all(load.fits for load in loads):
+                    warning = (
                         "It does not fit. Press Fit automatically, shorten the context, or "
                         "choose a smaller quantization."
-                    ),
-                )
+                    )
+                self.advice.say(survey.advice, warning)
             except PuzzleboxError as error:
                 self.advice.say(
                     str(error), "Fit automatically chooses from the cards that are here."

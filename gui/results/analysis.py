@@ -68,7 +68,9 @@ def analyse(
     tables: list[TrialTable], wanted: Wanted, may_sketch: bool, on_progress: OnProgress
 ) -> Analysis:
     cells = all_cells(tables)
-    offered = views.offered(cells) + [BUILDER] * bool(cells)
+    offered = list(views.offered(cells))
+    if cells:
+        offered.append(BUILDER)
     if any(cell.has(FormatKind.GRID) for cell in cells):
         offered.append(REVIEW)
     offered.append(TRIALS)

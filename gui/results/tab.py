@@ -260,7 +260,12 @@ class ResultsTab(Tab):
             self.review_page.show_cells(analysis.cells)
 
     def _show_chart(self, chart: Chart, analysis: Analysis, is_update: bool) -> None:
-        kind = "figure" if chart.panels else "table" if chart.data else "report"
+        if chart.panels:
+            kind = "figure"
+        elif chart.data:
+            kind = "table"
+        else:
+            kind = "report"
         self.export.setText(f" Export {kind}…")
         self._content.setCurrentWidget(self.chart_page)
         self.chart_page.show_chart(chart)

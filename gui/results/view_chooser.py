@@ -45,12 +45,13 @@ class ViewChooser(QObject):
     def _show_chips(self) -> None:
         names = self._views_in(group_of(self.view))
         clear(self._chips)
-        for name in names if len(names) > 1 else ():
-            chip = button(VIEWS[name].title, partial(self.chosen.emit, name), role="chip")
-            chip.setCheckable(True)
-            chip.setAutoExclusive(True)
-            chip.setChecked(name == self.view)
-            self._chips.addWidget(chip)
+        if len(names) > 1:
+            for name in names:
+                chip = button(VIEWS[name].title, partial(self.chosen.emit, name), role="chip")
+                chip.setCheckable(True)
+                chip.setAutoExclusive(True)
+                chip.setChecked(name == self.view)
+                self._chips.addWidget(chip)
         has_published = self.view in VIEWS and VIEWS[self.view].has_published
         self.published.setVisible(has_published)
         can_be_built = self.view in ANALYSED | NEAREST

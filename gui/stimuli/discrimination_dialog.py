@@ -20,16 +20,12 @@ class DiscriminationDialog(Dialog):
         super().__init__(parent, "Make a discrimination", 560)
         self.study, self._name = study, name
         offered = {"": "Any one picture for each session"} | pictures.selections()
-        self.rewarded, self.unrewarded = (
-            Choice("Rewarded", offered),
-            Choice("Not rewarded", offered),
-        )
+        self.rewarded = Choice("Rewarded", offered)
+        self.unrewarded = Choice("Not rewarded", offered)
         for choice, tag in zip((self.rewarded, self.unrewarded), pictures.categories, strict=False):
             choice.select(TAGGED + tag)
-        self.trials, self.sessions = (
-            spin_box("Trials in a session", 1, 10_000),
-            spin_box("Sessions", 1, 10_000),
-        )
+        self.trials = spin_box("Trials in a session", 1, 10_000)
+        self.sessions = spin_box("Sessions", 1, 10_000)
         self.trials.setValue(20)
         self.sessions.setValue(10)
         self.lay_out(

@@ -55,10 +55,8 @@ class VariantsDialog(Dialog):
         self.together = QCheckBox("All changes in every variant")
         self.held = [Swatch(colour) for colour in range(10)]
         self.held[background_of(*tasks[0].grids) if len(tasks) == 1 else 0].setChecked(True)
-        self.count, self.seed = (
-            spin_box("Variants of each task", 1, 100),
-            spin_box("Seed", 0, 999_999),
-        )
+        self.count = spin_box("Variants of each task", 1, 100)
+        self.seed = spin_box("Seed", 0, 999_999)
         self.count.setValue(len(USUAL_CHANGES))
         self.seed.setValue(1)
         for box in self.changes.values():

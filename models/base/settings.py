@@ -92,13 +92,12 @@ class Settings(BaseModel):
         if "shown_if" not in cls.hints(name):
             return True
         other, wanted = cls.hints(name)["shown_if"]
-        is_met = (
-            any(levels[other])
-            if wanted == SOMETHING
-            else any(
-                one in levels[other] for one in (wanted if isinstance(wanted, tuple) else [wanted])
-            )
-        )
+        if wanted == SOMETHING:
+            is_met = any(levels[other])
+        elif isinstance(wanted, tuple):
+            is_met = any(one in levels[other] for one in wanted)
+        else:
+            is_met = wanted in levels[other]
         return is_met and (other == name or cls.applies(other, levels))
 
     def in_use(self) -> list[str]:

@@ -118,9 +118,10 @@ def estimate(
 def preview(header: Header, spec: LocalSpec, devices: Sequence[Device]) -> list[Load]:
     """Like `estimate`, but with one run on each card every ticked card shows its own whole copy."""
     loads = {load.device.name: load for load in estimate(header, spec, devices)}
-    for name in spec.shares if spec.placement == "one_card" else ():
-        alone = estimate(header, spec.changed(shares={name: 1.0}), devices)
-        loads[name] = next(load for load in alone if load.device.name == name)
+    if spec.placement == "one_card":
+        for name in spec.shares:
+            alone = estimate(header, spec.changed(shares={name: 1.0}), devices)
+            loads[name] = next(load for load in alone if load.device.name == name)
     return list(loads.values())
 
 

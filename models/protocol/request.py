@@ -90,8 +90,9 @@ class Request:
         turns: list[tuple[str, str | Content]] = []
         if self.instructions:
             turns.append((self.responding.instructions_as, self.instructions))
-        for question, answer in PRACTICE if self.responding.practice else ():
-            turns += [("user", question), ("assistant", self.responding.started(answer))]
+        if self.responding.practice:
+            for question, answer in PRACTICE:
+                turns += [("user", question), ("assistant", self.responding.started(answer))]
         for past in self.history:
             turns += [("user", past.content), ("assistant", past.reply)]
             if past.feedback:

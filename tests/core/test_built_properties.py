@@ -179,10 +179,11 @@ def test_a_design_ends_keeps_its_limits_and_resumes(seed):
         for (options, _), series in sides.items():
             if settings.side_run and is_planned:
                 assert longest_run(side for _, side in series) <= settings.side_run
-            for one in {name for name, _ in series} if settings.criterion == "none" else ():
-                counts = [series.count((one, side)) for side in range(options)]
-                left_over = sum(counts) % options
-                assert max(counts) - min(counts) <= left_over
+            if settings.criterion == "none":
+                for one in {name for name, _ in series}:
+                    counts = [series.count((one, side)) for side in range(options)]
+                    left_over = sum(counts) % options
+                    assert max(counts) - min(counts) <= left_over
         if settings.criterion == "none":
             rows = {
                 name: one.sample or (4 if one.dealt_by else 8) if one.table else 1

@@ -88,7 +88,8 @@ def variable_of(cells: Sequence[Cell], name: str) -> Variable:
 def offered(cells: Sequence[Cell]) -> list[Variable]:
     """Subject and condition, and whatever else has more than one level in these cells."""
     names = ["subject", "condition"]
-    names += ["experiment"] * (len({cell.run.experiment for cell in cells}) > 1)
+    if len({cell.run.experiment for cell in cells}) > 1:
+        names.append("experiment")
     crossed = (name for cell in cells for name in cell.variables if name.startswith("condition_"))
     own = (
         variable.name

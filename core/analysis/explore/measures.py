@@ -117,10 +117,10 @@ def _titles(cell: Cell) -> Iterator[tuple[str, str]]:
     for measure in [*general, ANSWERED]:
         is_twin = measure.title in {one.title for one in _own(cell)} or measure is ACCURACY
         if measure.name not in {one.name for one in _own(cell)}:
-            yield (
-                measure.name,
-                MENU_TITLES.get(measure.name, measure.title) + " (all trials)" * is_twin,
-            )
+            title = MENU_TITLES.get(measure.name, measure.title)
+            if is_twin:
+                title += " (all trials)"
+            yield measure.name, title
     if (cell.trials["correct"].notna() & cell.trials["_chance"].eq(1 / 2)).any():
         yield D_PRIME, "d′ (sensitivity)"
 

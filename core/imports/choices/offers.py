@@ -56,8 +56,9 @@ def settle_options(
 
 def _from_its_outcome(row: Row) -> Row:
     right = row.right or RIGHT
-    chosen = "" if row.was_right is None else right if row.was_right else WRONG
-    return replace(row, chosen=chosen, right=right)
+    if row.was_right is None:
+        return replace(row, chosen="", right=right)
+    return replace(row, chosen=right if row.was_right else WRONG, right=right)
 
 
 def _with_one_spelling(rows: Sequence[Row]) -> list[Row]:
@@ -128,5 +129,7 @@ def _right_by_outcome(row: Row) -> str:
     """After an error among three or more options, it stays unknown."""
     if row.was_right is None or not row.chosen:
         return ""
+    if row.was_right:
+        return row.chosen
     others = [option for option in row.options if option != row.chosen]
-    return row.chosen if row.was_right else others[0] if len(others) == 1 else ""
+    return others[0] if len(others) == 1 else ""

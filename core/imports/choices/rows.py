@@ -207,17 +207,18 @@ def _in_order(
         [(row.individual, part_of(row.where)) for row in rows],
         [(row.individual, part_of(row.where), row.phase) for row in rows],
     )
-    for groups in groupings if all(map(all, keys)) else ():
-        if len(set(zip(groups, keys, strict=True))) == len(rows):
-            ordered = _sorted_within(rows, groups, keys)
-            if (
-                _opens_with_a_probe(ordered) > _opens_with_a_probe(rows)
-                and groups is not groupings[-1]
-            ):
-                continue
-            if any(one is not other for one, other in zip(rows, ordered, strict=True)):
-                interview.notes.append(f"The trials were put in the order of {titles}.")
-            return ordered
+    if all(map(all, keys)):
+        for groups in groupings:
+            if len(set(zip(groups, keys, strict=True))) == len(rows):
+                ordered = _sorted_within(rows, groups, keys)
+                if (
+                    _opens_with_a_probe(ordered) > _opens_with_a_probe(rows)
+                    and groups is not groupings[-1]
+                ):
+                    continue
+                if any(one is not other for one, other in zip(rows, ordered, strict=True)):
+                    interview.notes.append(f"The trials were put in the order of {titles}.")
+                return ordered
     if _sorted_within(rows, groupings[0], keys) != rows:
         interview.notes.append(
             f"The trials stay in the file's order, since the numbers in {titles} repeat or have gaps."

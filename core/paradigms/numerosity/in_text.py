@@ -101,8 +101,9 @@ def session(settings: Numerosity, stimuli: Stimuli, streams: RandomStreams) -> P
 
 def _trial(settings: Numerosity, comparison: task.Comparison, draw: Random) -> Trial:
     amounts = comparison.amounts
+    widest_gap = 3 if settings.uneven else 1
     lines = [
-        "".join(e + " " * draw.randint(1, 1 + 2 * settings.uneven) for e in array).strip()
+        "".join(e + " " * draw.randint(1, widest_gap) for e in array).strip()
         for array in elements(comparison.array_class, amounts, draw)
     ]
     if settings.padded:

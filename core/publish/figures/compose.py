@@ -129,9 +129,10 @@ def _letter(parts: Sequence[Part], recipe: Recipe) -> None:
         ascii_lowercase.upper() if recipe.style.journal["letters"] == "upper" else ascii_lowercase
     )
     start = 0
-    for part, count in zip(parts, counts if sum(counts) > 1 else (), strict=False):
-        part.letters = letters[start : start + count]
-        start += count
+    if sum(counts) > 1:
+        for part, count in zip(parts, counts, strict=False):
+            part.letters = letters[start : start + count]
+            start += count
 
 
 def compose(

@@ -22,7 +22,9 @@ class Saved:
 
 
 def save_figure(composition: Composition, path: Path) -> Saved:
-    file_format = path.suffix.lower().lstrip(".").replace("tiff", "tif").replace("tif", "tiff")
+    file_format = path.suffix.lower().lstrip(".")
+    if file_format == "tif":
+        file_format = "tiff"
     if file_format not in FORMATS:
         endings = ", ".join(f".{name}" for name in FORMATS)
         raise PuzzleboxError(f"A figure's file name must end in one of: {endings}.")

@@ -33,7 +33,8 @@ def with_scales(
     found = dict(charts)
     for leader in {_leader(panel, chosen) for panel in chosen}:
         scale = chosen[leader]
-        group = [leader, *(one for one in chosen if one != leader == _leader(one, chosen))]
+        followers = [one for one in chosen if one != leader and _leader(one, chosen) == leader]
+        group = [leader, *followers]
         axes = {panel: _axes(charts[panel], name, scale.of) for panel in group}
         shared = scales.joined([axis for own in axes.values() for axis in own.values()])
         if scale.of not in ("", axis_slot(name, shared)):

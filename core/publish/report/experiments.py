@@ -83,10 +83,12 @@ def _version(table: TrialTable) -> object:
 
 
 def _name(tables: Sequence[TrialTable], counts: Mapping[str, int]) -> str:
-    name, numbers = tables[0].run.experiment, [str(table.run.id) for table in tables]
-    return (
-        name if counts[name] == 1 else f"{name} (run{'s' * (len(numbers) > 1)} {listed(numbers)})"
-    )
+    name = tables[0].run.experiment
+    if counts[name] == 1:
+        return name
+    numbers = [str(table.run.id) for table in tables]
+    noun = "runs" if len(numbers) > 1 else "run"
+    return f"{name} ({noun} {listed(numbers)})"
 
 
 def _renamed(run: Run, looks: Looks) -> Run:

@@ -46,9 +46,9 @@ def _sets(frozen: FrozenDesign) -> Iterator[str]:
             items = count_text(len(words), "item")
             yield f"The list “{name}” had {items}: {some_text(words, MOST_WORDS)}."
         elif kind == "arc":
-            origin = " from the Abstraction and Reasoning Corpus (Chollet, 2019)" * (
-                name in library.BUILT_IN
-            )
+            origin = ""
+            if name in library.BUILT_IN:
+                origin = " from the Abstraction and Reasoning Corpus (Chollet, 2019)"
             yield f"The set “{name}” had tasks{origin}, each with example pairs and a test."
         elif kind == "pictures":
             yield _pictures_text(name, stimuli.pictures[name])

@@ -173,6 +173,13 @@ def _counted(names: Iterable[str], total: int) -> str:
     return "; ".join(name if n == total else f"{name} ({n} of {total})" for name, n in counts)
 
 
+def _without_shortcuts(verdicts: Sequence[Explanation]) -> str:
+    """What a cell of the table says when it has no shortcut to name."""
+    if all(verdict is Explanation.WITHHELD for verdict in verdicts):
+        return "Withheld"
+    return "Undecided" if Explanation.CANNOT_TELL in verdicts else "None"
+
+
 def audit_table(experiment: Experiment, on_progress: OnProgress) -> ShownTable | None:
     """Of the conditions in which shortcuts can be played against accuracy."""
     rows = []
@@ -181,11 +188,9 @@ def audit_table(experiment: Experiment, on_progress: OnProgress) -> ShownTable |
             c for c in experiment.cells_of(run) if c.measure.is_accuracy and audit(c, on_progress)
         ]
         findings = [found for cell in cells for found in audit(cell)]
-        is_withheld = all(found.verdict is Explanation.WITHHELD for found in findings)
-        is_open = any(found.verdict is Explanation.CANNOT_TELL for found in findings)
         shortcuts = (
             _counted((found.title for found in findings if found.verdict is verdict), len(cells))
-            or ("Withheld" if is_withheld else "Undecided" if is_open else "None")
+            or _without_shortcuts([found.verdict for found in findings])
             for verdict in (Explanation.CONSISTENT, Explanation.CANNOT_TELL)
         )
         if cells:

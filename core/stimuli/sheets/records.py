@@ -123,8 +123,11 @@ def _is_a_footer(body: Sequence[tuple[int, list[str]]]) -> bool:
 
 def _check_quotation_marks(sheet: Sheet, body: Sequence[tuple[int, list[str]]]) -> None:
     """Two stray ones in a column make one cell of all the rows between them."""
-    for number, row in body if sheet.separator else ():
-        mark, marks = sheet.separator or "", sheet.lengths[number - 1] - 1
+    if not sheet.separator:
+        return
+    mark = sheet.separator
+    for number, row in body:
+        marks = sheet.lengths[number - 1] - 1
         for cell in (cell for cell in row[1:] if f"\n{row[0]}{mark}" in cell and marks > 2):
             if cell.count(mark) == cell.count("\n") * marks:
                 raise PuzzleboxError(

@@ -100,6 +100,7 @@ def _fill_merged_cells(rows: list[list[str]], areas: list[str]) -> None:
         if not (is_under_headings and any(own[: left - 1] + own[right:])):
             right = left
         is_a_title = sum(map(bool, own)) == 1 < len(own) and top <= min(filter(None, first_filled))
-        for row in () if is_a_title else rows[top - 1 : bottom]:
-            row[left - 1 : right] = [own[left - 1]] * (right - left + 1)
-            room -= right - left + 1
+        if not is_a_title:
+            for row in rows[top - 1 : bottom]:
+                row[left - 1 : right] = [own[left - 1]] * (right - left + 1)
+                room -= right - left + 1

@@ -55,15 +55,21 @@ class Ticks:
         xs = {at: plot.left + share_along(self.axis, at) * plot.width for at in self.labels}
         scene.add(Strokes([[(x, plot.bottom), (x, plot.bottom + TICK)] for x in xs.values()]))
         y = plot.bottom + TICK + GAP / 2
-        for at, lines in self.labels.items() if with_labels else ():
-            own = _thing(self.axis, at, thing)
-            if self.angle:
-                drop = len(lines) * scene.face.line / 2 * math.cos(math.radians(self.angle))
-                scene.write(
-                    lines, (xs[at], y + drop + GAP / 2), own, "right", "center", angle=self.angle
-                )
-            else:
-                scene.write(lines, (xs[at], y), own, "center")
+        if with_labels:
+            for at, lines in self.labels.items():
+                own = _thing(self.axis, at, thing)
+                if self.angle:
+                    drop = len(lines) * scene.face.line / 2 * math.cos(math.radians(self.angle))
+                    scene.write(
+                        lines,
+                        (xs[at], y + drop + GAP / 2),
+                        own,
+                        "right",
+                        "center",
+                        angle=self.angle,
+                    )
+                else:
+                    scene.write(lines, (xs[at], y), own, "center")
         depth = self.depth if with_labels else TICK
         scene.spots.append(
             (Box(plot.left, plot.bottom - 0.5, plot.right, plot.bottom + depth), thing)
@@ -72,9 +78,10 @@ class Ticks:
     def draw_beside(self, scene: Scene, plot: Box, thing: Thing, with_labels: bool) -> None:
         ys = {at: plot.bottom - share_along(self.axis, at) * plot.height for at in self.labels}
         scene.add(Strokes([[(plot.left - TICK, y), (plot.left, y)] for y in ys.values()]))
-        for at, lines in self.labels.items() if with_labels else ():
-            own = _thing(self.axis, at, thing)
-            scene.write(lines, (plot.left - TICK - GAP, ys[at]), own, "right", "center")
+        if with_labels:
+            for at, lines in self.labels.items():
+                own = _thing(self.axis, at, thing)
+                scene.write(lines, (plot.left - TICK - GAP, ys[at]), own, "right", "center")
         depth = self.depth if with_labels else TICK
         scene.spots.append((Box(plot.left - depth, plot.top, plot.left + 0.5, plot.bottom), thing))
 

@@ -160,12 +160,19 @@ def _of_data(composition: Composition) -> Iterator[Problem]:
                 yield Problem(text, thing, remedy=Remedy("Let the data set the limits", whole))
 
 
+def _reach(plot: Plot, name: str) -> tuple[float, float] | None:
+    """The least and the most that its data go along the x or the y axis."""
+    if name == "y":
+        return plot.reach()
+    places = [one.mean.place for one in plot.means]
+    return (min(places), max(places)) if places else None
+
+
 def _cuts_off(plots: Sequence[Plot], name: str, scale: Scale) -> bool:
     if scale.low is None and scale.high is None:
         return False
     for plot in plots:
-        places = [one.mean.place for one in plot.means]
-        reach = plot.reach() if name == "y" else (min(places), max(places)) if places else None
+        reach = _reach(plot, name)
         low, high = getattr(plot, name).limits
         if (
             reach

@@ -65,8 +65,10 @@ class Typeface:
         self, text: str, room: float, bold: bool = False, most: int | None = None
     ) -> list[str]:
         """A word that is longer than the room has a line to itself. Past `most` lines come dots."""
+        if not text.strip():
+            return []
         lines: list[str] = []
-        for paragraph in UNPRINTABLE.sub(" ", text).split("\n") if text.strip() else ():
+        for paragraph in UNPRINTABLE.sub(" ", text).split("\n"):
             line, used = "", 0.0
             for word in WORD.findall(unbroken(paragraph) if "p " in paragraph else paragraph):
                 gap = (len(word) - len(word.lstrip(" "))) * (self.width("x x") - self.width("xx"))
