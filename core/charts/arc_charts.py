@@ -287,7 +287,7 @@ def priors(cells: Sequence[Cell], published: bool = False) -> c.Chart:
     tagged = (cell.trials[cell.trials["priors"].ne("")]["original"] for cell in cells)
     if any(name in paper_numbers() for names in tagged for name in names.unique()):
         sentences.append(TAGS_NOTE)
-    return _grouped(cells, groups).chart("Priors", " ".join(sentences), COUNTS_NOTE)
+    return _grouped(cells, groups).chart("Core knowledge", " ".join(sentences), COUNTS_NOTE)
 
 
 def _by_task(cell: Cell, values: "pd.Series[Any]") -> Sample:

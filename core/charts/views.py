@@ -118,7 +118,7 @@ VIEWS = {
     "arc-variants": View(
         "Accuracy", "Variants by task", arc_charts.variants, ROBUSTNESS, suits=has_variants
     ),
-    "arc-priors": View("Accuracy", "By prior", arc_charts.priors, silent),
+    "arc-priors": View("Accuracy", "By core knowledge", arc_charts.priors, silent),
     "distance": View("Distance", "All pairs", series_charts.distance, SLOPES, True),
     "distance-effect": View(
         "Distance", "Distance effect", series_charts.distance_effect, SLOPES_OF_GAINS

@@ -224,7 +224,7 @@ def design_warnings(frozen: FrozenDesign, plan: Plan) -> list[str]:
             )
     if design.earlier_sides:
         found.append(
-            "This experiment keeps an earlier order of sides, in which the right side changes on "
+            "This experiment keeps an earlier order of sides, in which the correct side changes on "
             "about 60% of training trials, so a subject that reads no word can beat chance. Untick "
             "that setting under Design before you start a new study."
         )

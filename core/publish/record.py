@@ -37,6 +37,6 @@ def run_record(project: Project, run: Run) -> list[tuple[str, str, str]]:
         facts = (*setting_facts(condition.settings), *setting_facts(condition.responding))
         parts[f"Condition: {condition.name}"] = [fact for fact in facts if fact not in known]
     for number, launch in enumerate(runs.launches(project, run.id), 1):
-        times = {"started": launch.started_at, "last heard": launch.heartbeat_at}
+        times = {"started": launch.started_at, "last active": launch.heartbeat_at}
         parts[f"Launch {number}"] = list(_flat({**times, **launch.conditions, **launch.versions}))
     return [(part, *fact) for part, facts in parts.items() for fact in facts]

@@ -139,7 +139,7 @@ class TaskEditor(QWidget):
             (self.reading, 1),
             self.problems,
             self.outdated,
-            label("Priors", "heading"),
+            label("Core knowledge", "heading"),
             row(column(objectness, counting, spacing=0), column(goals, geometry, spacing=0)),
             self.notes,
             margin=SPACE,

@@ -46,8 +46,8 @@ def load_projector(spec: LocalSpec, model: Model, files: PictureFiles) -> "Proje
         from puzzlebox.models.local.projector import Projector
     except (OSError, RuntimeError):
         raise PuzzleboxError(
-            "This llama.cpp was built without mtmd, which encodes pictures. Start Puzzlebox with "
-            "installers/start.py, which builds it."
+            "This installation cannot show pictures to models. Start Puzzlebox with "
+            "installers/start.py, which builds the missing part."
         ) from None
     return Projector(model, files)
 

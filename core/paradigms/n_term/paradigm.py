@@ -356,7 +356,7 @@ def warnings(settings: NTerm, stimuli: Stimuli) -> list[str]:
     if not any(phase.kind == "training" and phase.side_run == 2 for phase in settings.phases):
         return []
     return [
-        "With at most 2 on one side in a row, the right side changes on most trials, so a subject "
+        "With at most 2 on one side in a row, the correct side changes on most trials, so a subject "
         "that reads no word can beat chance in training. Allow 3 or more."
     ]
 
