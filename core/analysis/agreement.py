@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from puzzlebox.core.analysis.apa import decimal
 from puzzlebox.core.analysis.cells import Cell
-from puzzlebox.core.analysis.wording import decimal
 from puzzlebox.core.project import ratings
 from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.ratings import Rater

@@ -7,13 +7,10 @@ from itertools import combinations
 import numpy as np
 
 from puzzlebox.core.analysis import stats
+from puzzlebox.core.analysis.apa import decimal, test_text
 from puzzlebox.core.analysis.cells import Cell
 from puzzlebox.core.analysis.sample import NO_SAMPLE, Sample, difference
-from puzzlebox.core.analysis.wording import (
-    cell_name,
-    decimal,
-    test_text,
-)
+from puzzlebox.core.analysis.wording import cell_name
 from puzzlebox.core.project.runs import Run
 from puzzlebox.core.strategies.rules import TaskRule
 from puzzlebox.core.trials.measures import Measure

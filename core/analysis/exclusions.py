@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from puzzlebox.core.analysis.apa import decimal
 from puzzlebox.core.analysis.cells import Cell
-from puzzlebox.core.analysis.wording import decimal
 from puzzlebox.core.project.packed import CHANCE_LEVEL, FINISHED
 from puzzlebox.core.trials.trial import Phase
 from puzzlebox.models.base.units import count_text, some_text

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from puzzlebox.core.analysis.apa import decimal
 from puzzlebox.core.analysis.cells import Cell
 from puzzlebox.core.analysis.sample import difference
-from puzzlebox.core.analysis.wording import against_zero, decimal
+from puzzlebox.core.analysis.wording import against_zero
 from puzzlebox.core.paradigms.arc.measures import (
     CHANGE,
     ORIGINAL,

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from puzzlebox.core.analysis import stats, variant_scores
+from puzzlebox.core.analysis.apa import decimal
 from puzzlebox.core.analysis.cells import Cell, passing
 from puzzlebox.core.analysis.sample import Sample
-from puzzlebox.core.analysis.wording import cell_name, decimal
+from puzzlebox.core.analysis.wording import cell_name
 from puzzlebox.core.charts import chart as c
 from puzzlebox.core.charts.axes import category_axis, heat_axes, proportion_axis
 from puzzlebox.core.charts.plotting import (
@@ -280,7 +281,7 @@ def priors(cells: Sequence[Cell], published: bool = False) -> c.Chart:
         return {name: cell.measure.narrowed(priors=own) for name, own in named.items()}
 
     sentences = [
-        "Tasks solved, by the priors that they are tagged with on the Stimuli tab. A task can "
+        "Tasks solved, by the core knowledge that they are tagged with on the Stimuli tab. A task can "
         "have several.",
         *counting_notes(cells),
     ]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import Any
 
+from puzzlebox.core.analysis.apa import decimal, p_text
 from puzzlebox.core.analysis.audit.claims import RULED_OUT
 from puzzlebox.core.analysis.audit.principles import by_run, findings
 from puzzlebox.core.analysis.audit.verdicts import (
@@ -15,11 +16,7 @@ from puzzlebox.core.analysis.audit.verdicts import (
 )
 from puzzlebox.core.analysis.cells import Cell
 from puzzlebox.core.analysis.naming import subject_names
-from puzzlebox.core.analysis.wording import (
-    cell_name,
-    decimal,
-    p_text,
-)
+from puzzlebox.core.analysis.wording import cell_name
 from puzzlebox.core.charts import chart as c
 from puzzlebox.core.charts.axes import heat_axes
 from puzzlebox.core.charts.plotting import MOST_PANELS, by_condition, n_text

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from puzzlebox.core.analysis import stats
+from puzzlebox.core.analysis.apa import estimate_text
 from puzzlebox.core.analysis.explore.dataset import Dataset, Key
 from puzzlebox.core.analysis.explore.factors import Factor
-from puzzlebox.core.analysis.wording import estimate_text
 from puzzlebox.core.charts import chart as c
 from puzzlebox.core.charts import plotting
 from puzzlebox.core.charts.axes import category_axis, measure_axis

@@ -4,8 +4,9 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from puzzlebox.core.analysis.apa import decimal
 from puzzlebox.core.analysis.cells import Cell
-from puzzlebox.core.analysis.wording import cell_name, decimal
+from puzzlebox.core.analysis.wording import cell_name
 from puzzlebox.core.charts import chart as c
 from puzzlebox.core.charts.plotting import Canvas, CurvePoint, side_by_side, values_in
 from puzzlebox.core.trials.measures import Breakdown

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from puzzlebox.core.analysis.caveats import first_option_measures
 from puzzlebox.core.analysis.cells import FIRST_OPTION, Cell
 from puzzlebox.core.analysis.sample import Sample
-from puzzlebox.core.analysis.wording import first_option_measures
 from puzzlebox.core.charts import chart as c
 from puzzlebox.core.charts.axes import category_axis, proportion_axis
 from puzzlebox.core.charts.plotting import (

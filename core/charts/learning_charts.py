@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from puzzlebox.core.analysis import stats
+from puzzlebox.core.analysis.apa import decimal
 from puzzlebox.core.analysis.cells import Cell
-from puzzlebox.core.analysis.wording import against_baseline, cell_name, decimal
+from puzzlebox.core.analysis.wording import against_baseline, cell_name
 from puzzlebox.core.charts import chart as c
 from puzzlebox.core.charts import curves
 from puzzlebox.core.charts.axes import category_axis, proportion_axis

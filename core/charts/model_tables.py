@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from puzzlebox.core.analysis import stats
+from puzzlebox.core.analysis.apa import bare_p, decimal, p_text, signed, test_text
 from puzzlebox.core.analysis.explore.contrasts import contrasts
 from puzzlebox.core.analysis.explore.dataset import Dataset, Key
 from puzzlebox.core.analysis.explore.model import Effect, Model
-from puzzlebox.core.analysis.wording import bare_p, decimal, p_text, signed, test_text
 from puzzlebox.core.charts import chart as c
 from puzzlebox.core.charts.built_chart import title_of
 from puzzlebox.core.charts.plotting import n_text

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from puzzlebox.core.analysis import stats
+from puzzlebox.core.analysis.apa import estimate_text
 from puzzlebox.core.analysis.cells import Cell, passing
 from puzzlebox.core.analysis.sample import NO_SAMPLE, Sample
 from puzzlebox.core.analysis.scoring import plain
-from puzzlebox.core.analysis.wording import estimate_text
 from puzzlebox.core.charts import chart as c
 from puzzlebox.core.charts.axes import measure_axis
 from puzzlebox.core.charts.levels import subject_appearances, subject_levels

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from puzzlebox.core.analysis import stats
+from puzzlebox.core.analysis.apa import decimal
 from puzzlebox.core.analysis.cells import Cell
 from puzzlebox.core.analysis.sample import NO_SAMPLE, Sample, difference
 from puzzlebox.core.analysis.series_effects import gain_line
-from puzzlebox.core.analysis.wording import cell_name, decimal
+from puzzlebox.core.analysis.wording import cell_name
 from puzzlebox.core.charts import chart as c
 from puzzlebox.core.charts.axes import category_axis, heat_axes, proportion_axis
 from puzzlebox.core.charts.plotting import (

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
+from puzzlebox.core.analysis.apa import bare_p
 from puzzlebox.core.analysis.cells import Cell
 from puzzlebox.core.analysis.comparisons import compare, outcome_of_test
 from puzzlebox.core.analysis.session_scores import measures_of, session_rows
 from puzzlebox.core.analysis.stats import ALPHA, WITHHELD, Test
 from puzzlebox.core.analysis.summary import summarise
-from puzzlebox.core.analysis.wording import bare_p, cell_name, estimate_columns
+from puzzlebox.core.analysis.wording import cell_name, estimate_columns
 from puzzlebox.core.charts import chart as c
 from puzzlebox.core.trials.measures import CHANCE
 

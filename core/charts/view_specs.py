@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from puzzlebox.core.analysis.caveats import first_option_measures
 from puzzlebox.core.analysis.cells import Cell
 from puzzlebox.core.analysis.explore import derived, factors, measures
 from puzzlebox.core.analysis.explore.factors import level_text
 from puzzlebox.core.analysis.explore.spec import ChartSpec
 from puzzlebox.core.analysis.naming import subject_names
-from puzzlebox.core.analysis.wording import first_option_measures
 from puzzlebox.core.charts.chart import SUBJECT_COLOURS
 from puzzlebox.core.charts.general_charts import breakdowns_of
 from puzzlebox.core.charts.learning_charts import stage_column

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from puzzlebox.core.analysis import series_effects, wording
+from puzzlebox.core.analysis import caveats, series_effects, wording
 from puzzlebox.core.analysis.agreement import agreement_sentences
 from puzzlebox.core.analysis.audit import claims, fitting, verdicts
 from puzzlebox.core.analysis.cells import Cell
@@ -314,7 +314,7 @@ def draw(
 
 def _with_caution(chart: Chart, cells: Sequence[Cell]) -> Chart:
     """A figure travels without its sentences, so it carries the warning itself."""
-    doubts = wording.doubt_sentences((cell, cell.measure) for cell in cells)
+    doubts = caveats.doubt_sentences((cell, cell.measure) for cell in cells)
     cautions = [*exclusion_sentences(cells), *doubts]
     new = [caution for caution in cautions if caution not in chart.note]
     return replace(chart, note=" ".join([chart.note, *new]).strip())

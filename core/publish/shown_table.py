@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from puzzlebox.core.analysis.wording import cell_text
+from puzzlebox.core.analysis.apa import cell_text
 from puzzlebox.core.charts.chart import Chart
 
 FIGURES = re.compile(r"[-−–<>=\d\s.,%\[\]✓×]*|\d[\d.]* of [\d,]+")

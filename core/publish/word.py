@@ -12,7 +12,7 @@ from docx.shared import Mm, Pt, RGBColor
 from docx.table import _Cell
 from docx.text.paragraph import Paragraph
 
-from puzzlebox.core.analysis.wording import cell_text
+from puzzlebox.core.analysis.apa import cell_text
 from puzzlebox.core.publish.figures.contents import Inset
 from puzzlebox.core.publish.shown_table import ShownTable
 from puzzlebox.core.stimuli.pictures.reading import as_png

@@ -8,7 +8,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QTableView
 
-from puzzlebox.core.analysis.wording import cell_text
+from puzzlebox.core.analysis.apa import cell_text
 from puzzlebox.gui.common.sidebar import Index
 from puzzlebox.gui.common.widgets import plain_tip
 

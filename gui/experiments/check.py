@@ -5,9 +5,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from puzzlebox.core.analysis.apa import decimal
 from puzzlebox.core.analysis.audit import design_check
 from puzzlebox.core.analysis.audit.benchmarks import Benchmarks, benchmarks
-from puzzlebox.core.analysis.wording import decimal
 from puzzlebox.core.design.design import Design
 from puzzlebox.core.project import stimuli
 from puzzlebox.core.project.file import Project

@@ -5,8 +5,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from puzzlebox.core.analysis.apa import p_text
 from puzzlebox.core.analysis.stats import ALPHA
-from puzzlebox.core.analysis.wording import p_text
 from puzzlebox.core.publish.figures import brackets
 from puzzlebox.core.publish.figures.brackets import Bracket
 from puzzlebox.core.publish.figures.compose import Part

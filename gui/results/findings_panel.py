@@ -4,7 +4,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QTextBlockFormat, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QApplication, QTextEdit, QWidget
 
-from puzzlebox.core.analysis.wording import unbroken
+from puzzlebox.core.analysis.apa import unbroken
 from puzzlebox.core.charts.chart import Chart
 from puzzlebox.core.charts.model_tables import Findings
 from puzzlebox.gui.common.layouts import STRETCH, column, holder, row, scrolled, tabbed
@@ -51,7 +51,9 @@ class FindingsPanel(QWidget):
         super().__init__()
         self.findings: Findings | None = None
         self._chosen: int | None = None  # the tab, once the user has picked one
-        self.effects, self.means, self.contrasts = map(TextTable, ("Effects", "Means", "Contrasts"))
+        self.effects = TextTable("Effects", wraps=True)
+        self.means = TextTable("Means", wraps=True)
+        self.contrasts = TextTable("Contrasts", wraps=True)
         self.sentences = Sentences()
         self.apa = named(label(wrap=True), "APA sentence")
         self.remarks = label(role="help", wrap=True)

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
+from puzzlebox.core.analysis.apa import decimal
 from puzzlebox.core.analysis.naming import all_cells
 from puzzlebox.core.analysis.review import unread_replies
 from puzzlebox.core.analysis.trial_search import OUTCOMES, TrialFilter, find_trials, trial_messages
 from puzzlebox.core.analysis.trial_table import TrialTable
-from puzzlebox.core.analysis.wording import decimal
 from puzzlebox.core.charts.plotting import values_in
 from puzzlebox.core.project import trials
 from puzzlebox.core.project.file import Project

@@ -7,7 +7,7 @@ from functools import cache
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame
 
-from puzzlebox.core.analysis.wording import decimal
+from puzzlebox.core.analysis.apa import decimal
 from puzzlebox.core.project import session_log
 from puzzlebox.core.project.runs import Run
 from puzzlebox.core.project.session_log import LoggedSession

@@ -8,7 +8,7 @@ from support import built, lab, simulation
 from support.importing import read_trials
 from support.mock_openai import completion
 
-from puzzlebox.core.analysis import series_effects, wording
+from puzzlebox.core.analysis import apa, series_effects, wording
 from puzzlebox.core.analysis.audit.verdicts import audit
 from puzzlebox.core.analysis.comparisons import compare, comparison_sentences
 from puzzlebox.core.analysis.explore.dataset import gather
@@ -124,7 +124,7 @@ def test_figure_2b_and_its_sentence_have_the_same_slope(project):
     )
     [said] = views.VIEWS["distance-effect"].describe([cell])
     slope = (line.y[-1] - line.y[0]) / (line.x[-1] - line.x[0])
-    assert f"each step of distance from 2 to 6 was {wording.decimal(slope)}," in said
+    assert f"each step of distance from 2 to 6 was {apa.decimal(slope)}," in said
 
 
 def test_chance_is_never_pooled_over_numbers_of_options(project, editor, tmp_path):
@@ -223,8 +223,5 @@ def test_the_serial_position_effect_is_tested(project):
     said = series_effects.serial_position_sentence(
         replace(guesser, trials=trials.assign(correct=knows_the_ends))
     )
-    assert (
-        f"AB and FG minus that on the pairs between them) was {wording.decimal(1 - middle)},"
-        in said
-    )
+    assert f"AB and FG minus that on the pairs between them) was {apa.decimal(1 - middle)}," in said
     assert "above zero" in said

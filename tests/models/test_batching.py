@@ -13,7 +13,7 @@ from support.engines import alone, batches, evaluated, make_room, replies_per_st
 from support.lab import answers, design, request
 from support.processes import cli, exported, halting_cli, wait_until_saved
 
-from puzzlebox.core.analysis.wording import cautions
+from puzzlebox.core.analysis.caveats import cautions
 from puzzlebox.core.project import runs
 from puzzlebox.models.local.jobs import Continuation
 from puzzlebox.models.local.spec import LocalSpec

@@ -8,7 +8,7 @@ from functools import cache
 from statistics import fmean
 
 from puzzlebox.core.analysis import stats
-from puzzlebox.core.analysis.wording import decimal
+from puzzlebox.core.analysis.apa import decimal
 from puzzlebox.core.design.design import Design
 from puzzlebox.core.design.frozen import FrozenDesign
 from puzzlebox.core.design.rehearsal import always_right, preferring, rehearse

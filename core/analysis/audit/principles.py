@@ -6,15 +6,13 @@ from itertools import groupby
 
 import pandas as pd
 
+from puzzlebox.core.analysis.apa import decimal
 from puzzlebox.core.analysis.audit.claims import claim, named
 from puzzlebox.core.analysis.audit.verdicts import VERDICT_NAMES, Explanation, audit
+from puzzlebox.core.analysis.caveats import cautions
 from puzzlebox.core.analysis.cells import Cell, passing
 from puzzlebox.core.analysis.comparisons import compare, sample_on
 from puzzlebox.core.analysis.variant_scores import has_variants, robustness_sentence
-from puzzlebox.core.analysis.wording import (
-    cautions,
-    decimal,
-)
 from puzzlebox.core.trials.outcome import Status
 from puzzlebox.models.base.units import count_text
 

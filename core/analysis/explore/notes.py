@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from puzzlebox.core.analysis.caveats import doubt_sentences
 from puzzlebox.core.analysis.cells import Cell
 from puzzlebox.core.analysis.exclusions import exclusion_sentences
 from puzzlebox.core.analysis.explore import factors
 from puzzlebox.core.analysis.explore.factors import OF_CELLS
 from puzzlebox.core.analysis.explore.spec import ChartSpec
-from puzzlebox.core.analysis.wording import cell_name, doubt_sentences
+from puzzlebox.core.analysis.wording import cell_name
 from puzzlebox.core.trials.measures import Measure
 from puzzlebox.models.base.units import count_text, some_text
 

@@ -50,7 +50,10 @@ CHANGE = Variable(
     "change", "Change", VariableKind.CATEGORY, "How the variant differs from its original."
 )
 TAGGED_PRIORS = Variable(
-    "priors", "Priors", VariableKind.CATEGORY, "The priors that the task is tagged with."
+    "priors",
+    "Core knowledge",
+    VariableKind.CATEGORY,
+    "The core knowledge that the task is tagged with.",
 )
 OUTDATED = Variable(
     "outdated",

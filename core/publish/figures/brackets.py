@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import cast
 
+from puzzlebox.core.analysis.apa import p_text
 from puzzlebox.core.analysis.explore import model
 from puzzlebox.core.analysis.explore.contrasts import between_means
 from puzzlebox.core.analysis.stats import ALPHA
-from puzzlebox.core.analysis.wording import p_text
 from puzzlebox.core.charts.built_chart import mean_id
 from puzzlebox.core.charts.levels import factor_levels
 from puzzlebox.core.publish.figures.contents import ChartContent

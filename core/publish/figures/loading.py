@@ -4,11 +4,11 @@ import threading
 from collections.abc import Sequence
 
 from puzzlebox.core.analysis import trial_table
+from puzzlebox.core.analysis.caveats import doubt_sentences
 from puzzlebox.core.analysis.cells import Cell
 from puzzlebox.core.analysis.explore.dataset import gather
 from puzzlebox.core.analysis.naming import all_cells
 from puzzlebox.core.analysis.trial_table import TrialTable
-from puzzlebox.core.analysis.wording import doubt_sentences
 from puzzlebox.core.charts import built_chart, views
 from puzzlebox.core.charts.levels import with_conditions
 from puzzlebox.core.project import experiments, picture_sets, pictures, runs, stimuli, trials

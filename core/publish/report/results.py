@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from puzzlebox.core.analysis import series_effects, stats, wording
+from puzzlebox.core.analysis import apa, caveats, series_effects, stats, wording
 from puzzlebox.core.analysis.audit import claims
 from puzzlebox.core.analysis.audit.verdicts import Explanation, audit
 from puzzlebox.core.analysis.cells import Cell
@@ -73,7 +73,7 @@ def _overview(experiment: Experiment) -> Iterator[str]:
             ]
             if set(by_verdict) == {"inconclusive"}:
                 verdicts = [verdicts[0].replace("in every", "in any")]
-            span = " to ".join(dict.fromkeys(map(wording.decimal, (min(means), max(means)))))
+            span = " to ".join(dict.fromkeys(map(apa.decimal, (min(means), max(means)))))
             ending = "" if set(by_verdict) == {""} else f", which was {listed(verdicts)}"
             yield f"For {experiment.names[run.id]}, {measure.quantity} was {span}{ending}."
 
@@ -97,8 +97,8 @@ def _remarks(cell: Cell) -> list[str]:
         *wording.contrast_sentences(cell),
         *([robustness_sentence(cell)] if has_variants(cell) else []),
         *withheld,
-        *wording.side_warnings(cell),
-        *wording.cautions(cell),
+        *caveats.side_warnings(cell),
+        *caveats.cautions(cell),
     ]
 
 

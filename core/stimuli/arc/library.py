@@ -10,7 +10,7 @@ from puzzlebox.resources import read_toml
 
 PAPER = "Paper's 50"
 PAPER_EXAMPLE = "05f2a901"  # its worked example
-TAGS_NOTE = "The priors of the paper's 50 tasks are model-labelled."
+TAGS_NOTE = "The tags of the paper's 50 tasks are model-labelled."
 # arckit's default is ARC-AGI-2, which reorders the pairs of tasks that keep their ids.
 BUILT_IN = {
     PAPER: ("arcagi", "train"),

@@ -10,7 +10,7 @@ from matplotlib import font_manager
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import TextToPath
 
-from puzzlebox.core.analysis.wording import unbroken
+from puzzlebox.core.analysis.apa import unbroken
 from puzzlebox.core.publish.figures.style import FONTS
 
 POINT = 25.4 / 72  # mm
