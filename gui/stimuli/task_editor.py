@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QSizePolicy, QWidget
 
 from puzzlebox.core.project import arc_tasks, task_sets
 from puzzlebox.core.project.arc_tasks import TaskEntry
@@ -18,7 +18,7 @@ from puzzlebox.core.trials.grids.grid import Grid
 from puzzlebox.gui.common import dialogs
 from puzzlebox.gui.common.dialogs import guarded
 from puzzlebox.gui.common.forms.fields import TextBox
-from puzzlebox.gui.common.layouts import STRETCH, card, column, row
+from puzzlebox.gui.common.layouts import STRETCH, card, column, holder, row
 from puzzlebox.gui.common.study import Study
 from puzzlebox.gui.common.theme import SPACE
 from puzzlebox.gui.common.widgets import (
@@ -73,14 +73,10 @@ class TaskEditor(QWidget):
             self.back, (self.name, 1), self._origin, self.edit_copy, use, self.variants, self.more
         )
         middle = row((card(self.grids, margin=SPACE), 1), self._side_panel())
-        self.setLayout(
-            column(
-                heading,
-                row((self.strip, 1), self._pair_buttons()),
-                (middle, 1),
-                margin=12,
-            )
-        )
+        top = holder(column(heading, row((self.strip, 1), self._pair_buttons())))
+        # So that a notice below cannot squeeze it, and move the grid from under the pen.
+        top.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self.setLayout(column(top, (middle, 1), margin=12))
 
     def _pair_buttons(self) -> Any:
         def edit(name: str, change: Callable[[Task], tuple[Task, int]]) -> Action:
