@@ -19,6 +19,10 @@ RESPONDING: dict[str, Callable[[Any], str]] = {  # a setting -> its value in a r
     "answer_prefix": lambda words: "answer started" if words else "",
     "constrained": lambda kept: "kept to options" if kept else "",
     "temperature": lambda value: f"temperature {value:g}",
+    "top_p": lambda value: f"top-p {value:g}",
+    "max_tokens": lambda most: f"replies up to {most:,} tokens",
+    "thinking_budget": lambda most: f"thoughts up to {most:,} tokens",
+    "instructions_as": lambda role: f"instructions as a {role} message",
 }
 
 
