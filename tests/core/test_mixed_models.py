@@ -18,6 +18,7 @@ from puzzlebox.core.analysis.explore.contrasts import contrasts
 from puzzlebox.core.analysis.explore.dataset import gather
 from puzzlebox.core.analysis.explore.spec import ChartSpec
 from puzzlebox.core.charts import model_tables
+from puzzlebox.core.strategies.spec import SimulatedSpec
 from puzzlebox.models.base.errors import CancelledError
 
 DATA = Path(__file__).parent.parent / "data" / "lme4"
@@ -97,6 +98,15 @@ def test_separation_is_stated_and_the_scores_are_analysed(project):
     theirs = scipy.ttest_rel(*(cell.scores(cell.measure) for cell in cells))
     assert theirs.pvalue <= fitted.effects[0].p < 0.01
     assert model_tables.sentence(fitted).startswith("An analysis of variance")
+
+
+def test_scores_that_vary_less_than_chance_do_not_hide_an_effect(project):
+    """Alternation takes the first option on exactly half of its trials, in every session."""
+    design = lab.design("bandit", sessions=8)
+    biased = SimulatedSpec(strategy="alternation", lapse=0.05)
+    cells = lab.cells(project, *(lab.run(project, design, one) for one in ("alternation", biased)))
+    fitted = model.fit(gather(cells, ChartSpec(measure="chose_first", x="subject")))
+    assert (fitted.kind, "underdispersion" in fitted.remarks[0]) == ("scores", True)
 
 
 def test_a_singular_fit_is_stated(project):

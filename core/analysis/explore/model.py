@@ -29,6 +29,7 @@ MOST_WORK = 3.0
 UNNOTICED_WORK = 0.05
 # In log odds. Beyond it most sessions or items are all right or all wrong, and the fit runs away.
 WIDEST_SPREAD = 3.0
+TOO_ALIKE = 0.01  # the p below which scores are taken to vary less than binomial ones would
 
 Kind = Literal["binomial", "linear", "scores", "none"]
 NAMES = {
@@ -173,6 +174,11 @@ def _fits(
     if not is_binomial and min(spreads) < 1e-20:
         return {}, "An effect is exactly the same throughout, so it has no error to be tested by."
     rows = _rows(layout)
+    if is_binomial and _is_underdispersed(layout, rows):
+        return {}, (
+            "The scores vary less than they would if each answer were independent of the others "
+            "(underdispersion), so a binomial model would miss real effects."
+        )
     planned = [_problem(layout, rows, term, is_binomial) for term in terms]
     problems, work = [problem for problem, _ in planned], sum(work for _, work in planned)
     if not all("|" in formula for _, formula, _ in problems):
@@ -203,7 +209,8 @@ def _fits(
         )
     if any(is_singular for _, _, is_singular, _ in found):
         remarks.append(
-            "A fit was singular, which means that it found no variation in one of its random effects."
+            "A fit was singular, which means that it found no variation in one of its random "
+            "effects. That is common with few sessions, and the tests can still be used."
         )
     return {term: Fit(*solution[:2]) for term, solution in zip(terms, found, strict=True)}, ""
 
@@ -214,6 +221,17 @@ def _rows(layout: Layout) -> pd.DataFrame:
     keys = ["cell", *layout.data.columns, *layout.groupings]
     rows = observed.groupby(keys, observed=True, dropna=False)[["total", COUNT]].sum().reset_index()
     return rows.assign(y=(rows["total"].round(9) / rows[COUNT]))
+
+
+def _is_underdispersed(layout: Layout, rows: pd.DataFrame) -> bool:
+    """As with a subject that alternates, or that corrects itself. Random effects can only add to
+    the binomial variance, so Pearson's chi-square is tested for being too small."""
+    from scipy.special import chdtr
+
+    by_mean = rows.groupby("cell")
+    expected = by_mean["total"].transform("sum") / by_mean[COUNT].transform("sum")
+    squares = rows[COUNT] * (rows["y"] - expected) ** 2 / (expected * (1 - expected))
+    return bool(chdtr(len(rows) - len(layout.keys), squares.sum()) < TOO_ALIKE)
 
 
 def _problem(
