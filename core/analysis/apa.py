@@ -35,7 +35,9 @@ def signed(value: float, places: int = 2) -> str:
 
 def unbroken(text: str) -> str:
     """With no-break spaces inside statistics, such as p = .443 and CI [.41, .59]."""
-    return re.sub(r"\S+ [=<>] (?=\S)|CI \[\S+ ", lambda match: match[0].replace(" ", "\xa0"), text)
+    return re.sub(
+        r"(F\(\S+ )?\S+ [=<>] (?=\S)|CI \[\S+ ", lambda match: match[0].replace(" ", "\xa0"), text
+    )
 
 
 def estimate_text(estimate: Estimate) -> str:

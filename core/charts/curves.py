@@ -32,13 +32,19 @@ def _curves(group: Sequence[Cell]) -> Iterator[Breakdown]:
             yield replace(curve, title=f"{curve.title}, {name}", measure=measure)
 
 
+def _bin_size(trials: int) -> int:
+    """The last bin is kept full, or nearly so: a point of one trial can look like an effect."""
+    least = math.ceil(trials / MOST_POINTS)
+    return min(range(least, 2 * least), key=lambda size: -trials % size / size)
+
+
 def add_panels(canvas: Canvas, title: str, group: Sequence[Cell]) -> None:
     for curve in _curves(group):
         counter, measure = curve.by.name, curve.measure
         last = max(values_in(group, counter, measure.where), default=0)
         if not last:
             continue
-        size = math.ceil(last / MOST_POINTS)
+        size = _bin_size(last)
         canvas.begin_measure(measure)
         for cell, offset, _ in side_by_side(group):
             binned = replace(

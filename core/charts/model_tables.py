@@ -175,10 +175,16 @@ def _means(model: Model) -> c.Chart:
     if model.kind == "binomial":
         note += " The fitted mean is for a typical session, and so is often further from .50."
     if tests:
-        note += " Verdicts are not corrected for the number of means, and Holm's p is."
+        note += (
+            " Each verdict is for that mean alone. Holm's p allows for the number of means tested."
+        )
     if few := data.sampling.few_items:
         note += f" Every session asked about the same {count_text(few, 'item')}."
     return c.Chart("Means", [], caption=f"{title_of(data)}: means.", note=note, data=rows)
+
+
+def _ratio_text(ratio: float) -> str:
+    return f"{ratio:.2f}" if 0.1 <= ratio < 100 else f"{ratio:.3g}"
 
 
 def _contrasts(model: Model) -> c.Chart:
@@ -190,7 +196,7 @@ def _contrasts(model: Model) -> c.Chart:
         if any(other.within for other in found[-1:]):
             row["Where"] = one.within or "On average"
         if model.kind == "binomial":
-            ratio, low, high = (f"{value:.3g}" for value in np.exp([one.estimate, *one.interval]))
+            ratio, low, high = map(_ratio_text, np.exp([one.estimate, *one.interval]))
             row |= {
                 "Difference": _number(one.observed, data, 3),
                 "Odds ratio": ratio,

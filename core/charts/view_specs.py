@@ -84,7 +84,8 @@ def learning(cells: Sequence[Cell]) -> ChartSpec:
         return by("training", "showing", mark="lines", rows=stage_column(cells))(cells)
     measure = curves[0].measure
     general = _general_name(measure)
-    where = {"phase": ("training",)} if values_in(cells, "phase", {"phase": "training"}) else {}
+    kinds = values_in(cells, "phase", {})
+    where = {"phase": ("training",)} if "training" in kinds and len(kinds) > 1 else {}
     varying = [
         name for name in ("repetition", "phase_name") if len(values_in(cells, name, where)) > 1
     ]

@@ -18,6 +18,7 @@ USUAL_STRATEGIES = (
     "reward-count",
     "pair-memory",
     "rescorla-wagner",
+    "q-chosen",
 )
 FOLLOWS_THE_RULE = 0.9  # the share of its decisions that Logical gets right, where it has the rule
 

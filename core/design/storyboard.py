@@ -18,6 +18,7 @@ from puzzlebox.models.protocol.content import Content, pictures_in, plain_text, 
 from puzzlebox.models.protocol.response import Response
 
 MOST_ROLES = 15
+MOST_CHANCES = 4
 LONG_PROMPT = 40  # characters
 HEADINGS = {
     Phase.TRAINING: "Training",
@@ -81,7 +82,23 @@ def _summary(given: Sequence[Sequence[Record]], if_wrong: Sequence[Sequence[Reco
         text += ", with feedback"
     else:
         text += ", some with feedback"
-    return f"{text}. It can come again later" if len(given) > 1 else text
+    again = ["It can come again later"] if len(given) > 1 else []
+    return ". ".join([text, *_chances(first), *again])
+
+
+def _chances(records: Sequence[Record]) -> list[str]:
+    """A few examples cannot show that a reward is left to chance."""
+    rewards = {
+        (option, consequence.probability): None
+        for record in records
+        if record.trial.contingency
+        for option, possible in record.trial.contingency.by_option.items()
+        for consequence in possible
+        if consequence.reinforces and 0 < consequence.probability < 1
+    }
+    if not 0 < len(rewards) <= MOST_CHANCES:
+        return []
+    return ["Chance of reward: " + ", ".join(f"{name} {chance:.0%}" for name, chance in rewards)]
 
 
 def _erring_once(erring: int, number: int, trial: Trial) -> Response:

@@ -103,7 +103,8 @@ SHORTCUTS = {
     ),
     "reward-count": Shortcut(
         "Reward count",
-        "Takes the item that has won more often.",
+        "Takes the item that has won more often. Of two items, the other is taken to have won "
+        "whenever a choice goes unrewarded.",
         highest(lambda memory, _, option: memory.wins[option]),
     ),
     "reward-rate": Shortcut(

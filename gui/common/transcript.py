@@ -134,9 +134,8 @@ class Transcript(QTextEdit):
         cursor = self._begin()
         for recorded, item in trials:
             trial = recorded.trial
-            place = (
-                f"Session {recorded.session}, trial {recorded.record.number}: {trial.phase} {item}"
-            )
+            phase = trial.variables.get("phase_name", trial.phase)
+            place = f"Session {recorded.session}, trial {recorded.record.number}: {phase} {item}"
             if recorded.condition != ONLY_CONDITION:
                 place = f"{recorded.condition}. {place}"
             self._paragraph(cursor, 10)

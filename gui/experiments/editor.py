@@ -15,6 +15,7 @@ from puzzlebox.core.project.file import Project
 from puzzlebox.core.project.subjects import SubjectEntry
 from puzzlebox.core.running import study as lab
 from puzzlebox.core.running.forecast import Forecast, forecast
+from puzzlebox.gui.common import dialogs
 from puzzlebox.gui.common.background import Latest, on_refusal
 from puzzlebox.gui.common.layouts import (
     card,
@@ -42,6 +43,7 @@ from puzzlebox.gui.experiments.preview import PreviewPane
 from puzzlebox.gui.experiments.subjects import SubjectsPage
 from puzzlebox.gui.models.entries import get_ready
 from puzzlebox.models.base.progress import OnProgress
+from puzzlebox.models.base.units import some_text
 
 SUBJECTS = "Subjects"
 WORKING = "Working out what it will take…"
@@ -182,12 +184,26 @@ class ExperimentEditor(QWidget):
                 return run_anyway
             self._save(design=dialog.remedy.applied_to(design))
 
+    def _without_repeats(self, chosen: list[SubjectEntry]) -> list[SubjectEntry]:
+        """Someone who has just added a subject seldom means to run the earlier ones again."""
+        name = self.experiment.name
+        done = {run.subject for run in self.study.runs if run.experiment == name and not run.pilot}
+        new = [subject for subject in chosen if subject.name not in done]
+        if len(new) in (0, len(chosen)):
+            return chosen
+        names = some_text([subject.name for subject in chosen if subject not in new], 4, "; ")
+        question = f"These subjects are ticked, but have had this experiment already: {names}."
+        answers = {"Run only the new ones": new, "Run them all": chosen}
+        return answers.get(dialogs.ask(self, question, *answers) or "", [])
+
     def _start(self, pilot: bool = False) -> None:
         if not self._can_start():
             return
         chosen = self._chosen()
         if not chosen:
             self._ask_for_subjects("Tick at least one subject, then press Run again.")
+            return
+        if not pilot and not (chosen := self._without_repeats(chosen)):
             return
         get_ready(self, [subject.spec for subject in chosen])
         if not self._check_apparatus(apparatus.models_among(chosen), before_run=True):

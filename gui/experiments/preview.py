@@ -154,5 +154,5 @@ class PreviewPane(QFrame):
             results.append(points_text(record.outcome.points))
         return (
             f"On trial {number}, “{record.response.text[:40]}” got {' and '.join(results)}. "
-            "Where you gave no answer, the subject is right."
+            "Other trials show an example answer, which is the right one if there is one."
         )

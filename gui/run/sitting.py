@@ -2,6 +2,7 @@
 
 import time
 from contextlib import suppress
+from functools import partial
 
 from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QWidget
@@ -28,6 +29,7 @@ from puzzlebox.models.protocol.content import (
 FEEDBACK_MS = 900
 HEARTBEAT_MS = 30_000
 GAP_MS = 250  # after a probe, so that the next trial is seen to be a new one
+LEFT = "Thank you. Please tell the experimenter that you have stopped."
 LEAVING = (
     "Do you want to leave?\n\nIf you stop for now, you can come back and carry on. If you withdraw, "
     "you take no further part. Your answers so far stay saved; if you do not want them used, "
@@ -37,7 +39,7 @@ LEAVING = (
 
 def _choice_hint(choice: Choice) -> str:
     if len(choice.options) == 2:
-        return "Click an option, or press the left or the right arrow key."
+        return "Click an option, or press its key or an arrow key."
     return "Click an option."
 
 
@@ -64,6 +66,7 @@ class SittingDialog(Dialog):
         self.text.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.pictures = ContentView(study.project)
         self.answer = AnswerInput(self._respond)
+        self.answer.setProperty("role", "answers")
         self.editor = AnswerEditor()
         self.counter = label(role="muted")
         self._hint = label(role="help")
@@ -78,7 +81,7 @@ class SittingDialog(Dialog):
             row(
                 STRETCH,
                 button("Carry on", self._next, role="primary"),
-                button("Stop for now", self.accept),
+                button("Stop for now", partial(self._say_goodbye, LEFT)),
                 button("Withdraw from the study", self._withdraw),
                 STRETCH,
             )
@@ -110,7 +113,15 @@ class SittingDialog(Dialog):
 
     def _withdraw(self) -> None:
         self._withdraws = True
-        self.accept()
+        self._say_goodbye(LEFT)
+
+    def _say_goodbye(self, text: str) -> None:
+        """The experimenter's window, which names the conditions, stays covered until Close."""
+        self._is_under_way = False
+        self._say(text)
+        self.counter.clear()
+        self.leave.hide()
+        self.finish.show()
 
     def _say(self, text: str) -> None:
         self.text.setText(text)
@@ -123,13 +134,10 @@ class SittingDialog(Dialog):
             part.hide()
 
     def _next(self) -> None:
-        self._is_under_way = not self.sitting.session.ended
-        if not self._is_under_way:
-            self._say(self.sitting.spec.closing)
-            self.counter.clear()
-            self.leave.hide()
-            self.finish.show()
+        if self.sitting.session.ended:
+            self._say_goodbye(self.sitting.spec.closing)
             return
+        self._is_under_way = True
         self.counter.setText(self._place() if self.sitting.spec.counter else "")
         *screens, question = screens_of(self.sitting.request.content)
         if unseen := [screen for screen in screens if id(screen[-1]) not in self._seen]:

@@ -11,7 +11,9 @@ from puzzlebox.core.analysis.comparisons import compare
 from puzzlebox.core.analysis.wording import main_sentence
 from puzzlebox.core.charts import curves, views
 from puzzlebox.core.design.rehearsal import always_right, rehearse
+from puzzlebox.core.design.storyboard import storyboard
 from puzzlebox.core.project import runs, stimuli
+from puzzlebox.core.running.study import rehearsed
 from puzzlebox.core.stimuli.item_table import ItemTable
 from puzzlebox.models.endpoint.spec import EndpointSpec
 
@@ -206,3 +208,9 @@ def test_a_phase_with_a_criterion_is_summed_up_by_it(project):
 def test_ratings_are_drawn_on_their_scale(project):
     cells = cells_of(project, lab.design("blocking", sessions=2), "rescorla-wagner")
     assert {panel.y.ticks[-1][0] for panel in views.draw("factors", cells).panels} == {100}
+
+
+def test_a_diagram_of_the_procedure_gives_the_chances_of_reward(project):
+    frozen, _ = rehearsed(project, lab.design("bandit"))
+    [stage] = storyboard(frozen, next(iter(frozen.conditions)), 1, 2).stages
+    assert stage.summary.endswith("Chance of reward: rich 75%, poor 25%")

@@ -1,11 +1,13 @@
 """Experiments built by clicks alone."""
 
 import re
+from dataclasses import replace
 
 import pytest
 from PySide6.QtWidgets import QAbstractButton
 from support import lab
 from support.driving import (
+    answering,
     click,
     dialog,
     enter,
@@ -15,14 +17,17 @@ from support.driving import (
     pick,
     run_with,
     select,
+    settle,
     shown_tab,
     start_from,
     table_text,
+    until,
     until_done,
     words,
 )
 
 from puzzlebox.core.project import experiments, runs, subjects
+from puzzlebox.core.running import study
 
 
 def add_phase(window, kind, pairs, listed="", showings=0):
@@ -172,3 +177,22 @@ def test_an_experiment_that_is_changed_is_no_longer_called_published(window, pro
     ]
     enter(window, "Series length", 5)
     assert [one.name for one in experiments.all_experiments(project)] == ["n-term task, adapted"]
+
+
+def test_adding_a_subject_does_not_run_the_earlier_ones_again(window, project):
+    design = lab.design(sessions=1, phases=lab.SHORT)
+    editor = window.workspace.study.editor
+    names = {one.name: one for one in subjects.all_subjects(project)}
+    experiment = study.add_experiment(editor, "Mine", "", design)
+    experiments.save(
+        editor, replace(experiment, subjects=(names["Logical"].id, names["Random"].id))
+    )
+    [first] = study.enqueue(project, "Mine", design, [names["Logical"]])
+    runs.request(project, first, runs.RunState.STOPPED)
+    window.workspace.study.poll()
+    window.workspace.reveal("Experiments", experiment.id)
+    settle()
+    with answering("Run only the new ones"):
+        click(window, "Run")
+    until(lambda: len(window.workspace.study.runs) > 1 and not window.workspace.study.active_runs())
+    assert [run.subject for run in window.workspace.study.runs] == ["Logical", "Random"]

@@ -77,6 +77,7 @@ def test_a_sitting_fills_the_screen_with_instructions_for_a_person(window, proje
     assert [row["individual"] for row in exported(project.path, "sessions")] == ["P1"]
     assert "1 of 3 sessions completed" in words(window)
     assert "correct" not in words(window)
+    until(lambda: table_text(find(window, "Session log")))
     assert table_text(find(window, "Session log"))[0][2] == "P1"
     with pytest.raises(AssertionError, match="nothing called"):
         find(window, "Latest trials")
@@ -91,9 +92,11 @@ def test_a_session_that_was_left_waits_for_its_own_participant(window, project, 
     answer(seat, "1")
     click(seat, "Leave…")
     click(seat, "Stop for now")
+    click(seat, "Close")
     answer(seat := begin_sitting(window, "Bob"), "1")
     click(seat, "Leave…")
     click(seat, "Withdraw from the study")
+    click(seat, "Close")
     seat = begin_sitting(window, "ann")
     assert seat.counter.text() == "Trial 3 of 4"
     answer(seat, "1", "1")
@@ -101,6 +104,7 @@ def test_a_session_that_was_left_waits_for_its_own_participant(window, project, 
     answer(seat := begin_sitting(window, "Cy"), "1")
     click(seat, "Leave…")
     click(seat, "Stop for now")
+    click(seat, "Close")
     click(window, "Test a participant")
     for code, said in (
         ("bob", "has had session 2 already"),
@@ -154,6 +158,7 @@ def test_a_puzzle_is_drawn_with_its_examples_enlarged_and_is_not_given_again_onc
     assert lab.rows(project, run)[0]["choice"] == tuple(row[::-1] for row in puzzle.given)
     click(seat, "Leave…")
     click(seat, "Withdraw from the study")
+    click(seat, "Close")
     model = lab.run(project, design, "random")
     assert {cell.title for cell in lab.cells(project, run, model)} == {""}
 
@@ -191,3 +196,4 @@ def test_thinking_of_leaving_does_not_restart_the_clock(window, project, queue, 
     assert project.value("select seconds from trials") == 7
     click(seat, "Leave…")
     click(seat, "Stop for now")
+    click(seat, "Close")

@@ -82,6 +82,8 @@ def variable_of(cells: Sequence[Cell], name: str) -> Variable:
         return replace(
             known[name], level_labels={cell.run.subject: cell.run.label for cell in cells}
         )
+    if name == "phase" and "phase_name" in known:  # whose phases have names of their own
+        return replace(known[name], label="Kind of phase")
     return known[name]
 
 

@@ -28,7 +28,7 @@ def notes_of(
     if missing := [
         cell_name(cell) for cell in chosen if (cell.run.id, cell.condition) not in shown
     ]:
-        yield f"These have no such trials, and are left out: {some_text(missing, 4, '; ')}."
+        yield f"Left out for having no such trials: {some_text([f'“{one}”' for one in missing], 4, '; ')}."
     if pooled := pooled_text(cells, spec):
         yield f"Each mean is over {pooled}."
     unfinished = sum(

@@ -233,7 +233,7 @@ def procedure_content(
     return CardsContent(
         caption=f"The procedure of “{name}”{which}, with the stimuli of session {source.session}.",
         note="The replies, in grey, are examples and not data.",
-        heading=name,
+        heading=name + which,
         cards=cards,
         most_lines=source.lines,
         conditions=conditions,
