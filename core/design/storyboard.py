@@ -18,7 +18,6 @@ from puzzlebox.models.protocol.content import Content, pictures_in, plain_text, 
 from puzzlebox.models.protocol.response import Response
 
 MOST_ROLES = 15
-MOST_CHANCES = 4
 LONG_PROMPT = 40  # characters
 HEADINGS = {
     Phase.TRAINING: "Training",
@@ -82,23 +81,7 @@ def _summary(given: Sequence[Sequence[Record]], if_wrong: Sequence[Sequence[Reco
         text += ", with feedback"
     else:
         text += ", some with feedback"
-    again = ["It can come again later"] if len(given) > 1 else []
-    return ". ".join([text, *_chances(first), *again])
-
-
-def _chances(records: Sequence[Record]) -> list[str]:
-    """A few examples cannot show that a reward is left to chance."""
-    rewards = {
-        (option, consequence.probability): None
-        for record in records
-        if record.trial.contingency
-        for option, possible in record.trial.contingency.by_option.items()
-        for consequence in possible
-        if consequence.reinforces and 0 < consequence.probability < 1
-    }
-    if not 0 < len(rewards) <= MOST_CHANCES:
-        return []
-    return ["Chance of reward: " + ", ".join(f"{name} {chance:.0%}" for name, chance in rewards)]
+    return f"{text}. It can come again later" if len(given) > 1 else text
 
 
 def _erring_once(erring: int, number: int, trial: Trial) -> Response:
@@ -153,6 +136,8 @@ def storyboard(frozen: FrozenDesign, condition: str, session: int, examples: int
         if len(trials[0]) > 1 or len(first[0].trial.prompt) > LONG_PROMPT:
             trials = trials[: 2 if first[0].outcome.feedback else 1]
         shown = [record for steps in trials for record in steps]
-        stages.append(Stage(stage[0], _summary(given, wrong.get(stage, [])), shown))
+        summary = _summary(given, wrong.get(stage, []))
+        note = frozen.design.definition.phase_note(frozen.conditions[condition].settings, stage[0])
+        stages.append(Stage(stage[0], f"{summary}. {note}" if note else summary, shown))
     request, _ = next(rehearse(frozen, condition, session, always_right))
     return Storyboard(request.instructions, _roles(right), stages)

@@ -86,3 +86,5 @@ class Paradigm(Generic[S]):
     # If not, a trial too long for the context is recorded as such and the session goes on.
     must_fit: bool = True
     for_people: Changes = field(default_factory=dict)  # settings that people's runs always have
+    # For a diagram of the phase with this name: what a few example trials cannot show.
+    phase_note: Callable[[S, str], str] = lambda settings, name: ""

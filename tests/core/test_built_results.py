@@ -213,4 +213,4 @@ def test_ratings_are_drawn_on_their_scale(project):
 def test_a_diagram_of_the_procedure_gives_the_chances_of_reward(project):
     frozen, _ = rehearsed(project, lab.design("bandit"))
     [stage] = storyboard(frozen, next(iter(frozen.conditions)), 1, 2).stages
-    assert stage.summary.endswith("Chance of reward: rich 75%, poor 25%")
+    assert stage.summary.endswith("Chance of reward: 75% after rich, 25% after poor")

@@ -190,7 +190,7 @@ def test_adding_a_subject_does_not_run_the_earlier_ones_again(window, project):
     [first] = study.enqueue(project, "Mine", design, [names["Logical"]])
     runs.request(project, first, runs.RunState.STOPPED)
     window.workspace.study.poll()
-    window.workspace.reveal("Experiments", experiment.id)
+    window.workspace.reveal("Experiments", ("experiments", experiment.id))
     settle()
     with answering("Run only the new ones"):
         click(window, "Run")

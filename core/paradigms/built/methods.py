@@ -239,6 +239,20 @@ def _outcome(outcome: OutcomeSettings, step: Step, has_feedback: bool) -> str:
     return f"{cause} was followed by {_listed(events)}{chance}"
 
 
+def phase_note(protocol: Protocol, name: str) -> str:
+    """The chances of its rewards, where they are few enough to list."""
+    chances = {
+        f"{outcome.probability:.0%} after {outcome.response_text}": None
+        for phase in protocol.given.values()
+        if phase.name == name
+        for trial_type in phase.trial_types
+        for step in trial_type.steps
+        for outcome in step.outcomes
+        if step.asks and outcome.reward and outcome.probability < 1
+    }
+    return f"Chance of reward: {', '.join(chances)}" if 0 < len(chances) <= 4 else ""
+
+
 def _repeat(last: PhaseSettings, protocol: Protocol) -> str:
     [group] = (one for one in protocol.repeats() if protocol.phases[one[-1] - 1] is last)
     names = [f"“{protocol.given[number].name}”" for number in group if number in protocol.given]

@@ -8,7 +8,7 @@ from puzzlebox.core.paradigms.built.choices import choices
 from puzzlebox.core.paradigms.built.description import describe
 from puzzlebox.core.paradigms.built.interpreter import session
 from puzzlebox.core.paradigms.built.measures import places
-from puzzlebox.core.paradigms.built.methods import procedure
+from puzzlebox.core.paradigms.built.methods import phase_note, procedure
 from puzzlebox.core.paradigms.built.mistakes import mistakes
 from puzzlebox.core.paradigms.built.protocol import PhaseSettings, Protocol
 from puzzlebox.core.stimuli.sets import Stimuli
@@ -45,5 +45,12 @@ def _of_phase(phase: PhaseSettings) -> Iterator[str]:
 
 
 PARADIGM = Paradigm(
-    Protocol, session, describe, procedure, warnings=warnings, mistakes=mistakes, choices=choices
+    Protocol,
+    session,
+    describe,
+    procedure,
+    warnings=warnings,
+    mistakes=mistakes,
+    choices=choices,
+    phase_note=phase_note,
 )
