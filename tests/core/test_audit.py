@@ -5,7 +5,7 @@ from support import lab
 
 from puzzlebox.core.analysis import stats
 from puzzlebox.core.analysis.audit import claims, design_check, fitting
-from puzzlebox.core.analysis.audit.verdicts import audit
+from puzzlebox.core.analysis.audit.verdicts import Tally, _is_unlike, _p_worse, audit
 from puzzlebox.core.strategies.rules import either
 from puzzlebox.core.strategies.shortcuts import SHORTCUTS, Shortcut
 from puzzlebox.core.strategies.spec import SimulatedSpec
@@ -118,3 +118,9 @@ def test_memory_plus_a_shortcut_is_not_taken_for_the_ability(project, monkeypatc
         project, lab.design("numerosity", trials=12, sessions=90).changed(controls=[]), "random"
     )
     assert (found["line-length"], "functional" in claim) == ("consistent", False)
+
+
+def test_guessing_does_not_explain_a_subject_that_is_below_chance():
+    sessions = [Tally(guesses=20, right=7, allowed=10, safe=20, safe_excess=-3)] * 12
+    total = Tally(guesses=240, right=84, allowed=120, safe=240, safe_excess=-36)
+    assert _is_unlike(total, _p_worse(sessions))

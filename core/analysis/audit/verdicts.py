@@ -161,8 +161,13 @@ def _p_worse(tallies: Sequence[Tally]) -> float | None:
     return min(2 * stats.p_above_zero(shortfalls, _least_sd(trials, len(having))), 1)
 
 
-def _is_unlike(total: Tally) -> bool:
-    """Whether the subject's scores are far from the shortcut's, reliably or not."""
+def _is_unlike(total: Tally, p_worse: float | None) -> bool:
+    """Whether the subject's scores are far from the shortcut's, reliably or not.
+
+    `p_worse` is without correction.
+    """
+    if p_worse is not None and p_worse < stats.ALPHA:
+        return True
     is_nearer_to_perfect = 2 * total.right > total.telling + total.allowed
     misses_its_hits = total.sure >= FEWEST_TRIALS and total.sure_excess < stats.MARGIN * total.sure
     is_far_below = total.safe >= FEWEST_TRIALS and total.safe_excess < -LAPSES * total.safe
@@ -193,7 +198,9 @@ def find(cell: Cell, on_progress: OnProgress = ignore_progress) -> list[Finding]
             p = None
         elif p is not None and p < stats.ALPHA:
             verdict = Explanation.RULED_OUT
-        elif p is None or _is_unlike(total):  # it lacks sessions, and is no match either
+        elif p is None or _is_unlike(
+            total, _p_worse(tallies[name])
+        ):  # it lacks sessions, and is no match either
             verdict = Explanation.CANNOT_TELL
         else:
             verdict = Explanation.CONSISTENT

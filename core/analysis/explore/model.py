@@ -281,7 +281,8 @@ def _is_repeated(layout: Layout, term: Term) -> bool:
 
 def _repeated(term: Term, f: float, covariance: np.ndarray, df_error: int) -> Effect:
     df = len(covariance)
-    epsilon = round(_box_df(covariance) / df, 3) if covariance.any() else 1 / df
+    # The floor under each mean's error must not lend it more df than the scores can have.
+    epsilon = round(min(_box_df(covariance), df_error) / df, 3) if covariance.any() else 1 / df
     return _effect(term, f, df, df * df_error, epsilon)
 
 
