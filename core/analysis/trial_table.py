@@ -55,7 +55,7 @@ def crossed_variables(design: Design) -> dict[str, Variable]:
         values = [_as_value(level) for level in levels]
         variables[path] = Variable(
             f"condition_{path}",
-            setting.title,
+            design.name_of_factor(path),
             kind,
             f"The condition's level of the setting “{setting.full_title}”.",
             levels=tuple(values) if kind is VariableKind.CATEGORY else (),

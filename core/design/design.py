@@ -27,6 +27,7 @@ class Design(Settings):
     settings: dict[str, Any] = {}  # noqa: RUF012 - pydantic copies defaults
     factors: dict[str, list[Any]] = {}  # noqa: RUF012 - a setting's path -> two or more levels
     level_names: dict[str, list[str]] = {}  # noqa: RUF012 - for a factor whose levels the user named
+    factor_names: dict[str, str] = {}  # noqa: RUF012 - for a factor that the user named
     controls: tuple[Control, ...] = ()
     responding: Responding = Responding()
     sessions: int = setting(
@@ -112,6 +113,22 @@ class Design(Settings):
         """In the first condition."""
         return self.first.locate(path)
 
+    def name_of_factor(self, path: str) -> str:
+        """The user's, or else the setting's, with its place if another factor has the same title."""
+        if path in self.factor_names:
+            return self.factor_names[path]
+        setting = self.locate(path)
+        titles = [self.factor_names.get(one) or self.locate(one).title for one in self.factors]
+        return setting.title if titles.count(setting.title) == 1 else setting.full_title
+
+    def with_factor_named(self, path: str, name: str) -> "Design":
+        """An empty name brings the setting's own back."""
+        others = {one: own for one, own in self.factor_names.items() if one != path}
+        if name.casefold() in map(str.casefold, ["Subject", "Condition", *others.values()]):
+            raise PuzzleboxError(f"The results already have a factor called “{name}”.")
+        is_named = name and path in self.factors
+        return self.changed(factor_names={**others, path: name} if is_named else others)
+
     def names_of_levels(self, path: str) -> list[str]:
         setting = self.locate(path)
         return [self._level_name(setting, place) for place in range(len(self.factors[path]))]
@@ -145,6 +162,7 @@ class Design(Settings):
             responding=first.responding,
             factors={n: factors[n] for n in crossed},
             level_names={n: level_names[n] for n in crossed if level_names.get(n)},
+            factor_names={n: name for n, name in self.factor_names.items() if n in crossed},
             controls=(),
         )
         return bare.changed(controls=self.controls_for(bare)) if self.controls else bare

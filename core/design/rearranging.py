@@ -26,7 +26,9 @@ def rearranged(design: Design, path: str, parts: Sequence[Part]) -> Design:
         return kept
 
     row = [old[part - 1] if isinstance(part, int) else part for part in parts]
-    plain = design.changed(factors={}, level_names={}, controls=()).with_value(path, row)
+    plain = design.changed(factors={}, level_names={}, factor_names={}, controls=()).with_value(
+        path, row
+    )
     controls = [
         control if path in control.changes else control.changed(changes=moved(control.changes))
         for control in design.controls_for(plain)
@@ -34,5 +36,6 @@ def rearranged(design: Design, path: str, parts: Sequence[Part]) -> Design:
     return plain.changed(
         factors=moved(design.factors),
         level_names=moved(design.level_names),
+        factor_names=moved(design.factor_names),
         controls=[control for control in controls if control.changes],
     )

@@ -63,7 +63,7 @@ class Conditions(QWidget):
                 name.removeprefix(f"{setting.title}: ") for name in design.names_of_levels(path)
             )
             self._add_line(
-                f"{setting.full_title}: {some_text(list(levels), 8, '; ')}",
+                f"{design.factor_names.get(path, setting.full_title)}: {some_text(list(levels), 8, '; ')}",
                 f"the factor {setting.title}",
                 partial(self._vary, path),
                 partial(self._stop_varying, path),

@@ -61,6 +61,10 @@ class VaryDialog(Dialog):
         self.settings.chosen.connect(self._choose)
         self._title = label(role="heading", wrap=True)
         self._place = label(role="help", wrap=True)
+        self._name = named(
+            QLineEdit(placeholderText="Name of the factor in charts and tests", maxLength=60),
+            "Name of the factor",
+        )
         self._stack = column()
         self._problem = Notice("problem")
         add = button(
@@ -70,11 +74,11 @@ class VaryDialog(Dialog):
             "quiet",
         )
         self._editing = scrolled(
-            column(self._title, self._place, self._stack, row(add, STRETCH), STRETCH)
+            column(self._title, self._place, self._name, self._stack, row(add, STRETCH), STRETCH)
         )
         about = (
-            "Each level makes a condition, and several factors are crossed. A level without a "
-            "name is called by its value."
+            "Each level makes a condition, and several factors are crossed. The names are optional, "
+            "but they appear in your figures and results, so give them before you run."
         )
         self.lay_out(
             label(about, "muted", True),
@@ -125,6 +129,7 @@ class VaryDialog(Dialog):
         setting, design = self._settings[path], self._draft.design
         self._title.setText(setting.title)
         self._place.setText(", ".join(setting.places))
+        self._name.setText(design.factor_names.get(path, ""))
         self._problem.say()
         clear(self._stack)
         self._levels = []
@@ -187,11 +192,12 @@ class VaryDialog(Dialog):
             for number, (name, value) in enumerate(zip(typed, values, strict=True), 1)
         ]
         design = building.with_option_named(self._draft.design, self._path)
-        return design.changed(
+        varied = design.changed(
             level_names={
                 path: own for path, own in design.level_names.items() if path != self._path
             }
         ).with_levels(self._path, values, names if any(typed) else None)
+        return varied.with_factor_named(self._path, " ".join(self._name.text().split()))
 
 
 def _short(places: tuple[str, ...]) -> str:

@@ -1,8 +1,8 @@
 """Under a chart: its mixed model as tables, one sentence to copy, and the results in words."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QTextBlockFormat, QTextCharFormat, QTextCursor
-from PySide6.QtWidgets import QApplication, QTextEdit, QWidget
+from PySide6.QtGui import QCursor, QTextBlockFormat, QTextCharFormat, QTextCursor
+from PySide6.QtWidgets import QApplication, QTextEdit, QToolTip, QWidget
 
 from puzzlebox.core.analysis.apa import unbroken
 from puzzlebox.core.charts.chart import Chart
@@ -102,6 +102,7 @@ class FindingsPanel(QWidget):
 
     def _copy_sentence(self) -> None:
         QApplication.clipboard().setText(self.findings.sentence if self.findings else "")
+        QToolTip.showText(QCursor.pos(), "Copied", self._copy)
 
     def wait(self) -> None:
         """The last chart's analysis must not stand under a new one."""

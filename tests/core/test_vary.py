@@ -186,3 +186,16 @@ def test_the_command_line_crosses_any_setting(tmp_path):
 def test_a_wrong_change_is_refused_with_its_cause(change, said):
     with pytest.raises(PuzzleboxError, match=said):
         adjusted(short(), [change], {})
+
+
+def test_two_factors_never_share_a_name():
+    design = lab.design("bandit")
+    paths = [f"phases.1.trial_types.1.steps.1.outcomes.{n}.probability" for n in (1, 2)]
+    for path in paths:
+        design = design.with_levels(path, [0.4, 0.6])
+    assert len(set(map(design.name_of_factor, paths))) == 2
+    design = design.with_factor_named(paths[0], "Richness")
+    assert list(map(design.name_of_factor, paths)) == ["Richness", "Probability"]
+    with pytest.raises(PuzzleboxError, match="already have a factor"):
+        design.with_factor_named(paths[1], "richness")
+    assert design.with_value(paths[0], 0.5).factor_names == {}

@@ -25,6 +25,7 @@ from support.driving import (
     words,
 )
 
+from puzzlebox.core.analysis.trial_table import crossed_variables
 from puzzlebox.core.design.subject_kinds import PersonSpec
 from puzzlebox.core.project import experiments, runs
 from puzzlebox.gui.run import sitting
@@ -151,7 +152,10 @@ def test_any_setting_is_varied_with_named_levels_and_reopened(window, project):
     click(sheet, "Vary it")
     click(window, "Change the factor Probability")
     enter(find(sheet := dialog(window), "Level 2"), "Name of the level", "Hard")
+    enter(sheet, "Name of the factor", "Difficulty")
     click(sheet, "Vary it")
+    labels = [one.label for one in crossed_variables(design_of(project)).values()]
+    assert labels == ["Difficulty", "Temperature"]
     assert [one.name for one in design_of(project).conditions()] == [
         f"{level}, Temperature: {temperature}"
         for level in ("Easy", "Hard")

@@ -97,7 +97,7 @@ def findings(group: Sequence[Cell]) -> dict[str, list[str]]:
             + "".join(left)
         )
 
-    varied = [run.design.locate(path).title.lower() for path in run.design.factors]
+    varied = [run.design.name_of_factor(path).lower() for path in run.design.factors]
     controls = (
         "Controls run: "
         f"{', '.join(control.name for control in run.design.controls) or 'none added'}."
