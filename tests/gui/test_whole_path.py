@@ -117,6 +117,7 @@ def test_a_file_that_is_no_project_leaves_the_study_open(window, tmp_path):
 
 
 def test_the_example_study_opens_marked_as_simulated_and_fits_a_small_screen(bare_window):
+    bare_window.resize(1280, 800)
     click(bare_window, "Open the example study")
     until(lambda: bare_window.workspace)
     settle()

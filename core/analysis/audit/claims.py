@@ -25,7 +25,9 @@ def claim(cell: Cell) -> str:
     if not (cell.description.shortcuts and measure.is_accuracy):
         advice = "; rate the reasoning on the Review page" if cell.has(FormatKind.GRID) else ""
         if cell.has(FormatKind.CHOICE) and not measure.is_accuracy:
-            advice = ". No shortcut is tested, since the main measure is not accuracy"
+            advice = (
+                ". No shortcut is tested, since that needs a main test of right and wrong answers"
+            )
         return f"Scores show behaviour only, and not how it came about{advice}."
     test = baseline_test(cell, measure, cell.sample(measure))
     if test is stats.WITHHELD:
