@@ -11,6 +11,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+PIP = PYTHON, "-m", "pip", "--disable-pip-version-check", "--quiet"
 CONSTRAINTS = ROOT / "installers" / "constraints.txt"
 # Words in pip's or the compiler's output -> their cause. The first that occurs counts.
 CAUSES = {
@@ -37,18 +38,17 @@ def say(text: str) -> None:
     print(f"Puzzlebox: {text}", flush=True)
 
 
-def run(*command: str | Path, env: dict[str, str] | None = None) -> bool:
-    return subprocess.run(command, env={**os.environ, **(env or {})}, check=False).returncode == 0
+def run(*command: str | Path) -> bool:
+    return subprocess.run(command, check=False).returncode == 0
 
 
-def pip(*arguments: str | Path, env: dict[str, str] | None = None) -> bool:
-    return run(PYTHON, "-m", "pip", "--disable-pip-version-check", "--quiet", *arguments, env=env)
+def pip(*arguments: str | Path) -> bool:
+    return run(*PIP, *arguments)
 
 
 def pip_or_explain(failure: str, *arguments: str | Path, env: dict[str, str] | None = None) -> None:
-    command = (PYTHON, "-m", "pip", "--disable-pip-version-check", "--quiet", *arguments)
     done = subprocess.run(
-        command,
+        (*PIP, *arguments),
         env={**os.environ, **(env or {})},
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,

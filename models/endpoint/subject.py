@@ -3,7 +3,7 @@
 import asyncio
 import threading
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -25,7 +25,7 @@ from puzzlebox.models.protocol.history import NO_HISTORY
 from puzzlebox.models.protocol.request import Request
 from puzzlebox.models.protocol.responding import Responding
 from puzzlebox.models.protocol.response import Response
-from puzzlebox.models.protocol.subject import Key, Subject
+from puzzlebox.models.protocol.subject import Key, StreamingSubject
 from puzzlebox.models.protocol.tokens import PICTURE_TOKENS, rough_tokens
 
 WORTH_CHECKING = 1000  # characters; no server's context is too small for less
@@ -34,7 +34,7 @@ SIGHT_TEST = Text("What colour is this? Reply with one word.")
 FEWEST_PICTURE_TOKENS = 16  # a mere placeholder for a picture takes fewer
 
 
-class EndpointSubject(Subject):
+class EndpointSubject(StreamingSubject):
     def __init__(self, spec: EndpointSpec, on_progress: OnProgress = ignore_progress) -> None:
         self.spec = spec
         self.sessions_at_once = spec.concurrency
@@ -127,11 +127,6 @@ class EndpointSubject(Subject):
             return self._try_once(request, stop)
         was_refused = response.stop == "length" and "error" in response.details
         return self._try_once(request, stop) if was_refused else response
-
-    def answer(
-        self, requests: Sequence[Request], stop: threading.Event
-    ) -> Iterator[tuple[int, Response]]:
-        return self.serve(deque(enumerate(requests)), stop)
 
     def serve(
         self, waiting: deque[tuple[Key, Request]], stop: threading.Event

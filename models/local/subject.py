@@ -3,7 +3,7 @@
 import gc
 import threading
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import llama_cpp
@@ -25,7 +25,7 @@ from puzzlebox.models.protocol.reasoning import format_of
 from puzzlebox.models.protocol.request import Request
 from puzzlebox.models.protocol.responding import Responding
 from puzzlebox.models.protocol.response import Response
-from puzzlebox.models.protocol.subject import Key, OnNotice, Subject
+from puzzlebox.models.protocol.subject import Key, OnNotice, StreamingSubject
 
 if TYPE_CHECKING:
     from puzzlebox.models.local.projector import Projector
@@ -52,7 +52,7 @@ def load_projector(spec: LocalSpec, model: Model, files: PictureFiles) -> "Proje
     return Projector(model, files)
 
 
-class LocalSubject(Subject):
+class LocalSubject(StreamingSubject):
     def __init__(self, spec: LocalSpec, on_progress: OnProgress = ignore_progress) -> None:
         self.spec = spec
         self.header = header_of(spec)
@@ -146,11 +146,6 @@ class LocalSubject(Subject):
     def start_afresh(self) -> None:
         for engine in self.bank.engines:
             engine.start_afresh()
-
-    def answer(
-        self, requests: Sequence[Request], stop: threading.Event
-    ) -> Iterator[tuple[int, Response]]:
-        return self.serve(deque(enumerate(requests)), stop)
 
     def serve(
         self, waiting: deque[tuple[Key, Request]], stop: threading.Event

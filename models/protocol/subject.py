@@ -77,3 +77,17 @@ class Subject(ABC):
 
     def close(self) -> None:  # noqa: B027 - optional
         """Free memory and connections."""
+
+
+class StreamingSubject(Subject):
+    """Takes up each waiting request as soon as it has room, and not a batch at a time."""
+
+    @abstractmethod
+    def serve(
+        self, waiting: deque[tuple[Key, Request]], stop: threading.Event
+    ) -> Iterator[tuple[Key, Response]]: ...
+
+    def answer(
+        self, requests: Sequence[Request], stop: threading.Event
+    ) -> Iterator[tuple[int, Response]]:
+        return self.serve(deque(enumerate(requests)), stop)

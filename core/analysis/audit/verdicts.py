@@ -185,7 +185,8 @@ def find(cell: Cell, on_progress: OnProgress = ignore_progress) -> list[Finding]
     telling = {name: [t for t in tallies[name] if t.telling] for name in names}
     names = [name for name in names if telling[name] or not SHORTCUTS[name].needs_lists]
     better = _corrected({name: _p_better(telling[name]) for name in names})
-    worse = _corrected({name: _p_worse(tallies[name]) for name in names})
+    p_worse = {name: _p_worse(tallies[name]) for name in names}
+    worse = _corrected(p_worse)
     withheld = cell.is_withheld(cell.measure)
     findings = []
     for name in names:
@@ -198,9 +199,8 @@ def find(cell: Cell, on_progress: OnProgress = ignore_progress) -> list[Finding]
             p = None
         elif p is not None and p < stats.ALPHA:
             verdict = Explanation.RULED_OUT
-        elif p is None or _is_unlike(
-            total, _p_worse(tallies[name])
-        ):  # it lacks sessions, and is no match either
+        elif p is None or _is_unlike(total, p_worse[name]):
+            # It lacks sessions, and is no match either.
             verdict = Explanation.CANNOT_TELL
         else:
             verdict = Explanation.CONSISTENT
